@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """The folder of public samples and test collections, which the project does not ship."""
+    folder = os.environ.get("TFIDF_STORE_TEST_DATA")
+    if not folder:
+        pytest.skip("set TFIDF_STORE_TEST_DATA to the folder of public samples")
+    return Path(folder)

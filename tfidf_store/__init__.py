@@ -1,0 +1,1 @@
+"""Durable, exact TF-IDF and BM25 search in one SQLite file."""

@@ -1,0 +1,52 @@
+"""Every error that the library raises. Each message is one line: the cause, then what to do next."""
+
+
+class StoreError(Exception):
+    """The base of all our errors."""
+
+
+class InvalidInputError(StoreError, ValueError):
+    """An argument, document, filter or query cannot be used. Nothing was changed."""
+
+
+class DocumentNotFoundError(StoreError, LookupError):
+    """No live document has the id."""
+
+
+class UnreadableFileError(StoreError):
+    """A file cannot be turned into text or records."""
+
+
+class MissingExtraError(StoreError, ImportError):
+    """A feature needs an optional dependency."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(f"{feature} needs the '{extra}' extra: pip install 'tfidf-store[{extra}]'")
+
+
+class NotAStoreError(StoreError):
+    """The target is missing, or holds something else."""
+
+
+class StoreVersionError(StoreError):
+    """The store's format is not this release's."""
+
+
+class CorruptStoreError(StoreError):
+    """Stored data is damaged."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"the store is damaged ({cause}); run reindex to repair it, or restore a backup")
+        self.cause = cause
+
+
+class StoreBusyError(StoreError):
+    """Another writer held the store for longer than the timeout."""
+
+
+class ReadOnlyError(StoreError):
+    """A write was asked of a store that can only be read."""
+
+
+class StorageError(StoreError):
+    """SQLite or the disk failed, or the store is closed."""
