@@ -1,0 +1,1 @@
+"""Turning files into text and records. Nothing here knows of the database."""
