@@ -1,0 +1,1 @@
+"""The code behind `scripts/benchmark` and `scripts/evaluate`."""

@@ -1,0 +1,91 @@
+"""One corpus on the bench: its documents, its queries, and the indexes built from it."""
+
+import gc
+import os
+import shutil
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from .engines import engine_class
+from .results import OURS
+from .timing import seconds
+from .workload import Query, Record, draw_runs, read_queries, read_records
+
+
+class Bench:
+    def __init__(self, corpus: Path, work: Path, options: Namespace) -> None:
+        self.corpus = corpus
+        self.name = corpus.name.partition(".")[0]
+        self.options = options
+        self.load_seconds: dict[str, float] = {}
+        status = corpus.stat()
+        self._folder = work.resolve() / f"{self.name}-{status.st_size}-{status.st_mtime_ns}"
+        self._folder.mkdir(parents=True, exist_ok=True)
+        if not options.keep_store:
+            for marker in self._folder.glob(f"{OURS}*.built"):
+                marker.unlink()
+
+    @cached_property
+    def records(self) -> list[Record]:
+        records = read_records(self.corpus)
+        # Or the engines would pay for the collector's walks over the whole corpus.
+        gc.collect()
+        gc.freeze()
+        return records
+
+    @cached_property
+    def queries(self) -> list[Query]:
+        return read_queries(self.options.queries)
+
+    @cached_property
+    def query_sets(self) -> dict[str, list[Query]]:
+        runs = {f"{length}-word": draw_runs(self.records, length, len(self.queries)) for length in (3, 12)}
+        return {name: queries for name, queries in {"web": self.queries, **runs}.items() if queries}
+
+    def chosen(self, engines: Iterable[str]) -> list[str]:
+        return [name for name in engines if name in self.options.engines]
+
+    def build(self, engine: str, *, tenants: bool = False) -> float:
+        """Build an engine's index afresh, and return the seconds that it took."""
+        folder, marker = self._place(engine, tenants)
+        marker.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        elapsed = seconds(engine_class(engine)(folder, tenants=tenants).load, self.records)
+        flush(folder)
+        marker.touch()
+        return elapsed
+
+    def index(self, engine: str, *, tenants: bool = False) -> Path:
+        """Return the folder of an engine's index, for reading only."""
+        folder, marker = self._place(engine, tenants)
+        if not marker.exists():
+            self.build(engine, tenants=tenants)
+        return folder
+
+    def _place(self, engine: str, tenants: bool) -> tuple[Path, Path]:
+        folder = self._folder / (f"{engine}-tenants" if tenants else engine)
+        return folder, folder.with_suffix(".built")
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(dir=self._folder) as folder:
+            yield Path(folder)
+
+    @contextmanager
+    def index_copy(self, engine: str) -> Iterator[Path]:
+        with self.scratch() as folder:
+            shutil.copytree(self.index(engine), folder, dirs_exist_ok=True)
+            flush(folder)
+            yield folder
+
+
+def flush(folder: Path) -> None:
+    """Write a folder's files to disk now, or the next timed commit would wait for them."""
+    for path in folder.iterdir():
+        with path.open("rb") as file:
+            os.fsync(file.fileno())

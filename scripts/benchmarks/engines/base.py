@@ -1,0 +1,65 @@
+"""What the benchmark asks of an engine."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Self
+
+from ..workload import Query, Record
+
+Hits = list[tuple[str, float]]
+TOP = 10
+
+
+@dataclass
+class Engine(ABC):
+    """An index in a folder, open inside a `with` block.
+
+    `english` turns on the engine's own stemming and stop words. `tenants` stores each record's tenant, to
+    filter on. `ranking` is for the engine that has more than one.
+    """
+
+    folder: Path
+    english: bool = False
+    tenants: bool = False
+    ranking: str | None = None
+
+    slow: ClassVar[bool] = False
+    """Whether it answers only a sample of each query set."""
+
+    @abstractmethod
+    def load(self, records: Sequence[Record]) -> None:
+        """Build the index in the empty folder, and leave it saved and closed."""
+
+    @abstractmethod
+    def open(self) -> None: ...
+
+    @abstractmethod
+    def search(self, query: Query, limit: int = TOP) -> Hits: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        self.open()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class DurableEngine(Engine):
+    """An engine that also stores the text, answers phrases and filters, and takes single writes.
+
+    A write is on disk when it returns, and the next search sees it.
+    """
+
+    @abstractmethod
+    def add(self, record: Record) -> None: ...
+
+    @abstractmethod
+    def replace(self, record: Record) -> None: ...
+
+    @abstractmethod
+    def remove(self, record: Record) -> None: ...

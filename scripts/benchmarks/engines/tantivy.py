@@ -1,0 +1,94 @@
+"""tantivy, through its official Python bindings."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import tantivy
+
+from ..workload import Query, Record
+from .base import TOP, DurableEngine, Hits
+
+
+def english_analyzer() -> tantivy.TextAnalyzer:
+    return (
+        tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
+        .filter(tantivy.Filter.lowercase())
+        .filter(tantivy.Filter.stopword("english"))
+        .filter(tantivy.Filter.stemmer("english"))
+        .build()
+    )
+
+
+class Tantivy(DurableEngine):
+    _writer: tantivy.IndexWriter | None
+    _searcher: tantivy.Searcher | None
+
+    @cached_property
+    def _schema(self) -> tantivy.Schema:
+        fields = tantivy.SchemaBuilder()
+        fields.add_text_field("id", stored=True, tokenizer_name="raw", index_option="basic")
+        fields.add_text_field("text", stored=True, tokenizer_name="english" if self.english else "default")
+        if self.tenants:
+            fields.add_text_field("tenant", tokenizer_name="raw", index_option="basic")
+        return fields.build()
+
+    def _document(self, record: Record) -> tantivy.Document:
+        document = tantivy.Document()
+        document.add_text("id", record.id)
+        document.add_text("text", record.text)
+        if self.tenants:
+            document.add_text("tenant", record.tenant)
+        return document
+
+    def load(self, records: Sequence[Record]) -> None:
+        with self:
+            self._writer = self._index.writer()
+            for record in records:
+                self._writer.add_document(self._document(record))
+            self._commit()
+
+    def open(self) -> None:
+        self._index = tantivy.Index(self._schema, path=str(self.folder))
+        self._index.config_reader(reload_policy="manual")
+        if self.english:
+            self._index.register_tokenizer("english", english_analyzer())
+        self._searcher = self._index.searcher()
+        self._writer = None
+
+    def search(self, query: Query, limit: int = TOP) -> Hits:
+        if self._searcher is None:
+            self._index.reload()
+            self._searcher = self._index.searcher()
+        parsed = self._index.parse_query(query.text, ["text"])
+        if query.tenant:
+            owned = tantivy.Query.term_query(self._schema, "tenant", query.tenant, index_option="basic")
+            parsed = parsed.and_must_match(tantivy.Query.const_score_query(owned, 0.0))
+        # Counting the matches would turn off tantivy's pruning.
+        hits = self._searcher.search(parsed, limit, count=False).hits
+        return [(self._searcher.doc(address)["id"][0], score) for score, address in hits]
+
+    def add(self, record: Record) -> None:
+        self._single_writer().add_document(self._document(record))
+        self._commit()
+
+    def replace(self, record: Record) -> None:
+        self._single_writer().delete_documents_by_term("id", record.id)
+        self.add(record)
+
+    def remove(self, record: Record) -> None:
+        self._single_writer().delete_documents_by_term("id", record.id)
+        self._commit()
+
+    def _single_writer(self) -> tantivy.IndexWriter:
+        # A commit restarts every indexing thread, so one thread commits soonest.
+        self._writer = self._writer or self._index.writer(num_threads=1)
+        return self._writer
+
+    def _commit(self) -> None:
+        self._single_writer().commit()
+        self._searcher = None
+
+    def close(self) -> None:
+        if self._writer:
+            self._writer.wait_merging_threads()
+        del self._writer, self._searcher, self._index

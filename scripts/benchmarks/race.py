@@ -1,0 +1,62 @@
+"""Open engines racing over the same queries."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from statistics import fmean
+from time import perf_counter
+
+from .engines import Engine
+from .results import OURS, PER_BASE_UNIT, Cell, Row
+from .timing import rounds, seconds_each
+from .workload import Query
+
+RANKINGS = ("tfidf", "bm25")
+SLOW_PASS_SECONDS = 0.4
+SMALLEST_SAMPLE = 4
+# The engines' tokenizers differ a little, and so do their matches.
+HIT_COUNT_TOLERANCE = 0.1
+
+
+@dataclass(frozen=True)
+class Lap:
+    """An engine's best pass over the first queries of a set: each query's seconds and number of hits."""
+
+    seconds: list[float]
+    hit_counts: list[int]
+
+
+def warm_up(engine: Engine, queries: Sequence[Query]) -> list[int]:
+    """Count the hits of each query, or of as many as a slow engine has time for."""
+    hit_counts = []
+    deadline = perf_counter() + SLOW_PASS_SECONDS
+    for query in queries:
+        hit_counts.append(len(engine.search(query)))
+        if engine.slow and len(hit_counts) >= SMALLEST_SAMPLE and perf_counter() > deadline:
+            break
+    return hit_counts
+
+
+def race(engines: Mapping[str, Engine], queries: Sequence[Query], passes: int) -> dict[str, Lap]:
+    hit_counts = {name: warm_up(engine, queries) for name, engine in engines.items()}
+    trials = {
+        name: partial(seconds_each, engine.search, queries[: len(hit_counts[name])])
+        for name, engine in engines.items()
+    }
+    return {name: Lap(min(laps, key=sum), hit_counts[name]) for name, laps in rounds(trials, passes).items()}
+
+
+def lap_row(case: str, laps: Mapping[str, Lap]) -> Row:
+    """Compare each lap with ours on the same queries, and say if the two did not find as much."""
+    ours = laps.get(OURS)
+    longest = max((len(lap.seconds) for lap in laps.values()), default=0)
+    cells, doubts = {}, []
+    for name, lap in laps.items():
+        size, ratio = len(lap.seconds), None
+        if ours and name != OURS:
+            ratio = sum(lap.seconds) / sum(ours.seconds[:size])
+            our_hits, their_hits = sum(ours.hit_counts[:size]), sum(lap.hit_counts)
+            if abs(our_hits - their_hits) > HIT_COUNT_TOLERANCE * max(our_hits, their_hits):
+                doubts.append(f"{name} returned {their_hits} hits where we returned {our_hits}")
+        cells[name] = Cell(fmean(lap.seconds) * PER_BASE_UNIT["µs"], ratio, size if size < longest else None)
+    return Row(case, "µs", cells, "; ".join(doubts))

@@ -1,0 +1,41 @@
+"""What a run measured."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+OURS = "ours"
+PER_BASE_UNIT = {"s": 1, "ms": 1e3, "µs": 1e6, "MB": 1e-6, "modules": 1}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A figure, its ratio to the row's first figure, and the size of its sample if it had one."""
+
+    value: float
+    ratio: float | None = None
+    sample: int | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    case: str
+    unit: str
+    cells: dict[str, Cell]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    section: str
+    corpus: str
+    rows: list[Row]
+
+
+def compare(case: str, unit: str, figures: Mapping[str, float], note: str = "") -> Row:
+    """Make a row of seconds or bytes, each divided by ours: a ratio above 1 is in our favour."""
+    ours = figures.get(OURS)
+    cells = {
+        name: Cell(figure * PER_BASE_UNIT[unit], figure / ours if ours and name != OURS else None)
+        for name, figure in figures.items()
+    }
+    return Row(case, unit, cells, note)

@@ -1,0 +1,133 @@
+"""Every call at several sizes of store, fresh and after churn, to find a cost that is out of proportion."""
+
+import re
+import signal
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from statistics import fmean
+
+from tfidf_store import Analyzer, Document, Store
+
+from ..bench import Bench
+from ..engines.ours import store_path
+from ..results import PER_BASE_UNIT, Cell, Row
+from ..timing import seconds
+from ..workload import Record, draw_runs, shuffled
+from .calls import Call, Props, commands, rebuilding_calls, search_calls, small_calls, whole_store_calls
+from .grown import churn
+
+CALL_SECONDS = 0.2
+MOST_REPETITIONS = 20
+PROP_RECORDS = 200
+HUGE_DOCUMENTS = 5
+# How fast a cost may grow, as a power of the store's size, with room for noise and caches.
+FLAT, LINEAR = 0.5, 1.3
+
+
+@dataclass(frozen=True)
+class Timing:
+    """A call's mean seconds, or why there are none."""
+
+    exponent: float
+    seconds: float | None = None
+    trouble: str = ""
+
+
+class OutOfPatience(BaseException):
+    """Like KeyboardInterrupt, it must pass through the store's own error handling."""
+
+
+def wide(bench: Bench) -> Iterator[Row]:
+    total = len(bench.records)
+    sizes = sorted({min(size, total) for size in bench.options.sizes or [max(total // 10, 1), total]})
+    smallest = shaped(bench.records[: sizes[0]], bench.options.shape)
+    runs = draw_runs(bench.records[: sizes[0]], 3, MOST_REPETITIONS) or bench.queries
+    props = Props(shuffled(smallest, PROP_RECORDS), [run.text for run in runs])
+    for state in ("fresh", "churned"):
+        by_size = {size: dict(time_calls(bench, size, state == "churned", props)) for size in sizes}
+        for name in by_size[sizes[0]]:
+            yield growth_row(f"{name} ({state})", {size: timings[name] for size, timings in by_size.items()})
+
+
+def shaped(records: Sequence[Record], shape: str) -> list[Record]:
+    """Make every second text the same, or join half of the texts into a few huge ones."""
+    if shape == "identical":
+        return [record._replace(text=records[0].text) if record.number % 2 else record for record in records]
+    if shape == "huge":
+        kept, joined = records[::2], [record.text for record in records[1::2]]
+        parts = ["\n\n".join(joined[n::HUGE_DOCUMENTS]) for n in range(HUGE_DOCUMENTS)]
+        return [*kept, *(Record(2 * n + 1, f"huge-{n}", text) for n, text in enumerate(parts))]
+    return list(records)
+
+
+def tagged_document(record: Record) -> Document:
+    return Document(record.text, id=record.id, metadata=record.metadata)
+
+
+def time_calls(bench: Bench, size: int, churned: bool, props: Props) -> Iterator[tuple[str, Timing]]:
+    options = bench.options
+    records = shaped(bench.records[:size], options.shape)
+    with bench.scratch() as folder, Store(store_path(folder), analyzer=Analyzer(**options.analyzer)) as store:
+        path = store_path(folder)
+        yield "add_many of all", Timing(LINEAR, seconds(store.add_many, map(tagged_document, records)))
+        if churned:
+            churning = seconds(lambda: churn(store, records, options.single_adds, with_metadata=True))
+            yield "churning a tenth", Timing(LINEAR, churning)
+            store.add_many([tagged_document(record) for record in props.records if record.id not in store])
+        # Writes come late and rebuilds last, so that most calls meet the store in the state named.
+        groups = [
+            (LINEAR, search_calls(store, props)),
+            (LINEAR, whole_store_calls(store, path, props)),
+            (FLAT, small_calls(store, path, props)),
+            (LINEAR, commands(path, props)),
+            (LINEAR, rebuilding_calls(store)),
+        ]
+        for exponent, calls in groups:
+            for name in filter(re.compile(options.calls).search, calls):
+                yield name, time_call(calls[name], exponent, options.patience)
+
+
+def time_call(call: Call, exponent: float, patience: float) -> Timing:
+    """Take the mean of a few repetitions, the first included: no user is spared that one."""
+    times: list[float] = []
+    try:
+        with time_limit(patience):
+            while len(times) < MOST_REPETITIONS and sum(times) < CALL_SECONDS:
+                times.append(seconds(call, len(times)))
+    except OutOfPatience:
+        return Timing(exponent, trouble=f"over {patience} s")
+    except Exception as error:
+        return Timing(exponent, trouble=f"failed with {error!r:.200}")
+    return Timing(exponent, fmean(times))
+
+
+@contextmanager
+def time_limit(limit: float) -> Iterator[None]:
+    def give_up(*_: object) -> None:
+        raise OutOfPatience
+
+    previous = signal.signal(signal.SIGALRM, give_up)
+    signal.setitimer(signal.ITIMER_REAL, limit)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+def growth_row(case: str, timings: Mapping[int, Timing]) -> Row:
+    """Show the time at each size and its growth from the smallest. The row has a note only for trouble."""
+    smallest = min(timings)
+    base = timings[smallest].seconds
+    cells, troubles = {}, []
+    for size, timing in timings.items():
+        if timing.seconds is None:
+            troubles.append(f"{timing.trouble} at {size:,}")
+            continue
+        growth = timing.seconds / base if base and size != smallest else None
+        cells[f"{size:,} documents"] = Cell(timing.seconds * PER_BASE_UNIT["ms"], growth)
+        allowed = (size / smallest) ** timing.exponent
+        if growth and growth > allowed:
+            troubles.append(f"grew {growth:.1f}× at {size:,}, where {allowed:.1f}× is in proportion")
+    return Row(case, "ms", cells, "; ".join(troubles))

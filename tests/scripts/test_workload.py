@@ -1,0 +1,32 @@
+from collections import Counter
+from pathlib import Path
+
+from scripts.benchmarks.workload import Record, draw_runs, new_records, read_queries, read_records
+
+
+def test_queries_are_distinct_and_respelled_for_their_kind(tmp_path: Path) -> None:
+    path = tmp_path / "queries.txt"
+    path.write_text('+New +York\n"new york"\n\n???\n')
+    assert [query.text for query in read_queries(path)] == ["new york"]
+    assert [query.text for query in read_queries(path, "all")] == ["+new +york"]
+    assert [query.text for query in read_queries(path, "phrase")] == ['"new york"']
+
+
+def test_runs_are_consecutive_words_and_the_same_every_time(corpus: Path) -> None:
+    records = read_records(corpus)
+    runs = draw_runs(records, 3, 10)
+    assert [len(run.words) for run in runs] == [3] * 10
+    assert all(any(run.text in record.text for record in records) for run in runs)
+    assert draw_runs(records, 3, 10) == runs
+    assert draw_runs(records, 99, 10) == []
+
+
+def test_tenants_hold_their_stated_shares() -> None:
+    tenants = Counter(Record(number, "", "").tenant for number in range(10_000))
+    assert tenants == {"small": 10, "medium": 1000, "large": 8990}
+
+
+def test_new_records_replace_nothing(corpus: Path) -> None:
+    records = read_records(corpus)
+    everything = records + new_records(records, 100)
+    assert len({record.id for record in everything}) == len({record.number for record in everything}) == 140
