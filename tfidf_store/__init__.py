@@ -1,1 +1,84 @@
 """Durable, exact TF-IDF and BM25 search in one SQLite file."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tfidf_store.errors import (
+    CorruptStoreError,
+    DocumentNotFoundError,
+    InvalidInputError,
+    MissingExtraError,
+    NotAStoreError,
+    ReadOnlyError,
+    StorageError,
+    StoreBusyError,
+    StoreError,
+    StoreVersionError,
+    UnreadableFileError,
+)
+
+if TYPE_CHECKING:
+    from tfidf_store.analysis.analyzer import Analyzer
+    from tfidf_store.models import Document
+    from tfidf_store.scoring.rankings import BM25, TfIdf
+    from tfidf_store.search.explaining import Explanation, TermExplanation
+    from tfidf_store.search.hits import Hit
+    from tfidf_store.search.matrices import Matrix
+    from tfidf_store.search.pairs import Duplicates
+    from tfidf_store.search.statistics import Stats
+    from tfidf_store.storage.schema import include_name
+    from tfidf_store.store import Store
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BM25",
+    "Analyzer",
+    "CorruptStoreError",
+    "Document",
+    "DocumentNotFoundError",
+    "Duplicates",
+    "Explanation",
+    "Hit",
+    "InvalidInputError",
+    "Matrix",
+    "MissingExtraError",
+    "NotAStoreError",
+    "ReadOnlyError",
+    "Stats",
+    "StorageError",
+    "Store",
+    "StoreBusyError",
+    "StoreError",
+    "StoreVersionError",
+    "TermExplanation",
+    "TfIdf",
+    "UnreadableFileError",
+    "include_name",
+]
+
+# Names are imported on first use, so that `tfidf-store --help` loads neither NumPy nor SQLAlchemy.
+_MODULES = {
+    "Analyzer": "analysis.analyzer",
+    "BM25": "scoring.rankings",
+    "Document": "models",
+    "Duplicates": "search.pairs",
+    "Explanation": "search.explaining",
+    "Hit": "search.hits",
+    "Matrix": "search.matrices",
+    "Stats": "search.statistics",
+    "Store": "store",
+    "TermExplanation": "search.explaining",
+    "TfIdf": "scoring.rankings",
+    "include_name": "storage.schema",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_MODULES]

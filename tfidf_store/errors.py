@@ -9,8 +9,15 @@ class InvalidInputError(StoreError, ValueError):
     """An argument, document, filter or query cannot be used. Nothing was changed."""
 
 
-class DocumentNotFoundError(StoreError, LookupError):
+class DocumentNotFoundError(StoreError, KeyError):
     """No live document has the id."""
+
+    def __init__(self, id: object) -> None:
+        super().__init__(id)
+        self.id = id
+
+    def __str__(self) -> str:
+        return f"no document has the id {self.id!r}; list the documents to see their ids"
 
 
 class UnreadableFileError(StoreError):
@@ -21,7 +28,11 @@ class MissingExtraError(StoreError, ImportError):
     """A feature needs an optional dependency."""
 
     def __init__(self, feature: str, extra: str) -> None:
-        super().__init__(f"{feature} needs the '{extra}' extra: pip install 'tfidf-store[{extra}]'")
+        super().__init__(feature, extra)
+
+    def __str__(self) -> str:
+        feature, extra = self.args
+        return f"{feature} needs the '{extra}' extra: pip install 'tfidf-store[{extra}]'"
 
 
 class NotAStoreError(StoreError):
@@ -36,8 +47,11 @@ class CorruptStoreError(StoreError):
     """Stored data is damaged."""
 
     def __init__(self, cause: str) -> None:
-        super().__init__(f"the store is damaged ({cause}); run reindex to repair it, or restore a backup")
+        super().__init__(cause)
         self.cause = cause
+
+    def __str__(self) -> str:
+        return f"the store is damaged ({self.cause}); run reindex to repair it, or restore a backup"
 
 
 class StoreBusyError(StoreError):

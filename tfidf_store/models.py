@@ -1,8 +1,12 @@
 """The plain values that go into a store and come out of it."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from numbers import Integral, Real
 from typing import Any
+
+from tfidf_store.errors import InvalidInputError
 
 Metadata = dict[str, Any]
 Where = Mapping[str, Any]
@@ -37,3 +41,24 @@ class Document:
     def __post_init__(self) -> None:
         if self.metadata is None:
             self.metadata = {}
+
+
+def whole_number(name: str, value: object, least: int = 0, most: float = math.inf) -> int:
+    """Return an argument that must be an integer within limits."""
+    if type(value) is not int and (isinstance(value, bool) or not isinstance(value, Integral)):
+        raise InvalidInputError(f"{name} must be a whole number, not {value!r}")
+    return int(_within(name, int(value), least, most))
+
+
+def real_number(name: str, value: object, least: float = -math.inf, most: float = math.inf) -> float:
+    """Return an argument that must be a finite number within limits."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise InvalidInputError(f"{name} must be a number, not {value!r}")
+    return _within(name, float(value), least, most)
+
+
+def _within(name: str, value: float, least: float, most: float) -> float:
+    if not least <= value <= most:
+        allowed = f"at least {least}" if most == math.inf else f"from {least} to {most}"
+        raise InvalidInputError(f"{name} must be {allowed}, not {value}")
+    return value

@@ -1,0 +1,169 @@
+"""The settings that turn text into tokens, and the rules that follow from them."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from tfidf_store.analysis import languages
+from tfidf_store.analysis.words import Span, split_words, word_spans
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.models import whole_number
+
+SPELLING_MARK = "~"
+"""Begins the unscored tokens by which a stemming store knows its real words. No word holds it."""
+
+MAX_NGRAMS = 5
+MAX_TITLE_WEIGHT = 100
+
+
+class Analysis(NamedTuple):
+    """What the index holds of one document: each occurrence's token and position, and the length."""
+
+    tokens: list[str]
+    positions: list[int]
+    length: int
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    """How a store turns text into tokens. It is plain data, saved in the store."""
+
+    language: str | None = None
+    stop_words: Collection[str] | None = None
+    ngrams: int = 1
+    vocabulary: Collection[str] | None = None
+    fold_accents: bool = True
+    title_weight: int = 1
+
+    def __post_init__(self) -> None:
+        settled = {
+            "language": None if self.language is None else languages.known_language(self.language),
+            "stop_words": _sorted_words("stop_words", self.stop_words) or None,
+            "ngrams": whole_number("ngrams", self.ngrams, 1, MAX_NGRAMS),
+            "vocabulary": _sorted_words("vocabulary", self.vocabulary),
+            "fold_accents": bool(self.fold_accents),
+            "title_weight": whole_number("title_weight", self.title_weight, 1, MAX_TITLE_WEIGHT),
+        }
+        for name, value in settled.items():
+            object.__setattr__(self, name, value)
+        if self._allowed is not None and not self._allowed:
+            raise InvalidInputError("the vocabulary holds no word; leave it out to index every word")
+        for token in self._allowed or ():
+            if token.count(" ") >= self.ngrams:
+                size = token.count(" ") + 1
+                raise InvalidInputError(f"the vocabulary's {token!r} is {size} words; pass ngrams={size}")
+
+    def tokens(self, text: str) -> list[str]:
+        """Return the text's tokens: its words in order, then its n-grams."""
+        if not isinstance(text, str):
+            raise InvalidInputError(f"text must be a string, not {type(text).__name__}")
+        stems = self.stems(self.words(text))
+        return self.allowed(stems + self.ngrams_of(stems))
+
+    def words(self, text: str) -> list[str]:
+        """Return the text's folded words, without `stop_words`."""
+        words = split_words(text, self.fold_accents)
+        return [word for word in words if word not in self._stopped] if self.stop_words else words
+
+    def words_of_pieces(self, pieces: list[str]) -> tuple[list[str], list[int]]:
+        """Return the words of many pieces in lower case, and how many come from each."""
+        words: list[str] = []
+        counts = [1] * len(pieces)
+        for place, piece in enumerate(pieces):
+            if piece.isalnum() and piece.isascii() and piece not in self._stopped:
+                words.append(piece)
+            else:
+                words += (found := self.words(piece))
+                counts[place] = len(found)
+        return words, counts
+
+    def words_and_stop_words(self, text: str) -> list[str]:
+        """Return all of the text's folded words."""
+        return split_words(text, self.fold_accents)
+
+    def spans(self, text: str) -> list[Span]:
+        """Return `words`, each with its place in the text."""
+        return [span for span in word_spans(text, self.fold_accents) if span.word not in self._stopped]
+
+    def stems(self, words: list[str]) -> list[str]:
+        """Return the token for each word."""
+        return languages.stemmer(self.language)(words) if self.language else words
+
+    def ngrams_of(self, stems: list[str]) -> list[str]:
+        """Return the tokens made of neighbouring words."""
+        return [
+            " ".join(stems[start : start + size])
+            for size in range(2, self.ngrams + 1)
+            for start in range(len(stems) - size + 1)
+        ]
+
+    def allowed(self, tokens: list[str]) -> list[str]:
+        """Return those of the tokens that the fixed vocabulary, if any, lets in."""
+        return tokens if self._allowed is None else [token for token in tokens if token in self._allowed]
+
+    def fields(self, title: str | None, text: str) -> list[str]:
+        """Return the texts that make up a document. No phrase or n-gram spans two of them."""
+        return [title] * self.title_weight + [text] if title else [text]
+
+    def index_words(self, words: list[str]) -> tuple[list[str], list[int]]:
+        """Return the tokens that the index holds for these words, and which word each stands for."""
+        stems = self.stems(words)
+        kept = list(range(len(words)))
+        if self._allowed is not None:
+            kept = [index for index in kept if stems[index] in self._allowed]
+            stems = [stems[index] for index in kept]
+        if self.language:
+            return stems + [SPELLING_MARK + words[index] for index in kept], kept + kept
+        return stems, kept
+
+    def analyze(self, title: str | None, text: str) -> Analysis:
+        """Return what the index holds of a document."""
+        tokens: list[str] = []
+        positions: list[int] = []
+        start = length = 0
+        for field in self.fields(title, text):
+            words = self.words(field)
+            word_tokens, places = self.index_words(words)
+            ngrams = self.ngrams_of(self.stems(words)) if self.ngrams > 1 else []
+            allowed_ngrams = self.allowed(ngrams)
+            tokens += word_tokens + allowed_ngrams
+            positions += [start + place for place in places] if start else places
+            positions += [0] * len(allowed_ngrams)  # Phrases go by words alone.
+            start += len(words) + 1
+            length += len(words) + len(ngrams)
+        return Analysis(tokens, positions, length)
+
+    @property
+    def word_mark(self) -> str:
+        """What stands before a real word in the index."""
+        return SPELLING_MARK if self.language else ""
+
+    @cached_property
+    def function_words(self) -> frozenset[str]:
+        """The words that a query can do without."""
+        return frozenset(self.words(languages.function_words(self.language)) if self.language else ())
+
+    @cached_property
+    def _stopped(self) -> frozenset[str]:
+        return frozenset(split_words(" ".join(self.stop_words or ()), self.fold_accents))
+
+    @cached_property
+    def _allowed(self) -> frozenset[str] | None:
+        if self.vocabulary is None:
+            return None
+        return frozenset(token for entry in self.vocabulary for token in self._tokens_of_entry(entry))
+
+    def _tokens_of_entry(self, entry: str) -> list[str]:
+        """An entry typed with spaces is an n-gram. Any other lets in all that it is cut into."""
+        stems = self.stems(self.words(entry))
+        return [" ".join(stems)] if stems and len(entry.split()) > 1 else stems
+
+
+def _sorted_words(name: str, words: Iterable[str] | None) -> tuple[str, ...] | None:
+    if words is None:
+        return None
+    listed = list(words) if isinstance(words, Iterable) and not isinstance(words, str) else None
+    if listed is None or not all(isinstance(word, str) for word in listed):
+        raise InvalidInputError(f"{name} must be a list of strings, such as ['the', 'of']")
+    return tuple(sorted(set(listed)))

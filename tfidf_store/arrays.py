@@ -1,0 +1,124 @@
+"""Runs and ragged arrays: the few NumPy idioms that the rest is written in.
+
+A ragged array is a flat array with `bounds`: run i is `flat[bounds[i]:bounds[i + 1]]`.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+
+NO_INTS: Ints = np.zeros(0, np.int32)
+NO_FLOATS: Floats = np.zeros(0)
+
+
+def bounds_of(sizes: ArrayLike) -> Ints:
+    """Return the bounds of runs that have these sizes."""
+    sizes = np.asarray(sizes) if np.size(sizes) else NO_INTS
+    bounds = np.zeros(len(sizes) + 1, np.int64)
+    sizes.cumsum(out=bounds[1:])
+    return bounds
+
+
+def sizes_of(bounds: Ints) -> Ints:
+    """Return the sizes of runs that have these bounds."""
+    return bounds[1:] - bounds[:-1]
+
+
+def run_bounds(keys: NDArray[Any], *more_keys: NDArray[Any]) -> Ints:
+    """Return the bounds of the runs in which no key changes."""
+    is_bound = np.ones(len(keys) + 1, bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_bound[1:-1])
+    for other in more_keys:
+        is_bound[1:-1] |= other[1:] != other[:-1]
+    return is_bound.nonzero()[0]
+
+
+def run_numbers(bounds: Ints) -> Ints:
+    """Return, for each element, the number of the run that it is in."""
+    return np.arange(len(bounds) - 1, dtype=np.int32).repeat(sizes_of(bounds))
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """Return range(start, start + size) for each pair, joined."""
+    bounds = bounds_of(sizes)
+    indices: Ints = (starts - bounds[:-1]).repeat(sizes)
+    indices += np.arange(len(indices))
+    return indices
+
+
+def slices_of_about(bounds: Ints, size: int) -> Iterator[slice]:
+    """Cut the runs into consecutive groups of about `size` elements each."""
+    cuts = run_bounds(bounds[:-1] // size).tolist()
+    return (slice(start, stop) for start, stop in pairwise(cuts))
+
+
+def sums_by(keys: Ints, values: Floats, size: int = 0) -> Floats:
+    """Return the sum of the values for each key from 0 up."""
+    return np.bincount(keys, values, size).astype(np.float64, copy=False)
+
+
+def sort_with_order(keys: Ints) -> tuple[Ints, Ints]:
+    """Sort keys below 2³¹ stably, and say where each came from. Much quicker than a stable argsort."""
+    packed = keys.astype(np.int64)
+    packed <<= 32
+    packed |= np.arange(len(keys))
+    packed.sort()
+    sorted_keys = (packed >> 32).astype(np.int32)
+    packed &= 0xFFFFFFFF
+    return sorted_keys, packed
+
+
+def distinct(values: Ints) -> Ints:
+    """Return the sorted distinct values, without the overhead of np.unique."""
+    values = np.sort(values)
+    return values[run_bounds(values)[:-1]]
+
+
+def find(haystack: Ints, needles: Ints) -> tuple[Ints, Mask]:
+    """Look needles up in a sorted array: where each would be, and whether it is there."""
+    places = haystack.searchsorted(needles.astype(haystack.dtype, copy=False))
+    if not len(haystack):
+        return places, np.zeros(len(needles), bool)
+    return places, haystack.take(places, mode="clip") == needles
+
+
+def grown(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """Return the array padded with zeros to `size`, in amortised constant time per new element.
+
+    The result is a view of a buffer with room to spare, which the next call reuses. So only the latest
+    result may be grown.
+    """
+    if size <= len(array):
+        return array
+    buffer = array.base
+    is_ours = isinstance(buffer, _Spare) and buffer.used == len(array)
+    if not is_ours or size > len(buffer):  # type: ignore[arg-type]
+        buffer = _Spare(size + size // 8 + 64, array.dtype)
+        buffer[: len(array)] = array
+    assert isinstance(buffer, _Spare)
+    buffer.used = size
+    view: NDArray[Any] = np.ndarray(size, array.dtype, buffer)
+    view[len(array) :] = 0
+    return view
+
+
+def extended(array: NDArray[Any], more: ArrayLike) -> NDArray[Any]:
+    """Return the array with more elements at its end, on the terms of `grown`."""
+    more = np.asarray(more)
+    longer = grown(array, len(array) + len(more))
+    longer[len(array) :] = more
+    return longer
+
+
+class _Spare(np.ndarray[Any, Any]):
+    """The buffer behind a grown array."""
+
+    used: int

@@ -1,0 +1,1 @@
+"""The inverted index: what a reader holds of it, and how writes change it."""

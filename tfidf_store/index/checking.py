@@ -1,0 +1,150 @@
+"""Compares everything in the index with what the stored text says it should be.
+
+Postings are stored by token and the text by document, so both are summed into an order-free fingerprint for
+each document, and those are compared.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_store.arrays import Ints, run_numbers, sizes_of
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.index.damage import reporting_damage
+from tfidf_store.index.lexicon import Lexicon, analyze_each
+from tfidf_store.index.norms import Norms, idfs
+from tfidf_store.index.postings import Occurrences, invert
+from tfidf_store.index.rebuilding import stored_batches
+from tfidf_store.index.state import Index
+from tfidf_store.models import Progress
+from tfidf_store.storage import documents, tokens
+from tfidf_store.storage.snapshot import Array
+from tfidf_store.storage.sql import Sql
+
+_SHOWN = 5
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def find_problems(sql: Sql, progress: Progress | None) -> list[str]:
+    """Return what is wrong with the store, which is nothing if it is sound."""
+    problems: list[str] = []
+    try:
+        problems += documents.sqlite_problems(sql)
+        with reporting_damage(), np.errstate(all="ignore"):
+            problems.extend(_Check(Index(sql)).problems(progress))
+    except CorruptStoreError as error:
+        problems.append(error.cause)
+    return problems
+
+
+class _Check:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._token_count = len(index.df)
+        self._df = np.zeros(len(index.df), np.int64)
+        self._fingerprints = np.zeros(index.slot_count, np.uint64)
+        self._wrong_lengths = np.zeros(index.slot_count, bool)
+        self._wrong_vectors = np.zeros(index.slot_count, bool)
+
+    def problems(self, progress: Progress | None) -> Iterator[str]:
+        index = self._index
+        if documents.all_numbers(index.sql) != index.documents[index.is_live].tolist():
+            yield "the index does not list the same documents as the table"
+            return
+        self._read_text(progress)
+        yield from self._about("length", self._wrong_lengths)
+        yield from self._about("vector", self._wrong_vectors)
+        yield from self._about("postings", self._wrong_postings())
+        yield from self._frequency_problems()
+        yield from self._norm_problems()
+
+    def _read_text(self, progress: Progress | None) -> None:
+        index, analyzer = self._index, self._index.settings.analyzer
+        lexicon = Lexicon(analyzer, self._number)
+        for numbers, batch in stored_batches(index.sql, progress):
+            if analyzer.ngrams > 1:
+                occurrences, lengths = analyze_each(analyzer, self._number, batch)(0)
+            else:
+                occurrences, lengths = lexicon.learn(lexicon.scan(batch))(0)
+            slots = index.slots_of(numbers)
+            self._wrong_lengths[slots] = lengths != index.lengths[slots]
+            _add_fingerprints(self._fingerprints, occurrences._replace(slots=slots[occurrences.slots]))
+            expected, stored = invert(occurrences).vectors(0, len(slots)), index.vectors(slots)
+            self._df += np.bincount(expected.keys, minlength=self._token_count + 1)[: self._token_count]
+            sums = np.zeros((2, len(slots)), np.uint64)
+            for total, (keys, counts, bounds) in zip(sums, (expected, stored), strict=True):
+                _add_fingerprints(total, Occurrences(keys, run_numbers(bounds), counts))
+            self._wrong_vectors[slots] = sums[0] != sums[1]
+
+    def _number(self, names: list[str]) -> list[int]:
+        """A token that the index lacks gets a number that nothing stored has."""
+        found = self._index.vocabulary.numbers(self._index.sql, names)
+        return [
+            number if number is not None and 0 <= number < self._token_count else self._token_count
+            for number in found
+        ]
+
+    def _wrong_postings(self) -> NDArray[np.bool_]:
+        index = self._index
+        stored = np.zeros(index.slot_count, np.uint64)
+        for part in index.postings(None, positions=True):
+            assert part.positions is not None
+            held = part.tokens.repeat(sizes_of(part.bounds)).repeat(part.counts)
+            _add_fingerprints(stored, Occurrences(held, part.slots.repeat(part.counts), part.positions))
+        is_wrong: NDArray[np.bool_] = (stored != self._fingerprints) & index.is_live
+        return is_wrong
+
+    def _frequency_problems(self) -> Iterator[str]:
+        index = self._index
+        if wrong := np.count_nonzero(self._df != index.df):
+            yield f"the document frequency of {wrong:,} tokens disagrees with the text"
+        names, numbers = index.vocabulary.everything(index.sql)
+        is_spelling = np.array([name.startswith("~") for name in names], bool)
+        if (is_spelling != index.is_spelling[numbers]).any():
+            yield "tokens and spellings are mixed up"
+        expected = {
+            name: df
+            for name, df in zip(names, (self._df[numbers] * ~is_spelling).tolist(), strict=True)
+            if df
+        }
+        settled = np.zeros(index.snapshot.token_count, np.int64)
+        for number, df in tokens.settled_dfs(index.sql):
+            settled[number] = df
+        if tokens.frequencies(index.sql) != expected or (settled != index.saved(Array.DF)).any():
+            yield "the table of document frequencies disagrees with the text"
+
+    def _norm_problems(self) -> Iterator[str]:
+        index = self._index
+        norms = Norms.saved(index)
+        norms.follow(index, 0.5)
+        yield from self._about(
+            "norm", ~np.isclose(norms.squares, norms.remeasured(index), 1e-10, 1e-8) & index.is_live
+        )
+        live = (index.df > 0).nonzero()[0]
+        true, reference = idfs(index, norms.ranking, live), norms.reference[live]
+        if not (
+            np.allclose(true, reference, 1e-12)
+            if norms.is_exact
+            else (true >= norms.floor * reference - 1e-12).all()
+        ):
+            yield "the norms have drifted beyond their bound"
+
+    def _about(self, part: str, is_wrong: NDArray[np.bool_]) -> Iterator[str]:
+        slots: Ints = is_wrong.nonzero()[0]
+        if len(slots):
+            ids = documents.field_values(
+                self._index.sql, "id", self._index.documents[slots[:_SHOWN]].tolist()
+            )
+            more = f" and {len(slots) - _SHOWN:,} more" if len(slots) > _SHOWN else ""
+            yield f"the text disagrees with the stored {part} of {', '.join(map(repr, ids))}{more}"
+
+
+def _add_fingerprints(totals: NDArray[np.uint64], occurrences: Occurrences) -> None:
+    mixed = (
+        occurrences.tokens.astype(np.uint64) << np.uint64(32) | occurrences.positions.astype(np.uint64)
+    ) + _MIXER
+    for _ in range(2):
+        mixed *= _MIXER
+        mixed ^= mixed >> np.uint64(32)
+    np.add.at(totals, occurrences.slots, mixed)

@@ -1,0 +1,36 @@
+"""Builds the whole index again from the stored documents."""
+
+from collections.abc import Iterator
+
+from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.arrays import bounds_of, slices_of_about
+from tfidf_store.index.settings import read_settings
+from tfidf_store.index.writer import start_index, writing
+from tfidf_store.models import Document, Progress
+from tfidf_store.scoring.rankings import Ranking
+from tfidf_store.storage import documents
+from tfidf_store.storage.sql import Sql
+
+_BATCH_BYTES = 3_000_000
+
+
+def rebuild(sql: Sql, analyzer: Analyzer | None, ranking: Ranking | None, progress: Progress | None) -> None:
+    """Nothing of the old index is read, so this also repairs it."""
+    documents.rebuild_sql_indexes(sql)
+    start_index(sql, analyzer or read_settings(sql).analyzer, ranking or read_settings(sql).ranking)
+    with writing(sql) as writer:
+        for numbers, batch in stored_batches(sql, progress):
+            writer.settlement().add(numbers, batch, lambda: None)
+
+
+def stored_batches(sql: Sql, progress: Progress | None) -> Iterator[tuple[list[int], list[Document]]]:
+    """Yield all documents with their numbers, oldest first, without the help of the index."""
+    done, total, after = 0, documents.count(sql), 0
+    while sized := documents.sizes_after(sql, after):
+        numbers, sizes = map(list, zip(*sized, strict=True))
+        for part in slices_of_about(bounds_of(sizes), _BATCH_BYTES):
+            yield numbers[part], [documents.as_document(row) for row in documents.rows(sql, numbers[part])]
+            done += part.stop - part.start
+            if progress:
+                progress(done, total)
+        after = numbers[-1]

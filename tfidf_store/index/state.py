@@ -1,0 +1,210 @@
+"""The index as of one commit: the last snapshot, plus the log since."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_store.analysis.analyzer import SPELLING_MARK
+from tfidf_store.arrays import NO_INTS, Ints, Mask, bounds_of, extended, find, grown, slices_of_about
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.index.postings import Postings, decode_postings
+from tfidf_store.index.settings import read_settings
+from tfidf_store.index.tail import Tail
+from tfidf_store.index.vocabulary import Vocabulary
+from tfidf_store.storage import codec, log, segments, snapshot, vectors
+from tfidf_store.storage.codec import Counts
+from tfidf_store.storage.snapshot import Array
+from tfidf_store.storage.sql import Sql
+
+DEAD = -1
+"""The length of a slot whose document has been removed."""
+
+_TOKENS_PER_READ = 500_000
+_MAX_EDITS = 100_000
+
+
+class Index:
+    """What every search needs, small enough to load for one query. Postings are read as they are needed.
+
+    Documents sit in slots, oldest first. `sql` is the transaction in which the index is being used.
+    """
+
+    documents: Ints
+    """The number of the document in each slot."""
+    lengths: Ints
+    is_live: Mask
+    document_count: int
+    total_length: int
+    vocabulary: Vocabulary
+    df: Ints
+    is_spelling: Mask
+
+    def __init__(self, sql: Sql) -> None:
+        self.sql = sql
+        self.settings = read_settings(sql)
+        self.edited: list[int] = []
+        """The slots whose metadata has changed, in the order of the changes."""
+        self._load(snapshot.read(sql))
+        entries = log.since(sql, self.snapshot.settled)
+        if not entries or entries[0].number != self.snapshot.settled:
+            raise CorruptStoreError("the log does not reach back to the snapshot")
+        self._apply(entries)
+
+    def catch_up(self, sql: Sql) -> bool:
+        """Read what was written since. Return False if that is not enough, and a new Index is needed."""
+        self.sql = sql
+        if log.newest_stamp(sql) == self.stamp:
+            return True
+        entries = log.since(sql, self.version)
+        if not entries or entries[0].stamp != self.stamp or len(self.edited) > _MAX_EDITS:
+            return False
+        if any(entry.document is None for entry in entries[1:]):
+            latest = snapshot.read(sql)
+            if latest.epoch != self.snapshot.epoch or read_settings(sql).stamp != self.settings.stamp:
+                return False
+            self._load(latest)
+        self._apply(entries)
+        return True
+
+    @property
+    def slot_count(self) -> int:
+        return len(self.documents)
+
+    def live_slots(self) -> Ints:
+        return self.is_live.nonzero()[0]
+
+    def slots_of(self, documents: Sequence[int]) -> Ints:
+        """Return the slots of documents, given their numbers."""
+        slots, is_found = find(self.documents, np.array(documents, np.int64))
+        if not is_found.all():
+            raise CorruptStoreError("a document is missing from the index")
+        return slots
+
+    def postings(
+        self, tokens: list[int] | None, since: int = 0, positions: bool = False
+    ) -> Iterator[Postings]:
+        """Yield the postings of some or all tokens in parts, each token's in the order of their slots.
+
+        Dead slots are among them, and slots before `since` may be.
+        """
+        listed = [segment for segment in self.segments if segment.stop > since]
+        if tokens is None:
+            for segment in listed:
+                for runs in segments.scan_runs(self.sql, segment, positions):
+                    yield decode_postings(runs, self.tail.start)
+        elif listed:
+            for group in self._in_groups(tokens):
+                runs = segments.find_runs(self.sql, listed, group, positions)
+                if len(runs.tokens):
+                    yield decode_postings(runs, self.tail.start)
+        if recent := self.tail.postings(tokens, since):
+            yield recent
+
+    def vectors(self, slots: Ints) -> Counts:
+        """Return the vectors of ascending live slots."""
+        split = int(slots.searchsorted(self.tail.start))
+        if split == 0:
+            return self.tail.vectors(slots)
+        runs = vectors.read(self.sql, self.documents[slots[:split]].tolist())
+        settled = codec.decode_counts(runs, len(self.df))
+        if split == len(slots):
+            return settled
+        recent = self.tail.vectors(slots[split:])
+        more = recent.keys, recent.counts, recent.bounds[1:] + settled.bounds[-1]
+        return Counts(*map(np.concatenate, zip(settled, more, strict=True)))
+
+    def in_batches(self, slots: Ints) -> Iterator[Ints]:
+        """Cut slots into batches whose documents fit in memory together."""
+        if len(slots) <= 64:
+            return iter([slots] if len(slots) else [])
+        return (
+            slots[part] for part in slices_of_about(bounds_of(self.lengths[slots] + 32), _TOKENS_PER_READ)
+        )
+
+    def add_slots(self, documents: Sequence[int], lengths: Ints) -> None:
+        self.documents = extended(self.documents, documents)
+        self.lengths = extended(self.lengths, lengths)
+        self.is_live = extended(self.is_live, lengths >= 0)
+        self.document_count += len(lengths)
+        self.total_length += int(lengths.sum())
+
+    def kill_slots(self, slots: Ints) -> None:
+        self.document_count -= len(slots)
+        self.total_length -= int(self.lengths[slots].sum())
+        self.lengths[slots] = DEAD
+        self.is_live[slots] = False
+
+    def note_tokens(self, names: list[str], numbers: list[int]) -> None:
+        """Make room for tokens that may be new."""
+        self.df = grown(self.df, self.vocabulary.size)
+        self.is_spelling = grown(self.is_spelling, self.vocabulary.size)
+        if self.settings.analyzer.language:
+            self.is_spelling[numbers] = [name.startswith(SPELLING_MARK) for name in names]
+
+    def saved(self, array: Array) -> NDArray[Any]:
+        """Read one of the snapshot's arrays."""
+        by_token = array in (Array.DF, Array.IS_SPELLING, Array.REFERENCE)
+        size = self.snapshot.token_count if by_token else self.snapshot.slot_count
+        return snapshot.read_array(self.sql, array, size)
+
+    def _load(self, latest: snapshot.Snapshot) -> None:
+        self.snapshot = latest
+        self.documents = self.saved(Array.DOCUMENTS)
+        self.lengths = self.saved(Array.LENGTHS)
+        self.df = self.saved(Array.DF)
+        self.is_spelling = self.saved(Array.IS_SPELLING)
+        self.is_live = self.lengths != DEAD
+        self.document_count = int(np.count_nonzero(self.is_live))
+        self.total_length = int(self.lengths.sum()) - DEAD * (self.slot_count - self.document_count)
+        self.segments = segments.read_all(self.sql)
+        self.vocabulary = Vocabulary(self.df)
+        self.tail = Tail(self.slot_count)
+        self.touched: Ints = NO_INTS
+        """The tokens whose postings have changed since the snapshot, in the order of the changes."""
+        self.touched_at: dict[int, int] = {}
+        """The version at which each of them last changed."""
+
+    def _apply(self, entries: list[log.Entry]) -> None:
+        """Take in the entries after the first."""
+        self.version, self.stamp = entries[-1].number, entries[-1].stamp
+        known = max(entries[0].number, self.snapshot.settled)
+        fresh = [entry for entry in entries if entry.number > known]
+        if any(entry.change for entry in fresh):
+            self._index(known, [entry for entry in fresh if entry.change == log.ADDED])
+        if removed := [entry.document or 0 for entry in fresh if entry.change == log.REMOVED]:
+            self.kill_slots(self.slots_of(removed))
+        if edited := [
+            entry.document for entry in entries[1:] if entry.change == log.EDITED and entry.document
+        ]:
+            slots, is_found = find(self.documents, np.array(edited))
+            self.edited += slots[is_found].tolist()
+
+    def _index(self, after: int, added: list[log.Entry]) -> None:
+        changes = log.frequency_changes(self.sql, after)
+        held = [json.loads(entry.tokens or "") for entry in added]
+        numbers = {name: number for name, number, _ in changes if number is not None}
+        self.vocabulary.number_new(name for names in held for name in names if name not in numbers)
+        numbers |= {name: self.vocabulary.new[name] for name, number, _ in changes if number is None}
+        touched = [numbers[name] for name, _, _ in changes]
+        self.note_tokens([name for name, _, _ in changes], touched)
+        self.touched = extended(self.touched, touched)
+        self.df[self.touched[len(self.touched) - len(touched) :]] += np.array(
+            [row[2] for row in changes], np.int32
+        )
+        self.touched_at |= dict.fromkeys(touched, self.version)
+        if added:
+            self.add_slots([entry.number for entry in added], np.array([entry.length for entry in added]))
+            numbered = [[numbers[name] for name in names] for names in held]
+            self.tail.append(
+                [(listed, entry.occurrences or b"") for listed, entry in zip(numbered, added, strict=True)]
+            )
+
+    def _in_groups(self, tokens: list[int]) -> Iterator[list[int]]:
+        """Cut tokens into ascending groups whose postings fit in memory together."""
+        ascending = sorted(tokens)
+        if len(tokens) <= 4:
+            return iter([ascending])
+        return (ascending[part] for part in slices_of_about(bounds_of(self.df[ascending]), _TOKENS_PER_READ))

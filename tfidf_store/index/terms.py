@@ -1,0 +1,206 @@
+"""Decoded postings of the tokens that searches use, in a cache bounded in bytes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from tfidf_store.arrays import NO_INTS, Ints, Mask, bounds_of, find, grown
+from tfidf_store.index.postings import Postings
+from tfidf_store.index.state import Index
+from tfidf_store.query.parser import PREFIX_MARK
+
+_CACHE_BYTES = 192 << 20
+_TERM_BYTES = 1200
+_DENSE_SHARE = 1 / 32
+_NO_COUNTS: Ints = np.zeros(0, np.uint8)
+_NO_PLACES: Ints = np.zeros(0, np.int64)
+
+
+class Term:
+    """The live postings of one token, or of all the words with one prefix."""
+
+    __slots__ = (
+        "cache", "counts", "dense", "name", "numbers", "places", "places_seen", "seen", "slots", "used",
+        "version", "weighted",
+    )  # fmt: skip
+
+    def __init__(self, name: str, cache: "TermCache") -> None:
+        self.name = name
+        self.cache = cache
+        self.numbers: list[int] = []
+        self.slots: Ints = NO_INTS
+        self.counts: Ints = _NO_COUNTS
+        self.dense: Ints | None = None
+        """The count for every slot, kept for common terms in which slots are looked up."""
+        self.places: Ints = _NO_PLACES
+        """Slot × 2³² + position for each occurrence, read when a phrase needs them. Dead slots stay."""
+        self.seen = self.places_seen = 0
+        """How many slots there were when the postings, and the places, were last read."""
+        self.version = self.used = -1
+        self.weighted: dict[object, Any] = {}
+
+    @property
+    def is_common(self) -> bool:
+        return len(self.slots) > _DENSE_SHARE * self.seen
+
+    def counts_at(self, slots: Ints) -> Ints:
+        """Return the count in each of these live slots, which is 0 where the term is absent."""
+        if self.dense is None:
+            if not self.is_common:
+                places, is_found = find(self.slots, slots)
+                return self.counts.take(places, mode="clip") * is_found
+            self.dense = np.zeros(self.seen, self.counts.dtype)
+            self.dense[self.slots] = self.counts
+            self.cache.size += self.dense.nbytes
+        return self.dense.take(slots)
+
+    def is_in(self, slots: Ints) -> Mask:
+        """Say of each of these live slots whether it has the term."""
+        return self.counts_at(slots) > 0 if self.is_common else find(self.slots, slots)[1]
+
+    def size(self) -> int:
+        arrays = (self.slots, self.counts, self.places, _NO_COUNTS if self.dense is None else self.dense)
+        derived = sum(weighted.size() for weighted in self.weighted.values())
+        return _TERM_BYTES + sum(array.nbytes for array in arrays) + int(derived)
+
+    def append(self, slots: Ints, counts: Ints) -> None:
+        """Take in postings, of which those not yet seen count."""
+        if self.seen:
+            start = slots.searchsorted(np.int32(self.seen))
+            slots, counts = slots[start:], counts[start:]
+        if not len(slots):
+            return
+        counts = counts.astype(np.uint8 if counts.max() < 256 else np.int32)
+        self.slots = np.concatenate((self.slots, slots))
+        self.counts = np.concatenate((self.counts, counts))
+        self.cache.size += slots.nbytes + counts.nbytes
+        if self.dense is not None:
+            self.dense = grown(self.dense.astype(self.counts.dtype, copy=False), self.cache.index.slot_count)
+            self.dense[slots] = counts
+
+    def keep(self, is_kept: Mask) -> None:
+        self.slots, self.counts = self.slots[is_kept], self.counts[is_kept]
+
+
+class TermCache:
+    """Terms by name. One that has fallen behind reads only the postings that are new to it."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.size = 0
+        self._terms: dict[str, Term] = {}
+        self._clock = 0
+
+    def get(self, names: Iterable[str]) -> list[Term]:
+        """Return the current term for each of some distinct names."""
+        if self.size > _CACHE_BYTES:
+            self._evict()
+        self._clock = clock = self._clock + 1
+        version, known = self.index.version, self._terms
+        terms, stale = [], []
+        for name in names:
+            term = known.get(name)
+            if term is None:
+                term = known[name] = Term(name, self)
+                self.size += _TERM_BYTES
+            if term.version != version:
+                stale.append(term)
+            term.used = clock
+            terms.append(term)
+        if stale:
+            self._refresh(stale)
+        return terms
+
+    def places(self, term: Term) -> Ints:
+        """Return where a current term occurs."""
+        index, seen = self.index, term.places_seen
+        if seen < index.slot_count:
+            if len(term.slots) and term.slots[-1] >= seen:
+                parts = [_places(part) for part in index.postings(term.numbers, seen, positions=True)]
+                new = [part[part.searchsorted(seen << 32) :] for part in parts]
+                term.places = np.concatenate([term.places, *new])
+                self.size += sum(part.nbytes for part in new)
+            term.places_seen = index.slot_count
+        return term.places
+
+    def _refresh(self, terms: list[Term]) -> None:
+        index = self.index
+        changed = [
+            term for term in terms if not term.name.endswith(PREFIX_MARK) and self._may_have_changed(term)
+        ]
+        numbers = index.vocabulary.numbers(index.sql, [term.name for term in changed]) if changed else []
+        by_start: dict[bool, dict[int, Term]] = defaultdict(dict)
+        for term, number in zip(changed, numbers, strict=True):
+            term.numbers = [] if number is None else [number]
+            if number is not None:
+                by_start[term.seen == 0][number] = term
+        for group in by_start.values():
+            self._read(group)
+        for term in changed:
+            if len(term.slots) != (index.df[term.numbers[0]] if term.numbers else 0):
+                term.keep(index.is_live.take(term.slots))
+        for term in terms:
+            if term.name.endswith(PREFIX_MARK):
+                self._read_prefix(term)
+            if term.dense is not None:
+                term.dense = grown(term.dense, index.slot_count)
+            term.version, term.seen = index.version, index.slot_count
+
+    def _may_have_changed(self, term: Term) -> bool:
+        if term.version < self.index.snapshot.settled:
+            return True
+        if not term.numbers:
+            return term.name in self.index.vocabulary.new
+        return self.index.touched_at.get(term.numbers[0], 0) > term.version
+
+    def _read(self, terms: dict[int, Term]) -> None:
+        for part in self.index.postings(list(terms), min(term.seen for term in terms.values())):
+            tokens, bounds, start = part.tokens.tolist(), part.bounds.tolist(), 0
+            for run, token in enumerate(tokens, 1):
+                if run == len(tokens) or tokens[run] != token:
+                    terms[token].append(part.slots[start : bounds[run]], part.counts[start : bounds[run]])
+                    start = bounds[run]
+
+    def _read_prefix(self, term: Term) -> None:
+        """A prefix counts in a document as often as the most frequent of its completions there."""
+        index, analyzer = self.index, self.index.settings.analyzer
+        words = dict(live_words(index, term.name.removesuffix(PREFIX_MARK)))
+        numbers: Iterable[int | None] = words.values()
+        if analyzer.language:
+            numbers = index.vocabulary.numbers(index.sql, analyzer.stems(list(words)))
+        term.numbers = sorted({number for number in numbers if number is not None})
+        counts = np.zeros(index.slot_count, np.int32)
+        for part in index.postings(term.numbers) if term.numbers else ():
+            np.maximum.at(counts, part.slots, part.counts)
+        slots = ((counts > 0) & index.is_live).nonzero()[0]
+        term.slots, term.counts, term.dense, term.seen, term.weighted = NO_INTS, _NO_COUNTS, None, 0, {}
+        term.append(slots.astype(np.int32), counts[slots])
+
+    def _evict(self) -> None:
+        """Keep the terms that were used last, up to three quarters of the budget."""
+        newest_first = sorted(self._terms.values(), key=lambda term: -term.used)
+        totals = bounds_of([term.size() for term in newest_first])
+        kept = int(totals.searchsorted(_CACHE_BYTES * 3 // 4, "right")) - 1
+        for term in newest_first[kept:]:
+            del self._terms[term.name]
+            term.weighted.clear()  # They point back at the term, which would then wait for the collector.
+        self.size = int(totals[kept])
+
+
+def live_words(index: Index, prefix: str) -> list[tuple[str, int]]:
+    """Return the real words of live documents that have a prefix, with the numbers of their tokens."""
+    mark = index.settings.analyzer.word_mark
+    found = index.vocabulary.starting_with(index.sql, mark + prefix)
+    dfs = index.df[[number for _, number in found]].tolist()
+    return [
+        (name[len(mark) :], number)
+        for (name, number), df in zip(found, dfs, strict=True)
+        if df and " " not in name
+    ]
+
+
+def _places(postings: Postings) -> Ints:
+    assert postings.positions is not None
+    return (postings.slots.astype(np.int64) << 32).repeat(postings.counts) | postings.positions

@@ -1,0 +1,146 @@
+"""Checks what a user hands us before any of it is written."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.models import (
+    MAX_DOCUMENT_CHARACTERS,
+    MAX_METADATA_CHARACTERS,
+    MAX_METADATA_DEPTH,
+    Document,
+    whole_number,
+)
+from tfidf_store.storage.documents import is_storable_name, is_storable_text
+from tfidf_store.storage.sql import to_json
+
+MAX_ID_CHARACTERS = 10_000
+_BATCH_CHARACTERS = 3_000_000
+_DOCUMENT_OVERHEAD = 100
+_SCALARS = (str, int, float, bool, type(None))
+
+
+class Batch(NamedTuple):
+    """Sound documents that all have ids, with their metadata as JSON."""
+
+    documents: list[Document]
+    metadata: list[str]
+    characters: int
+
+
+def fresh_id() -> str:
+    return os.urandom(16).hex()
+
+
+def batches(items: Iterable[Document | str]) -> Iterator[Batch]:
+    """Check documents, and group them. Each is copied, as its maker may change it for the next."""
+    documents: list[Document] = []
+    metadata: list[str] = []
+    characters = 0
+    for item in items:
+        document = checked(item)
+        encoded = encode_metadata(document.metadata) if document.metadata != {} else ""
+        documents.append(document)
+        metadata.append(encoded)
+        characters += len(document.text) + len(document.title or "") + len(encoded) + _DOCUMENT_OVERHEAD
+        if characters >= _BATCH_CHARACTERS:
+            yield Batch(documents, metadata, characters)
+            documents, metadata, characters = [], [], 0
+    if documents:
+        yield Batch(documents, metadata, characters)
+
+
+def checked(item: Document | str) -> Document:
+    """Return a copy of a document that has an id, or say what is wrong with it."""
+    if isinstance(item, str):
+        item = Document(item)
+    elif not isinstance(item, Document):
+        raise InvalidInputError(f"expected a Document or a string, not {type(item).__name__}")
+    id, text, title, source, line, page = item.id, item.text, item.title, item.source, item.line, item.page
+    if id is None:
+        id = fresh_id()
+    elif not (type(id) is str and 0 < len(id) <= MAX_ID_CHARACTERS and id.isprintable()):
+        _check_name("id", id)
+    if not (type(text) is str and text.isascii() and len(text) <= MAX_DOCUMENT_CHARACTERS):
+        _check_text("text", text, id)
+    if title is not None:
+        _check_text("title", title, id)
+    if source is not None:
+        _check_name("source", source)
+    if line is not None:
+        line = whole_number("line", line, 1, 2**62)
+    if page is not None:
+        page = whole_number("page", page, 1, 2**62)
+    return Document(text, id=id, title=title, metadata=item.metadata, source=source, line=line, page=page)
+
+
+def encode_metadata(metadata: object) -> str:
+    """Return metadata as JSON, or as "" if there is none."""
+    if metadata is None:
+        return ""
+    if type(metadata) is not dict:
+        if not isinstance(metadata, Mapping):
+            raise InvalidInputError(f"metadata must be a JSON object (a dict), not {type(metadata).__name__}")
+        metadata = dict(metadata)
+    _check_nesting(metadata, 1, [MAX_METADATA_CHARACTERS])
+    try:
+        encoded = to_json(metadata) if metadata else ""
+    except (TypeError, ValueError) as error:
+        raise InvalidInputError(f"metadata is not JSON: {error}; convert the value first") from error
+    if len(encoded) > MAX_METADATA_CHARACTERS:
+        raise _too_much_metadata()
+    if not is_storable_text(encoded):
+        raise InvalidInputError("metadata holds a lone surrogate, which is not Unicode text; remove it")
+    return encoded
+
+
+def _check_nesting(value: object, depth: int, budget: list[int]) -> None:
+    """Refuse what JSON would alter in silence, or take for ever to write."""
+    if not isinstance(value, dict | list | tuple):
+        return
+    budget[0] -= len(value)
+    if budget[0] < 0:
+        raise _too_much_metadata()
+    if depth > MAX_METADATA_DEPTH:
+        raise InvalidInputError(f"metadata is nested over {MAX_METADATA_DEPTH} deep; flatten it")
+    for key in value if isinstance(value, dict) else ():
+        if not isinstance(key, str):
+            raise InvalidInputError(
+                f"metadata is not JSON: the key {key!r} is not a string; convert it first"
+            )
+    for item in value.values() if isinstance(value, dict) else value:
+        if type(item) not in _SCALARS:
+            _check_nesting(item, depth + 1, budget)
+
+
+def _too_much_metadata() -> InvalidInputError:
+    return InvalidInputError(
+        f"metadata is over {MAX_METADATA_CHARACTERS:,} characters as JSON; put it in the text"
+    )
+
+
+def _check_name(role: str, name: object) -> None:
+    if not isinstance(name, str):
+        raise InvalidInputError(
+            f"the {role} must be a string, not {type(name).__name__}; pass str({name!r:.40})"
+        )
+    if not 0 < len(name) <= MAX_ID_CHARACTERS:
+        raise InvalidInputError(
+            f"the {role} must have 1 to {MAX_ID_CHARACTERS:,} characters, not {len(name):,}"
+        )
+    if not is_storable_name(name):
+        raise InvalidInputError(f"the {role} {name!r} holds NUL or a lone surrogate; remove it")
+
+
+def _check_text(role: str, text: object, id: str) -> None:
+    if not isinstance(text, str):
+        raise InvalidInputError(f"the {role} of {id!r} must be a string, not {type(text).__name__}")
+    if len(text) > MAX_DOCUMENT_CHARACTERS:
+        raise InvalidInputError(
+            f"the {role} of {id!r} is over {MAX_DOCUMENT_CHARACTERS:,} characters; split it"
+        )
+    if not is_storable_text(text):
+        raise InvalidInputError(
+            f"the {role} of {id!r} holds a lone surrogate, which is not Unicode text; remove it"
+        )

@@ -1,0 +1,74 @@
+"""Which number each token has."""
+
+from collections.abc import Iterable
+
+from tfidf_store.arrays import Ints
+from tfidf_store.storage import tokens
+from tfidf_store.storage.sql import Sql
+
+_MAX_REMEMBERED = 200_000
+
+
+class Vocabulary:
+    """The settled tokens, looked up as needed, and the new ones since.
+
+    A new token takes the lowest free number. Everyone meets new tokens in the log's order, so every reader
+    gives out the numbers that the next settlement will save.
+    """
+
+    def __init__(self, settled_df: Ints) -> None:
+        self.size = len(settled_df)
+        self.new: dict[str, int] = {}
+        self._settled: dict[str, int] = {}
+        self._free: list[int] = (settled_df == 0).nonzero()[0][::-1].tolist()
+        self._has_settled = len(self._free) < self.size
+        self._everything: tuple[list[str], list[int]] | None = None
+
+    def numbers(self, sql: Sql, names: list[str]) -> list[int | None]:
+        """Return each token's number, or None if it has none."""
+        if len(self._settled) > _MAX_REMEMBERED:
+            self._settled = {}
+        new, settled = self.new, self._settled
+        if self._has_settled and (
+            unknown := [name for name in names if name not in settled and name not in new]
+        ):
+            settled |= tokens.numbers(sql, unknown)
+        return [settled.get(name) if (number := new.get(name)) is None else number for name in names]
+
+    def admit(self, sql: Sql, names: list[str]) -> list[int]:
+        """Return each token's number, giving one to those that have none."""
+        if not self._has_settled:
+            return self.number_new(names)
+        found = self.numbers(sql, names)
+        fresh = iter(
+            self.number_new(name for name, number in zip(names, found, strict=True) if number is None)
+        )
+        return [next(fresh) if number is None else number for number in found]
+
+    def number_new(self, names: Iterable[str]) -> list[int]:
+        """Return the numbers of tokens that are known not to be settled."""
+        new, free, numbers = self.new, self._free, []
+        for name in names:
+            if (number := new.get(name)) is None:
+                number = new[name] = free.pop() if free else self.size
+                self.size += number == self.size
+            numbers.append(number)
+        return numbers
+
+    def names(self, sql: Sql, numbers: list[int]) -> list[str]:
+        """Return the token that has each number."""
+        found = tokens.names(sql, numbers)
+        if len(found) < len(numbers):
+            found |= {number: name for name, number in self.new.items()}
+        return [found[number] for number in numbers]
+
+    def starting_with(self, sql: Sql, prefix: str) -> list[tuple[str, int]]:
+        """Return the tokens that have a prefix, with their numbers. Some may no longer be live."""
+        new = [(name, number) for name, number in self.new.items() if name.startswith(prefix)]
+        return tokens.starting_with(sql, prefix) + new
+
+    def everything(self, sql: Sql) -> tuple[list[str], list[int]]:
+        """Return all tokens, and their numbers. Some may no longer be live."""
+        self._everything = self._everything or tokens.everything(sql)
+        names, numbers = self._everything
+        return [*names, *self.new], [*numbers, *self.new.values()]

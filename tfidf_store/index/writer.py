@@ -1,0 +1,155 @@
+"""One write. A small one only appends to the log; one that would overfill the log settles it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.index.damage import reporting_damage
+from tfidf_store.index.settings import Settings, read_settings, write_settings
+from tfidf_store.index.tail import pack_occurrences
+from tfidf_store.index.validation import Batch
+from tfidf_store.scoring.rankings import Ranking
+from tfidf_store.storage import codec, documents, log, snapshot, tokens, vectors
+from tfidf_store.storage.log import Entry
+from tfidf_store.storage.sql import Sql, to_json
+
+if TYPE_CHECKING:
+    from tfidf_store.index.settlement import Settlement
+
+MAX_BACKLOG = 100_000
+"""How much the log may hold, in occurrences. A new process reads all of it before its first search."""
+
+_ENTRY_COST = 50
+
+
+class Writer:
+    """Keeps documents and index in step, inside a transaction that the caller holds."""
+
+    def __init__(self, sql: Sql, known: Settings | None) -> None:
+        self.sql = sql
+        number, self._backlog, stamp = log.head(sql)
+        self.settings = known if known and known.stamp == stamp else read_settings(sql)
+        self._first = self._next = number + 1
+        self._settlement: Settlement | None = None
+        self._is_thorough = False
+
+    def add(self, batch: Batch) -> list[int]:
+        """Add documents. Each replaces the one with its id, and that one's chunks from before this write.
+
+        Returns the numbers of those that were replaced.
+        """
+        ids = [document.id or "" for document in batch.documents]
+        if len(set(ids)) < len(ids):
+            last = sorted(dict(zip(ids, range(len(ids)), strict=True)).values())
+            return self.add(
+                Batch(
+                    [batch.documents[at] for at in last],
+                    [batch.metadata[at] for at in last],
+                    batch.characters,
+                )
+            )
+        replaced = documents.replaced_by(self.sql, ids, self._first)
+        self.remove(replaced)
+        numbers = range(self._next, self._next + len(ids))
+
+        def insert() -> None:
+            documents.add(self.sql, list(numbers), batch.documents, batch.metadata)
+
+        if self._has_room(batch.characters // 6) and self._log(self._additions(batch)):
+            insert()
+        else:
+            self._next = numbers.stop
+            with reporting_damage():
+                self.settlement().add(numbers, batch.documents, insert)
+        return replaced
+
+    def remove(self, numbers: list[int]) -> None:
+        """Remove live documents, given in ascending order."""
+        if not numbers:
+            return
+        with reporting_damage():
+            if not (self._has_room(2 * _ENTRY_COST * len(numbers)) and self._log(self._removals(numbers))):
+                self.settlement().remove(numbers)
+        documents.remove(self.sql, numbers)
+
+    def set_metadata(self, number: int, encoded: str) -> None:
+        documents.set_metadata(self.sql, number, encoded)
+        self._backlog += _ENTRY_COST
+        log.append(self.sql, [Entry(self._next, log.new_stamp(), self._backlog, number, log.EDITED)])
+        self._next += 1
+        if self._backlog > MAX_BACKLOG:
+            self.settlement()
+
+    def optimize(self) -> None:
+        """Merge what can be merged, and drop every trace of removed documents."""
+        self._is_thorough = True
+        self.settlement()
+
+    def settlement(self) -> "Settlement":
+        """Return the settlement that this write ends with, beginning it if need be."""
+        if self._settlement is None:
+            from tfidf_store.index.settlement import Settlement
+
+            with reporting_damage():
+                self._settlement = Settlement(self.sql)
+        return self._settlement
+
+    def _has_room(self, cost: int) -> bool:
+        return self._settlement is None and self._backlog + cost <= MAX_BACKLOG
+
+    def _additions(self, batch: Batch) -> Iterator[tuple[int, int, int | None, list[str], bytes | None]]:
+        for number, document in enumerate(batch.documents, self._next):
+            analysis = self.settings.analyzer.analyze(document.title, document.text)
+            yield number, log.ADDED, analysis.length, *pack_occurrences(analysis)
+
+    def _removals(self, numbers: list[int]) -> Iterator[tuple[int, int, int | None, list[str], bytes | None]]:
+        for number in numbers:
+            held = log.tokens_of(self.sql, number)
+            if held is None:
+                vector = codec.decode_counts(vectors.read(self.sql, [number]), 2**31)
+                held = list(tokens.names(self.sql, vector.keys.tolist()).values())
+            yield number, log.REMOVED, None, held, None
+
+    def _log(self, changes: Iterable[tuple[int, int, int | None, list[str], bytes | None]]) -> bool:
+        """Append to the log, or return False if there is not room for all."""
+        entries, backlog = [], self._backlog
+        for number, (document, change, length, held, occurrences) in enumerate(changes, self._next):
+            backlog += _ENTRY_COST + len(held) + len(occurrences or b"") // 64
+            if backlog > MAX_BACKLOG:
+                return False
+            entries.append(
+                Entry(number, log.new_stamp(), backlog, document, change, length, to_json(held), occurrences)
+            )
+        log.append(self.sql, entries)
+        self._next, self._backlog = self._next + len(entries), backlog
+        return True
+
+    def finish(self) -> None:
+        if self._settlement:
+            with reporting_damage():
+                self._settlement.finish(self._next, fully=self._is_thorough)
+
+    def close(self) -> None:
+        if self._settlement:
+            self._settlement.close()
+
+
+@contextmanager
+def writing(sql: Sql, known: Settings | None = None) -> Iterator[Writer]:
+    """Make one write, in a transaction that the caller holds."""
+    writer = Writer(sql, known)
+    try:
+        yield writer
+        writer.finish()
+    finally:
+        writer.close()
+
+
+def start_index(sql: Sql, analyzer: Analyzer, ranking: Ranking) -> None:
+    """Save the settings, and put an empty index in the place of any other."""
+    number = documents.last_number(sql) + 1
+    snapshot.clear_index(sql)
+    write_settings(sql, analyzer, ranking)
+    snapshot.write(sql, snapshot.Snapshot(number, log.new_stamp(), 0, 0, 1.0, 0, True))
+    log.append(sql, [Entry(number, log.new_stamp(), 0)])

@@ -1,0 +1,1 @@
+"""What a user asks for, parsed. Nothing here touches the database."""

@@ -1,0 +1,104 @@
+"""The ways to score a document, and their names."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from tfidf_store.arrays import Floats, Ints
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.models import real_number
+
+Tf = Literal["log", "relative", "count", "binary"]
+Idf = Literal["smooth", "plain"]
+
+
+@dataclass(frozen=True)
+class TfIdf:
+    """The cosine of the query's and the document's tf × idf vectors."""
+
+    tf: Tf = "log"
+    idf: Idf = "smooth"
+
+    def __post_init__(self) -> None:
+        for name, value, known in (("tf", self.tf, get_args(Tf)), ("idf", self.idf, get_args(Idf))):
+            if value not in known:
+                raise InvalidInputError(f"unknown {name} {value!r}; choose one of {', '.join(known)}")
+
+    def idf_of(self, documents: int, df: Any) -> Any:
+        """Return the idf for one df, or for an array of them."""
+        if self.idf == "smooth":
+            return np.log((1 + documents) / (1 + df)) + 1
+        return np.log(documents / df)
+
+    def tf_of(self, counts: Ints, length: int) -> Floats:
+        """Return the tf for each count in a text of this length."""
+        return self.unscaled_tf_of(counts) / (max(length, 1) if self.tf == "relative" else 1)
+
+    def unscaled_tf_of(self, counts: Ints) -> Floats:
+        """Return the tf but for the division by the text's length, which no cosine can see."""
+        return self._small_tfs.take(counts) if counts.dtype == np.uint8 else self._formula(counts)
+
+    @cached_property
+    def _small_tfs(self) -> Floats:
+        return self._formula(np.arange(256))
+
+    def _formula(self, counts: Ints) -> Floats:
+        tfs: Floats = (counts > 0 if self.tf in ("log", "binary") else counts).astype(np.float64)
+        if self.tf == "log":
+            repeated = (counts > 1).nonzero()[0]
+            tfs[repeated] += np.log(counts[repeated], dtype=np.float64)
+        return tfs
+
+
+@dataclass(frozen=True)
+class BM25:
+    """The sum of tf × idf over the query's words, with a tf that levels off."""
+
+    k1: float = 1.2
+    b: float = 0.75
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "k1", real_number("k1", self.k1, 0, 1000))
+        object.__setattr__(self, "b", real_number("b", self.b, 0, 1))
+
+    def idf_of(self, documents: int, df: Any) -> Any:
+        """Return the idf for one df, or for an array of them."""
+        return np.log1p((documents - df + 0.5) / (df + 0.5))
+
+    def tf_of(self, counts: Ints, lengths: Ints, mean_length: float) -> Floats:
+        """Return the tf for each count, given the length of its document."""
+        denominators = lengths.astype(np.float64)
+        denominators *= self.k1 * self.b / mean_length
+        denominators += self.k1 * (1 - self.b) or 1e-300  # A count of 0 must never give 0 / 0.
+        denominators += counts
+        return np.divide(counts, denominators, out=denominators)
+
+
+Ranking = TfIdf | BM25
+
+NAMED: dict[str, Ranking] = {
+    "tfidf": TfIdf("log", "smooth"),
+    "classic": TfIdf("relative", "plain"),
+    "sklearn": TfIdf("count", "smooth"),
+    "bm25": BM25(),
+}
+_VARIANTS = {f"{tf}-{idf}": TfIdf(tf, idf) for tf in get_args(Tf) for idf in get_args(Idf)}
+
+
+def ranking_from(choice: object) -> Ranking:
+    """Return the ranking that an object, a name or a pair such as "binary-plain" stands for."""
+    if isinstance(choice, TfIdf | BM25):
+        return choice
+    if isinstance(choice, str) and (found := NAMED.get(choice.lower()) or _VARIANTS.get(choice.lower())):
+        return found
+    raise InvalidInputError(
+        f"unknown ranking {choice!r}; choose {', '.join(NAMED)}, or a tf ({', '.join(get_args(Tf))}) "
+        f"and an idf ({', '.join(get_args(Idf))}) as in binary-plain"
+    )
+
+
+def name_of(ranking: Ranking) -> str:
+    """Return a ranking's name, or its repr if it has none."""
+    return next((name for name, known in (NAMED | _VARIANTS).items() if known == ranking), repr(ranking))

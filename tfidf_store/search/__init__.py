@@ -1,0 +1,1 @@
+"""Everything that reads the index to answer a question."""

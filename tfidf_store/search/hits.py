@@ -1,0 +1,109 @@
+"""One result of a search."""
+
+import html
+from functools import cached_property
+from itertools import repeat
+from typing import Any
+
+from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.arrays import Floats, Ints
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.index.state import Index
+from tfidf_store.models import PAGE_BREAK, Document, Metadata
+from tfidf_store.query.parser import Query
+from tfidf_store.search.snippets import Marker, Passage
+from tfidf_store.storage import documents
+from tfidf_store.storage.sql import Row
+
+
+class Hit:
+    """A document that matched. It holds its own copy of the text, and works the rest out when asked."""
+
+    def __init__(self, row: Row, score: float, query: Query, analyzer: Analyzer) -> None:
+        self.id: str = row[0]
+        self.score = score
+        self._row = row
+        self._query = query
+        self._analyzer = analyzer
+
+    @property
+    def text(self) -> str:
+        return self._document.text
+
+    @property
+    def title(self) -> str | None:
+        return self._document.title
+
+    @property
+    def metadata(self) -> Metadata:
+        return self._document.metadata
+
+    @property
+    def source(self) -> str | None:
+        return self._document.source
+
+    @property
+    def snippet(self) -> str:
+        """The best passage as plain text on one line, with … where it was cut."""
+        return "".join(part for part, _ in self.snippet_parts())
+
+    @cached_property
+    def highlights(self) -> list[tuple[int, int]]:
+        """The range in `text` of each matched word."""
+        return self._marker.highlights()
+
+    @property
+    def line(self) -> int:
+        """The line of the source on which the snippet's first match stands, counting from 1."""
+        before = self.text[: self._passage.anchor]
+        return (self._document.line or 1) + before.count("\n") + before.count("\r") - before.count("\r\n")
+
+    @property
+    def page(self) -> int | None:
+        """The page on which the snippet's first match stands, if the source has pages."""
+        first = self._document.page
+        return None if first is None else first + self.text.count(PAGE_BREAK, 0, self._passage.anchor)
+
+    def snippet_parts(self) -> list[tuple[str, bool]]:
+        """Return the snippet in parts, each with whether it is a match."""
+        return list(self._passage.parts)
+
+    def snippet_html(self) -> str:
+        """Return the snippet with the document's text escaped, and each match in a `<mark>` element."""
+        escaped = ((html.escape(part), is_match) for part, is_match in self.snippet_parts())
+        return "".join(f"<mark>{part}</mark>" if is_match else part for part, is_match in escaped)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every field but `text`, ready for JSON."""
+        fields = ("id", "score", "title", "metadata", "source", "snippet", "highlights", "line", "page")
+        return {field: getattr(self, field) for field in fields}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Hit) and (self._row, self.score) == (other._row, other.score)
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.score))
+
+    def __repr__(self) -> str:
+        return f"Hit(id={self.id!r}, score={self.score:.6g})"
+
+    @cached_property
+    def _document(self) -> Document:
+        return documents.as_document(self._row)
+
+    @cached_property
+    def _marker(self) -> Marker:
+        return Marker(self.text, self._query, self._analyzer)
+
+    @cached_property
+    def _passage(self) -> Passage:
+        return self._marker.passage()
+
+
+def load_hits(index: Index, slots: Ints, scores: Floats, query: Query) -> list[Hit]:
+    if not len(slots):
+        return []
+    rows = documents.rows(index.sql, index.documents.take(slots).tolist())
+    if any([row[0] is None for row in rows]):  # noqa: C419
+        raise CorruptStoreError("the index lists a document that is not there")
+    return list(map(Hit, rows, scores.tolist(), repeat(query), repeat(index.settings.analyzer)))

@@ -1,0 +1,120 @@
+"""The caches that go with one Index, and the sharing of them between threads."""
+
+from collections import Counter
+from types import TracebackType
+
+from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
+from tfidf_store.index.damage import as_damage
+from tfidf_store.index.state import Index
+from tfidf_store.index.terms import TermCache
+from tfidf_store.query.parser import PREFIX_MARK
+from tfidf_store.scoring.rankings import BM25, Ranking, TfIdf, ranking_from
+from tfidf_store.search.filtering import Filters
+from tfidf_store.search.scorers import Bm25Scorer, CosineScorer, Scorer
+from tfidf_store.search.top import Accumulator
+from tfidf_store.search.weighted import QueryVector
+from tfidf_store.storage import documents, forks
+from tfidf_store.storage.database import Database
+
+RankingChoice = Ranking | str | None
+
+_MAX_SCORERS = 8
+
+
+class Searcher:
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.analyzer = index.settings.analyzer
+        self.terms = TermCache(index)
+        self.filters = Filters(index)
+        self.accumulator = Accumulator()
+        self._scorers: dict[Ranking, Scorer] = {}
+
+    def ranking(self, choice: RankingChoice) -> Ranking:
+        return self.index.settings.ranking if choice is None else ranking_from(choice)
+
+    def cosine(self, choice: RankingChoice) -> TfIdf:
+        """Return the ranking for work that needs vectors."""
+        ranking = self.index.settings.cosine if choice is None else ranking_from(choice)
+        if isinstance(ranking, BM25):
+            raise InvalidInputError("BM25 has no vectors to compare; choose a TfIdf ranking such as 'tfidf'")
+        return ranking
+
+    def scorer(self, ranking: Ranking) -> Scorer:
+        scorer = self._scorers.get(ranking)
+        if scorer is None:
+            if len(self._scorers) >= _MAX_SCORERS:
+                self._scorers, self.terms = {}, TermCache(self.index)
+            index = self.index
+            scorer = (
+                CosineScorer(index, ranking) if isinstance(ranking, TfIdf) else Bm25Scorer(index, ranking)
+            )
+            self._scorers[ranking] = scorer
+        if scorer.version != self.index.version:
+            scorer.refresh()
+        return scorer
+
+    def query_vector(self, scorer: Scorer, tokens: list[str]) -> QueryVector:
+        """Return the vector of tokens as they were typed."""
+        tfs = dict.fromkeys(tokens, 1.0)
+        if len(tfs) < len(tokens):
+            counts = Counter(tokens)
+            tfs = dict(zip(counts, scorer.query_tfs(list(counts.values())), strict=True))
+        return self.weighted_vector(scorer, tfs)
+
+    def weighted_vector(self, scorer: Scorer, tfs: dict[str, float]) -> QueryVector:
+        return QueryVector(scorer, self.terms.get(tfs), list(tfs.values()), PREFIX_MARK in "".join(tfs))
+
+    def slot_of(self, id: str) -> int:
+        number = documents.number_of(self.index.sql, id)
+        if number is None:
+            raise DocumentNotFoundError(id)
+        return int(self.index.slots_of([number])[0])
+
+
+class SharedSearcher:
+    """One Searcher for all of a store's threads and connections, which take turns with it."""
+
+    def __init__(self) -> None:
+        self.lock = forks.Lock()
+        self.searcher: Searcher | None = None
+
+
+class Reading:
+    """A read transaction, and a Searcher that matches what it sees."""
+
+    __slots__ = ("_began", "_database", "_shared", "_sql")
+
+    def __init__(self, database: Database, shared: SharedSearcher) -> None:
+        self._database = database
+        self._shared = shared
+
+    def __enter__(self) -> Searcher:
+        # The snapshot is taken by the first read, under the lock. So it is never older than the caches.
+        sql, self._began = self._database.begin_read()
+        self._sql, shared = sql, self._shared
+        try:
+            shared.lock.acquire()
+        except BaseException:
+            self._database.end_read(sql, self._began)
+            raise
+        try:
+            if shared.searcher is None or shared.lock.was_broken or not shared.searcher.index.catch_up(sql):
+                shared.searcher, shared.lock.was_broken = None, False
+                shared.searcher = Searcher(Index(sql))
+            return shared.searcher
+        except BaseException as error:
+            self.__exit__(type(error), error, None)
+            raise
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        try:
+            if error is not None and not isinstance(error, InvalidInputError | DocumentNotFoundError):
+                self._shared.searcher = None  # A cache may be half changed.
+                if damage := as_damage(error):
+                    raise damage from error
+        finally:
+            self._shared.lock.release()
+            self._database.end_read(self._sql, self._began)

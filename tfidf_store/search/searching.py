@@ -1,0 +1,174 @@
+"""A search from its arguments to its hits."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_store.arrays import NO_FLOATS, NO_INTS, Floats, Ints, distinct
+from tfidf_store.models import Where, real_number, whole_number
+from tfidf_store.query.filters import field_name, parse_filter
+from tfidf_store.query.parser import Query, parse
+from tfidf_store.search import top
+from tfidf_store.search.feedback import expanded
+from tfidf_store.search.hits import Hit, load_hits
+from tfidf_store.search.searcher import RankingChoice, Searcher
+from tfidf_store.search.selection import EVERYTHING, Selection, select
+from tfidf_store.search.weighted import QueryVector
+from tfidf_store.storage import documents
+
+Ranked = tuple[Ints, Floats]
+
+
+class Matching(NamedTuple):
+    """The arguments that decide which documents match, and with what score."""
+
+    where: Where | None = None
+    ranking: RankingChoice = None
+    match: str = "any"
+    literal: bool = False
+    min_score: float | None = None
+    expand: bool = False
+
+
+class Page(NamedTuple):
+    """The arguments that decide which matches are returned, and in what order."""
+
+    limit: int = 10
+    offset: int = 0
+    order_by: str | None = None
+    per_source: int | None = None
+
+
+def search(searcher: Searcher, text: str, matching: Matching, page: Page) -> list[Hit]:
+    query, vector, selection = _prepare(searcher, text, matching)
+    return hits(searcher, query, vector, selection, matching.min_score, page)
+
+
+def hits(
+    searcher: Searcher,
+    query: Query,
+    vector: QueryVector | None,
+    selection: Selection,
+    min_score: float | None,
+    page: Page,
+) -> list[Hit]:
+    """Return one page of the selected documents, ranked by a vector."""
+    limit, offset, order_by, per_source = page
+    if not (type(limit) is type(offset) is int and limit >= 0 <= offset):
+        limit, offset = whole_number("limit", limit), whole_number("offset", offset)
+    least = None if min_score is None else _least(min_score)
+    per_source = None if per_source is None else whole_number("per_source", per_source, 1)
+    if order_by is not None:
+        field_name(order_by.removeprefix("-") if isinstance(order_by, str) else order_by)
+    if vector is None or not limit:
+        return []
+
+    def first(k: int) -> Ranked:
+        if order_by is not None:
+            return _first_by_field(searcher, vector, _matches(vector, selection, least), order_by, k)
+        slots, scores = top.best(vector, selection, k, searcher.accumulator)
+        return (slots, scores) if least is None else (slots[scores >= least], scores[scores >= least])
+
+    wanted = min(offset + limit, searcher.index.slot_count)
+    slots, scores = (
+        first(wanted) if per_source is None else _first_of_sources(searcher, first, wanted, per_source)
+    )
+    if offset:
+        slots, scores = slots[min(offset, wanted) :], scores[min(offset, wanted) :]
+    return load_hits(searcher.index, slots, scores, query)
+
+
+def matches(searcher: Searcher, text: str | None, matching: Matching) -> Ints:
+    """Return the slots of all the documents that match. Without a query, those that pass the filter."""
+    if text is None:
+        return filtered(searcher, matching.where).slots(searcher.index)
+    _, vector, selection = _prepare(searcher, text, matching)
+    least = None if matching.min_score is None else _least(matching.min_score)
+    return NO_INTS if vector is None else _matches(vector, selection, least)
+
+
+def filtered(searcher: Searcher, where: Where | None) -> Selection:
+    return EVERYTHING if where is None else searcher.filters.selection(parse_filter(where))
+
+
+def _prepare(
+    searcher: Searcher, text: str, matching: Matching
+) -> tuple[Query, QueryVector | None, Selection]:
+    """Return the parsed query, its vector unless nothing can match, and the documents that it allows."""
+    where, choice, match, literal, _, expand = matching
+    ranking = searcher.ranking(choice)
+    query = parse(text, searcher.analyzer, match=match, literal=literal)
+    selection = filtered(searcher, where)
+    if query.required or query.excluded:
+        selection = select(searcher.terms, query, selection)
+    if not query.scored or (selection.listed is not None and not len(selection.listed)):
+        return query, None, selection
+    vector = searcher.query_vector(searcher.scorer(ranking), query.scored)
+    if expand:
+        query, vector = expanded(searcher, query, vector, selection)
+    return query, vector if vector.factors or vector.matches_all else None, selection
+
+
+def _least(min_score: float) -> float:
+    least = real_number("min_score", min_score)
+    return least - abs(least) * top.TIE
+
+
+def _matches(vector: QueryVector, selection: Selection, least: float | None) -> Ints:
+    index = vector.scorer.index
+    if vector.matches_all:
+        slots = selection.slots(index)
+    elif selection.listed is not None:
+        slots = selection.listed[vector.sums_at(selection.listed) > 0]
+    else:
+        lists = [term.term.slots for term, _ in vector.factors]
+        if 16 * sum(map(len, lists)) < index.slot_count:
+            slots = distinct(np.concatenate(lists))
+        else:
+            is_match = np.zeros(index.slot_count, bool)
+            for listed in lists:
+                is_match[listed] = True
+            slots = is_match.nonzero()[0]
+        slots = slots if selection.mask is None else slots[selection.mask.take(slots)]
+    if least is None or least <= 0:
+        return slots
+    slots = slots[vector.sums_at(slots) >= least * vector.norm * vector.scorer.floor * (1 - 1e-9)]
+    return slots[vector.scores_at(slots) >= least]
+
+
+def _first_by_field(searcher: Searcher, vector: QueryVector, slots: Ints, order_by: str, k: int) -> Ranked:
+    """Return the first k by a field's value, and among equal values by score."""
+    if not len(slots):
+        return NO_INTS, NO_FLOATS
+    column = searcher.filters.column(order_by.removeprefix("-"))
+    is_descending = order_by.startswith("-")
+    ranks = column.ranks(slots, is_descending)
+    if len(slots) > k:
+        last = np.partition(ranks, k - 1)[k - 1]
+        ahead = slots[ranks < last]
+        level, _ = top.best(
+            vector, Selection(None, slots[ranks == last]), k - len(ahead), searcher.accumulator
+        )
+        slots = np.concatenate((ahead, level))
+    slots, scores = top.in_order(slots, vector.scores_at(slots))
+    order = column.ranks(slots, is_descending).argsort(kind="stable")
+    return slots[order], scores[order]
+
+
+def _first_of_sources(searcher: Searcher, first: Callable[[int], Ranked], k: int, per_source: int) -> Ranked:
+    """Look ever deeper, until k hits remain when each source keeps only its first few."""
+    index, depth = searcher.index, 4 * k
+    while True:
+        slots, scores = first(min(depth, index.slot_count))
+        taken: dict[str, int] = {}
+        kept = []
+        for place, source in enumerate(
+            documents.field_values(index.sql, "source", index.documents[slots].tolist())
+        ):
+            taken[source] = taken.get(source, 0) + 1
+            if source is None or taken[source] <= per_source:
+                kept.append(place)
+        if len(kept) >= k or len(slots) < depth:
+            return slots[kept[:k]], scores[kept[:k]]
+        depth *= 8

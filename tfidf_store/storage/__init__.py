@@ -1,0 +1,1 @@
+"""Connections, the schema, the byte format and every SQL statement."""

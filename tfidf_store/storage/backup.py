@@ -1,0 +1,41 @@
+"""A consistent copy of a database, made while others write."""
+
+import os
+import secrets
+from contextlib import closing
+from pathlib import Path
+
+from tfidf_store.errors import InvalidInputError, StorageError
+from tfidf_store.storage.database import Database
+from tfidf_store.storage.own_file import FileDatabase, create_private
+
+
+def back_up(database: Database, target: Path) -> None:
+    """Write the copy under another name and flush it, so that the target is either whole or absent."""
+    if os.path.lexists(target):
+        raise InvalidInputError(f"{target} already exists; remove it or choose another name for the backup")
+    if not target.parent.is_dir():
+        raise InvalidInputError(f"there is no folder {target.parent}; create it first")
+    partial = target.absolute().with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
+    create_private(partial)
+    try:
+        with database.outside_transaction("back up") as sql:
+            sql.run("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(partial)])
+        with closing(FileDatabase(partial, database.timeout, readonly=False)) as copy:
+            copy.prepare_new()
+        _flush(partial)
+        partial.rename(target)
+        if os.name == "posix":
+            _flush(target.parent)
+    except OSError as error:
+        raise StorageError(f"cannot write {target}: {error.strerror}; check its folder") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,203 @@
+"""Where a store lives, and transactions on it."""
+
+import itertools
+import sqlite3
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+from tfidf_store.errors import ReadOnlyError, StorageError, StoreBusyError, StoreError
+from tfidf_store.storage import forks
+from tfidf_store.storage.sql import Sql
+
+_savepoint_numbers = itertools.count()
+
+
+class _Held(threading.local):
+    writing: Sql | None = None
+
+
+class Database(ABC):
+    """Hands out a connection for the length of one transaction. A thread's transactions nest."""
+
+    path: Path | None = None
+    is_borrowed = False
+
+    def __init__(self, timeout: float, readonly: bool) -> None:
+        self.timeout = timeout
+        self.readonly = readonly
+        self.is_closed = False
+        self._held = _Held()
+
+    @abstractmethod
+    def acquire(self) -> Sql:
+        """Return a connection that is this thread's until it is released."""
+
+    @abstractmethod
+    def release(self, sql: Sql) -> None:
+        """Take a connection back."""
+
+    def close(self) -> None:
+        """Refuse further use, and close the connections that are ours."""
+        self.is_closed = True
+
+    @property
+    def is_writing(self) -> bool:
+        """Whether this thread is inside one of our write transactions."""
+        return self._held.writing is not None
+
+    def begin_read(self) -> tuple[Sql, bool]:
+        """Return a connection that sees one snapshot, and what `end_read` needs to know."""
+        self.require_open()
+        if self._held.writing:
+            return self._held.writing, False
+        sql = self.acquire()
+        if sql.driver.in_transaction:
+            return sql, False
+        try:
+            sql.run("BEGIN")
+        except BaseException:
+            self.end_read(sql, True)
+            raise
+        return sql, True
+
+    def end_read(self, sql: Sql, began: bool) -> None:
+        """End what `begin_read` began."""
+        if sql is self._held.writing:
+            return
+        try:
+            if began:
+                roll_back(sql)
+        finally:
+            self.release(sql)
+
+    @contextmanager
+    def reading(self) -> Iterator[Sql]:
+        """Read from one snapshot."""
+        sql, began = self.begin_read()
+        try:
+            yield sql
+        finally:
+            self.end_read(sql, began)
+
+    @contextmanager
+    def writing(self, *, is_setup: bool = False) -> Iterator[Sql]:
+        """Write all or nothing. Set-up is committed at once, unless an app's transaction is under way."""
+        self.require_open()
+        if self.readonly:
+            raise ReadOnlyError("the store was opened read-only; open it without readonly=True to write")
+        if self._held.writing:
+            with savepoint(self._held.writing):
+                yield self._held.writing
+            return
+        sql = self.acquire()
+        try:
+            self._held.writing = sql
+            with self._transaction(sql, is_setup):
+                yield sql
+        finally:
+            self._held.writing = None
+            self.release(sql)
+
+    @contextmanager
+    def outside_transaction(self, purpose: str) -> Iterator[Sql]:
+        """Use a connection for a statement that no transaction may surround."""
+        self.require_open()
+        sql = self._held.writing or self.acquire()
+        try:
+            if sql.driver.in_transaction:
+                raise StorageError(f"cannot {purpose} inside a transaction; commit first")
+            yield sql
+        finally:
+            self.end_read(sql, False)
+
+    def prepare_new(self) -> None:  # noqa: B027
+        """Set up a database that holds nothing yet, if it is ours to set up."""
+
+    def shrink(self) -> None:
+        """Give free pages back, and leave no trace of what they held."""
+        with self.outside_transaction("optimize") as sql:
+            sql.run("VACUUM")
+
+    def _transaction(self, sql: Sql, is_setup: bool) -> AbstractContextManager[None]:
+        return transaction(sql)
+
+    def require_open(self) -> None:
+        if self.is_closed:
+            raise StorageError("the store is closed; open it again")
+
+
+class MemoryDatabase(Database):
+    """A database that is one connection, so its threads take turns."""
+
+    def __init__(self, timeout: float, readonly: bool) -> None:
+        super().__init__(timeout, readonly)
+        self._sql = Sql(sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False), timeout)
+        self._turn = forks.Lock()
+
+    def acquire(self) -> Sql:
+        take_turn(self._turn, self.timeout)
+        return self._sql
+
+    def release(self, sql: Sql) -> None:
+        self._turn.release()
+
+    def close(self) -> None:
+        super().close()
+        with self._turn:
+            self._sql.driver.close()
+
+
+def take_turn(turn: forks.Lock, timeout: float) -> None:
+    """Wait for the one connection that several threads share."""
+    if not turn.acquire(timeout):
+        raise StoreBusyError("another thread holds the store's connection; try again, or raise the timeout")
+
+
+@contextmanager
+def transaction(sql: Sql) -> Iterator[None]:
+    """Take the write lock, and commit or roll back."""
+    try:
+        sql.run("BEGIN IMMEDIATE")
+        yield
+        _require_transaction(sql)
+        sql.run("COMMIT")
+    except BaseException:
+        roll_back(sql)
+        raise
+
+
+@contextmanager
+def savepoint(sql: Sql) -> Iterator[None]:
+    """Keep or undo a part of a transaction that is under way."""
+    _require_transaction(sql)
+    name = f"tfidf_{next(_savepoint_numbers)}"
+    try:
+        sql.run(f"SAVEPOINT {name}")
+        yield
+        _require_transaction(sql)
+        sql.run(f"RELEASE {name}")
+    except BaseException as error:
+        if not sql.driver.in_transaction:
+            error.add_note("SQLite rolled back the whole transaction, earlier writes included.")
+        with suppress(StoreError):  # The first error is the one to report.
+            sql.run(f"ROLLBACK TO {name}")
+            sql.run(f"RELEASE {name}")
+        raise
+
+
+def roll_back(sql: Sql) -> None:
+    """End the transaction, if SQLite has not already done so, even if interrupted."""
+    try:
+        if sql.driver.in_transaction:
+            sql.run("ROLLBACK")
+    except BaseException:
+        sql.driver.rollback()
+        raise
+
+
+def _require_transaction(sql: Sql) -> None:
+    if not sql.driver.in_transaction:
+        raise StorageError("the transaction has already ended, as after a full disk; start it again")

@@ -1,0 +1,186 @@
+"""Documents and their metadata."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from sqlalchemy import ClauseElement, LargeBinary, Select, bindparam, cast, delete, func, select, union_all
+
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.models import Document
+from tfidf_store.storage.schema import documents, metadata, tables
+from tfidf_store.storage.sql import Row, Sql, Statement, column_of, each, to_json
+
+Field = Literal["id", "source", "metadata"]
+
+_listed = each("listed")
+_d = documents.c
+_listed_documents = _listed.outerjoin(documents, _d.number == _listed.c.value)
+_listed_metadata = _listed.outerjoin(metadata, metadata.c.document == _listed.c.value)
+
+
+def _whole(key: str) -> ClauseElement:
+    # Text comes as bytes, and is decoded only if it is wanted.
+    return (
+        select(_d.id, _d.source, _d.line, _d.page, _d.title, metadata.c.json, cast(_d.text, LargeBinary))
+        .outerjoin_from(_listed, documents, _d[key] == _listed.c.value)
+        .outerjoin(metadata, metadata.c.document == _d.number)
+    )
+
+
+def _having(name: str) -> Select[Any]:
+    return select(_d.number).join_from(_listed, documents, _d[name] == _listed.c.value)
+
+
+_WHOLE = Statement(lambda: _whole("number"))
+_WHOLE_BY_ID = Statement(lambda: _whole("id"))
+_FIELDS = {
+    "id": Statement(lambda: select(_d.id).select_from(_listed_documents)),
+    "source": Statement(lambda: select(_d.source).select_from(_listed_documents)),
+    "metadata": Statement(lambda: select(metadata.c.json).select_from(_listed_metadata)),
+}
+_HAVING = {"id": Statement(lambda: _having("id")), "source": Statement(lambda: _having("source"))}
+_REPLACED = Statement(
+    lambda: union_all(_having("id"), _having("source").where(_d.number < bindparam("before")))
+)
+_NUMBER = Statement(lambda: select(_d.number).where(_d.id == bindparam("id")))
+_NUMBERS = Statement(lambda: select(_d.number).order_by(_d.number))
+_COUNT = Statement(lambda: select(func.count()).select_from(documents))
+_SIZES = Statement(
+    lambda: (
+        select(_d.number, func.length(cast(_d.text, LargeBinary)))
+        .where(_d.number > bindparam("number"))
+        .order_by(_d.number)
+        .limit(20_000)
+    )
+)
+_LAST_NUMBER = Statement(lambda: select(func.max(_d.number)))
+_DELETE = Statement(lambda: delete(documents).where(_d.number.in_(select(_listed.c.value))))
+_DELETE_METADATA = Statement(lambda: delete(metadata).where(metadata.c.document.in_(select(_listed.c.value))))
+
+
+def is_storable_name(name: object) -> bool:
+    """Say whether this can be an id or a source. SQLite's JSON stops at NUL; surrogates do not bind."""
+    return isinstance(name, str) and "\0" not in name and is_storable_text(name)
+
+
+def is_storable_text(text: str) -> bool:
+    try:
+        return text.isascii() or bool(text.encode())
+    except UnicodeEncodeError:
+        return False
+
+
+def add(sql: Sql, numbers: Sequence[int], batch: Sequence[Document], encoded_metadata: Sequence[str]) -> None:
+    """Insert documents. Metadata comes as JSON, or as "" where there is none."""
+    sql.insert(
+        documents,
+        number=numbers,
+        id=[document.id for document in batch],
+        source=[document.source for document in batch],
+        line=[document.line for document in batch],
+        page=[document.page for document in batch],
+        title=[document.title for document in batch],
+        text=[document.text for document in batch],
+    )
+    if any(encoded_metadata):
+        owners = [number for number, encoded in zip(numbers, encoded_metadata, strict=True) if encoded]
+        sql.insert(metadata, document=owners, json=list(filter(None, encoded_metadata)))
+
+
+def set_metadata(sql: Sql, number: int, encoded: str) -> None:
+    sql.rows(_DELETE_METADATA, listed=str([number]))
+    if encoded:
+        sql.insert(metadata, document=[number], json=[encoded])
+
+
+def remove(sql: Sql, numbers: list[int]) -> None:
+    for statement in (_DELETE, _DELETE_METADATA):
+        sql.rows(statement, listed=str(numbers))
+
+
+def number_of(sql: Sql, id: object) -> int | None:
+    rows = sql.rows(_NUMBER, id=id) if is_storable_name(id) else []
+    return rows[0][0] if rows else None
+
+
+def having(sql: Sql, field: Field, names: Iterable[object]) -> list[int]:
+    """Return the documents whose id, or whose source, is one of these."""
+    return column_of(sql.rows(_HAVING[field], listed=to_json(list(filter(is_storable_name, names)))))
+
+
+def named(sql: Sql, names: Iterable[object]) -> list[int]:
+    """Return the documents that have one of these as their id or as their source."""
+    return replaced_by(sql, [str(name) for name in names if is_storable_name(name)], 2**63 - 1)
+
+
+def replaced_by(sql: Sql, ids: list[str], before: int) -> list[int]:
+    """Return the documents with these ids, and those numbered below `before` with them as source."""
+    return sorted(set(column_of(sql.rows(_REPLACED, listed=to_json(ids), before=before))))
+
+
+def all_numbers(sql: Sql) -> list[int]:
+    return column_of(sql.rows(_NUMBERS))
+
+
+def count(sql: Sql) -> int:
+    total: int = sql.rows(_COUNT)[0][0]
+    return total
+
+
+def sizes_after(sql: Sql, number: int) -> list[tuple[int, int]]:
+    """Return the next few thousand documents' numbers, each with the bytes of its text."""
+    return sql.rows(_SIZES, number=number)
+
+
+def database_bytes(sql: Sql) -> int:
+    return int(sql.run("PRAGMA page_count")[0][0] * sql.run("PRAGMA page_size")[0][0])
+
+
+def sqlite_problems(sql: Sql) -> list[str]:
+    """Return what SQLite itself finds wrong with our tables and their indexes."""
+    found = [line for table in tables.tables for (line,) in sql.run(f"PRAGMA integrity_check({table})")]
+    return [f"SQLite reports: {' '.join(line.split())}" for line in found if line != "ok"]
+
+
+def rebuild_sql_indexes(sql: Sql) -> None:
+    sql.run(f"REINDEX {documents.name}")
+
+
+def last_number(sql: Sql) -> int:
+    return sql.rows(_LAST_NUMBER)[0][0] or 0
+
+
+def field_values(sql: Sql, field: Field, numbers: list[int]) -> list[Any]:
+    """Return one field of each document, in the order asked, with None where it has none."""
+    values = column_of(sql.rows(_FIELDS[field], listed=str(numbers)))
+    return json.loads(f"[{','.join(value or 'null' for value in values)}]") if field == "metadata" else values
+
+
+def rows(sql: Sql, numbers: list[int]) -> list[Row]:
+    """Return whole documents in the order asked, for `as_document`."""
+    return sql.rows(_WHOLE, listed=str(numbers))
+
+
+def with_ids(sql: Sql, listed: str) -> list[Document]:
+    """Return those of the documents in a list from `listed_ids` that exist."""
+    return [as_document(row) for row in sql.rows(_WHOLE_BY_ID, listed=listed) if row[0] is not None]
+
+
+def listed_ids(sql: Sql, numbers: list[int]) -> str:
+    """Return the documents' ids, packed into one string."""
+    return to_json(field_values(sql, "id", numbers))
+
+
+def get(sql: Sql, id: object) -> Document | None:
+    found = with_ids(sql, to_json([id])) if is_storable_name(id) else []
+    return found[0] if found else None
+
+
+def as_document(row: Row) -> Document:
+    id, source, line, page, title, encoded_metadata, utf8 = row
+    try:
+        text, described = utf8.decode(), json.loads(encoded_metadata) if encoded_metadata else {}
+    except (ValueError, AttributeError, TypeError) as error:
+        raise CorruptStoreError(f"document {id!r} cannot be decoded") from error
+    return Document(text, id=id, title=title, metadata=described, source=source, line=line, page=page)

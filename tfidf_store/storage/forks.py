@@ -1,0 +1,77 @@
+"""Keeps a store usable on both sides of a fork."""
+
+import os
+import threading
+import weakref
+from typing import Protocol
+
+
+class Participant(Protocol):
+    """Something that must act around a fork."""
+
+    def before_fork(self) -> None: ...
+
+    def after_fork(self, in_child: bool) -> None: ...
+
+
+_participants: weakref.WeakSet[Participant] = weakref.WeakSet()
+_prepared: list[Participant] = []
+_registry_lock = threading.RLock()
+
+
+def register(participant: Participant) -> None:
+    """Tell the participant of each fork for as long as it lives."""
+    with _registry_lock:
+        _participants.add(participant)
+
+
+class Lock:
+    """A reentrant lock that is free in a child process, whichever other thread held it in the parent."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self.was_broken = False
+        """Set in a child if the lock was freed by force, so what it guards may be half changed."""
+        register(self)
+
+    def acquire(self, timeout: float = -1) -> bool:
+        return self._lock.acquire(True, timeout)
+
+    def release(self) -> None:
+        self._lock.release()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, *exception: object) -> None:
+        self._lock.release()
+
+    def before_fork(self) -> None:
+        pass
+
+    def after_fork(self, in_child: bool) -> None:
+        if not in_child:
+            return
+        if self._lock.acquire(blocking=False):
+            self._lock.release()
+        else:
+            self._lock, self.was_broken = threading.RLock(), True
+
+
+def _before() -> None:
+    _registry_lock.acquire()
+    for participant in list(_participants):
+        participant.before_fork()
+        _prepared.append(participant)
+
+
+def _after(in_child: bool) -> None:
+    while _prepared:
+        _prepared.pop().after_fork(in_child)
+    _registry_lock.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_before, after_in_parent=lambda: _after(False), after_in_child=lambda: _after(True)
+    )

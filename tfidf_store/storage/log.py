@@ -1,0 +1,136 @@
+"""The log: one row for each recent write. Rows that are not settled yet are the newest part of the index."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Select, bindparam, delete, func, null, select, true, update
+
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.storage.schema import log, settings, tokens
+from tfidf_store.storage.sql import Sql, Statement, column_of
+
+ADDED, REMOVED, EDITED = 1, -1, 0
+"""An entry's `change`, which is also what it adds to the df of each of its tokens."""
+
+_KEPT_ENTRIES = 4096
+
+_NEWEST = Statement(
+    lambda: select(log.c.stamp).where(log.c.number == select(func.max(log.c.number)).scalar_subquery())
+)
+_HEAD = Statement(
+    lambda: (
+        select(log.c.number, log.c.backlog, select(settings.c.stamp).scalar_subquery())
+        .order_by(log.c.number.desc())
+        .limit(1)
+    )
+)
+_SINCE = Statement(lambda: select(log).where(log.c.number >= bindparam("number")).order_by(log.c.number))
+_TOKENS = Statement(lambda: select(log.c.tokens).where(log.c.number == bindparam("number")))
+_REMOVED = Statement(
+    lambda: select(log.c.document).where(log.c.number > bindparam("number"), log.c.change == REMOVED)
+)
+_STRIP = Statement(
+    lambda: update(log).where(log.c.tokens.is_not(None)).values(tokens=null(), occurrences=null())
+)
+_TRIM = Statement(
+    lambda: delete(log).where(
+        log.c.number
+        <= select(log.c.number)
+        .order_by(log.c.number.desc())
+        .limit(1)
+        .offset(bindparam("kept"))
+        .scalar_subquery()
+    )
+)
+
+
+def _frequency_changes() -> Select[Any]:
+    held = func.json_each(log.c.tokens).table_valued("value")
+    number = select(tokens.c.number).where(tokens.c.token == held.c.value).scalar_subquery()
+    return (
+        select(held.c.value, number, func.sum(log.c.change))
+        .select_from(log.join(held, true()))
+        .where(log.c.number > bindparam("after"))
+        .group_by(held.c.value)
+    )
+
+
+_FREQUENCY_CHANGES = Statement(_frequency_changes)
+
+
+class Entry(NamedTuple):
+    """One write. An added document has its entry's number. An entry with no document marks a settlement."""
+
+    number: int
+    stamp: int
+    backlog: int
+    document: int | None = None
+    change: int = EDITED
+    length: int | None = None
+    tokens: str | None = None
+    """The document's distinct tokens, as a JSON array."""
+    occurrences: bytes | None = None
+    """Each occurrence's place in that array, then each one's position: all int32, little-endian."""
+
+
+class Head(NamedTuple):
+    """What a writer needs to know before it writes."""
+
+    number: int
+    backlog: int
+    settings_stamp: int
+
+
+def new_stamp() -> int:
+    """Return a name for one state of the store. Unlike a counter, it never repeats after a rollback."""
+    return int.from_bytes(os.urandom(8)) >> 1
+
+
+def newest_stamp(sql: Sql) -> int:
+    """Return the stamp of the state that this transaction sees."""
+    rows = sql.rows(_NEWEST)
+    if not rows:
+        raise CorruptStoreError("the log is empty")
+    stamp: int = rows[0][0]
+    return stamp
+
+
+def head(sql: Sql) -> Head:
+    rows = sql.rows(_HEAD)
+    if not rows:
+        raise CorruptStoreError("the log is empty")
+    return Head(*rows[0])
+
+
+def append(sql: Sql, entries: Sequence[Entry]) -> None:
+    sql.insert(log, **dict(zip(Entry._fields, zip(*entries, strict=True), strict=False)))
+
+
+def since(sql: Sql, number: int) -> list[Entry]:
+    """Return the entries from this number on."""
+    return [Entry(*row) for row in sql.rows(_SINCE, number=number)]
+
+
+def tokens_of(sql: Sql, document: int) -> list[str] | None:
+    """Return the distinct tokens of a document, unless it is settled."""
+    rows = sql.rows(_TOKENS, number=document)
+    return json.loads(rows[0][0]) if rows and rows[0][0] else None
+
+
+def removed_since(sql: Sql, number: int) -> list[int]:
+    """Return the documents that later entries remove."""
+    return column_of(sql.rows(_REMOVED, number=number))
+
+
+def frequency_changes(sql: Sql, after: int) -> list[tuple[str, int | None, int]]:
+    """Sum the later entries by token: the token, its number if it is settled, and the change in its df."""
+    return sql.rows(_FREQUENCY_CHANGES, after=after)
+
+
+def mark_settled(sql: Sql, number: int, *, keep_history: bool) -> None:
+    """Drop the entries' tokens. Their stamps stay a while, so readers know that their caches hold."""
+    sql.rows(_TRIM, kept=_KEPT_ENTRIES if keep_history else 0)
+    sql.rows(_STRIP)
+    append(sql, [Entry(number, new_stamp(), 0)])

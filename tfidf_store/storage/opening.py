@@ -1,0 +1,89 @@
+"""Finding a store in a database: creating it, upgrading it, or saying why it cannot be used."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from sqlalchemy import column, select, table
+from sqlalchemy.schema import CreateIndex, CreateTable
+
+from tfidf_store.errors import InvalidInputError, NotAStoreError, StoreError, StoreVersionError
+from tfidf_store.storage import schema
+from tfidf_store.storage.borrowed import AppConnection, BorrowedDatabase
+from tfidf_store.storage.database import Database, MemoryDatabase
+from tfidf_store.storage.own_file import FileDatabase
+from tfidf_store.storage.sql import DIALECT, Sql, Statement, column_of
+
+Target = str | os.PathLike[str] | AppConnection
+
+_TABLE_NAMES = Statement(lambda: select(table("sqlite_master", column("name"))))
+_REVISION = Statement(lambda: select(table(schema.VERSION_TABLE, column("version_num"))))
+
+
+def connect(target: Target, timeout: float, readonly: bool) -> Database:
+    """Return the database that a path, ":memory:" or an app's connection stands for."""
+    if not isinstance(target, str | os.PathLike):
+        return BorrowedDatabase(target, timeout, readonly)
+    name = os.fsdecode(target)
+    if name == ":memory:":
+        return MemoryDatabase(timeout, readonly)
+    if not name or "\0" in name:
+        raise InvalidInputError(f"{name!r} is not a path; name a file, or ':memory:'")
+    return FileDatabase(Path(os.path.expanduser(name)), timeout, readonly)
+
+
+def revision(sql: Sql) -> str | None:
+    """Return the format revision of the store, or None if the database holds no store."""
+    if schema.VERSION_TABLE not in column_of(sql.rows(_TABLE_NAMES)):
+        return None
+    return next(map(str, column_of(sql.rows(_REVISION))), "none")
+
+
+def open_or_create(database: Database, start: Callable[[Sql], None]) -> None:
+    """Make sure that the database holds a store in this release's format. `start` fills a new one."""
+    name = database.path or "the database"
+    with database.reading() as sql:
+        found = revision(sql)
+        is_foreign = found is None and not database.is_borrowed and bool(sql.rows(_TABLE_NAMES))
+        [(encoding,)] = sql.run("PRAGMA encoding")
+    if is_foreign:
+        raise NotAStoreError(
+            f"{name} is a SQLite database but not a store; check the path, "
+            "or pass a connection to Store() to make one inside it"
+        )
+    if encoding != "UTF-8":
+        raise NotAStoreError(f"{name} is encoded in {encoding}; a store needs a UTF-8 database")
+    if found is None and database.readonly:
+        raise NotAStoreError(f"{name} holds no store; check the path, or add a document to make one")
+    if found is None:
+        database.prepare_new()
+        with database.writing(is_setup=True) as sql:
+            if revision(sql) is None:  # Another process may have been quicker.
+                _create_tables(sql)
+                start(sql)
+    elif found != schema.REVISION:
+        from tfidf_store.storage.migrate import upgrade
+
+        upgrade(database, found)
+
+
+def require_current(sql: Sql) -> None:
+    """Refuse a store that another release has changed since we opened it."""
+    if (found := revision(sql)) != schema.REVISION:
+        error: type[StoreError] = StoreVersionError if found else NotAStoreError
+        raise error(f"the store's format has changed to {found}; upgrade tfidf-store and open it again")
+
+
+def _create_tables(sql: Sql) -> None:
+    """Make what the chain of revisions would make, without the cost of importing Alembic."""
+    for each in schema.tables.sorted_tables:
+        sql.run(str(CreateTable(each).compile(dialect=DIALECT)))
+        for index in sorted(each.indexes, key=lambda index: str(index.name)):
+            sql.run(str(CreateIndex(index).compile(dialect=DIALECT)))
+    for view in schema.VIEWS:
+        sql.run(view)
+    sql.run(
+        f"CREATE TABLE {schema.VERSION_TABLE} (version_num VARCHAR(32) NOT NULL, "
+        f"CONSTRAINT {schema.VERSION_TABLE}_pkc PRIMARY KEY (version_num))"
+    )
+    sql.run(f"INSERT INTO {schema.VERSION_TABLE} VALUES (?)", [schema.REVISION])

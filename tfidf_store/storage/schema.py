@@ -1,0 +1,139 @@
+"""The tables and views. docs/architecture.md says what each is for."""
+
+from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
+
+PREFIX = "tfidf_"
+REVISION = "0001"
+VERSION_TABLE = "tfidf_alembic_version"
+
+tables = MetaData()
+
+# What users gave us. Everything below these can be rebuilt from them.
+
+documents = Table(
+    "tfidf_documents",
+    tables,
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("source", Text),
+    Column("line", Integer),
+    Column("page", Integer),
+    Column("title", Text),
+    Column("text", Text, nullable=False),
+    Index("tfidf_documents_by_id", "id", unique=True),
+)
+Index("tfidf_documents_by_source", documents.c.source, sqlite_where=documents.c.source.is_not(None))
+
+metadata = Table(
+    "tfidf_metadata",
+    tables,
+    Column("document", Integer, primary_key=True),
+    Column("json", Text, nullable=False),
+)
+
+settings = Table(
+    "tfidf_settings",
+    tables,
+    Column("stamp", Integer, primary_key=True),
+    Column("analyzer", Text, nullable=False),
+    Column("ranking", Text, nullable=False),
+)
+
+# The index.
+
+log = Table(
+    "tfidf_log",
+    tables,
+    Column("number", Integer, primary_key=True),
+    Column("stamp", Integer, nullable=False),
+    Column("backlog", Integer, nullable=False),
+    Column("document", Integer),
+    Column("change", Integer, nullable=False),
+    Column("length", Integer),
+    Column("tokens", Text),
+    Column("occurrences", LargeBinary),
+)
+
+tokens = Table(
+    "tfidf_tokens",
+    tables,
+    Column("number", Integer, primary_key=True),
+    Column("token", Text, nullable=False),
+    Column("df", Integer, nullable=False),
+    Index("tfidf_tokens_by_token", "token", unique=True),
+)
+
+segments = Table(
+    "tfidf_segments",
+    tables,
+    Column("number", Integer, primary_key=True),
+    Column("start", Integer, nullable=False),
+    Column("stop", Integer, nullable=False),
+    Column("size", Integer, nullable=False),
+)
+
+postings = Table(
+    "tfidf_postings",
+    tables,
+    Column("block", Integer, primary_key=True),
+    Column("last_token", Integer, nullable=False),
+    Column("directory", LargeBinary, nullable=False),
+    Column("runs", LargeBinary, nullable=False),
+)
+
+positions = Table(
+    "tfidf_positions",
+    tables,
+    Column("block", Integer, primary_key=True),
+    Column("starts", LargeBinary, nullable=False),
+    Column("runs", LargeBinary, nullable=False),
+)
+
+vectors = Table(
+    "tfidf_vectors",
+    tables,
+    Column("document", Integer, primary_key=True),
+    Column("run", LargeBinary, nullable=False),
+)
+
+snapshot = Table(
+    "tfidf_snapshot",
+    tables,
+    Column("settled", Integer, primary_key=True),
+    Column("epoch", Integer, nullable=False),
+    Column("slot_count", Integer, nullable=False),
+    Column("token_count", Integer, nullable=False),
+    Column("floor", Float, nullable=False),
+    Column("least_documents", Integer, nullable=False),
+    Column("is_exact", Boolean, nullable=False),
+)
+
+arrays = Table(
+    "tfidf_arrays",
+    tables,
+    Column("page", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+INDEX_TABLES = (log, tokens, segments, postings, positions, vectors, snapshot, arrays)
+
+VIEWS = (
+    """CREATE VIEW tfidf_frequencies AS
+SELECT token, SUM(df) AS df
+FROM (
+    SELECT token, df FROM tfidf_tokens
+    UNION ALL
+    SELECT held.value, tfidf_log.change FROM tfidf_log, json_each(tfidf_log.tokens) AS held
+)
+WHERE token NOT GLOB '~*'
+GROUP BY token
+HAVING SUM(df) > 0""",
+    """CREATE VIEW tfidf_idf AS
+SELECT token, df, ln(1.0 * n / df) AS idf, ln((1.0 + n) / (1 + df)) + 1 AS smooth_idf
+FROM tfidf_frequencies, (SELECT COUNT(*) AS n FROM tfidf_documents)""",
+)
+
+
+def include_name(name: str | None, type_: str, parent_names: object) -> bool:
+    """Pass this to an app's own Alembic `context.configure`, so that autogenerate leaves our tables alone."""
+    return not (type_ == "table" and (name or "").startswith(PREFIX))

@@ -1,0 +1,105 @@
+"""The state of the index at its last settlement: a few numbers, and flat arrays in pages.
+
+A page's key is its array's number × 2³² + its place in the array.
+"""
+
+from enum import Enum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import bindparam, delete, select
+
+from tfidf_store.arrays import grown
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.storage.schema import INDEX_TABLES, arrays, snapshot
+from tfidf_store.storage.sql import Sql, Statement, column_of, each
+
+_PAGE_BYTES = 8000
+_PAGES_PER_READ = 64
+_SPAN = 1 << 32
+
+_listed = each("listed")
+_READ = Statement(lambda: select(snapshot))
+_CLEAR = Statement(lambda: delete(snapshot))
+_PAGES = Statement(
+    lambda: (
+        select(arrays.c.data)
+        .where(arrays.c.page.between(bindparam("low"), bindparam("high")))
+        .order_by(arrays.c.page)
+    )
+)
+_DELETE_PAGES = Statement(lambda: delete(arrays).where(arrays.c.page.in_(select(_listed.c.value))))
+
+
+class Array(Enum):
+    """The arrays, each with its number and its element type."""
+
+    DOCUMENTS = 1, "<i8"
+    LENGTHS = 2, "<i4"
+    SQUARES = 3, "<f8"
+    DF = 4, "<i4"
+    IS_SPELLING = 5, "?"
+    REFERENCE = 6, "<f8"
+
+
+class Snapshot(NamedTuple):
+    settled: int
+    """The number of the log entry that marks this settlement."""
+    epoch: int
+    """Changes whenever documents change slots."""
+    slot_count: int
+    token_count: int
+    floor: float
+    least_documents: int
+    is_exact: bool
+
+
+def read(sql: Sql) -> Snapshot:
+    rows = sql.rows(_READ)
+    if len(rows) != 1:
+        raise CorruptStoreError("its snapshot is missing")
+    return Snapshot(*rows[0])
+
+
+def write(sql: Sql, state: Snapshot) -> None:
+    sql.rows(_CLEAR)
+    sql.insert(snapshot, **{name: [value] for name, value in state._asdict().items()})
+
+
+def read_array(sql: Sql, array: Array, size: int) -> NDArray[Any]:
+    """Return an array that is known to have `size` elements, with room for it to grow."""
+    number, dtype = array.value
+    byte_count = size * np.dtype(dtype).itemsize
+    first, last = number * _SPAN, number * _SPAN + (byte_count - 1) // _PAGE_BYTES
+    if size < 0 or (size and not sql.rows(_PAGES, low=last, high=last)):
+        raise CorruptStoreError(f"the array of {array.name.lower()} is cut short")
+    values = grown(np.zeros(0, dtype), size)
+    memory, filled = values.view(np.uint8).data, 0
+    for low in range(first, last + 1, _PAGES_PER_READ):
+        for page in column_of(sql.rows(_PAGES, low=low, high=low + _PAGES_PER_READ - 1)):
+            memory[filled : filled + len(page)] = page
+            filled += len(page)
+    if filled != byte_count:
+        raise CorruptStoreError(f"the array of {array.name.lower()} is cut short")
+    return values
+
+
+def write_array(sql: Sql, array: Array, values: NDArray[Any], saved: NDArray[Any]) -> None:
+    """Store an array, writing only the pages in which it differs from what is saved."""
+    number, dtype = array.value
+    per_page = _PAGE_BYTES // np.dtype(dtype).itemsize
+    shared = min(len(values), len(saved)) // per_page
+    whole = slice(shared * per_page)
+    differs = (values[whole] != saved[whole]).reshape(shared, per_page).any(axis=1)
+    stale = [*differs.nonzero()[0].tolist(), *range(shared, -(-max(len(values), len(saved)) // per_page))]
+    sql.rows(_DELETE_PAGES, listed=str([number * _SPAN + page for page in stale]))
+    kept = [page for page in stale if page * per_page < len(values)]
+    pages = [values[page * per_page : (page + 1) * per_page].astype(dtype).tobytes() for page in kept]
+    sql.insert(arrays, page=[number * _SPAN + page for page in kept], data=pages)
+
+
+def clear_index(sql: Sql) -> None:
+    """Delete everything that can be rebuilt from the documents."""
+    for table in INDEX_TABLES:
+        sql.rows(Statement(table.delete))

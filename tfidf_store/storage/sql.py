@@ -1,0 +1,142 @@
+"""Runs SQLAlchemy Core statements on the driver's connection, and turns its errors into ours.
+
+A statement is compiled once, when first used. Going through SQLAlchemy's engine would cost several times
+what SQLite takes to run it.
+"""
+
+import json
+import random
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import chain
+from typing import Any
+
+from sqlalchemy import ClauseElement, Table, bindparam, func, insert
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.sql.selectable import TableValuedAlias
+
+from tfidf_store.errors import (
+    CorruptStoreError,
+    NotAStoreError,
+    ReadOnlyError,
+    StorageError,
+    StoreBusyError,
+    StoreError,
+)
+
+Row = tuple[Any, ...]
+
+DIALECT = sqlite.dialect(paramstyle="named")
+POLL_SECONDS = 0.001
+_ROWS_PER_INSERT = 500
+
+to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+
+
+class Statement:
+    """A Core statement, built and compiled on first use."""
+
+    def __init__(self, build: Callable[[], ClauseElement]) -> None:
+        self._build = build
+
+    @cached_property
+    def compiled(self) -> tuple[str, dict[str, Any]]:
+        """The SQL, and the values of the constants in it."""
+        compiled: Any = self._build().compile(dialect=DIALECT)
+        return str(compiled), {name: value for name, value in compiled.params.items() if value is not None}
+
+
+def each(parameter: str) -> TableValuedAlias:
+    """Return a parameter that holds a JSON array as a table, so that a list of any length is one value."""
+    return func.json_each(bindparam(parameter)).table_valued("key", "value")
+
+
+class Sql:
+    """One driver connection. Every result is read to its end, so no cursor ever pins a snapshot."""
+
+    def __init__(self, driver: sqlite3.Connection, timeout: float, *, is_borrowed: bool = False) -> None:
+        self.driver = driver
+        self._timeout = timeout
+        self._is_borrowed = is_borrowed
+        try:
+            self._cursor = driver.cursor()
+        except sqlite3.Error as error:
+            raise translated(error) from error
+        self._cursor.row_factory = None
+
+    def rows(self, statement: Statement, **values: Any) -> list[Row]:
+        """Run a statement and return its rows."""
+        text, constants = statement.compiled
+        return self.run(text, values | constants if constants else values)
+
+    def run(self, text: str, values: Mapping[str, Any] | Sequence[Any] = ()) -> list[Row]:
+        """Run SQL, waiting up to the timeout for a lock.
+
+        We poll where SQLite would back off: a waiter then catches the short gaps between another's
+        transactions, and Ctrl-C is heard.
+        """
+        deadline = None
+        while True:
+            try:
+                return self._cursor.execute(text, values).fetchall()
+            except (sqlite3.Error, UnicodeDecodeError) as error:
+                deadline = deadline or time.monotonic() + self._timeout
+                if not self._is_worth_waiting(error) or time.monotonic() >= deadline:
+                    raise translated(error) from error
+            time.sleep(random.uniform(POLL_SECONDS / 2, POLL_SECONDS))
+
+    def insert(self, table: Table, **columns: Sequence[Any]) -> None:
+        """Insert rows, given column by column."""
+        # The driver is slow to bind None, so columns that hold nothing else are left out.
+        given = {name: values for name, values in columns.items() if values.count(None) < len(values)}
+        if not given:
+            return
+        names = tuple(given)
+        flat = list(chain.from_iterable(zip(*given.values(), strict=True)))
+        start = 0
+        for row_count in (_ROWS_PER_INSERT, 20, 1):
+            size = row_count * len(names)
+            while start + size <= len(flat):
+                self.run(_insert_text(table, names, row_count), flat[start : start + size])
+                start += size
+
+    def _is_worth_waiting(self, error: Exception) -> bool:
+        # An app's open transaction may hold the very lock that the other side is waiting for.
+        is_busy = _code(error) == sqlite3.SQLITE_BUSY
+        return is_busy and not (self._is_borrowed and self.driver.in_transaction)
+
+
+def column_of(rows: Iterable[Row]) -> list[Any]:
+    """Return the first value of each row."""
+    return [row[0] for row in rows]
+
+
+@cache
+def _insert_text(table: Table, names: tuple[str, ...], row_count: int) -> str:
+    one_row = str(insert(table).compile(dialect=sqlite.dialect(paramstyle="qmark"), column_keys=list(names)))
+    assert list(names) == [name for name in table.columns.keys() if name in names]  # noqa: SIM118
+    return one_row + f", {one_row.partition(' VALUES ')[2]}" * (row_count - 1)
+
+
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def translated(error: Exception) -> StoreError:
+    """Return our error for one of the driver's. It never quotes a document."""
+    match _code(error):
+        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+            return StoreBusyError("another writer holds the store; try again, or raise the timeout")
+        case sqlite3.SQLITE_FULL:
+            return StorageError("the disk is full, and the transaction was undone; free space and try again")
+        case sqlite3.SQLITE_READONLY:
+            return ReadOnlyError("the store's file or folder is read-only; check its permissions")
+        case sqlite3.SQLITE_NOTADB:
+            return NotAStoreError("the file is not a store, nor any SQLite database; check the path")
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_CONSTRAINT | sqlite3.SQLITE_MISMATCH:
+            return CorruptStoreError(str(error))
+    if isinstance(error, UnicodeDecodeError) or str(error).startswith("Could not decode"):
+        return CorruptStoreError("stored text is not UTF-8")
+    return StorageError(f"SQLite failed: {error}; check the file, its folder and the disk")

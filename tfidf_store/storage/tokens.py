@@ -1,0 +1,88 @@
+"""Settled tokens: their numbers and document frequencies."""
+
+import json
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam, column, delete, func, select, table, update
+
+from tfidf_store.storage.schema import tokens
+from tfidf_store.storage.sql import Sql, Statement, each, to_json
+
+_LAST_CHARACTER = "\U0010ffff"
+_DF_BITS = 32
+
+_listed = each("listed")
+_NUMBER = Statement(lambda: select(tokens.c.number).where(tokens.c.token == bindparam("token")))
+_NUMBERS = Statement(
+    lambda: select(_listed.c.key, tokens.c.number).join_from(
+        _listed, tokens, tokens.c.token == _listed.c.value
+    )
+)
+_NAMES = Statement(
+    lambda: select(tokens.c.number, tokens.c.token).join_from(
+        _listed, tokens, tokens.c.number == _listed.c.value
+    )
+)
+_BETWEEN = Statement(
+    lambda: select(tokens.c.token, tokens.c.number).where(
+        tokens.c.token >= bindparam("low"), tokens.c.token < bindparam("high")
+    )
+)
+_ALL_NAMES = Statement(
+    lambda: select(func.json_group_array(tokens.c.token), func.json_group_array(tokens.c.number))
+)
+_SETTLED = Statement(lambda: select(tokens.c.number, tokens.c.df))
+_FREQUENCIES = Statement(lambda: select(table("tfidf_frequencies", column("token"), column("df"))))
+_DELETE = Statement(lambda: delete(tokens).where(tokens.c.number.in_(select(_listed.c.value))))
+_SET_DF = Statement(
+    lambda: (
+        update(tokens)
+        .where(tokens.c.number == _listed.c.value.op(">>")(_DF_BITS))
+        .values(df=_listed.c.value.op("&")((1 << _DF_BITS) - 1))
+    )
+)
+
+
+def numbers(sql: Sql, names: Sequence[str]) -> dict[str, int]:
+    """Return the number of each of these tokens that is settled."""
+    if len(names) <= 2:
+        return {name: number for name in names for (number,) in sql.rows(_NUMBER, token=name)}
+    return {names[place]: number for place, number in sql.rows(_NUMBERS, listed=to_json(names))}
+
+
+def names(sql: Sql, wanted: list[int]) -> dict[int, str]:
+    """Return the token that has each of these numbers."""
+    return dict(sql.rows(_NAMES, listed=str(wanted)))
+
+
+def starting_with(sql: Sql, prefix: str) -> list[tuple[str, int]]:
+    """Return the tokens that have the prefix, with their numbers."""
+    return sql.rows(_BETWEEN, low=prefix, high=prefix + _LAST_CHARACTER)
+
+
+def everything(sql: Sql) -> tuple[list[str], list[int]]:
+    """Return all tokens, and their numbers."""
+    [(listed_names, listed_numbers)] = sql.rows(_ALL_NAMES)
+    return json.loads(listed_names), json.loads(listed_numbers)
+
+
+def settled_dfs(sql: Sql) -> list[tuple[int, int]]:
+    """Return each token's number and settled df."""
+    return sql.rows(_SETTLED)
+
+
+def frequencies(sql: Sql) -> dict[str, int]:
+    """Return each live token's df, as the view that any SQLite client sees sums it."""
+    return dict(sql.rows(_FREQUENCIES))
+
+
+def add(sql: Sql, new_numbers: list[int], new_names: list[str], dfs: list[int]) -> None:
+    sql.insert(tokens, number=new_numbers, token=new_names, df=dfs)
+
+
+def set_dfs(sql: Sql, changed: list[int], dfs: list[int]) -> None:
+    sql.rows(_SET_DF, listed=str([number << _DF_BITS | df for number, df in zip(changed, dfs, strict=True)]))
+
+
+def remove(sql: Sql, dead: list[int]) -> None:
+    sql.rows(_DELETE, listed=str(dead))

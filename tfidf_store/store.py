@@ -1,0 +1,428 @@
+"""The public face of a store. Each method opens a transaction and hands the work on."""
+
+import copy
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
+from tfidf_store.index import validation
+from tfidf_store.index.settings import Settings, read_settings
+from tfidf_store.index.writer import Writer, start_index, writing
+from tfidf_store.models import Document, Metadata, Progress, Where, real_number, whole_number
+from tfidf_store.query.filters import field_name, parse_filter
+from tfidf_store.scoring.rankings import Ranking, TfIdf, ranking_from
+from tfidf_store.search import searching, similarity, statistics
+from tfidf_store.search.hits import Hit
+from tfidf_store.search.searcher import RankingChoice, Reading, SharedSearcher
+from tfidf_store.search.searching import Matching, Page
+from tfidf_store.search.statistics import Stats
+from tfidf_store.storage import documents, opening
+from tfidf_store.storage.borrowed import AppConnection, borrow_same_file
+
+if TYPE_CHECKING:
+    from tfidf_store.search.explaining import Explanation
+    from tfidf_store.search.matrices import Matrix
+    from tfidf_store.search.pairs import Duplicates
+
+
+class Store:
+    """Documents and their index in one SQLite database. Threads may share a Store.
+
+    `target` is a path, ":memory:", or an app's own `sqlite3` or SQLAlchemy connection. The analyzer and the
+    default ranking are saved when the store is created.
+    """
+
+    def __init__(
+        self,
+        target: opening.Target,
+        *,
+        analyzer: Analyzer | None = None,
+        ranking: RankingChoice = None,
+        readonly: bool = False,
+        timeout: float = 30,
+    ) -> None:
+        analyzer, chosen = _checked_settings(analyzer, ranking)
+        self._database = opening.connect(target, real_number("timeout", timeout, 0), readonly)
+        self._shared = SharedSearcher()
+        self._settings: Settings | None = None
+        try:
+            opening.open_or_create(
+                self._database, lambda sql: start_index(sql, analyzer or Analyzer(), chosen or TfIdf())
+            )
+            if analyzer or chosen:
+                with self._database.reading() as sql:
+                    read_settings(sql).require(analyzer, chosen)
+        except BaseException:
+            self._database.close()
+            raise
+
+    # Writing
+
+    def add(
+        self,
+        text: str,
+        *,
+        id: str | None = None,
+        title: str | None = None,
+        metadata: Metadata | None = None,
+        chunk: int | None = None,
+    ) -> str:
+        """Add a document, or replace the one with this id, and return the id. `chunk` splits it, in words."""
+        document = Document(text, id=validation.fresh_id() if id is None else id, title=title)
+        document.metadata = {} if metadata is None else metadata
+        parts = [document]
+        if chunk is not None:
+            from tfidf_store.ingest.chunks import chunks
+
+            parts = chunks(validation.checked(document), chunk)
+        batches = list(validation.batches(parts))
+        assert document.id is not None
+        with self._writing() as writer:
+            if chunk is not None:
+                writer.remove(documents.named(writer.sql, [document.id]))
+            for batch in batches:
+                writer.add(batch)
+        return document.id
+
+    def add_many(self, documents: Iterable[Document | str], *, progress: Progress | None = None) -> int:
+        """Add documents, all or none, and return how many."""
+        if isinstance(documents, str | Document) or not isinstance(documents, Iterable):
+            raise InvalidInputError("add_many takes an iterable of documents; use add for a single one")
+        done, total = 0, len(documents) if isinstance(documents, list | tuple) else None
+        with self._writing() as writer:
+            for batch in validation.batches(documents):
+                writer.add(batch)
+                done += len(batch.documents)
+                if progress:
+                    progress(done, total)
+        return done
+
+    def set_metadata(self, id: str, metadata: Metadata | None) -> None:
+        """Replace a document's metadata, or that of all the chunks of a source, without reindexing."""
+        encoded = validation.encode_metadata(metadata)
+        with self._writing() as writer:
+            numbers = documents.named(writer.sql, [id])
+            if not numbers:
+                raise DocumentNotFoundError(id)
+            for number in numbers:
+                writer.set_metadata(number, encoded)
+
+    def remove(self, *ids: str, where: Where | None = None) -> int:
+        """Remove the documents that have these ids or sources and pass the filter, and return how many."""
+        for id in ids:
+            if not isinstance(id, str):
+                raise InvalidInputError(
+                    f"an id must be a string, not {type(id).__name__}; unpack a list with *"
+                )
+        condition = None if where is None else parse_filter(where, allow_empty=False)
+        with self._writing() as writer:
+            numbers = documents.named(writer.sql, ids)
+            if condition is not None:
+                with self._reading() as searcher:
+                    numbers = searcher.filters.passing_documents(condition, numbers if ids else None)
+            writer.remove(numbers)
+        return len(numbers)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Self]:
+        """Group this thread's writes, so that all or none happen. Its searches see them."""
+        with self._database.writing():
+            yield self
+
+    def using(self, connection: AppConnection) -> Self:
+        """Return this store, with its caches, in the transaction of an app's connection to its file."""
+        store = copy.copy(self)
+        store._database = borrow_same_file(self._database, connection)
+        return store
+
+    # Documents
+
+    def get(self, id: str) -> Document:
+        """Return a document exactly as it was stored."""
+        with self._database.reading() as sql:
+            document = documents.get(sql, id)
+        if document is None:
+            raise DocumentNotFoundError(id)
+        return document
+
+    def documents(self, where: Where | None = None) -> Iterator[Document]:
+        """Go through the documents that pass the filter now, oldest first. The store may change meanwhile."""
+        with self._reading() as searcher:
+            index, slots = searcher.index, searching.matches(searcher, None, Matching(where))
+            batches = [
+                documents.listed_ids(index.sql, index.documents[part].tolist())
+                for part in index.in_batches(slots)
+            ]
+        return (document for listed in batches for document in self._with_ids(listed))
+
+    def __len__(self) -> int:
+        with self._reading() as searcher:
+            return searcher.index.document_count
+
+    def __contains__(self, id: object) -> bool:
+        with self._database.reading() as sql:
+            return documents.number_of(sql, id) is not None
+
+    def __bool__(self) -> bool:
+        return True
+
+    # Searching
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        offset: int = 0,
+        where: Where | None = None,
+        ranking: RankingChoice = None,
+        match: str = "any",
+        literal: bool = False,
+        min_score: float | None = None,
+        order_by: str | None = None,
+        per_source: int | None = None,
+        expand: bool = False,
+    ) -> list[Hit]:
+        """Return the best hits first, and among equal scores the oldest first."""
+        matching = Matching(where, ranking, match, literal, min_score, expand)
+        with Reading(self._database, self._shared) as searcher:
+            return searching.search(searcher, query, matching, Page(limit, offset, order_by, per_source))
+
+    def search_many(self, queries: Iterable[str], **options: Any) -> list[list[Hit]]:
+        """Return what `search` would for each query, all from one snapshot."""
+        if isinstance(queries, str):
+            raise InvalidInputError("search_many takes several queries; use search for a single one")
+        listed = list(queries)
+        page = Page(**{name: options.pop(name) for name in Page._fields if name in options})
+        matching = Matching(**options)
+        with self._reading() as searcher:
+            return [searching.search(searcher, query, matching, page) for query in listed]
+
+    def count(self, query: str | None = None, *, where: Where | None = None, **options: Any) -> int:
+        """Return how many documents match. It takes `search`'s options, but for those about the page."""
+        matching = Matching(where, **options)
+        with self._reading() as searcher:
+            return len(searching.matches(searcher, query, matching))
+
+    def facets(
+        self, key: str, query: str | None = None, *, where: Where | None = None, **options: Any
+    ) -> dict[Any, int]:
+        """Return how many of the matching documents have each value of a metadata key, commonest first."""
+        matching = Matching(where, **options)
+        with self._reading() as searcher:
+            return searcher.filters.facets(field_name(key), searching.matches(searcher, query, matching))
+
+    def complete(self, prefix: str, limit: int = 10, *, where: Where | None = None) -> list[str]:
+        """Return words that begin with a prefix, commonest first."""
+        from tfidf_store.search.spelling import complete
+
+        with self._reading() as searcher:
+            return complete(
+                searcher, prefix, whole_number("limit", limit), searching.filtered(searcher, where)
+            )
+
+    def suggest(self, query: str, *, where: Where | None = None) -> str | None:
+        """Return the query with its unknown words respelled, or None if there is nothing to mend."""
+        from tfidf_store.search.spelling import suggest
+
+        with self._reading() as searcher:
+            return suggest(searcher, query, searching.filtered(searcher, where))
+
+    # The vector-space model
+
+    def explain(
+        self, query: str, id: str, *, ranking: RankingChoice = None, literal: bool = False
+    ) -> "Explanation":
+        """Return a document's score for a query, word by word."""
+        from tfidf_store.search.explaining import explain
+
+        with self._reading() as searcher:
+            return explain(searcher, query, id, searcher.ranking(ranking), literal)
+
+    def df(self, token: str) -> int:
+        """Return how many documents hold a token."""
+        with self._reading() as searcher:
+            return statistics.df(searcher, token)
+
+    def idf(self, token: str, *, ranking: RankingChoice = None) -> float:
+        """Return a token's idf, which is 0 if no document holds it."""
+        with self._reading() as searcher:
+            chosen, df = searcher.ranking(ranking), statistics.df(searcher, token)
+            return float(chosen.idf_of(searcher.index.document_count, df)) if df else 0.0
+
+    def postings(self, token: str) -> dict[str, int]:
+        """Return a token's count in each document that holds it."""
+        with self._reading() as searcher:
+            return statistics.postings(searcher, token)
+
+    def vocabulary(
+        self, *, min_df: float = 1, max_df: float = 1.0, max_features: int | None = None
+    ) -> dict[str, int]:
+        """Return each token's df, in alphabetical order. The limits are scikit-learn's."""
+        from tfidf_store.search.matrices import Limits, vocabulary
+
+        with self._reading_at_length() as searcher:
+            tokens, numbers = vocabulary(searcher.index, Limits(min_df, max_df, max_features))
+            return dict(zip(tokens, searcher.index.df[numbers].tolist(), strict=True))
+
+    def vector(self, id: str, *, ranking: RankingChoice = None) -> dict[str, float]:
+        """Return tf × idf for each of a document's tokens, not normalised, heaviest first."""
+        with self._reading() as searcher:
+            return similarity.vector(searcher, id, searcher.cosine(ranking))
+
+    def keywords(self, id: str, limit: int = 10) -> list[tuple[str, float]]:
+        """Return a document's heaviest words, with their weights."""
+        with self._reading() as searcher:
+            return similarity.keywords(searcher, id, whole_number("limit", limit))
+
+    def similar(
+        self,
+        id: str | None = None,
+        *,
+        text: str | None = None,
+        limit: int = 10,
+        where: Where | None = None,
+        min_score: float | None = None,
+        ranking: RankingChoice = None,
+    ) -> list[Hit]:
+        """Return the documents nearest by cosine to one of them, or to a new text."""
+        if (id is None) == (text is None):
+            raise InvalidInputError("similar takes either an id or a text; give one of them")
+        with self._reading() as searcher:
+            selection = searching.filtered(searcher, where)
+            return similarity.similar(
+                searcher, id, text or "", searcher.cosine(ranking), selection, min_score, limit
+            )
+
+    def similarity(self, id_a: str, id_b: str, *, ranking: RankingChoice = None) -> float:
+        """Return the cosine of two documents."""
+        with self._reading() as searcher:
+            return similarity.similarity(searcher, id_a, id_b, searcher.cosine(ranking))
+
+    def duplicates(
+        self, threshold: float = 0.9, *, ranking: RankingChoice = None, progress: Progress | None = None
+    ) -> "Duplicates":
+        """Return every pair of documents whose cosine is at or above the threshold."""
+        from tfidf_store.search.duplicates import find_duplicates
+
+        if real_number("threshold", threshold, 0, 1) == 0:
+            raise InvalidInputError("threshold must be above 0, which every pair would reach")
+        with self._reading_at_length() as searcher:
+            return find_duplicates(searcher.index, searcher.cosine(ranking), threshold, progress)
+
+    def matrix(
+        self,
+        *,
+        ranking: RankingChoice = None,
+        where: Where | None = None,
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+    ) -> "Matrix":
+        """Return the documents as the unit rows of a SciPy matrix. It needs the `matrix` extra."""
+        from tfidf_store.search.matrices import Limits, matrix
+
+        with self._reading_at_length() as searcher:
+            slots = searching.matches(searcher, None, Matching(where))
+            return matrix(
+                searcher.index, searcher.cosine(ranking), slots, Limits(min_df, max_df, max_features)
+            )
+
+    # Upkeep
+
+    @property
+    def analyzer(self) -> Analyzer:
+        """The analyzer that is saved in the store."""
+        with self._database.reading() as sql:
+            return read_settings(sql).analyzer
+
+    @property
+    def ranking(self) -> Ranking:
+        """The default ranking that is saved in the store."""
+        with self._database.reading() as sql:
+            return read_settings(sql).ranking
+
+    def stats(self) -> Stats:
+        """Return the store's size and settings."""
+        with self._reading() as searcher:
+            return statistics.stats(searcher.index)
+
+    def check(self, *, progress: Progress | None = None) -> list[str]:
+        """Compare the whole index with the stored text, and return the problems found."""
+        from tfidf_store.index.checking import find_problems
+
+        with self._database.reading() as sql:
+            return find_problems(sql, progress)
+
+    def optimize(self) -> None:
+        """Merge the index and shrink the file, leaving no trace of removed documents."""
+        if self._database.is_writing and not self._database.is_borrowed:
+            raise InvalidInputError("optimize cannot shrink the file inside a transaction; call it after")
+        with self._writing() as writer:
+            writer.optimize()
+        self._database.shrink()
+
+    def reindex(
+        self,
+        analyzer: Analyzer | None = None,
+        ranking: RankingChoice = None,
+        *,
+        progress: Progress | None = None,
+    ) -> None:
+        """Build the index again from the stored text, all or nothing. Settings not given stay as they are."""
+        from tfidf_store.index.rebuilding import rebuild
+
+        analyzer, chosen = _checked_settings(analyzer, ranking)
+        with self._database.writing() as sql:
+            rebuild(sql, analyzer, chosen, progress)
+
+    def backup(self, path: str | os.PathLike[str]) -> None:
+        """Write a consistent copy to a new file, while others go on writing."""
+        from tfidf_store.storage.backup import back_up
+
+        back_up(self._database, Path(path))
+
+    def close(self) -> None:
+        """Close our connections. An app's own stays open."""
+        self._database.close()
+        self._shared = SharedSearcher()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Store({str(self._database.path or ':memory:')!r})"
+
+    def _reading(self) -> Reading:
+        return Reading(self._database, self._shared)
+
+    def _reading_at_length(self) -> Reading:
+        """A long read takes caches of its own, so that other threads' searches need not wait for it."""
+        return Reading(self._database, SharedSearcher())
+
+    @contextmanager
+    def _writing(self) -> Iterator[Writer]:
+        with self._database.writing() as sql, writing(sql, self._settings) as writer:
+            self._settings = writer.settings
+            yield writer
+
+    def _with_ids(self, listed: str) -> list[Document]:
+        with self._database.reading() as sql:
+            return documents.with_ids(sql, listed)
+
+
+def _checked_settings(
+    analyzer: Analyzer | None, ranking: RankingChoice
+) -> tuple[Analyzer | None, Ranking | None]:
+    if not isinstance(analyzer, Analyzer | None):
+        raise InvalidInputError(
+            f"analyzer must be an Analyzer, such as Analyzer(language='english'), not {analyzer!r}"
+        )
+    return analyzer, None if ranking is None else ranking_from(ranking)
