@@ -39,6 +39,41 @@ settings = Table(
     Column("ranking", Text, nullable=False),
 )
 
+# Where documents came from. A file or an import owns the live documents numbered `first` to `last`:
+# no number is used twice, so a document that anything else has replaced is no longer its own.
+
+folders = Table(
+    "tfidf_folders",
+    tables,
+    Column("id", Text, primary_key=True),
+    Column("options", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+files = Table(
+    "tfidf_files",
+    tables,
+    Column("id", Text, primary_key=True),
+    Column("first", Integer, nullable=False),
+    Column("last", Integer, nullable=False),
+    Column("stamp", Integer, nullable=False),
+    Column("digest", LargeBinary),
+    Column("options", Text),
+    Column("problem", Text),
+    Column("is_failure", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+imports = Table(
+    "tfidf_imports",
+    tables,
+    Column("id", Text, primary_key=True),
+    Column("first", Integer, nullable=False),
+    Column("last", Integer, nullable=False),
+    Column("is_file", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
 # The index.
 
 log = Table(
