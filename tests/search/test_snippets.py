@@ -1,0 +1,79 @@
+import pickle
+
+import pytest
+
+from tfidf_store import Analyzer, Document
+
+FILLER = "Nothing of interest stands on this line of text.\n"
+
+
+def marked(hit):
+    return [hit.text[start:end] for start, end in hit.highlights]
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "words"),
+    [
+        ("ﬁne ﬁnance in der Straße", "finance strasse", ["ﬁnance", "Straße"]),
+        ("İİ İstanbul, cafe\u0301!", "istanbul cafe", ["İstanbul", "cafe\u0301"]),
+        ("a soft\xadhyphen 😀 word", "softhyphen word", ["soft\xadhyphen", "word"]),
+        ("Running runners run", "runs", ["Running", "run"]),
+        ("Running runners run", "runn*", ["Running", "runners"]),
+        ("我喜欢北京的天气", "北京", ["北京"]),
+        ("C++ and c", "c++", ["C++"]),
+        ("red box, red fox, old fox", '"red fox"', ["red", "fox"]),
+        ("cats and birds", "cats -dogs", ["cats"]),
+    ],
+)
+def test_highlights_are_the_matched_words(store_of, text, query, words):
+    [hit] = store_of(text, analyzer=Analyzer("english")).search(query)
+    assert marked(hit) == words
+
+
+def test_the_snippet_is_the_passage_with_most_of_the_query(store_of):
+    text = "A rocket.\n" + FILLER * 400 + "Then the rocket reached orbit at last.\n" + FILLER * 400 + "orbit"
+    [hit] = store_of(Document(text)).search("rocket orbit")
+    assert "Then the rocket reached orbit at last." in hit.snippet
+    assert hit.snippet[0] == hit.snippet[-1] == "…"
+    assert set(hit.snippet.strip("…").split()) <= set(text.split())
+    assert len(hit.snippet) <= 202
+    assert (hit.line, hit.page, marked(hit)) == (402, None, ["rocket", "rocket", "orbit", "orbit"])
+
+
+def test_a_phrase_is_found_wherever_blocks_are_cut(store_of):
+    store = store_of(*(Document("x " * n + "red fox" + " y" * 3000, id=str(n)) for n in range(2044, 2052)))
+    assert [marked(hit) for hit in store.search('"red fox"')] == [["red", "fox"]] * 8
+
+
+def test_line_and_page_count_from_where_the_text_begins(store_of):
+    [hit] = store_of(Document("one\r\ntwo\fthree\rfour", line=10, page=3)).search("four")
+    assert (hit.line, hit.page) == (12, 4)
+
+
+def test_a_match_in_the_title_alone_shows_the_start_of_the_text(store_of):
+    [hit] = store_of(Document("\nJust  the\ntext.", title="Rocket")).search("rocket")
+    assert (hit.title, hit.snippet, hit.highlights) == ("Rocket", "Just the text.", [])
+
+
+def test_html_is_escaped(store_of):
+    [hit] = store_of("<script>alert('x')</script> & x[/b]").search("alert")
+    assert hit.snippet == hit.text
+    assert hit.snippet_html() == "&lt;script&gt;<mark>alert</mark>(&#x27;x&#x27;)&lt;/script&gt; &amp; x[/b]"
+
+
+def test_a_hit_outlives_its_store(store_of):
+    store = store_of(Document("The rocket.", id="a", metadata={"k": [1]}, source="s"))
+    [hit] = store.search("rocket")
+    store.remove("a")
+    store.close()
+    assert pickle.loads(pickle.dumps(hit)).to_dict() == {
+        "id": "a",
+        "score": pytest.approx(0.5**0.5),
+        "title": None,
+        "metadata": {"k": [1]},
+        "source": "s",
+        "snippet": "The rocket.",
+        "highlights": [(4, 10)],
+        "line": 1,
+        "page": None,
+    }
