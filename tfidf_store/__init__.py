@@ -19,6 +19,7 @@ from tfidf_store.errors import (
 
 if TYPE_CHECKING:
     from tfidf_store.analysis.analyzer import Analyzer
+    from tfidf_store.ingest.report import Report
     from tfidf_store.models import Document
     from tfidf_store.scoring.rankings import BM25, TfIdf
     from tfidf_store.search.explaining import Explanation, TermExplanation
@@ -45,6 +46,7 @@ __all__ = [
     "MissingExtraError",
     "NotAStoreError",
     "ReadOnlyError",
+    "Report",
     "Stats",
     "StorageError",
     "Store",
@@ -66,6 +68,7 @@ _MODULES = {
     "Explanation": "search.explaining",
     "Hit": "search.hits",
     "Matrix": "search.matrices",
+    "Report": "ingest.report",
     "Stats": "search.statistics",
     "Store": "store",
     "TermExplanation": "search.explaining",

@@ -2,16 +2,18 @@
 
 import copy
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import IO, TYPE_CHECKING, Any, Self
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
 from tfidf_store.index import validation
 from tfidf_store.index.settings import Settings, read_settings
 from tfidf_store.index.writer import Writer, start_index, writing
+from tfidf_store.ingest.places import AnyPath, Places, real_path
+from tfidf_store.ingest.removal import Names, remove_documents
 from tfidf_store.models import Document, Metadata, Progress, Where, real_number, whole_number
 from tfidf_store.query.filters import field_name, parse_filter
 from tfidf_store.scoring.rankings import Ranking, TfIdf, ranking_from
@@ -24,6 +26,7 @@ from tfidf_store.storage import documents, opening
 from tfidf_store.storage.borrowed import AppConnection, borrow_same_file
 
 if TYPE_CHECKING:
+    from tfidf_store.ingest.report import Report
     from tfidf_store.search.explaining import Explanation
     from tfidf_store.search.matrices import Matrix
     from tfidf_store.search.pairs import Duplicates
@@ -111,20 +114,23 @@ class Store:
             for number in numbers:
                 writer.set_metadata(number, encoded)
 
-    def remove(self, *ids: str, where: Where | None = None) -> int:
-        """Remove the documents that have these ids or sources and pass the filter, and return how many."""
-        for id in ids:
-            if not isinstance(id, str):
-                raise InvalidInputError(
-                    f"an id must be a string, not {type(id).__name__}; unpack a list with *"
-                )
+    def remove(self, *ids: str, where: Where | None = None, dry_run: bool = False) -> int:
+        """Remove the documents that these ids, sources or folders name and that pass the filter.
+
+        Returns how many.
+        """
+        names = Names(ids, self._places)
         condition = None if where is None else parse_filter(where, allow_empty=False)
+        if dry_run:
+            return len(self.ids(*ids, where=where)) if ids or where else 0
         with self._writing() as writer:
-            numbers = documents.named(writer.sql, ids)
-            if condition is not None:
+            numbers = names.documents(writer.sql)
+            if condition is None:
+                names.forget(writer.sql)
+            else:
                 with self._reading() as searcher:
                     numbers = searcher.filters.passing_documents(condition, numbers if ids else None)
-            writer.remove(numbers)
+            remove_documents(writer, numbers)
         return len(numbers)
 
     @contextmanager
@@ -139,7 +145,94 @@ class Store:
         store._database = borrow_same_file(self._database, connection)
         return store
 
+    # Files
+
+    def add_files(
+        self,
+        *paths: AnyPath,
+        include: Iterable[str] = (),
+        exclude: Iterable[str] = (),
+        metadata: Metadata | None = None,
+        chunk: int | None = None,
+        encoding: str | None = None,
+        progress: Progress | None = None,
+    ) -> "Report":
+        """Add files, and the files under folders. A folder's options are saved for `sync`."""
+        from tfidf_store.ingest.folders import add_files
+        from tfidf_store.ingest.options import Options
+
+        given = Options.checked(include, exclude, metadata, chunk, encoding)
+        return add_files(self._database, paths, given, progress)
+
+    def sync(
+        self,
+        folder: AnyPath,
+        *,
+        include: Iterable[str] | None = None,
+        exclude: Iterable[str] | None = None,
+        metadata: Metadata | None = None,
+        chunk: int | None = None,
+        encoding: str | None = None,
+        force: bool = False,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+    ) -> "Report":
+        """Make the store mirror a folder. An option that is None stays as the folder was added with."""
+        from tfidf_store.ingest.folders import sync
+        from tfidf_store.ingest.options import Options
+
+        given = Options.checked(include, exclude, metadata, chunk, encoding)
+        return sync(self._database, folder, given, force, dry_run, progress)
+
+    def import_records(
+        self,
+        source: AnyPath | IO[bytes],
+        *,
+        id: str | None = None,
+        text: str | Sequence[str] | None = None,
+        title: str | None = None,
+        metadata: Metadata | None = None,
+        chunk: int | None = None,
+        encoding: str | None = None,
+        replace: bool = False,
+        progress: Progress | None = None,
+    ) -> int:
+        """Add the records of a JSON Lines, JSON, CSV or TSV file, all or none, and return how many.
+
+        `id`, `text` and `title` name fields. The records that the same file gave before are replaced.
+        """
+        from tfidf_store.ingest.importing import Fields, import_records
+        from tfidf_store.ingest.options import Options
+
+        given = Options.checked(metadata=metadata, chunk=chunk, encoding=encoding)
+        return import_records(self._database, source, Fields(id, text, title), given, replace, progress)
+
+    def export(self, target: AnyPath | IO[str], *, where: Where | None = None) -> int:
+        """Write the documents that pass the filter as JSON Lines, oldest first, and return how many."""
+        from tfidf_store.ingest.exporting import export
+
+        return export(self.documents(where), target, self._places)
+
+    def file_id(self, path: AnyPath) -> str:
+        """Return the id that a file or folder has in this store, whether or not it exists."""
+        return self._places.id_of(real_path(path))
+
     # Documents
+
+    def ids(self, *names: str, where: Where | None = None) -> list[str]:
+        """Return the ids of the documents that `remove` would take, or with no names of all that pass."""
+        named = Names(names, self._places)
+        if where is None:
+            with self._database.reading() as sql:
+                return documents.field_values(
+                    sql, "id", named.documents(sql) if names else documents.all_numbers(sql)
+                )
+        with self._reading() as searcher:
+            sql = searcher.index.sql
+            numbers = searcher.filters.passing_documents(
+                parse_filter(where), named.documents(sql) if names else None
+            )
+            return documents.field_values(sql, "id", numbers)
 
     def get(self, id: str) -> Document:
         """Return a document exactly as it was stored."""
@@ -399,6 +492,10 @@ class Store:
 
     def __repr__(self) -> str:
         return f"Store({str(self._database.path or ':memory:')!r})"
+
+    @property
+    def _places(self) -> Places:
+        return Places(self._database.path)
 
     def _reading(self) -> Reading:
         return Reading(self._database, self._shared)

@@ -1,6 +1,6 @@
 """One write. A small one only appends to the log; one that would overfill the log settles it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from tfidf_store.index.settings import Settings, read_settings, write_settings
 from tfidf_store.index.tail import pack_occurrences
 from tfidf_store.index.validation import Batch
 from tfidf_store.scoring.rankings import Ranking
-from tfidf_store.storage import codec, documents, log, snapshot, tokens, vectors
+from tfidf_store.storage import codec, documents, log, origins, snapshot, tokens, vectors
 from tfidf_store.storage.log import Entry
 from tfidf_store.storage.sql import Sql, to_json
 
@@ -34,10 +34,15 @@ class Writer:
         self._settlement: Settlement | None = None
         self._is_thorough = False
 
-    def add(self, batch: Batch) -> list[int]:
+    @property
+    def next_number(self) -> int:
+        """No document has had this number or a higher one."""
+        return self._next
+
+    def add(self, batch: Batch, before_replacing: Callable[[list[int]], None] | None = None) -> list[int]:
         """Add documents. Each replaces the one with its id, and that one's chunks from before this write.
 
-        Returns the numbers of those that were replaced.
+        Returns the numbers of those that were replaced. `before_replacing` sees them first, and may raise.
         """
         ids = [document.id or "" for document in batch.documents]
         if len(set(ids)) < len(ids):
@@ -47,9 +52,12 @@ class Writer:
                     [batch.documents[at] for at in last],
                     [batch.metadata[at] for at in last],
                     batch.characters,
-                )
+                ),
+                before_replacing,
             )
         replaced = documents.replaced_by(self.sql, ids, self._first)
+        if replaced and before_replacing:
+            before_replacing(replaced)
         self.remove(replaced)
         numbers = range(self._next, self._next + len(ids))
 
@@ -148,7 +156,7 @@ def writing(sql: Sql, known: Settings | None = None) -> Iterator[Writer]:
 
 def start_index(sql: Sql, analyzer: Analyzer, ranking: Ranking) -> None:
     """Save the settings, and put an empty index in the place of any other."""
-    number = documents.last_number(sql) + 1
+    number = max(documents.last_number(sql), origins.last_number(sql)) + 1
     snapshot.clear_index(sql)
     write_settings(sql, analyzer, ranking)
     snapshot.write(sql, snapshot.Snapshot(number, log.new_stamp(), 0, 0, 1.0, 0, True))

@@ -29,6 +29,7 @@ class Walk:
 
     `include` and `exclude` are written like the lines of a .gitignore in the folder. `never_open` holds
     the (device, inode) of the store's own files: closing one would drop this process's locks on it.
+    `walked_apart` holds the paths of subfolders to leave to walks of their own.
     No link is followed. One that stays inside the folder leads to something that is met under its own name.
     """
 
@@ -39,36 +40,55 @@ class Walk:
         include: Iterable[str] = (),
         exclude: Iterable[str] = (),
         never_open: Collection[tuple[int, int]] = (),
+        walked_apart: Collection[str] = (),
     ) -> None:
         self.skipped: dict[str, str] = {}
         """Links and special files, with the reason. What is hidden, ignored or excluded is not listed."""
         self.unreadable: dict[str, str] = {}
         """Subfolders and files that could not be looked at, with the reason. They may well still exist."""
         include, exclude = _as_list(include), _as_list(exclude)
-        self._top = os.fspath(folder)
+        self.top = os.fspath(folder)
         self._include = Patterns(include) if include else None
         self._exclude = Patterns(exclude) if exclude else None
         self._named_hidden = Patterns(part for glob in include for part in glob.split("/") if part[:1] == ".")
         self._never_open = never_open
+        self._walked_apart = walked_apart
+        self._start = _Folder(self.top, "", (), included=self._include is None)
 
     def __iter__(self) -> Iterator[tuple[str, os.stat_result]]:
-        pending = [_Folder(self._top, "", (), included=self._include is None)]
+        pending = [self._start]
         while pending:
-            folder = pending.pop()
-            try:
-                with os.scandir(folder.path) as scan:
-                    entries = {entry.name: entry for entry in scan}
-                ignores = folder.ignores if folder.prefix else self._ignores_above()
-                if _GITIGNORE in entries:
-                    ignores = self._read_gitignore(folder.path) + ignores
-            except OSError as error:
-                if not folder.prefix:
-                    raise UnreadableFileError(f"{self._top}: {_reason(error, self._top)}") from error
-                self.unreadable[folder.path] = _reason(error, folder.path)
-                continue
+            folder, entries = self._list(pending.pop())
             subfolders: list[_Folder] = []
-            yield from self._files(folder._replace(ignores=ignores), entries.values(), subfolders)
-            pending += reversed(subfolders)
+            yield from self._files(folder, entries.values(), subfolders)
+            pending += [found for found in reversed(subfolders) if found.path not in self._walked_apart]
+
+    def narrow_to(self, subfolder: str) -> bool:
+        """Keep to the part of the walk that is in a subfolder. Return False if the walk never gets there."""
+        for name in Path(subfolder).relative_to(self.top).parts:
+            folder, entries = self._list(self._start)
+            reached: list[_Folder] = []
+            list(self._files(folder, [entries[name]] if name in entries else [], reached))
+            if not reached:
+                return False
+            [self._start] = reached
+        return True
+
+    def _list(self, folder: _Folder) -> tuple[_Folder, dict[str, os.DirEntry[str]]]:
+        """Return a folder with its own .gitignore in force, and its entries."""
+        try:
+            with os.scandir(folder.path) as scan:
+                entries = {entry.name: entry for entry in scan}
+            ignores = folder.ignores if folder.prefix else self._ignores_above()
+            if _GITIGNORE in entries:
+                ignores = self._read_gitignore(folder.path) + ignores
+        except OSError as error:
+            reason = why_unreadable(error, folder.path)
+            if folder is self._start:
+                raise UnreadableFileError(f"{folder.path}: {reason}") from error
+            self.unreadable[folder.path] = reason
+            return folder, {}
+        return folder._replace(ignores=ignores), entries
 
     def _files(
         self, folder: _Folder, entries: Iterable[os.DirEntry[str]], subfolders: list[_Folder]
@@ -82,7 +102,7 @@ class Walk:
             except FileNotFoundError:
                 continue
             except OSError as error:
-                self.unreadable[path] = _reason(error, path)
+                self.unreadable[path] = why_unreadable(error, path)
                 continue
 
             is_folder = stat.S_ISDIR(status.st_mode)
@@ -108,7 +128,7 @@ class Walk:
 
     def _ignores_above(self) -> _Ignores:
         """Gather the .gitignore files from the root of the git repository down to the top's parent."""
-        top = Path(self._top).resolve()
+        top = Path(self.top).resolve()
         root = next((folder for folder in (top, *top.parents) if os.path.exists(folder / ".git")), top)
         ignores: _Ignores = ()
         folder = root
@@ -149,6 +169,6 @@ def _as_list(globs: Iterable[str]) -> list[str]:
     return [glob[1:] if glob.startswith("./") else glob for glob in globs]
 
 
-def _reason(error: OSError, path: str) -> str:
+def why_unreadable(error: OSError, path: str) -> str:
     culprit = "" if error.filename in (path, None) else f"{error.filename}: "
     return f"cannot be read ({culprit}{error.strerror}); check its path and permissions"

@@ -1,0 +1,180 @@
+"""Importing one file of records, all or nothing."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from tfidf_store.errors import InvalidInputError, UnreadableFileError
+from tfidf_store.index import validation
+from tfidf_store.index.validation import Batch
+from tfidf_store.index.writer import Writer, writing
+from tfidf_store.ingest.chunks import chunks
+from tfidf_store.ingest.options import Options
+from tfidf_store.ingest.places import AnyPath, Places, real_path
+from tfidf_store.models import Document, Progress
+from tfidf_store.readers.records import RecordReader
+from tfidf_store.storage import documents, origins
+from tfidf_store.storage.database import Database
+
+_COPY_BYTES = 1 << 20
+
+
+class Fields(NamedTuple):
+    id: str | None
+    text: str | Sequence[str] | None
+    title: str | None
+
+
+def import_records(
+    database: Database,
+    source: AnyPath | IO[bytes],
+    fields: Fields,
+    options: Options,
+    replace: bool,
+    progress: Progress | None,
+) -> int:
+    with _identified(source, Places(database.path)) as (name, file):
+        reader = RecordReader(file, name=name, encoding=options.encoding, **fields._asdict())
+        try:
+            with database.writing() as sql, writing(sql) as writer:
+                earlier = {*origins.imported(sql, [name]), *documents.having(sql, "source", [name])}
+                writer.remove(sorted(earlier))
+                first = writer.next_number
+                count = _Import(writer, reader, options, replace).run(progress)
+                origins.save_import(
+                    sql, name, range(first, writer.next_number), is_file=isinstance(file, str)
+                )
+        except KeyboardInterrupt as error:
+            error.add_note(f"Nothing from {name} was kept; import it again.")
+            raise
+    return count
+
+
+@contextmanager
+def _identified(source: AnyPath | IO[bytes], places: Places) -> Iterator[tuple[str, str | IO[bytes]]]:
+    """Yield the id of what is imported, and the way to read it.
+
+    A stream is named after its content, so it is copied to its end first. That also keeps a slow pipe from
+    holding the write lock.
+    """
+    if not hasattr(source, "read"):
+        path = real_path(source)
+        if places.is_own(path):
+            raise InvalidInputError(f"{path} is one of the store's own files; import an export instead")
+        if not Path(source).is_fifo():
+            yield places.id_of(path), path
+            return
+    try:
+        with tempfile.TemporaryFile() as copy:
+            if isinstance(source, str | os.PathLike):
+                with open(source, "rb") as pipe:
+                    name = _copy(pipe, copy)
+            else:
+                name = _copy(source, copy)
+            yield name, copy
+    except OSError as error:
+        raise UnreadableFileError(
+            f"cannot copy the stream to a temporary file ({error.strerror or error}); import it from a file"
+        ) from error
+
+
+def _copy(stream: IO[bytes], copy: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    while block := stream.read(_COPY_BYTES):
+        if isinstance(block, str):
+            raise InvalidInputError("the stream gives text; open it in binary mode, or pass its .buffer")
+        digest.update(block)
+        copy.write(block)
+    copy.seek(0)
+    return f"stdin:{digest.hexdigest()[:12]}"
+
+
+class _Import:
+    """Repeated ids are found through the store, so memory does not grow with the file."""
+
+    def __init__(self, writer: Writer, reader: RecordReader, options: Options, replace: bool) -> None:
+        self._writer, self._reader, self._options, self._replace = writer, reader, options, replace
+        self._first = writer.next_number
+        self._lines: list[int] = []
+        """The line in the file of each record of the batch."""
+
+    def run(self, progress: Progress | None) -> int:
+        count = 0
+        for batch in self._batches():
+            if not self._replace:
+                self._refuse_repeats(batch.documents)
+            if self._options.chunk is None:
+                self._add(batch)
+            else:
+                self._add_in_chunks(batch, self._options.chunk)
+            count += len(batch.documents)
+            self._lines.clear()
+            if progress:
+                progress(self._reader.bytes_read, self._reader.total_bytes)
+        return count
+
+    def _batches(self) -> Iterator[Batch]:
+        try:
+            yield from validation.batches(self._records())
+        except InvalidInputError as error:
+            raise UnreadableFileError(f"{self._reader.name}, line {self._reader.line}: {error}") from error
+
+    def _records(self) -> Iterator[Document]:
+        reader, metadata = self._reader, self._options.metadata
+        for record in reader:
+            self._lines.append(reader.line)
+            if metadata:
+                record.metadata |= metadata
+            yield record
+
+    def _add(self, batch: Batch) -> None:
+        def refuse(replaced: list[int]) -> None:
+            self._refuse_taken(replaced[0], batch.documents)
+
+        self._writer.add(batch, before_replacing=None if self._replace else refuse)
+
+    def _add_in_chunks(self, batch: Batch, words: int) -> None:
+        """A record is the source of its chunks, and their lines count from the start of its text."""
+        records = {record.id: record for record in batch.documents}
+        parts = []
+        for record in records.values():
+            record.line = None
+            parts += chunks(record, words)
+        taken = documents.named(self._writer.sql, [*records, *(part.id for part in parts)])
+        if taken and not self._replace:
+            self._refuse_taken(taken[0], batch.documents)
+        self._writer.remove(taken)
+        for chunked in validation.batches(parts):
+            self._writer.add(chunked)
+
+    def _refuse_repeats(self, records: list[Document]) -> None:
+        lines: dict[str | None, int] = {}
+        for record, line in zip(records, self._lines, strict=True):
+            if record.id in lines:
+                raise self._clash(record, line, f"is also at line {lines[record.id]}")
+            lines[record.id] = line
+
+    def _refuse_taken(self, number: int, records: list[Document]) -> None:
+        sql = self._writer.sql
+        [holder] = map(documents.as_document, documents.rows(sql, [number]))
+        if number < self._first:
+            owner = origins.importer(sql, number) or holder.source
+            fault = f"belongs to {owner or 'a document that was added on its own'}"
+        elif holder.source == self._reader.name:
+            fault = f"is also at line {holder.line}"
+        else:
+            fault = "is also on an earlier line"
+        names = (holder.id, holder.source, (holder.id or "").rpartition("#")[0])
+        places = {record.id: place for place, record in enumerate(records)}
+        place = next(places[name] for name in names if name in places)
+        raise self._clash(records[place], self._lines[place], fault)
+
+    def _clash(self, record: Document, line: int, fault: str) -> InvalidInputError:
+        return InvalidInputError(
+            f"{self._reader.name}, line {line}: the id {record.id!r:.200} {fault};"
+            " name another field with --id, or use --replace to keep the later record"
+        )

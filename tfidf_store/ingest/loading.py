@@ -1,0 +1,75 @@
+"""Reading files and committing them in batches, so that other writers get turns and Ctrl-C loses little."""
+
+import time
+from collections.abc import Iterator
+
+from tfidf_store.errors import UnreadableFileError
+from tfidf_store.index.writer import writing
+from tfidf_store.ingest.plan import FROM_ELSEWHERE, Plan
+from tfidf_store.ingest.reading import Candidate, Content, read
+from tfidf_store.ingest.report import Report
+from tfidf_store.models import Progress
+from tfidf_store.storage import origins
+from tfidf_store.storage.database import Database
+from tfidf_store.storage.origins import File
+
+BATCH_CHARACTERS = 20_000_000
+BATCH_SECONDS = 3.0
+_DOCUMENT_OVERHEAD = 500
+
+
+class Loader:
+    def __init__(self, database: Database, report: Report, progress: Progress | None, dry_run: bool) -> None:
+        self._database = database
+        self._report = report
+        self._progress = progress or (lambda done, total: None)
+        self._dry_run = dry_run
+
+    def load(self, candidates: list[Candidate], gone: list[str]) -> None:
+        """Take the files in. Those that are gone leave last, so a renamed file can be found throughout."""
+        batch: list[Content] = []
+        size, deadline = 0, time.monotonic() + BATCH_SECONDS
+        for content in self._contents(self._worth_reading(candidates)):
+            batch.append(content)
+            size += sum(len(document.text) + _DOCUMENT_OVERHEAD for document in content.documents)
+            if size >= BATCH_CHARACTERS or time.monotonic() >= deadline:
+                self._commit(batch, [])
+                batch, size, deadline = [], 0, time.monotonic() + BATCH_SECONDS
+        if batch or gone:
+            self._commit(batch, gone)
+
+    def _worth_reading(self, candidates: list[Candidate]) -> list[Candidate]:
+        """Leave out the files that are known to have a problem, and those whose id is taken."""
+        ids = [file.id for file in candidates if not file.is_named]
+        if not ids:
+            return candidates
+        with self._database.reading() as sql:
+            saved, taken = origins.saved_files(sql, ids), origins.taken(sql, ids)
+        worthy = []
+        for file in candidates:
+            before = saved.get(file.id, File(file.id))
+            if before.problem and before.stamp == file.stamp:
+                self._report.note_skipped(file.id, before.problem, is_failure=bool(before.is_failure))
+            elif file.id in taken:
+                self._report.note_skipped(file.id, FROM_ELSEWHERE, is_failure=False)
+            else:
+                worthy.append(file)
+        return worthy
+
+    def _contents(self, files: list[Candidate]) -> Iterator[Content]:
+        seen_at, already = time.time_ns(), self._report.unchanged
+        self._progress(already, already + len(files))
+        for done, file in enumerate(files, start=already + 1):
+            try:
+                yield read(file, seen_at)
+            except UnreadableFileError as error:
+                self._report.note_skipped(file.id, str(error), is_failure=True)
+            self._progress(done, already + len(files))
+
+    def _commit(self, batch: list[Content], gone: list[str]) -> None:
+        with self._database.reading() if self._dry_run else self._database.writing() as sql:
+            plan = Plan(sql, batch, gone)
+            if not self._dry_run:
+                with writing(sql) as writer:
+                    plan.apply(writer)
+        plan.tell(self._report)

@@ -1,0 +1,83 @@
+"""The options that a folder or a file is added with."""
+
+import json
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import stat_result
+from typing import Any, Self
+
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.index.validation import encode_metadata
+from tfidf_store.models import Metadata, whole_number
+from tfidf_store.readers.encoding import check_encoding
+
+
+@dataclass(frozen=True)
+class Options:
+    """None stands for an option that was not given."""
+
+    include: list[str] | None = None
+    exclude: list[str] | None = None
+    metadata: Metadata | None = None
+    chunk: int | None = None
+    encoding: str | None = None
+
+    @classmethod
+    def checked(
+        cls,
+        include: Iterable[str] | None = None,
+        exclude: Iterable[str] | None = None,
+        metadata: Metadata | None = None,
+        chunk: int | None = None,
+        encoding: str | None = None,
+    ) -> Self:
+        check_encoding(encoding)
+        return cls(
+            None if include is None else _patterns("include", include),
+            None if exclude is None else _patterns("exclude", exclude),
+            None if metadata is None else json.loads(encode_metadata(metadata) or "{}"),
+            None if chunk is None else whole_number("chunk", chunk, 1),
+            encoding,
+        )
+
+    @classmethod
+    def from_json(cls, saved: str) -> Self:
+        return cls(**json.loads(saved))
+
+    def to_json(self) -> str:
+        return json.dumps({name: value for name, value in self._given().items() if value})
+
+    def overridden_by(self, other: Self) -> Self:
+        return replace(self, **other._given())
+
+    def for_reading(self) -> Self:
+        """Return these options without those that choose among a folder's files."""
+        return replace(self, include=None, exclude=None)
+
+    @cached_property
+    def reading_key(self) -> int:
+        """Differs between options that would make different documents of one file."""
+        return zlib.crc32(
+            json.dumps([self.metadata or {}, self.chunk, self.encoding], sort_keys=True).encode()
+        )
+
+    def stamp(self, status: stat_result) -> int:
+        """Return a number that changes with the file, or with the way to read it.
+
+        The change time catches an edit whose maker put the old modification time back.
+        """
+        return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, self.reading_key))
+
+    def _given(self) -> dict[str, Any]:
+        return {
+            name: value for name in self.__dataclass_fields__ if (value := getattr(self, name)) is not None
+        }
+
+
+def _patterns(role: str, given: Iterable[str]) -> list[str]:
+    listed = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    if not all(isinstance(pattern, str) for pattern in listed):
+        raise InvalidInputError(f"{role} holds something that is not a string; give patterns such as '*.md'")
+    return [str(pattern) for pattern in listed]

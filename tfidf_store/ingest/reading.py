@@ -1,0 +1,91 @@
+"""From a file to its documents, outside any transaction."""
+
+import hashlib
+import os
+import time
+from typing import NamedTuple
+
+from tfidf_store.errors import InvalidInputError, UnreadableFileError
+from tfidf_store.index import validation
+from tfidf_store.ingest.options import Options
+from tfidf_store.models import Document
+from tfidf_store.readers.files import NotTextError, read_file
+
+_SECOND = 10**9
+_FINE_TICK = _SECOND // 50
+_COARSE_TICK = 2 * _SECOND + _FINE_TICK
+
+
+class Candidate(NamedTuple):
+    """A file that may have to be read."""
+
+    id: str
+    path: str
+    status: os.stat_result
+    options: Options
+    has_own_options: bool = False
+    """Whether it was ever added by name."""
+    is_named: bool = False
+    """Whether it is being added by name now."""
+
+    @property
+    def stamp(self) -> int:
+        return self.options.stamp(self.status)
+
+
+class Content(NamedTuple):
+    """What reading a file gave: documents, or a problem."""
+
+    file: Candidate
+    documents: list[Document]
+    digest: bytes | None = None
+    problem: str | None = None
+    is_failure: bool = False
+
+    @property
+    def names(self) -> set[str]:
+        """The ids and the source that its documents need for themselves."""
+        return {self.file.id, *(document.id or "" for document in self.documents)}
+
+
+def read(file: Candidate, seen_at: int) -> Content:
+    """Read a file whose status was taken by `seen_at`. Raise only if another try might go better."""
+    _outwait_tick(file.status, seen_at)
+    options = file.options
+    try:
+        found = read_file(file.path, encoding=options.encoding)
+        document = Document(
+            found.text,
+            id=file.id,
+            title=found.title,
+            metadata=options.metadata or {},
+            source=file.id,
+            line=1 if found.has_lines else None,
+            page=1 if found.paged else None,
+        )
+        validation.checked(document)
+    except (UnreadableFileError, InvalidInputError) as error:
+        if file.is_named or isinstance(error.__cause__, OSError):
+            raise UnreadableFileError(str(error)) from error
+        return Content(file, [], problem=str(error), is_failure=not isinstance(error, NotTextError))
+
+    digest = hashlib.blake2b(repr((options.reading_key, found[1:])).encode(), digest_size=16)
+    digest.update(found.text.encode())
+    if options.chunk is None:
+        return Content(file, [document], digest.digest())
+
+    from tfidf_store.ingest.chunks import chunks
+
+    return Content(file, chunks(document, options.chunk), digest.digest())
+
+
+def _outwait_tick(status: os.stat_result, seen_at: int) -> None:
+    """Let the file system's clock move on, so that an edit after our reading must change the file's times.
+
+    Times that are whole seconds come from a file system such as FAT, whose clock ticks every two.
+    """
+    changed_at = max(status.st_mtime_ns, status.st_ctime_ns)
+    tick = _FINE_TICK if status.st_mtime_ns % _SECOND or status.st_ctime_ns % _SECOND else _COARSE_TICK
+    remaining = min(changed_at, seen_at) + tick - time.time_ns()
+    if remaining > 0:
+        time.sleep(min(remaining, tick) / _SECOND)

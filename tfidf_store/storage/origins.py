@@ -1,0 +1,218 @@
+"""Where documents came from: the folders that were added, each file as last read, and each import."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    Table,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    union_all,
+)
+
+from tfidf_store.storage.schema import documents, files, folders, imports
+from tfidf_store.storage.sql import Sql, Statement, column_of, each, to_json
+
+Spans = Sequence[tuple[str, str]]
+"""Ranges of ids, each from its first up to but not including its second."""
+
+
+class File(NamedTuple):
+    """A file as it was last read. The defaults are those of one that has no documents."""
+
+    id: str
+    first: int = 1
+    last: int = 0
+    stamp: int = 0
+    """Stands for its status, and for the options that it was read with."""
+    digest: bytes | None = None
+    """Stands for the documents that it gave."""
+    options: str | None = None
+    """Its own, if it was added by name. Otherwise it follows its folder."""
+    problem: str | None = None
+    is_failure: bool = False
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first, self.last + 1)
+
+
+_listed = each("listed")
+_d, _f = documents.c, files.c
+
+
+def _in_spans(table: Table, *columns: Any) -> Select[Any]:
+    low, high = (func.json_extract(_listed.c.value, end) for end in ("$[0]", "$[1]"))
+    return select(*columns).join_from(_listed, table, (table.c.id >= low) & (table.c.id < high))
+
+
+def _owns(table: Table) -> ColumnElement[bool]:
+    return _d.number.between(table.c.first, table.c.last)
+
+
+def _stamps() -> Select[Any]:
+    # Naming the source lets its index do the counting, so no document's text is touched.
+    live = select(func.count()).where(_d.source == _f.id, _owns(files)).scalar_subquery()
+    return _in_spans(files, _f.id, case((_f.problem.is_(None) & (live > _f.last - _f.first), _f.stamp)))
+
+
+def _taken() -> Select[Any]:
+    name = _listed.c.value
+    is_in_use = (
+        exists().where(_d.id == name)
+        | exists().where(_d.source == name)
+        | exists().where(imports.c.id == name, _owns(imports))
+    )
+    return select(name).where(is_in_use, ~exists().where(_f.id == name, _owns(files)))
+
+
+def _forget_emptied(table: Table) -> Statement:
+    is_listed = table.c.id.in_(select(_listed.c.value))
+    return Statement(lambda: delete(table).where(is_listed, ~exists().where(_owns(table))))
+
+
+def _forget_in_spans(table: Table) -> Statement:
+    return Statement(
+        lambda: delete(table).where(table.c.id.in_(_in_spans(table, table.c.id).correlate(None)))
+    )
+
+
+_FOLDERS = Statement(lambda: select(folders))
+_SAVE_FOLDER = Statement(lambda: insert(folders).prefix_with("OR REPLACE"))
+_STAMPS = Statement(_stamps)
+_OWN_OPTIONS = Statement(lambda: _in_spans(files, _f.id, _f.options).where(_f.options.is_not(None)))
+_FILES = Statement(lambda: select(files).join_from(_listed, files, _f.id == _listed.c.value))
+_DELETE_FILES = Statement(lambda: delete(files).where(_f.id.in_(select(_listed.c.value))))
+_HOLDERS = Statement(
+    lambda: union_all(
+        *(
+            select(_listed.c.value, _d.number).join_from(_listed, documents, column == _listed.c.value)
+            for column in (_d.id, _d.source)
+        )
+    )
+)
+_SAVE_IMPORT = Statement(lambda: insert(imports).prefix_with("OR REPLACE"))
+_IMPORTED = Statement(
+    lambda: (
+        select(_d.number)
+        .join_from(_listed, imports, imports.c.id == _listed.c.value)
+        .join(documents, _owns(imports))
+    )
+)
+_IMPORTER = Statement(
+    lambda: select(imports.c.id).where(bindparam("number").between(imports.c.first, imports.c.last))
+)
+_TAKEN = Statement(_taken)
+_READ_FROM = Statement(lambda: _in_spans(files, _d.number).join(documents, _owns(files)))
+_IMPORTED_FROM = Statement(
+    lambda: _in_spans(imports, _d.number).join(documents, _owns(imports)).where(imports.c.is_file)
+)
+_SOURCES = Statement(
+    lambda: (
+        select(func.coalesce(_d.source, _d.id))
+        .join_from(_listed, documents, _d.number == _listed.c.value)
+        .distinct()
+    )
+)
+_FORGET_EMPTIED = [_forget_emptied(table) for table in (files, imports)]
+_FORGET = [_forget_in_spans(table) for table in (folders, files)]
+_LAST_NUMBERS = Statement(lambda: union_all(*(select(func.max(table.c.last)) for table in (files, imports))))
+
+
+def saved_folders(sql: Sql) -> dict[str, str]:
+    """Return each folder's options."""
+    return dict(sql.rows(_FOLDERS))
+
+
+def save_folder(sql: Sql, id: str, options: str) -> None:
+    sql.rows(_SAVE_FOLDER, id=id, options=options)
+
+
+def stamps(sql: Sql, spans: Spans) -> dict[str, int | None]:
+    """Return each file's stamp, or None if it had a problem or has lost a document since."""
+    return dict(sql.rows(_STAMPS, listed=to_json(spans)))
+
+
+def own_options(sql: Sql, spans: Spans) -> dict[str, str]:
+    """Return the options of the files that were added by name."""
+    return dict(sql.rows(_OWN_OPTIONS, listed=to_json(spans)))
+
+
+def saved_files(sql: Sql, ids: list[str]) -> dict[str, File]:
+    return {row[0]: File(*row) for row in sql.rows(_FILES, listed=to_json(ids))}
+
+
+def save_files(sql: Sql, saved: list[File]) -> None:
+    forget_files(sql, [file.id for file in saved])
+    sql.insert(files, **dict(zip(File._fields, zip(*saved, strict=True), strict=False)))
+
+
+def forget_files(sql: Sql, ids: list[str]) -> None:
+    sql.rows(_DELETE_FILES, listed=to_json(ids))
+
+
+def holders(sql: Sql, names: list[str]) -> dict[str, set[int]]:
+    """Return, for each name that is in use, the documents that have it as their id or source."""
+    found: dict[str, set[int]] = {}
+    for name, number in sql.rows(_HOLDERS, listed=to_json(names)):
+        found.setdefault(name, set()).add(number)
+    return found
+
+
+def save_import(sql: Sql, id: str, numbers: range, *, is_file: bool) -> None:
+    sql.rows(_SAVE_IMPORT, id=id, first=numbers.start, last=numbers.stop - 1, is_file=is_file)
+
+
+def imported(sql: Sql, ids: list[str]) -> list[int]:
+    """Return the live documents of these imports."""
+    return column_of(sql.rows(_IMPORTED, listed=to_json(ids)))
+
+
+def importer(sql: Sql, number: int) -> str | None:
+    """Return the import that a document came from, if any."""
+    return next(iter(column_of(sql.rows(_IMPORTER, number=number))), None)
+
+
+def taken(sql: Sql, ids: list[str]) -> set[str]:
+    """Return those of the files that have no documents of their own, while something else uses their id."""
+    return set(column_of(sql.rows(_TAKEN, listed=to_json(ids))))
+
+
+def read_from(sql: Sql, spans: Spans) -> list[int]:
+    """Return the live documents that were read from these files."""
+    return column_of(sql.rows(_READ_FROM, listed=to_json(spans)))
+
+
+def imported_from(sql: Sql, spans: Spans) -> list[int]:
+    """Return the live documents that were imported from these files."""
+    return column_of(sql.rows(_IMPORTED_FROM, listed=to_json(spans)))
+
+
+def sources_of(sql: Sql, numbers: list[int]) -> list[str]:
+    """Return the documents' sources. One that has none stands for itself."""
+    return column_of(sql.rows(_SOURCES, listed=str(numbers)))
+
+
+def forget_emptied(sql: Sql, ids: Iterable[str]) -> None:
+    """Forget those of the files and imports that have no document left."""
+    listed = to_json(list(ids))
+    for statement in _FORGET_EMPTIED:
+        sql.rows(statement, listed=listed)
+
+
+def forget(sql: Sql, spans: Spans) -> None:
+    """Forget folders, and the files in them."""
+    for statement in _FORGET:
+        sql.rows(statement, listed=to_json(spans))
+
+
+def last_number(sql: Sql) -> int:
+    """Return the highest number that a file or an import has had."""
+    return max(number or 0 for number in column_of(sql.rows(_LAST_NUMBERS)))
