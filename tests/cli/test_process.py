@@ -1,0 +1,69 @@
+"""What shows only in a process of its own, and the error handler."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tfidf_store import Store, __version__
+
+COMMAND = [sys.executable, "-m", "tfidf_store"]
+
+
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}
+
+
+def test_help_loads_no_engine():
+    assert imported_by("--help") & {"typer", "numpy", "sqlalchemy"} == {"typer"}
+
+
+def test_add_and_search_load_only_what_they_need(write):
+    modules = imported_by("add", write("a.txt", "cats")) | imported_by("search", "cats")
+    assert modules & {"numpy", "rich", "alembic", "chardet", "rapidfuzz", "scipy"} == {"numpy"}
+
+
+def test_a_closed_pipe_is_quiet(pets):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = subprocess.run([*COMMAND, "list"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_disk_is_one_line(pets):
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([*COMMAND, "list"], stdout=full, stderr=subprocess.PIPE)
+    assert (result.returncode, result.stderr) == (1, b"tfidf-store: No space left on device\n")
+
+
+def test_version_help_and_wrong_usage(cli):
+    assert cli("--version").lines == [f"tfidf-store {__version__}"]
+    assert "set-metadata" in cli().out
+    assert "--per-source" in cli("search", "-h").out
+    assert cli("serach").fails(2, "Did you mean 'search'?")
+    assert cli("search").fails(2, "see tfidf-store search --help")
+    assert cli("--db").fails(2, "requires an argument")
+
+
+@pytest.mark.parametrize(
+    ("command", "method", "note", "message"),
+    [
+        ("search a", "search", None, "interrupted."),
+        ("reindex", "reindex", None, "interrupted. Any unfinished write was undone."),
+        ("add .", "add_files", "Kept 5 files.", "interrupted. Kept 5 files."),
+    ],
+)
+def test_ctrl_c_says_what_was_kept(cli, pets, monkeypatch, command, method, note, message):
+    def interrupted(*arguments, **options):
+        interrupt = KeyboardInterrupt()
+        if note:
+            interrupt.add_note(note)
+        raise interrupt
+
+    monkeypatch.setattr(Store, method, interrupted)
+    assert cli(*command.split()) == (130, "", f"tfidf-store: {message}\n")

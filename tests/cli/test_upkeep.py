@@ -1,0 +1,105 @@
+import os
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+import tfidf_store
+from tfidf_store import Analyzer, Store, StoreVersionError, TfIdf
+
+
+def test_reindex_changes_only_what_is_given(cli, write):
+    stop, words = write("stop.txt", "\ufeffthe\r\n\r\nof\r\n"), write("words.txt", "new york\ncats\n")
+    options = "--language", "english", "--ngrams", 2, "--no-fold-accents", "--title-weight", 3
+    assert (
+        cli("init", *options, "--stop-words", stop, "--vocabulary", words, "--ranking", "classic").code == 0
+    )
+    assert cli("reindex", "--title-weight", 2).code == 0
+    with Store("tfidf-store.db") as store:
+        assert store.analyzer == Analyzer("english", ["the", "of"], 2, ["new york", "cats"], False, 2)
+        assert store.ranking == TfIdf("relative", "plain")
+    assert cli("reindex", "--language", "none", "--vocabulary", "none", "--ranking", "bm25").code == 0
+    stats = cli("stats", "--json").json
+    assert Analyzer(**stats["analyzer"]) == Analyzer(None, ["the", "of"], 2, None, False, 2)
+    assert stats["ranking"] == "bm25"
+
+
+def test_init_leaves_an_existing_store_alone(cli, pets):
+    assert cli("init") == (0, "", "tfidf-store.db is a store already\n")
+    assert cli("init", "--language", "english").fails(1, "reindex")
+    assert len(pets) == 3
+
+
+def test_stats(cli, pets):
+    assert cli("stats").lines[:2] == ["documents     3", "tokens        12 distinct, 15 in all"]
+
+
+def test_check_finds_damage_and_reindex_repairs_it(cli, pets):
+    assert cli("check") == (0, "", "no problems found\n")
+    with closing(sqlite3.connect("tfidf-store.db")) as connection, connection:
+        connection.execute("UPDATE tfidf_documents SET text = 'other words' WHERE id = 'a'")
+    damaged = cli("check")
+    assert damaged.fails(1, "run reindex") and damaged.out
+    assert cli("reindex").code == 0
+    assert cli("check", "--json").json == []
+
+
+def test_backup_and_optimize(cli, pets):
+    assert cli("backup", "copy.db").code == 0
+    assert cli("backup", "copy.db").fails(1, "already exists")
+    assert cli("optimize", "--db", "copy.db").code == 0
+    assert cli("search", "cats", "-l", "--db", "copy.db").lines == ["b", "a"]
+
+
+def test_db_goes_anywhere_and_beats_the_environment(cli, monkeypatch):
+    with Store("two.db") as store:
+        store.add_many(["one", "two"])
+    monkeypatch.setenv("TFIDF_STORE_DB", "other.db")
+    assert cli("count").fails(1, "other.db")
+    for arguments in (
+        "--db two.db count",
+        "--db=two.db count",
+        "count --db two.db",
+        "--db x count --db two.db",
+    ):
+        assert cli(*arguments.split()).lines == ["2"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("search a", "get a", "list", "export", "stats", "check", "backup b.db", "duplicates"),
+        *("remove a", "set-metadata a k=1", "optimize", "reindex"),
+        *("init --language klingon", "init --ranking best", "init --stop-words missing.txt"),
+        *("add missing.txt", "sync missing", "import missing.csv"),
+    ],
+)
+def test_no_store_is_left_by(cli, command):
+    assert cli(*command.split()).fails(1, "")
+    assert os.listdir() == []
+
+
+def test_a_file_that_is_no_store_is_kept(cli, write):
+    write("notes.txt", "my only copy " * 20)
+    assert cli("add", "-", "--id", "a", "--db", "notes.txt", stdin=b"text").fails(1, "not a")
+    assert os.path.getsize("notes.txt") == 260
+
+
+def test_reading_opens_for_writing_only_to_upgrade(cli, pets, monkeypatch):
+    modes = []
+
+    def old_until_upgraded(target, readonly=False):
+        modes.append(readonly)
+        if all(modes):
+            raise StoreVersionError("the store needs upgrading")
+        return Store(target, readonly=readonly)
+
+    monkeypatch.setitem(vars(tfidf_store), "Store", old_until_upgraded)
+    assert cli("count").lines == cli("count").lines == ["3"]
+    assert modes == [True, False, True, True]
+
+
+def test_a_newer_store_is_refused(cli, pets):
+    with closing(sqlite3.connect("tfidf-store.db")) as connection, connection:
+        connection.execute("UPDATE tfidf_alembic_version SET version_num = '9999'")
+    assert cli("count").fails(1, "newer release")

@@ -1,0 +1,89 @@
+"""Writing to stdout and stderr: text made safe for people, and exact JSON for programs."""
+
+import codecs
+import io
+import json
+import re
+import sys
+from collections.abc import Iterable
+
+PROGRAM = "tfidf-store"
+
+# Control characters, line separators, bidi overrides, and the surrogates of undecodable file names.
+_UNSAFE_IN_JSON = "\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_UNSAFE = f"[\x00-\x1f{_UNSAFE_IN_JSON}]"
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def prepare_streams() -> None:
+    """Where an encoding lacks a character, show its escape rather than fail."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def is_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
+def is_unicode() -> bool:
+    return codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
+
+
+def safe(text: str) -> str:
+    r"""Return text for one line, with all that a terminal would obey spelt out, as in `\x1b`."""
+    return text if text.isprintable() else re.sub(_UNSAFE, lambda found: ascii(found[0])[1:-1], text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def notice(message: str) -> None:
+    print(safe(message), file=sys.stderr)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(f"{safe(line)}\n" for line in lines)
+
+
+def print_rows(rows: Iterable[Iterable[str]]) -> None:
+    sys.stdout.writelines("\t".join(map(safe, row)) + "\n" for row in rows)
+
+
+def print_text(text: str) -> None:
+    """Print a whole text: safely on a terminal, and anywhere else exactly, in UTF-8."""
+    if is_terminal():
+        lines = re.split(r"\r\n?|[\n\f]", text.rstrip("\r\n"))
+        print_lines(line.expandtabs() for line in lines)
+    else:
+        sys.stdout.flush()
+        unwritten = memoryview(text.encode())
+        while unwritten:  # Unbuffered, a write may take only a part.
+            unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+
+
+class JsonOutput(io.StringIO):
+    """Passes JSON on to stdout, with escapes for what a terminal would obey or the encoding lacks."""
+
+    def write(self, text: str) -> int:
+        if not text.isascii() or "\x7f" in text:
+            risky = f"[{_UNSAFE_IN_JSON}]+" if is_unicode() else "[^\x00-\x7e]+"
+            text = re.sub(risky, lambda found: json.dumps(found[0])[1:-1], text)
+        return sys.stdout.write(text)
+
+
+def print_json(value: object) -> None:
+    JsonOutput().write(f"{_encode(value)}\n")
+
+
+def print_json_array(items: Iterable[object]) -> None:
+    """Print an array with an item on each line, without holding it all."""
+    output, is_empty = JsonOutput(), True
+    for item in items:
+        output.write(("[\n  " if is_empty else ",\n  ") + _encode(item))
+        is_empty = False
+    output.write("[]\n" if is_empty else "\n]\n")
+
+
+def print_strings(strings: Iterable[str], as_json: bool) -> None:
+    (print_json_array if as_json else print_lines)(strings)

@@ -1,0 +1,59 @@
+"""A progress bar that appears only on a terminal, and only once the work has proved long."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from tfidf_store.cli.views.numbers import size
+
+if TYPE_CHECKING:
+    import rich.progress
+
+QUIET_SECONDS = 0.5
+BYTES = "bytes"
+
+
+@contextmanager
+def progress_bar(label: str, unit: str) -> Iterator[Callable[[int, int | None], None] | None]:
+    """Yield the `progress` callback for a long call."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    began = time.monotonic()
+    bar = None
+
+    def advance(done: int, total: int | None) -> None:
+        nonlocal bar
+        elapsed = time.monotonic() - began
+        if elapsed <= QUIET_SECONDS or (bar is None and done == total):
+            return
+        rate = f"{size(done / elapsed)}/s" if unit == BYTES else f"{done / elapsed:,.0f} {unit}/s"
+        if bar is None:
+            bar = _new_bar()
+            bar.add_task(label, total=total, completed=done, rate=rate)
+            bar.start()
+        bar.update(bar.task_ids[0], total=total, completed=done, rate=rate)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.stop()
+
+
+def _new_bar() -> "rich.progress.Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    return Progress(
+        "{task.description}",
+        BarColumn(),
+        TaskProgressColumn(),
+        "{task.fields[rate]}",
+        TimeRemainingColumn(compact=True),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
