@@ -1,0 +1,72 @@
+"""A LangChain retriever over a store."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tfidf_store import BM25, Hit, MissingExtraError, Store, TfIdf
+
+try:
+    from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
+    from langchain_core.documents import Document
+    from langchain_core.retrievers import BaseRetriever
+    from langchain_core.runnables import run_in_executor
+except ImportError as error:
+    raise MissingExtraError("the LangChain retriever", "langchain") from error
+
+
+class TfidfStoreRetriever(BaseRetriever, extra="forbid"):
+    """Retrieves the `k` best documents. The other fields are `Store.search`'s options.
+
+    `invoke(query, k=..., where=...)` changes `k` for one call, and narrows `where`: a retriever made for
+    one tenant stays within it. An unknown argument is an error, so a misspelt filter is never ignored.
+
+    A result's metadata is the document's own, with `id`, `score`, `title`, `source`, `line` and `page`
+    added where the hit has them and the document's metadata does not.
+    """
+
+    store: Store
+    k: int = 4
+    where: Mapping[str, Any] | None = None
+    ranking: str | TfIdf | BM25 | None = None
+    match: str = "any"
+    literal: bool = True
+    """In a question or in generated text, quotes and dashes are not meant as operators."""
+    min_score: float | None = None
+    per_source: int | None = None
+    expand: bool = False
+
+    def _get_relevant_documents(
+        self,
+        query: str,
+        *,
+        run_manager: CallbackManagerForRetrieverRun,
+        k: int | None = None,
+        where: Mapping[str, Any] | None = None,
+        verbose: bool = False,  # LangChain acts on this, and then passes it on.
+    ) -> list[Document]:
+        filters = [each for each in (self.where, where) if each is not None]
+        hits = self.store.search(
+            query,
+            limit=self.k if k is None else k,
+            where={"$and": filters} if filters else None,
+            ranking=self.ranking,
+            match=self.match,
+            literal=self.literal,
+            min_score=self.min_score,
+            per_source=self.per_source,
+            expand=self.expand,
+        )
+        return [_as_document(hit) for hit in hits]
+
+    async def _aget_relevant_documents(
+        self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
+    ) -> list[Document]:
+        return await run_in_executor(
+            None, self._get_relevant_documents, query, run_manager=run_manager.get_sync(), **options
+        )
+
+
+def _as_document(hit: Hit) -> Document:
+    fields = {name: getattr(hit, name) for name in ("id", "score", "title", "source", "line", "page")}
+    present = {name: value for name, value in fields.items() if value is not None}
+    return Document(hit.text, id=hit.id, metadata=present | hit.metadata)
