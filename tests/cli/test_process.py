@@ -34,6 +34,12 @@ def test_a_closed_pipe_is_quiet(pets):
     assert (result.returncode, result.stderr) == (141, b"")
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+def test_a_closed_stderr_keeps_notices_out_of_the_data(pets):
+    command = ["sh", "-c", '"$@" <&- 2>&-', "sh", *COMMAND, "search", "unheard", "--json"]
+    assert subprocess.run(command, capture_output=True, check=True).stdout == b"[]\n"
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 def test_a_full_disk_is_one_line(pets):
     with open("/dev/full", "w") as full:

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -16,7 +17,10 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def prepare_streams() -> None:
-    """Where an encoding lacks a character, show its escape rather than fail."""
+    """Let a closed stream be an empty one, and a character that the encoding lacks be its escape."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
