@@ -69,7 +69,7 @@ def _decode(file: BinaryIO, head: bytes, name: str, encoding: str | None) -> str
     if os.fstat(file.fileno()).st_size > MAX_TEXT_FILE_BYTES:
         raise UnreadableFileError(f"too large (over {MAX_TEXT_FILE_BYTES:,} bytes); split or exclude it")
 
-    data = file.read(MAX_TEXT_FILE_BYTES)
+    data = file.read()
     encoding = encoding or detect_encoding(data)
     if encoding is None:
         raise _binary_error(name)
