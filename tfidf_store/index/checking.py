@@ -5,20 +5,23 @@ each document, and those are compared.
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_store.arrays import Ints, run_numbers, sizes_of
+from tfidf_store.arrays import Ints, bounds_of, run_numbers, sizes_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.lexicon import Lexicon, analyze_each
 from tfidf_store.index.norms import Norms, idfs
-from tfidf_store.index.postings import Occurrences, invert
+from tfidf_store.index.postings import Occurrences, decode_postings, invert
 from tfidf_store.index.rebuilding import stored_batches
 from tfidf_store.index.state import Index
-from tfidf_store.models import Progress
-from tfidf_store.storage import documents, tokens
+from tfidf_store.models import Document, Progress
+from tfidf_store.storage import codec, documents, log, opening, segments, tokens
+from tfidf_store.storage.codec import Counts, Runs
+from tfidf_store.storage.segments import Segment, TokenRuns
 from tfidf_store.storage.snapshot import Array
 from tfidf_store.storage.sql import Sql
 
@@ -30,52 +33,66 @@ def find_problems(sql: Sql, progress: Progress | None) -> list[str]:
     """Return what is wrong with the store, which is nothing if it is sound."""
     problems: list[str] = []
     try:
-        problems += documents.sqlite_problems(sql)
-        with reporting_damage(), np.errstate(all="ignore"):
-            problems.extend(_Check(Index(sql)).problems(progress))
+        if problems := documents.sqlite_problems(sql):
+            return problems  # Nothing read from a broken B-tree can be trusted, not even to end.
+        problems += [f"the view {name} is missing or altered" for name in opening.changed_views(sql)]
+        with _reading_anything():
+            check = _Check(Index(sql))
+        for numbers, batch in stored_batches(sql, progress):
+            with _reading_anything():
+                check.read_text(numbers, batch)
+        with _reading_anything():
+            problems.extend(check.problems())
     except CorruptStoreError as error:
         problems.append(error.cause)
     return problems
 
 
+@contextmanager
+def _reading_anything() -> Iterator[None]:
+    with reporting_damage(), np.errstate(all="ignore"):
+        yield
+
+
 class _Check:
     def __init__(self, index: Index) -> None:
+        if documents.all_numbers(index.sql) != index.documents[index.is_live].tolist():
+            raise CorruptStoreError("the index does not list the same documents as the table")
         self._index = index
+        self._lexicon = Lexicon(index.settings.analyzer, self._number)
         self._token_count = len(index.df)
         self._df = np.zeros(len(index.df), np.int64)
         self._fingerprints = np.zeros(index.slot_count, np.uint64)
         self._wrong_lengths = np.zeros(index.slot_count, bool)
         self._wrong_vectors = np.zeros(index.slot_count, bool)
 
-    def problems(self, progress: Progress | None) -> Iterator[str]:
-        index = self._index
-        if documents.all_numbers(index.sql) != index.documents[index.is_live].tolist():
-            yield "the index does not list the same documents as the table"
-            return
-        self._read_text(progress)
+    def read_text(self, numbers: list[int], batch: list[Document]) -> None:
+        """Work out what the index should hold for some documents."""
+        index, analyzer = self._index, self._index.settings.analyzer
+        if analyzer.ngrams > 1:
+            occurrences, lengths = analyze_each(analyzer, self._number, batch)(0)
+        else:
+            occurrences, lengths = self._lexicon.learn(self._lexicon.scan(batch))(0)
+        slots = index.slots_of(numbers)
+        self._wrong_lengths[slots] = lengths != index.lengths[slots]
+        _add_fingerprints(self._fingerprints, occurrences._replace(slots=slots[occurrences.slots]))
+        expected, stored = invert(occurrences).vectors(0, len(slots)), index.vectors(slots)
+        self._df += np.bincount(expected.keys, minlength=self._token_count + 1)[: self._token_count]
+        sums = np.zeros((2, len(slots)), np.uint64)
+        for total, (keys, counts, bounds) in zip(sums, (expected, stored), strict=True):
+            _add_fingerprints(total, Occurrences(keys, run_numbers(bounds), counts))
+        self._wrong_vectors[slots] = sums[0] != sums[1]
+
+    def problems(self) -> Iterator[str]:
+        """Compare the index with all the text that was read."""
         yield from self._about("length", self._wrong_lengths)
         yield from self._about("vector", self._wrong_vectors)
         yield from self._about("postings", self._wrong_postings())
+        yield from _segment_problems(self._index)
         yield from self._frequency_problems()
         yield from self._norm_problems()
-
-    def _read_text(self, progress: Progress | None) -> None:
-        index, analyzer = self._index, self._index.settings.analyzer
-        lexicon = Lexicon(analyzer, self._number)
-        for numbers, batch in stored_batches(index.sql, progress):
-            if analyzer.ngrams > 1:
-                occurrences, lengths = analyze_each(analyzer, self._number, batch)(0)
-            else:
-                occurrences, lengths = lexicon.learn(lexicon.scan(batch))(0)
-            slots = index.slots_of(numbers)
-            self._wrong_lengths[slots] = lengths != index.lengths[slots]
-            _add_fingerprints(self._fingerprints, occurrences._replace(slots=slots[occurrences.slots]))
-            expected, stored = invert(occurrences).vectors(0, len(slots)), index.vectors(slots)
-            self._df += np.bincount(expected.keys, minlength=self._token_count + 1)[: self._token_count]
-            sums = np.zeros((2, len(slots)), np.uint64)
-            for total, (keys, counts, bounds) in zip(sums, (expected, stored), strict=True):
-                _add_fingerprints(total, Occurrences(keys, run_numbers(bounds), counts))
-            self._wrong_vectors[slots] = sums[0] != sums[1]
+        if not isinstance(log.head(self._index.sql).backlog, int):
+            yield "the log's size is not a number"
 
     def _number(self, names: list[str]) -> list[int]:
         """A token that the index lacks gets a number that nothing stored has."""
@@ -138,6 +155,36 @@ class _Check:
             )
             more = f" and {len(slots) - _SHOWN:,} more" if len(slots) > _SHOWN else ""
             yield f"the text disagrees with the stored {part} of {', '.join(map(repr, ids))}{more}"
+
+
+def _segment_problems(index: Index) -> Iterator[str]:
+    """A scan ignores some of what a search relies on: the blocks' keys, and where each run begins."""
+    listed = index.segments
+    if [*(each.start for each in listed), index.tail.start] != [0, *(each.stop for each in listed)]:
+        yield "the segments do not cover the documents"
+    for segment in listed:
+        scanned = segments.scan_runs(index.sql, segment, with_positions=True)
+        if not all(_can_be_found(index.sql, segment, runs) for runs in scanned):
+            yield f"some postings in segment {segment.number} cannot be looked up"
+
+
+def _can_be_found(sql: Sql, segment: Segment, runs: TokenRuns) -> bool:
+    _, bounds, slots, counts, positions = decode_postings(runs, segment.stop)
+    assert runs.positions is not None and positions is not None
+    # A block is found by the first token asked of it, so going both ways tries both of its ends.
+    ascending = runs.tokens.tolist()
+    return (
+        _are_equal(runs.postings, codec.encode_counts(Counts(slots, counts, bounds), segment.start))
+        and _are_equal(runs.positions, codec.encode(positions, bounds_of(counts)[bounds]))
+        and all(
+            segments.find_runs(sql, [segment], asked, with_positions=True).tokens.tolist() == asked
+            for asked in (ascending, ascending[::-1])
+        )
+    )
+
+
+def _are_equal(stored: Runs, expected: Runs) -> bool:
+    return stored.data == expected.data and np.array_equal(stored.bounds, expected.bounds)
 
 
 def _add_fingerprints(totals: NDArray[np.uint64], occurrences: Occurrences) -> None:

@@ -9,6 +9,17 @@ from tfidf_store.errors import CorruptStoreError, StoreError
 _SYMPTOMS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, struct.error)
 
 
+class BeyondRepairError(CorruptStoreError):
+    """Damage to what the index would be rebuilt from."""
+
+    def __init__(self, cause: str, remedy: str = "restore a backup") -> None:
+        super().__init__(cause)
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"the store is damaged in a way that reindex cannot repair ({self.cause}); {self.remedy}"
+
+
 def as_damage(error: BaseException) -> CorruptStoreError | None:
     """Return our error for one that stored values, rather than checked arguments, must have caused."""
     if isinstance(error, _SYMPTOMS) and not isinstance(error, StoreError):

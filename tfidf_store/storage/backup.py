@@ -12,11 +12,13 @@ from tfidf_store.storage.own_file import FileDatabase, create_private
 
 def back_up(database: Database, target: Path) -> None:
     """Write the copy under another name and flush it, so that the target is either whole or absent."""
-    if os.path.lexists(target):
-        raise InvalidInputError(f"{target} already exists; remove it or choose another name for the backup")
-    if not target.parent.is_dir():
+    # SQLite would play a leftover WAL or journal into the copy.
+    for name in (f"{target}", f"{target}-wal", f"{target}-journal"):
+        if os.path.lexists(name):
+            raise InvalidInputError(f"{name} already exists; remove it or give the backup another name")
+    if not os.path.isdir(target.parent):
         raise InvalidInputError(f"there is no folder {target.parent}; create it first")
-    partial = target.absolute().with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
+    partial = target.absolute().with_name(f".tfidf-backup-{secrets.token_hex(8)}.partial")
     create_private(partial)
     try:
         with database.outside_transaction("back up") as sql:

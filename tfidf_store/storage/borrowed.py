@@ -1,5 +1,6 @@
 """An app's own connection. We never commit its work, close it or change its settings."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,10 +8,10 @@ from pathlib import Path
 
 import sqlalchemy
 
-from tfidf_store.errors import InvalidInputError, StorageError
+from tfidf_store.errors import CorruptStoreError, InvalidInputError, StorageError
 from tfidf_store.storage import forks, schema
 from tfidf_store.storage.database import Database, roll_back, savepoint, take_turn, transaction
-from tfidf_store.storage.sql import Sql, Statement
+from tfidf_store.storage.sql import Sql, Statement, translating
 
 AppConnection = sqlite3.Connection | sqlalchemy.Connection
 
@@ -31,8 +32,7 @@ class BorrowedDatabase(Database):
             )
         self._connection = connection
         self._turn = forks.Lock()
-        file = self._sql().run("PRAGMA database_list")[0][2]
-        self.path = Path(file) if file else None
+        self.path = _file_of(self._sql())
 
     def acquire(self) -> Sql:
         sql = self._sql()
@@ -47,9 +47,7 @@ class BorrowedDatabase(Database):
 
     @contextmanager
     def _transaction(self, sql: Sql, is_setup: bool) -> Iterator[None]:
-        # SQLAlchemy commits only a transaction that it knows of, so it must be the one to begin.
-        layer = self._connection if isinstance(self._connection, sqlalchemy.Connection) else None
-        begun = layer.begin() if layer and not is_setup and not layer.in_transaction() else None
+        begun = None if is_setup and not sql.driver.in_transaction else self._begin_in_sqlalchemy()
         was_idle = not sql.driver.in_transaction
         try:
             if was_idle and (is_setup or _autocommits(sql.driver)):
@@ -71,6 +69,13 @@ class BorrowedDatabase(Database):
                 begun.rollback()
             raise
 
+    def _begin_in_sqlalchemy(self) -> sqlalchemy.RootTransaction | None:
+        """SQLAlchemy commits only a transaction that it knows of, so it must be the one to begin."""
+        if not isinstance(self._connection, sqlalchemy.Connection) or self._connection.in_transaction():
+            return None
+        with translating():
+            return self._connection.begin()
+
     def _sql(self) -> Sql:
         driver: object = self._connection
         if isinstance(driver, sqlalchemy.Connection):
@@ -87,13 +92,25 @@ def borrow_same_file(database: Database, connection: AppConnection) -> BorrowedD
     database.require_open()
     borrowed = BorrowedDatabase(connection, database.timeout, database.readonly)
     ours, theirs = database.path, borrowed.path
-    is_same = ours == theirs or bool(ours and theirs and theirs.exists() and ours.samefile(theirs))
+    is_same = ours == theirs or bool(
+        ours and theirs and ours.exists() and theirs.exists() and ours.samefile(theirs)
+    )
     if not is_same or not (ours or database.is_borrowed):
         raise InvalidInputError(
             f"the connection is to {theirs or 'memory'} and the store is in {ours or 'memory of its own'}; "
             "use a connection to the same file"
         )
     return borrowed
+
+
+def _file_of(sql: Sql) -> Path | None:
+    try:
+        file = sql.run("PRAGMA database_list")[0][2]
+    except CorruptStoreError:  # The name is not UTF-8. This slower way also starts the app's snapshot.
+        file = os.fsdecode(sql.run("SELECT CAST(file AS BLOB) FROM pragma_database_list")[0][0])
+    if not isinstance(file, str):
+        raise InvalidInputError("the connection's text_factory does not give str; pass one with the default")
+    return Path(file) if file else None
 
 
 def _autocommits(driver: sqlite3.Connection) -> bool:

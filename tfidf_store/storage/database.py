@@ -136,6 +136,8 @@ class MemoryDatabase(Database):
         super().__init__(timeout, readonly)
         self._sql = Sql(sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False), timeout)
         self._turn = forks.Lock()
+        self._is_paused = False
+        forks.register(self)
 
     def acquire(self) -> Sql:
         take_turn(self._turn, self.timeout)
@@ -148,6 +150,15 @@ class MemoryDatabase(Database):
         super().close()
         with self._turn:
             self._sql.driver.close()
+
+    def before_fork(self) -> None:
+        self._is_paused = self._turn.acquire(forks.WAIT_SECONDS)
+
+    def after_fork(self, in_child: bool) -> None:
+        if self._is_paused:
+            self._turn.release()
+        elif in_child:
+            self._sql.disown()
 
 
 def take_turn(turn: forks.Lock, timeout: float) -> None:
@@ -194,7 +205,8 @@ def roll_back(sql: Sql) -> None:
         if sql.driver.in_transaction:
             sql.run("ROLLBACK")
     except BaseException:
-        sql.driver.rollback()
+        with suppress(sqlite3.Error):  # The driver's rollback() does nothing under autocommit=True.
+            sql.driver.execute("ROLLBACK")
         raise
 
 

@@ -5,6 +5,9 @@ import threading
 import weakref
 from typing import Protocol
 
+WAIT_SECONDS = 5.0
+"""How long a fork waits for other threads' transactions to end."""
+
 
 class Participant(Protocol):
     """Something that must act around a fork."""
@@ -17,6 +20,7 @@ class Participant(Protocol):
 _participants: weakref.WeakSet[Participant] = weakref.WeakSet()
 _prepared: list[Participant] = []
 _registry_lock = threading.RLock()
+_locks: "weakref.WeakSet[Lock]" = weakref.WeakSet()
 
 
 def register(participant: Participant) -> None:
@@ -32,7 +36,7 @@ class Lock:
         self._lock = threading.RLock()
         self.was_broken = False
         """Set in a child if the lock was freed by force, so what it guards may be half changed."""
-        register(self)
+        _locks.add(self)  # Not `register`: a thread that a fork is waiting for may be making a lock.
 
     def acquire(self, timeout: float = -1) -> bool:
         return self._lock.acquire(True, timeout)
@@ -46,12 +50,7 @@ class Lock:
     def __exit__(self, *exception: object) -> None:
         self._lock.release()
 
-    def before_fork(self) -> None:
-        pass
-
-    def after_fork(self, in_child: bool) -> None:
-        if not in_child:
-            return
+    def renew(self) -> None:
         if self._lock.acquire(blocking=False):
             self._lock.release()
         else:
@@ -66,6 +65,8 @@ def _before() -> None:
 
 
 def _after(in_child: bool) -> None:
+    for lock in list(_locks) if in_child else ():
+        lock.renew()
     while _prepared:
         _prepared.pop().after_fork(in_child)
     _registry_lock.release()

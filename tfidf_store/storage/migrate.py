@@ -1,4 +1,8 @@
-"""Upgrades an older store with Alembic, which is imported for this alone."""
+"""Upgrades an older store with Alembic, which is imported for this alone.
+
+`alembic.op` and `alembic.context` are global to the process, and an app's own migration may be using them.
+So we run no env.py, and each revision is handed its `op` as an argument.
+"""
 
 import sqlite3
 from pathlib import Path
@@ -9,13 +13,12 @@ from alembic.operations import Operations
 from alembic.runtime.migration import MigrationContext, RevisionStep
 from alembic.script import ScriptDirectory
 from sqlalchemy import create_engine
-from sqlalchemy.exc import DBAPIError
 from sqlalchemy.pool import StaticPool
 
-from tfidf_store.errors import StoreVersionError
+from tfidf_store.errors import StorageError, StoreError, StoreVersionError
 from tfidf_store.storage import forks, opening, schema, settings
 from tfidf_store.storage.database import Database
-from tfidf_store.storage.sql import Sql, translated
+from tfidf_store.storage.sql import Sql, translating
 
 _PACKAGE = Path(__file__).parent.parent
 _INSTALLED = _PACKAGE / "_migrations"
@@ -26,26 +29,43 @@ _migrating = forks.Lock()
 
 def upgrade(database: Database, found: str) -> None:
     """Bring a store from an earlier revision to ours, in one transaction."""
-    config = Config()
-    config.set_main_option("script_location", str(SCRIPT_FOLDER).replace("%", "%%"))
-    scripts = ScriptDirectory.from_config(config)
-    if found not in {script.revision for script in scripts.walk_revisions()}:
-        raise StoreVersionError(
-            f"the store is from a newer release (format {found!r}); upgrade tfidf-store to open it"
-        )
+    scripts = _scripts()
+    _require_known(found, scripts)
     if database.readonly:
         raise StoreVersionError(
             f"the store needs upgrading from format {found}; open it once with write access"
         )
     with database.writing(is_setup=True) as sql, _migrating:
-        if opening.revision(sql) != schema.REVISION:  # Another process may have been quicker.
+        current = opening.revision(sql)  # Another process may have been quicker.
+        if current == schema.REVISION:
+            return
+        _require_known(current, scripts)
+        try:
             _run(sql, scripts)
-            settings.restamp(sql)
+        except StoreError:
+            raise
+        except Exception as error:
+            raise StorageError(
+                f"upgrading from format {current} failed with {type(error).__name__}, and the store is "
+                "unchanged; open it with the release that wrote it, and report this"
+            ) from error
+        settings.restamp(sql)
+
+
+def _scripts() -> ScriptDirectory:
+    config = Config()
+    config.set_main_option("script_location", str(SCRIPT_FOLDER).replace("%", "%%"))
+    return ScriptDirectory.from_config(config)
+
+
+def _require_known(found: str | None, scripts: ScriptDirectory) -> None:
+    if found not in {script.revision for script in scripts.walk_revisions(head=schema.REVISION)}:
+        raise StoreVersionError(
+            f"the store is from a newer release (format {found!r}); upgrade tfidf-store to open it"
+        )
 
 
 def _run(sql: Sql, scripts: ScriptDirectory) -> None:
-    """Run the revisions without Alembic's global environment, which an app's own migration may be using."""
-
     def steps(current: tuple[str, ...], context: MigrationContext) -> list[RevisionStep]:
         newest_first = list(scripts.iterate_revisions(schema.REVISION, current))
         return [RevisionStep(scripts.revision_map, script, True) for script in reversed(newest_first)]
@@ -53,13 +73,10 @@ def _run(sql: Sql, scripts: ScriptDirectory) -> None:
     engine = create_engine(
         "sqlite://", creator=lambda: _InOurTransaction(sql.driver), poolclass=StaticPool, hide_parameters=True
     )
-    try:
-        with engine.begin() as connection:
-            options = {"version_table": schema.VERSION_TABLE, "fn": steps, "script": scripts}
-            context = MigrationContext.configure(connection, opts=options)
-            context.run_migrations(op=Operations(context))
-    except DBAPIError as error:
-        raise translated(error.orig if isinstance(error.orig, Exception) else error) from error
+    with translating(), engine.begin() as connection:
+        options = {"version_table": schema.VERSION_TABLE, "fn": steps, "script": scripts}
+        context = MigrationContext.configure(connection, opts=options)
+        context.run_migrations(op=Operations(context))
 
 
 class _InOurTransaction:

@@ -4,10 +4,15 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from sqlalchemy import column, select, table
+from sqlalchemy import LargeBinary, cast, column, select, table
 from sqlalchemy.schema import CreateIndex, CreateTable
 
-from tfidf_store.errors import InvalidInputError, NotAStoreError, StoreError, StoreVersionError
+from tfidf_store.errors import (
+    CorruptStoreError,
+    InvalidInputError,
+    NotAStoreError,
+    StoreVersionError,
+)
 from tfidf_store.storage import schema
 from tfidf_store.storage.borrowed import AppConnection, BorrowedDatabase
 from tfidf_store.storage.database import Database, MemoryDatabase
@@ -17,6 +22,7 @@ from tfidf_store.storage.sql import DIALECT, Sql, Statement, column_of
 Target = str | os.PathLike[str] | AppConnection
 
 _TABLE_NAMES = Statement(lambda: select(table("sqlite_master", column("name"))))
+_DEFINITIONS = Statement(lambda: select(cast(column("sql"), LargeBinary)).select_from(table("sqlite_master")))
 _REVISION = Statement(lambda: select(table(schema.VERSION_TABLE, column("version_num"))))
 
 
@@ -27,16 +33,26 @@ def connect(target: Target, timeout: float, readonly: bool) -> Database:
     name = os.fsdecode(target)
     if name == ":memory:":
         return MemoryDatabase(timeout, readonly)
-    if not name or "\0" in name:
+    if not _is_path(name):
         raise InvalidInputError(f"{name!r} is not a path; name a file, or ':memory:'")
     return FileDatabase(Path(os.path.expanduser(name)), timeout, readonly)
+
+
+def _is_path(name: str) -> bool:
+    try:
+        return bool(name) and b"\0" not in os.fsencode(name)
+    except UnicodeEncodeError:
+        return False
 
 
 def revision(sql: Sql) -> str | None:
     """Return the format revision of the store, or None if the database holds no store."""
     if schema.VERSION_TABLE not in column_of(sql.rows(_TABLE_NAMES)):
         return None
-    return next(map(str, column_of(sql.rows(_REVISION))), "none")
+    found = column_of(sql.rows(_REVISION))
+    if len(found) != 1:
+        raise CorruptStoreError("its format is not recorded")
+    return str(found[0])
 
 
 def open_or_create(database: Database, start: Callable[[Sql], None]) -> None:
@@ -69,9 +85,22 @@ def open_or_create(database: Database, start: Callable[[Sql], None]) -> None:
 
 def require_current(sql: Sql) -> None:
     """Refuse a store that another release has changed since we opened it."""
-    if (found := revision(sql)) != schema.REVISION:
-        error: type[StoreError] = StoreVersionError if found else NotAStoreError
-        raise error(f"the store's format has changed to {found}; upgrade tfidf-store and open it again")
+    if (found := revision(sql)) is None:
+        raise NotAStoreError("the store's tables were dropped or rolled back; open it again")
+    if found != schema.REVISION:
+        raise StoreVersionError(f"the store's format is now {found!r}; upgrade tfidf-store and open it again")
+
+
+def changed_views(sql: Sql) -> dict[str, str]:
+    """Return the name and the right definition of each view that is missing or altered."""
+    stored = column_of(sql.rows(_DEFINITIONS))
+    return {view.split()[2]: view for view in schema.VIEWS if view.encode() not in stored}
+
+
+def restore_views(sql: Sql) -> None:
+    for name, view in changed_views(sql).items():
+        sql.run(f"DROP VIEW IF EXISTS {name}")
+        sql.run(view)
 
 
 def _create_tables(sql: Sql) -> None:
@@ -80,8 +109,7 @@ def _create_tables(sql: Sql) -> None:
         sql.run(str(CreateTable(each).compile(dialect=DIALECT)))
         for index in sorted(each.indexes, key=lambda index: str(index.name)):
             sql.run(str(CreateIndex(index).compile(dialect=DIALECT)))
-    for view in schema.VIEWS:
-        sql.run(view)
+    restore_views(sql)
     sql.run(
         f"CREATE TABLE {schema.VERSION_TABLE} (version_num VARCHAR(32) NOT NULL, "
         f"CONSTRAINT {schema.VERSION_TABLE}_pkc PRIMARY KEY (version_num))"

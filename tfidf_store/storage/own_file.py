@@ -1,9 +1,10 @@
 """A store's own file: making it, taking turns to write to it, and keeping its WAL short."""
 
 import os
+import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tfidf_store.errors import NotAStoreError, StorageError, StoreBusyError
@@ -32,12 +33,7 @@ class FileDatabase(Database):
         self.path = Path(os.path.realpath(path))
         if not readonly:
             create_private(self.path)
-        if not self.path.exists():
-            raise NotAStoreError(
-                f"there is no store at {path}; check the path, or add a document to make one"
-            )
-        if not self.path.is_file() or 0 < self.path.stat().st_size < _SQLITE_HEADER_BYTES:
-            raise NotAStoreError(f"{path} is not a store; check the path")
+        _require_database_file(path)
         self._wal = f"{self.path}-wal"
         self._pool = Pool(self.path, timeout)
         self._checkpoint_at = WAL_BYTES
@@ -55,7 +51,7 @@ class FileDatabase(Database):
 
     def prepare_new(self) -> None:
         with self.outside_transaction("create a store") as sql:
-            if self.path.stat().st_mode & 0o077:
+            with suppress(PermissionError):  # Whoever made the empty file for us chose its readers.
                 self.path.chmod(0o600)
             sql.run(f"PRAGMA page_size = {_PAGE_BYTES}")
             sql.run("PRAGMA journal_mode = WAL")
@@ -137,13 +133,24 @@ class FileDatabase(Database):
             return 0
 
 
-def create_private(path: Path) -> bool:
-    """Make an empty file that only its owner can read. Return False if the path is taken."""
+def _require_database_file(path: Path) -> None:
+    """SQLite would hang on a pipe, and take a file of one byte for an empty database."""
     try:
-        with _creating:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        raise NotAStoreError(
+            f"there is no store at {path}; check the path, or add a document to make one"
+        ) from None
+    except OSError as error:
+        raise StorageError(f"cannot open {path}: {error.strerror}; check the path") from error
+    if not stat.S_ISREG(status.st_mode) or 0 < status.st_size < _SQLITE_HEADER_BYTES:
+        raise NotAStoreError(f"{path} is not a store; check the path")
+
+
+def create_private(path: Path) -> None:
+    """Make an empty file that only its owner can read, unless the path is taken."""
+    try:
+        with _creating, suppress(FileExistsError):
             os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-    except FileExistsError:
-        return False
     except OSError as error:
         raise StorageError(f"cannot create {path}: {error.strerror}; check its folder") from error
-    return True

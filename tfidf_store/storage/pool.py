@@ -4,15 +4,14 @@ import os
 import sqlite3
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from tfidf_store.errors import StorageError, StoreError
 from tfidf_store.storage import forks
-from tfidf_store.storage.sql import POLL_SECONDS, Sql, translated
+from tfidf_store.storage.sql import POLL_SECONDS, Sql, inherited_transaction, translated
 
 WAL_BYTES = 4 << 20
 _MAX_IDLE = 4
-_FORK_WAIT_SECONDS = 5
 _PRAGMAS = (
     "synchronous = FULL",
     "wal_autocheckpoint = 0",
@@ -23,7 +22,7 @@ _PRAGMAS = (
 
 # SQLite counts its file locks per process, and a child inherits the counts but not the locks. So in a child
 # that inherited an open connection, no connection to that file is safe, and closing that one is not either.
-_inherited: dict[Path, list[Sql]] = {}
+_inherited: set[Path] = set()
 
 
 class Pool:
@@ -33,7 +32,8 @@ class Pool:
         self._path = path
         self._timeout = timeout
         self._idle: list[Sql] = []
-        self._busy: dict[Sql, int] = {}
+        self._users: dict[Sql, int] = {}
+        """Each open connection, idle or not, with the thread that took it last."""
         self._frozen: dict[Sql, object] = {}
         self._gate = threading.Lock()
         self._max_idle = _MAX_IDLE
@@ -45,21 +45,14 @@ class Pool:
             return self._take()
         with self._gate:
             sql = self._take()
-        try:
-            if self._frozen and sql in self._frozen and self._frozen[sql] != self._fingerprint():
-                self._discard(sql)
-                return self.acquire()
-        except BaseException:
-            self.release(sql)
-            raise
+        if self._frozen and sql in self._frozen and self._frozen[sql] != self._fingerprint():
+            self._discard(sql)
+            return self.acquire()
         return sql
 
     def release(self, sql: Sql) -> None:
-        if self._path in _inherited:
-            return
         if len(self._idle) < self._max_idle and not sql.driver.in_transaction:
             self._idle.append(sql)
-            self._busy.pop(sql, None)
         else:
             self._discard(sql)
 
@@ -71,28 +64,30 @@ class Pool:
 
     def before_fork(self) -> None:
         self._gate.acquire()
-        deadline = time.monotonic() + _FORK_WAIT_SECONDS
-        while set(self._busy.copy().values()) - {threading.get_ident()} and time.monotonic() < deadline:
+        deadline = time.monotonic() + forks.WAIT_SECONDS
+        while self._busy_threads() - {threading.get_ident()} and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
         self._close_idle()
 
     def after_fork(self, in_child: bool) -> None:
-        if in_child and (self._busy or self._idle):
-            _inherited.setdefault(self._path, []).extend([*self._busy, *self._idle])
-            self._busy, self._idle = {}, []
+        if in_child and self._users:
+            _inherited.add(self._path)
+            for sql in self._users:
+                sql.disown()
+            self._users, self._idle = {}, []
         self._gate.release()
+
+    def _busy_threads(self) -> set[int]:
+        return {thread for sql, thread in self._users.copy().items() if sql not in self._idle}
 
     def _take(self) -> Sql:
         if _inherited and self._path in _inherited:
-            raise StorageError(
-                "this process was forked in the middle of a transaction on the store and cannot use it; "
-                "fork between transactions, or use the 'spawn' start method"
-            )
+            raise inherited_transaction()
         try:
             sql = self._idle.pop()
         except IndexError:
             sql = self._connect()
-        self._busy[sql] = threading.get_ident()
+        self._users[sql] = threading.get_ident()
         return sql
 
     def _connect(self) -> Sql:
@@ -112,7 +107,7 @@ class Pool:
         try:
             for pragma in _PRAGMAS:
                 sql.run(f"PRAGMA {pragma}")
-        except StoreError:
+        except BaseException:
             driver.close()
             raise
         if is_frozen:
@@ -121,18 +116,20 @@ class Pool:
 
     def _fingerprint(self) -> object:
         """Return what changes when the file does, or None while a writer has it."""
-        if not self._path.exists() or any(
-            os.path.exists(f"{self._path}-{end}") for end in ("wal", "journal")
-        ):
+        if any(os.path.exists(f"{self._path}-{end}") for end in ("wal", "journal")):
             return None
-        status = self._path.stat()
+        try:
+            status = self._path.stat()
+        except OSError:
+            return None
         return status.st_ino, status.st_size, status.st_mtime_ns
 
     def _close_idle(self) -> None:
-        while self._idle:
-            self._discard(self._idle.pop())
+        with suppress(IndexError):
+            while True:
+                self._discard(self._idle.pop())
 
     def _discard(self, sql: Sql) -> None:
         sql.driver.close()
         self._frozen.pop(sql, None)
-        self._busy.pop(sql, None)
+        self._users.pop(sql, None)

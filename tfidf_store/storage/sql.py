@@ -8,13 +8,15 @@ import json
 import random
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, NoReturn, cast
 
 from sqlalchemy import ClauseElement, Table, bindparam, func, insert
 from sqlalchemy.dialects import sqlite
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.sql.selectable import TableValuedAlias
 
 from tfidf_store.errors import (
@@ -31,6 +33,7 @@ Row = tuple[Any, ...]
 DIALECT = sqlite.dialect(paramstyle="named")
 POLL_SECONDS = 0.001
 _ROWS_PER_INSERT = 500
+_SIGNS_OF_DAMAGE = ("no such column", "malformed JSON", "integer overflow", "unsupported file format")
 
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
@@ -102,10 +105,40 @@ class Sql:
                 self.run(_insert_text(table, names, row_count), flat[start : start + size])
                 start += size
 
+    def disown(self) -> None:
+        """Put a connection that a fork copied mid-transaction out of reach, and never let it be closed.
+
+        Even the rollback that closing implies would change the WAL index, which the parent shares.
+        """
+        import ctypes
+
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._cursor))
+        self.driver = cast(sqlite3.Connection, _Disowned())
+        self._cursor = cast(sqlite3.Cursor, _Disowned())
+
     def _is_worth_waiting(self, error: Exception) -> bool:
         # An app's open transaction may hold the very lock that the other side is waiting for.
         is_busy = _code(error) == sqlite3.SQLITE_BUSY
         return is_busy and not (self._is_borrowed and self.driver.in_transaction)
+
+
+class _Disowned:
+    """Stands in for a connection or cursor that belongs to the parent process."""
+
+    in_transaction = True
+
+    def execute(self, *arguments: object) -> NoReturn:
+        raise inherited_transaction()
+
+    def close(self) -> None:
+        pass
+
+
+def inherited_transaction() -> StorageError:
+    return StorageError(
+        "this process was forked in the middle of a transaction on the store and cannot use it; "
+        "fork between transactions, or use the 'spawn' start method"
+    )
 
 
 def column_of(rows: Iterable[Row]) -> list[Any]:
@@ -124,19 +157,42 @@ def _code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
+@contextmanager
+def translating() -> Iterator[None]:
+    """Surround work that goes through SQLAlchemy's engine."""
+    try:
+        yield
+    except DBAPIError as error:
+        raise translated(error.orig if isinstance(error.orig, Exception) else error) from error
+
+
 def translated(error: Exception) -> StoreError:
     """Return our error for one of the driver's. It never quotes a document."""
+    said = " ".join(str(error).split()).rstrip(".")
     match _code(error):
+        case sqlite3.SQLITE_BUSY if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY_SNAPSHOT:
+            return StoreBusyError(
+                "another writer has committed since the app's transaction first read; "
+                "roll back and try again, or begin with BEGIN IMMEDIATE"
+            )
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
             return StoreBusyError("another writer holds the store; try again, or raise the timeout")
         case sqlite3.SQLITE_FULL:
-            return StorageError("the disk is full, and the transaction was undone; free space and try again")
+            return StorageError("the disk is full, which undoes the transaction; free space and start again")
         case sqlite3.SQLITE_READONLY:
             return ReadOnlyError("the store's file or folder is read-only; check its permissions")
+        case sqlite3.SQLITE_CANTOPEN:
+            return StorageError("the store's file cannot be opened; check its path and permissions")
         case sqlite3.SQLITE_NOTADB:
             return NotAStoreError("the file is not a store, nor any SQLite database; check the path")
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_CONSTRAINT | sqlite3.SQLITE_MISMATCH:
-            return CorruptStoreError(str(error))
-    if isinstance(error, UnicodeDecodeError) or str(error).startswith("Could not decode"):
+            return CorruptStoreError(said)
+    if isinstance(error, UnicodeDecodeError) or said.startswith("Could not decode"):
         return CorruptStoreError("stored text is not UTF-8")
-    return StorageError(f"SQLite failed: {error}; check the file, its folder and the disk")
+    if said.startswith(_SIGNS_OF_DAMAGE):
+        return CorruptStoreError(said)
+    if said.startswith("no such table"):
+        return NotAStoreError(f"the store's tables were dropped or rolled back ({said}); open it again")
+    if isinstance(error, sqlite3.ProgrammingError):
+        return StorageError(f"the connection cannot be used ({said}); pass one that is open in this thread")
+    return StorageError(f"SQLite failed: {said}; check the file, its folder and the disk")
