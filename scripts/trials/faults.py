@@ -31,8 +31,8 @@ def faults(folder: Path, *, ids: int = 300, seeds: int = 3) -> Figures:
                 counts[f"{fault}s, {place}"] += break_each_statement(
                     next(paths), kind, place, fault, ids, seed
                 )
-        for limit in LIMITS:
-            counts[f"full disks, by {limit}"] += fill_the_disk(next(paths), kind, limit, ids, seed)
+        for limit in LIMITS:  # More documents, as a small write seldom needs a new page.
+            counts[f"full disks, by {limit}"] += fill_the_disk(next(paths), kind, limit, 5 * ids, seed)
     return dict(counts)
 
 
