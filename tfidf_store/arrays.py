@@ -19,6 +19,11 @@ NO_INTS: Ints = np.zeros(0, np.int32)
 NO_FLOATS: Floats = np.zeros(0)
 
 
+# glibc hands large freed blocks back to the kernel, and each temporary array then pays for its page faults
+# anew, which can cost more than the arithmetic. Freeing one block, never touched, raises what counts as large.
+np.empty(16 << 20, np.uint8)
+
+
 def bounds_of(sizes: ArrayLike) -> Ints:
     """Return the bounds of runs that have these sizes."""
     sizes = np.asarray(sizes) if np.size(sizes) else NO_INTS

@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from tfidf_store.arrays import NO_INTS, Ints, Mask, bounds_of, find, grown
+from tfidf_store.arrays import NO_INTS, Ints, Mask, bounds_of, grown
 from tfidf_store.index.postings import Postings
 from tfidf_store.index.state import Index
 from tfidf_store.query.parser import PREFIX_MARK
 
 _CACHE_BYTES = 192 << 20
 _TERM_BYTES = 1200
-_DENSE_SHARE = 1 / 32
+_DENSE_SHARE = 1 / 8
+_DENSE_STORE = 1_000_000
+"""A term in this share of a store this large gets an array of all counts. Smaller stores can afford more."""
 _NO_COUNTS: Ints = np.zeros(0, np.uint8)
 _NO_PLACES: Ints = np.zeros(0, np.int64)
 
@@ -41,24 +43,16 @@ class Term:
         self.version = self.used = -1
         self.weighted: dict[object, Any] = {}
 
-    @property
-    def is_common(self) -> bool:
-        return len(self.slots) > _DENSE_SHARE * self.seen
-
     def counts_at(self, slots: Ints) -> Ints:
         """Return the count in each of these live slots, which is 0 where the term is absent."""
         if self.dense is None:
-            if not self.is_common:
-                places, is_found = find(self.slots, slots)
-                return self.counts.take(places, mode="clip") * is_found
+            if len(self.slots) * _DENSE_STORE < _DENSE_SHARE * self.seen * min(self.seen, _DENSE_STORE):
+                places = self.slots.searchsorted(slots.astype(np.int32, copy=False))
+                return self.counts.take(places, mode="clip") * (self.slots.take(places, mode="clip") == slots)
             self.dense = np.zeros(self.seen, self.counts.dtype)
             self.dense[self.slots] = self.counts
             self.cache.size += self.dense.nbytes
         return self.dense.take(slots)
-
-    def is_in(self, slots: Ints) -> Mask:
-        """Say of each of these live slots whether it has the term."""
-        return self.counts_at(slots) > 0 if self.is_common else find(self.slots, slots)[1]
 
     def size(self) -> int:
         arrays = (self.slots, self.counts, self.places, _NO_COUNTS if self.dense is None else self.dense)

@@ -38,18 +38,22 @@ class TfIdf:
 
     def unscaled_tf_of(self, counts: Ints) -> Floats:
         """Return the tf but for the division by the text's length, which no cosine can see."""
-        return self._small_tfs.take(counts) if counts.dtype == np.uint8 else self._formula(counts)
+        if counts.itemsize == 1:
+            return self._small_tfs.take(counts)
+        tfs = self._small_tfs.take(counts, mode="clip")
+        if np.count_nonzero(is_large := counts >= len(self._small_tfs)):
+            tfs[is_large] = self._formula(counts[is_large])
+        return tfs
 
     @cached_property
     def _small_tfs(self) -> Floats:
         return self._formula(np.arange(256))
 
     def _formula(self, counts: Ints) -> Floats:
-        tfs: Floats = (counts > 0 if self.tf in ("log", "binary") else counts).astype(np.float64)
         if self.tf == "log":
-            repeated = (counts > 1).nonzero()[0]
-            tfs[repeated] += np.log(counts[repeated], dtype=np.float64)
-        return tfs
+            logs: Floats = np.log(np.maximum(counts, 1), dtype=np.float64) + (counts > 0)
+            return logs
+        return (counts > 0 if self.tf == "binary" else counts).astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -69,11 +73,11 @@ class BM25:
 
     def tf_of(self, counts: Ints, lengths: Ints, mean_length: float) -> Floats:
         """Return the tf for each count, given the length of its document."""
-        denominators = lengths.astype(np.float64)
-        denominators *= self.k1 * self.b / mean_length
-        denominators += self.k1 * (1 - self.b) or 1e-300  # A count of 0 must never give 0 / 0.
-        denominators += counts
-        return np.divide(counts, denominators, out=denominators)
+        damping: Floats = lengths * np.float64(self.k1 * self.b / mean_length)
+        damping += self.k1 * (1 - self.b) or 1e-300  # A count of 0 must never give 0 / 0.
+        tfs = counts.astype(np.float64)
+        tfs /= tfs + damping
+        return tfs
 
 
 Ranking = TfIdf | BM25

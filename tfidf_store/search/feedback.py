@@ -21,7 +21,7 @@ def expanded(
 ) -> tuple[Query, QueryVector]:
     """Return the query with more loose words, which together count as much as those typed."""
     index = searcher.index
-    slots, scores = top.best(vector, selection, _DOCUMENTS, searcher.accumulator)
+    slots, scores = top.best(vector, selection, _DOCUMENTS)
     if not scores.any():
         return query, vector
     order = slots.argsort()

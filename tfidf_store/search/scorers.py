@@ -14,6 +14,9 @@ from tfidf_store.index.norms import READING_TOLERANCE, Norms
 from tfidf_store.index.state import Index
 from tfidf_store.scoring.rankings import BM25, Ranking, TfIdf
 
+_MAX_BLOCKS = 16_384
+_LEAST_BLOCK_BITS = 3
+
 
 class Mark(NamedTuple):
     """A moment in a scorer's life, from which it can tell how far weights may have risen."""
@@ -28,6 +31,9 @@ class Scorer(ABC):
     is_exact = True
     """Whether every correction is 1."""
     floor = 1.0
+    block_bits: int
+    """Slots that differ only in this many low bits form a block, for which long terms keep their peak."""
+    block_count: int
 
     def __init__(self, index: Index, ranking: Ranking) -> None:
         self.index = index
@@ -42,9 +48,11 @@ class Scorer(ABC):
         changed = self._follow()
         if changed is None or self.version < index.snapshot.settled:
             generation, self._changed = generation + 1, NO_INTS
+            self.block_bits = max(_LEAST_BLOCK_BITS, (index.slot_count // _MAX_BLOCKS).bit_length())
         else:
             self._changed = extended(self._changed, changed)
         self.mark = Mark(generation, len(self._changed), self._mean_length())
+        self.block_count = (index.slot_count >> self.block_bits) + 1
         self.version = index.version
 
     def changes_since(self, mark: Mark) -> tuple[Ints, float] | None:
@@ -56,6 +64,10 @@ class Scorer(ABC):
     def idf(self, df: int) -> float:
         return float(self.ranking.idf_of(self.index.document_count, df))
 
+    def scale(self, df: int) -> float:
+        """Return what a term's weights are multiplied by: its idf in the document, and for a cosine in the query."""
+        return self.idf(df) ** (2 if self.is_cosine else 1)
+
     def corrected(self, slots: Ints, sums: Floats) -> Floats:
         """Return the exact sums for these distinct slots."""
         return sums
@@ -65,7 +77,7 @@ class Scorer(ABC):
 
     @abstractmethod
     def weights(self, counts: Ints, slots: Ints) -> Floats:
-        """Return the weight of each count in the document in its slot."""
+        """Return the weight of each count in the document in its slot. Counts may come in several rows."""
 
     @abstractmethod
     def query_tfs(self, counts: list[int]) -> list[float]:
@@ -90,11 +102,12 @@ class CosineScorer(Scorer):
 
     def weights(self, counts: Ints, slots: Ints) -> Floats:
         norms = self.norms.squares.take(slots)
-        np.sqrt(norms, out=norms)
-        return np.divide(self.ranking.unscaled_tf_of(counts), norms, out=norms)
+        weights = self.ranking.unscaled_tf_of(counts)
+        weights /= np.sqrt(norms, out=norms)
+        return weights
 
     def query_tfs(self, counts: list[int]) -> list[float]:
-        tfs: list[float] = self.ranking.unscaled_tf_of(np.array(counts)).tolist()
+        tfs: list[float] = self.ranking.unscaled_tf_of(np.array(counts, np.int64)).tolist()
         return tfs
 
     def corrected(self, slots: Ints, sums: Floats) -> Floats:

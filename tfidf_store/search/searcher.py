@@ -11,7 +11,6 @@ from tfidf_store.query.parser import PREFIX_MARK
 from tfidf_store.scoring.rankings import BM25, Ranking, TfIdf, ranking_from
 from tfidf_store.search.filtering import Filters
 from tfidf_store.search.scorers import Bm25Scorer, CosineScorer, Scorer
-from tfidf_store.search.top import Accumulator
 from tfidf_store.search.weighted import QueryVector
 from tfidf_store.storage import documents, forks
 from tfidf_store.storage.database import Database
@@ -27,8 +26,8 @@ class Searcher:
         self.analyzer = index.settings.analyzer
         self.terms = TermCache(index)
         self.filters = Filters(index)
-        self.accumulator = Accumulator()
         self._scorers: dict[Ranking, Scorer] = {}
+        self._by_name: dict[RankingChoice, Scorer] = {}
 
     def ranking(self, choice: RankingChoice) -> Ranking:
         return self.index.settings.ranking if choice is None else ranking_from(choice)
@@ -40,18 +39,17 @@ class Searcher:
             raise InvalidInputError("BM25 has no vectors to compare; choose a TfIdf ranking such as 'tfidf'")
         return ranking
 
-    def scorer(self, ranking: Ranking) -> Scorer:
-        scorer = self._scorers.get(ranking)
+    def scorer(self, choice: RankingChoice) -> Scorer:
+        """Return the scorer for a ranking. It is not brought up to date until a vector needs it."""
+        scorer = self._by_name.get(choice) if choice is None or type(choice) is str else None
         if scorer is None:
-            if len(self._scorers) >= _MAX_SCORERS:
-                self._scorers, self.terms = {}, TermCache(self.index)
-            index = self.index
-            scorer = (
-                CosineScorer(index, ranking) if isinstance(ranking, TfIdf) else Bm25Scorer(index, ranking)
-            )
-            self._scorers[ranking] = scorer
-        if scorer.version != self.index.version:
-            scorer.refresh()
+            ranking, index = self.ranking(choice), self.index
+            if ranking not in self._scorers:
+                if len(self._scorers) >= _MAX_SCORERS:
+                    self._scorers, self._by_name, self.terms = {}, {}, TermCache(index)
+                new = CosineScorer(index, ranking) if isinstance(ranking, TfIdf) else Bm25Scorer(index, ranking)
+                self._scorers[ranking] = new
+            scorer = self._by_name[choice] = self._scorers[ranking]
         return scorer
 
     def query_vector(self, scorer: Scorer, tokens: list[str]) -> QueryVector:
@@ -63,7 +61,9 @@ class Searcher:
         return self.weighted_vector(scorer, tfs)
 
     def weighted_vector(self, scorer: Scorer, tfs: dict[str, float]) -> QueryVector:
-        return QueryVector(scorer, self.terms.get(tfs), list(tfs.values()), PREFIX_MARK in "".join(tfs))
+        if scorer.version != self.index.version:
+            scorer.refresh()
+        return QueryVector(scorer, self.terms.get(tfs), tfs, PREFIX_MARK in "".join(tfs))
 
     def slot_of(self, id: str) -> int:
         number = documents.number_of(self.index.sql, id)

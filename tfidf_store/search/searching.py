@@ -67,7 +67,7 @@ def hits(
     def first(k: int) -> Ranked:
         if order_by is not None:
             return _first_by_field(searcher, vector, _matches(vector, selection, least), order_by, k)
-        slots, scores = top.best(vector, selection, k, searcher.accumulator)
+        slots, scores = top.best(vector, selection, k)
         return (slots, scores) if least is None else (slots[scores >= least], scores[scores >= least])
 
     wanted = min(offset + limit, searcher.index.slot_count)
@@ -97,14 +97,14 @@ def _prepare(
 ) -> tuple[Query, QueryVector | None, Selection]:
     """Return the parsed query, its vector unless nothing can match, and the documents that it allows."""
     where, choice, match, literal, _, expand = matching
-    ranking = searcher.ranking(choice)
+    scorer = searcher.scorer(choice)
     query = parse(text, searcher.analyzer, match=match, literal=literal)
     selection = filtered(searcher, where)
     if query.required or query.excluded:
         selection = select(searcher.terms, query, selection)
     if not query.scored or (selection.listed is not None and not len(selection.listed)):
         return query, None, selection
-    vector = searcher.query_vector(searcher.scorer(ranking), query.scored)
+    vector = searcher.query_vector(scorer, query.scored)
     if expand:
         query, vector = expanded(searcher, query, vector, selection)
     return query, vector if vector.factors or vector.matches_all else None, selection
@@ -148,7 +148,7 @@ def _first_by_field(searcher: Searcher, vector: QueryVector, slots: Ints, order_
         last = np.partition(ranks, k - 1)[k - 1]
         ahead = slots[ranks < last]
         level, _ = top.best(
-            vector, Selection(None, slots[ranks == last]), k - len(ahead), searcher.accumulator
+            vector, Selection(None, slots[ranks == last]), k - len(ahead)
         )
         slots = np.concatenate((ahead, level))
     slots, scores = top.in_order(slots, vector.scores_at(slots))

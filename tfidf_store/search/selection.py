@@ -52,13 +52,16 @@ def _satisfying(cache: TermCache, clauses: list[Clause], among: Selection) -> In
     terms = cache.get(names)
     rarest, *others = sorted(terms, key=lambda term: len(term.slots))
     slots = rarest.slots
+    if not len(slots):
+        return slots
     if among.mask is not None:
         slots = slots[among.mask.take(slots)]
     elif among.listed is not None:
         slots, others = among.listed, [rarest, *others]
     for term in others:
-        if len(slots):
-            slots = slots[term.is_in(slots)]
+        slots = slots[term.counts_at(slots).nonzero()[0]]
+        if not len(slots):
+            return slots
     for phrase, _ in clauses:
         if len(phrase) > 1 and len(slots):
             by_name = dict(zip(names, terms, strict=True))

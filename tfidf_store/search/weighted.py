@@ -1,129 +1,133 @@
 """A term under one ranking, and a query as a weighted sum of such terms."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tfidf_store.arrays import NO_INTS, Floats, Ints, find
+from tfidf_store.arrays import Floats, Ints, grown
 from tfidf_store.index.terms import Term
 from tfidf_store.search.scorers import Mark, Scorer
 
-_BEST = 16
+Peaks = NDArray[np.float32]
+
 _SHORT = 4096
+_TERMS_AT_ONCE = 16
+_ROUND_UP = 1 + 1e-5
 
 
 class WeightedTerm:
     """What one term adds to each document's sum. Everything is worked out when first needed.
 
-    The weights hold until the next write. The peak outlives writes, by looking only at what they changed.
+    A short term keeps its weights, until the next write. A long one keeps only its peak in each block of
+    slots, and those outlive writes, by looking at what the writes changed.
     """
 
-    __slots__ = ("_mark", "_peak", "_weights", "best", "idf", "scale", "scorer", "term", "version")
+    __slots__ = ("_lift", "_mark", "_peaks", "_top", "_weights", "is_long", "scale", "scorer", "term", "version")
 
     def __init__(self, term: Term, scorer: Scorer) -> None:
         self.term = term
         self.scorer = scorer
-        self.best: Ints = NO_INTS
-        """Slots in which the term weighed most when its peak was last measured in full."""
         self._weights: Floats | None = None
         self._mark: Mark | None = None
-        self._peak = 0.0
         self.refresh()
 
     def refresh(self) -> None:
-        self.version = self.scorer.version
-        self.idf = self.scorer.idf(len(self.term.slots))
-        self.scale = self.idf * self.idf if self.scorer.is_cosine else self.idf
+        df = len(self.term.slots)
+        self.version, self.scale, self.is_long = self.scorer.version, self.scorer.scale(df), df > _SHORT
         if self._weights is not None:
             self.term.cache.size -= self._weights.nbytes
             self._weights = None
 
     def weights(self) -> Floats:
         """Return the weight of each of the term's postings."""
-        if self._weights is None:
-            self._weights = self._weigh(self.term.counts, self.term.slots)
-            self.term.cache.size += self._weights.nbytes
-        return self._weights
+        weights = self._weights
+        if weights is None:
+            weights = self.weigh(self.term.counts, self.term.slots)
+            if not self.is_long:
+                self._weights = weights
+                self.term.cache.size += weights.nbytes
+        return weights
 
-    def weights_at(self, slots: Ints) -> Floats:
-        """Return the weight in each of these live slots, which is 0 where the term is absent."""
-        if self._weights is None or self.term.is_common:
-            return self._weigh(self.term.counts_at(slots), slots)
-        places, is_found = find(self.term.slots, slots)
-        return self._weights.take(places, mode="clip") * is_found
-
-    def ceiling(self) -> float:
-        """Return a number that no weight is above."""
-        if self._mark is not self.scorer.mark:
-            term = self.term
-            changes = self._mark and len(term.slots) > _SHORT and self.scorer.changes_since(self._mark)
-            if changes:
-                slots = changes[0][self.scorer.index.is_live.take(changes[0])]
-                risen = self.scorer.weights(term.counts_at(slots), slots).max(initial=0)
-                self._peak = max(self._peak * changes[1], float(risen))
-            else:
-                self._measure()
-            self._mark = self.scorer.mark
-        return self._peak * self.scale
-
-    def size(self) -> int:
-        return 0 if self._weights is None else self._weights.nbytes
-
-    def _measure(self) -> None:
-        term = self.term
-        # A common term is mostly looked up, so its weights are not worth keeping yet.
-        weights = self._weigh(term.counts, term.slots) if term.is_common else self.weights()
-        self._peak = float(weights.max()) / self.scale
-        self.best = term.slots if len(weights) <= _BEST else term.slots[weights.argpartition(-_BEST)[-_BEST:]]
-
-    def _weigh(self, counts: Ints, slots: Ints) -> Floats:
+    def weigh(self, counts: Ints, slots: Ints) -> Floats:
         weights = self.scorer.weights(counts, slots)
         weights *= self.scale
         return weights
 
+    def peaks(self, tf: float) -> tuple[Peaks, float]:
+        """Return a number for each block, and one for all, that tf × weight is nowhere above."""
+        if self._mark is not self.scorer.mark:
+            self._follow()
+        factor = tf * self.scale * self._lift * _ROUND_UP
+        return self._peaks * factor, self._top * factor
 
-class Factor(NamedTuple):
-    term: WeightedTerm
-    tf: float
+    def size(self) -> int:
+        return (0 if self._weights is None else self._weights.nbytes) + (self._peaks.nbytes if self._mark else 0)
+
+    def _follow(self) -> None:
+        scorer, term = self.scorer, self.term
+        if changes := self._mark and scorer.changes_since(self._mark):
+            slots = changes[0][scorer.index.is_live.take(changes[0])]
+            counts = term.counts_at(slots)
+            self._peaks = grown(self._peaks, scorer.block_count)
+            self._lift *= changes[1]
+        else:
+            slots, counts = term.slots, term.counts
+            self._peaks = np.zeros(scorer.block_count, np.float32)
+            self._top, self._lift = 0.0, 1.0
+            term.cache.size += self._peaks.nbytes
+        if len(slots):
+            weights = scorer.weights(counts, slots).astype(np.float32)
+            np.maximum.at(self._peaks, slots >> scorer.block_bits, weights)
+            self._top = max(self._top, float(weights.max()))
+        self._mark = scorer.mark
+
+
+Factor = tuple[WeightedTerm, float]
+"""A term, and how much it counts in the query."""
 
 
 class QueryVector:
     """A document's score is the corrected sum of tf × weight over the factors, divided by `norm`."""
 
-    __slots__ = ("factors", "is_orthogonal", "matches_all", "norm", "scorer")
+    __slots__ = ("factors", "is_orthogonal", "matches_all", "norm", "postings", "scorer")
 
-    def __init__(
-        self, scorer: Scorer, terms: list[Term], tfs: list[float], may_overlap: bool = False
-    ) -> None:
+    def __init__(self, scorer: Scorer, terms: list[Term], tfs: dict[str, float], may_overlap: bool) -> None:
         self.scorer = scorer
         self.factors: list[Factor] = []
         self.matches_all = False
         """Whether a term weighs nothing, because every document has it."""
-        squares = 0.0
-        for term, tf in zip(terms, tfs, strict=True):
-            if not len(term.slots):
-                continue
-            weighted = weighted_term(term, scorer)
-            if weighted.scale:
-                self.factors.append(Factor(weighted, tf))
-                squares += tf * tf * weighted.scale
-            else:
-                self.matches_all = True
+        squares, postings = 0.0, 0
+        for term in terms:
+            if df := len(term.slots):
+                weighted = term.weighted.get(scorer)
+                if weighted is None or weighted.version != scorer.version:
+                    weighted = weighted_term(term, scorer)
+                if scale := weighted.scale:
+                    self.factors.append((weighted, tf := tfs[term.name]))
+                    squares += tf * tf * scale
+                    postings += df
+                else:
+                    self.matches_all = True
         overlap = _overlap(self.factors) if may_overlap else 0.0
+        self.postings = postings
         self.is_orthogonal = scorer.is_cosine and not overlap
         self.norm = math.sqrt(squares + overlap) if scorer.is_cosine and squares else 1.0
 
-    def sums_at(self, slots: Ints) -> Floats:
-        """Return the uncorrected sum for each of these live slots."""
-        sums = np.zeros(len(slots))
-        for term, tf in self.factors:
-            sums += term.weights_at(slots) if tf == 1 else tf * term.weights_at(slots)
+    def sums_at(self, slots: Ints, factors: list[Factor] | None = None) -> Floats:
+        """Return the uncorrected sum, of all factors or of some, for each of these live slots."""
+        factors = self.factors if factors is None else factors
+        if len(factors) > _TERMS_AT_ONCE or not factors:
+            groups = (factors[start : start + _TERMS_AT_ONCE] for start in range(0, len(factors), _TERMS_AT_ONCE))
+            return sum((self.sums_at(slots, group) for group in groups), np.zeros(len(slots)))
+        slots = slots.astype(np.int32, copy=False)
+        counts = np.array([weighted.term.counts_at(slots) for weighted, _ in factors])
+        scales = np.array([weighted.scale * tf for weighted, tf in factors])
+        sums: Floats = scales.dot(self.scorer.weights(counts, slots))
         return sums
 
     def scores(self, exact_sums: Floats) -> Floats:
-        scores = exact_sums / self.norm
-        return np.minimum(scores, 1.0, out=scores) if self.scorer.is_cosine else scores
+        return np.minimum(exact_sums / self.norm, 1.0) if self.scorer.is_cosine else exact_sums
 
     def scores_at(self, slots: Ints) -> Floats:
         """Return the exact score for each of these distinct live slots."""
@@ -140,7 +144,7 @@ def weighted_term(term: Term, scorer: Scorer) -> WeightedTerm:
 
 
 def _overlap(factors: list[Factor]) -> float:
-    """Return what the squared norm gains if terms that share a token count as pointing the same way.
+    """Return what a cosine's squared norm gains if terms that share a token count as pointing the same way.
 
     Without it, `run run*` would use one of a document's words twice, and could score above 1.
     """
@@ -148,8 +152,6 @@ def _overlap(factors: list[Factor]) -> float:
     for place, (weighted, _) in enumerate(factors):
         for number in weighted.term.numbers:
             owners.setdefault(number, []).append(place)
-    pairs = {
-        (a, b) for sharers in set(map(tuple, owners.values())) for a in sharers for b in sharers if a != b
-    }
-    weights = [tf * weighted.idf for weighted, tf in factors]
+    pairs = {(a, b) for sharers in set(map(tuple, owners.values())) for a in sharers for b in sharers if a != b}
+    weights = [tf * math.sqrt(weighted.scale) for weighted, tf in factors]
     return sum(weights[a] * weights[b] for a, b in pairs)
