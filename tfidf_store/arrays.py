@@ -3,7 +3,7 @@
 A ragged array is a flat array with `bounds`: run i is `flat[bounds[i]:bounds[i + 1]]`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -24,12 +24,11 @@ NO_FLOATS: Floats = np.zeros(0)
 np.empty(16 << 20, np.uint8)
 
 
-def bounds_of(sizes: ArrayLike) -> Ints:
+def bounds_of(sizes: Ints | Mask | Sequence[int]) -> Ints:
     """Return the bounds of runs that have these sizes."""
-    sizes = np.asarray(sizes) if np.size(sizes) else NO_INTS
     bounds = np.zeros(len(sizes) + 1, np.int64)
-    sizes.cumsum(out=bounds[1:])
-    return bounds
+    bounds[1:] = sizes
+    return bounds.cumsum(out=bounds)
 
 
 def sizes_of(bounds: Ints) -> Ints:

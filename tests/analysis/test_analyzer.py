@@ -95,15 +95,15 @@ def test_bad_settings_are_named(settings, message):
 
 
 @given(st.lists(st.text("ab é-", max_size=60) | st.text("ab", min_size=14, max_size=18), max_size=6))
-def test_pieces_keep_their_numbers_when_the_cache_collides(parts):
-    table = PieceTable(cache_bits=1)
+def test_pieces_keep_their_numbers_as_the_table_grows(parts):
+    table, known = PieceTable(), [None]
     for part in parts:
         numbers, offsets = table.scan(part.encode())
-        pieces = [table.pieces()[number] for number in numbers]
+        known += table.pieces(len(known))
+        pieces = [known[number] for number in numbers]
         assert pieces == part.replace("-", " ").split()
-        assert all(
-            part.encode().startswith(piece.encode(), at) for piece, at in zip(pieces, offsets, strict=True)
-        )
+        assert len(set(known)) == len(known)
+        assert all(part.encode().startswith(piece.encode(), at) for piece, at in zip(pieces, offsets, strict=True))
 
 
 @pytest.mark.parametrize(

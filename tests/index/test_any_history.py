@@ -30,6 +30,7 @@ def small_thresholds(monkeypatch):
         "index.merging.MAX_SEGMENT_BYTES": 4000,
         "index.segment_builder._BYTES_PER_WRITE": 300,
         "index.state._TOKENS_PER_READ": 400,
+        "index.state._POSTINGS_PER_READ": 30,
         "index.norms._LOOKUP_COST": 0,
         "index.norms._PATCHED_SHARE": 0.6,
         "index.norms.SETTLING_TOLERANCE": 0.85,

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, count
+from operator import and_, gt, not_
 from typing import NamedTuple
 
 from tfidf_store.analysis import languages
@@ -68,15 +70,16 @@ class Analyzer:
 
     def words_of_pieces(self, pieces: list[str]) -> tuple[list[str], list[int]]:
         """Return the words of many pieces in lower case, and how many come from each."""
+        is_own_word = map(and_, map(str.isascii, pieces), map(str.isalnum, pieces))
+        if self.stop_words:
+            is_own_word = map(gt, is_own_word, map(self._stopped.__contains__, pieces))
         words: list[str] = []
-        counts = [1] * len(pieces)
-        for place, piece in enumerate(pieces):
-            if piece.isalnum() and piece.isascii() and piece not in self._stopped:
-                words.append(piece)
-            else:
-                words += (found := self.words(piece))
-                counts[place] = len(found)
-        return words, counts
+        counts, done = [1] * len(pieces), 0
+        for place in compress(count(), map(not_, is_own_word)):
+            found = self.words(pieces[place])
+            words += pieces[done:place] + found
+            counts[place], done = len(found), place + 1
+        return words + pieces[done:], counts
 
     def words_and_stop_words(self, text: str) -> list[str]:
         """Return all of the text's folded words."""

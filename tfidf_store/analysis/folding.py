@@ -48,11 +48,13 @@ class _Folds(dict[int, str]):
 
 
 _FOLDS = _Folds()
+ASCII_FOLDS = bytes(range(128)).decode().translate(_FOLDS).encode() + bytes(range(128, 256))
+"""The same for `bytes.translate`, which leaves the bytes of other characters alone."""
 
 
 def fold_characters(text: str) -> str:
     """Fold case and compatibility forms, character by character, and turn separators into spaces."""
-    return text.translate(_FOLDS)
+    return text.encode().translate(ASCII_FOLDS).decode() if text.isascii() else text.translate(_FOLDS)
 
 
 def compose(word: str) -> str:

@@ -4,87 +4,129 @@ It cuts only at ASCII characters at which the analyzer cuts too. The analyzer's 
 distinct piece, and not once for each occurrence.
 """
 
+import os
 import re
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tfidf_store.analysis.folding import fold_characters
-from tfidf_store.arrays import NO_INTS, Ints
+from tfidf_store.analysis.folding import ASCII_FOLDS
+from tfidf_store.arrays import NO_INTS, Ints, extended
 
-_SLICE_BYTES = 1 << 18  # Small enough that a slice's arrays stay in the processor's cache.
-_ASCII_FOLDS = fold_characters(bytes(range(128)).decode()).encode().replace(b" ", b"\0")
-_BYTE_FOLDS = _ASCII_FOLDS + bytes(range(128, 256))
-_CUT = re.compile(b"[" + re.escape(bytes(code for code in range(128) if not _ASCII_FOLDS[code])) + b"]")
+Halves = NDArray[np.uint64]
+
+_SLICE_BYTES = 1 << 19
+_BYTE_FOLDS = ASCII_FOLDS.replace(b" ", b"\0")
+_CUT = re.compile(b"[" + re.escape(bytes(code for code in range(128) if not _BYTE_FOLDS[code])) + b"]")
 
 _KEY_BYTES = 16
 _LOW_MASKS = np.array([(1 << 8 * min(size, 8)) - 1 for size in range(_KEY_BYTES + 1)], np.uint64)
 _HIGH_MASKS = np.array([(1 << 8 * max(size - 8, 0)) - 1 for size in range(_KEY_BYTES + 1)], np.uint64)
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
-
-
-class _Numbers(dict[bytes, int]):
-    def __init__(self) -> None:
-        self.in_order: list[bytes] = []
-
-    def __missing__(self, piece: bytes) -> int:
-        number = self[piece] = len(self)
-        self.in_order.append(piece)
-        return number
+_LONG = np.uint64(2**64 - 1)  # No UTF-8 looks like this.
 
 
 class PieceTable:
-    """Numbers pieces in the order in which they first appear.
+    """Numbers pieces from 1, in a hash table that NumPy probes for a whole slice of text at once.
 
-    A dict is the truth. Before it stands a direct-mapped cache that NumPy can probe for a whole slice at
-    once: a piece shorter than 16 bytes is its own key there, so a hit is never wrong.
+    A piece of up to 16 bytes is its own key, in two halves. A longer one's key is its place in a dict.
     """
 
-    def __init__(self, cache_bits: int = 18) -> None:
-        self._numbers = _Numbers()
-        self._shift = np.uint64(64 - cache_bits)
-        self._cache = np.zeros((1 << cache_bits, 3), np.uint64)  # The key's two halves, and the number.
+    def __init__(self) -> None:
+        self._lows: Halves = np.zeros(1, np.uint64)
+        self._highs: Halves = np.zeros(1, np.uint64)
+        self._long: dict[bytes, int] = {}
+        self._long_pieces: list[bytes] = []
+        self._lines: Ints = NO_INTS
+        """The number of the piece in each line of the table, or 0."""
+        self._scramble = np.uint64(int.from_bytes(os.urandom(8)) | 1)  # So no text can make keys collide.
 
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def pieces(self, start: int = 0) -> list[str]:
+    def pieces(self, start: int) -> list[str]:
         """Return the pieces numbered `start` and up, their ASCII letters in lower case."""
-        return [piece.decode(errors="surrogatepass") for piece in self._numbers.in_order[start:]]
+        lows, highs = self._lows[start:], self._highs[start:]
+        pieces = np.column_stack((lows, highs)).astype("<u8").view(f"S{_KEY_BYTES}").ravel().tolist()
+        for place in (highs == _LONG).nonzero()[0].tolist():
+            pieces[place] = self._long_pieces[lows[place]]
+        return b" ".join(pieces).decode().split(" ") if pieces else []
 
     def scan(self, utf8: bytes) -> tuple[Ints, Ints]:
         """Return the number and the byte offset of each piece in the text."""
         numbers, offsets = [NO_INTS], [NO_INTS]
         for start, stop in _slices(utf8):
-            slice_numbers, slice_offsets = self._scan_slice(utf8[start:stop])
-            numbers.append(slice_numbers)
-            offsets.append((slice_offsets + start).astype(np.int32))
+            lows, highs, starts = self._keys(utf8[start:stop])
+            numbers.append(self._numbers(lows, highs))
+            offsets.append(np.add(starts, start, dtype=np.int32, casting="unsafe"))
         return np.concatenate(numbers), np.concatenate(offsets)
 
-    def _scan_slice(self, utf8: bytes) -> tuple[Ints, Ints]:
+    def _keys(self, utf8: bytes) -> tuple[Halves, Halves, Ints]:
         folded = b"".join((b"\0", utf8.translate(_BYTE_FOLDS), bytes(_KEY_BYTES)))
         in_piece = np.frombuffer(folded, np.uint8) != 0
         edges = (in_piece[1:] != in_piece[:-1]).nonzero()[0]
-        starts, stops = edges[::2].copy(), edges[1::2]
-        sizes = stops - starts
+        starts = edges[::2].copy()
+        sizes = edges[1::2] - starts
 
-        windows = np.ndarray(len(utf8), f"V{_KEY_BYTES}", folded, offset=1, strides=(1,))
-        halves = windows[starts].view("<u8")
-        low = halves[::2] & _LOW_MASKS.take(sizes, mode="clip")
-        high = halves[1::2] & _HIGH_MASKS.take(sizes, mode="clip")
-        lines = (((high * _SCRAMBLE + low) * _SCRAMBLE) >> self._shift).view(np.int64)
-        cached = self._cache.take(lines, axis=0)
-        numbers = cached[:, 2].astype(np.int32)
+        eights = np.ndarray(len(utf8) + 8, "<u8", folded, offset=1, strides=(1,))
+        lows, highs = eights[starts], np.zeros(len(starts), np.uint64)
+        lows &= _LOW_MASKS.take(sizes, mode="clip")
+        longer = (sizes > 8).nonzero()[0]
+        highs[longer] = eights[starts[longer] + 8] & _HIGH_MASKS.take(sizes[longer], mode="clip")
 
-        missed = ((cached[:, 0] != low) | (cached[:, 1] != high)).nonzero()[0]
-        spans = zip((starts[missed] + 1).tolist(), (stops[missed] + 1).tolist(), strict=True)
-        known = self._numbers
-        numbers[missed] = [known[folded[start:stop]] for start, stop in spans]
-        short = missed[sizes[missed] < _KEY_BYTES]
-        self._cache[lines[short]] = np.column_stack(
-            (low[short], high[short], numbers[short].astype(np.uint64))
-        )
-        return numbers, starts
+        longest = longer[sizes[longer] > _KEY_BYTES]
+        spans = zip((starts[longest] + 1).tolist(), (edges[1::2][longest] + 1).tolist(), strict=True)
+        lows[longest], highs[longest] = self._long_keys([folded[start:stop] for start, stop in spans]), _LONG
+        return lows, highs, starts
+
+    def _long_keys(self, pieces: list[bytes]) -> list[int]:
+        new = [piece for piece in dict.fromkeys(pieces) if piece not in self._long]
+        self._long.update(zip(new, range(len(self._long), len(self._long) + len(new)), strict=True))
+        self._long_pieces += new
+        return list(map(self._long.__getitem__, pieces))
+
+    def _numbers(self, lows: Halves, highs: Halves) -> Ints:
+        """Probe line after line, until each key is found or takes a free line."""
+        if len(self._lines) < 3 * len(self._lows) + 2 * len(lows):
+            self._make_room(6 * len(self._lows) + 2 * len(lows))
+        lines = self._first_lines(lows, highs)
+        numbers = self._lines.take(lines)
+        sought = self._differing(numbers, lows, highs)
+        lows, highs, lines = lows[sought], highs[sought], lines[sought]
+        while len(sought):
+            takers = self._take_free(lines)
+            self._lines[lines[takers]] = np.arange(len(self._lows), len(self._lows) + len(takers))
+            self._lows, self._highs = extended(self._lows, lows[takers]), extended(self._highs, highs[takers])
+            numbers[sought] = found = self._lines.take(lines)
+            left = self._differing(found, lows, highs)
+            sought, lows, highs, lines = sought[left], lows[left], highs[left], self._next_lines(lines[left])
+        return numbers
+
+    def _differing(self, numbers: Ints, lows: Halves, highs: Halves) -> Ints:
+        numbers = numbers.astype(np.intp)
+        return ((self._lows.take(numbers) != lows) | (self._highs.take(numbers) != highs)).nonzero()[0]
+
+    def _take_free(self, lines: Ints) -> Ints:
+        """Of those who ask for the same free line, one gets it. Return which; they must then fill it."""
+        askers = (self._lines.take(lines) == 0).nonzero()[0]
+        self._lines[lines[askers]] = askers
+        return askers[self._lines.take(lines[askers]) == askers]
+
+    def _make_room(self, size: int) -> None:
+        self._lines = np.zeros(1 << size.bit_length(), np.int32)
+        numbers, lines = np.arange(1, len(self._lows)), self._first_lines(self._lows[1:], self._highs[1:])
+        while len(numbers):
+            takers = self._take_free(lines)
+            self._lines[lines[takers]] = numbers[takers]
+            numbers, lines = np.delete(numbers, takers), self._next_lines(np.delete(lines, takers))
+
+    def _first_lines(self, lows: Halves, highs: Halves) -> Ints:
+        mixed = highs * self._scramble
+        mixed += lows
+        mixed ^= mixed >> np.uint64(29)
+        mixed *= self._scramble
+        mixed >>= np.uint64(65 - len(self._lines).bit_length())
+        return mixed.view(np.int64)
+
+    def _next_lines(self, lines: Ints) -> Ints:
+        return (lines + 1) & (len(self._lines) - 1)
 
 
 def _slices(utf8: bytes) -> Iterator[tuple[int, int]]:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_store.arrays import Ints, bounds_of, run_numbers, sizes_of
+from tfidf_store.arrays import Ints, run_numbers, sizes_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.lexicon import Lexicon, analyze_each
@@ -20,7 +20,7 @@ from tfidf_store.index.rebuilding import stored_batches
 from tfidf_store.index.state import Index
 from tfidf_store.models import Document, Progress
 from tfidf_store.storage import codec, documents, log, opening, segments, tokens
-from tfidf_store.storage.codec import Counts, Runs
+from tfidf_store.storage.runs import Counts, Runs
 from tfidf_store.storage.segments import Segment, TokenRuns
 from tfidf_store.storage.snapshot import Array
 from tfidf_store.storage.sql import Sql
@@ -91,8 +91,7 @@ class _Check:
         yield from _segment_problems(self._index)
         yield from self._frequency_problems()
         yield from self._norm_problems()
-        if not isinstance(log.head(self._index.sql).backlog, int):
-            yield "the log's size is not a number"
+        log.head(self._index.sql)
 
     def _number(self, names: list[str]) -> list[int]:
         """A token that the index lacks gets a number that nothing stored has."""
@@ -133,10 +132,10 @@ class _Check:
 
     def _norm_problems(self) -> Iterator[str]:
         index = self._index
-        norms = Norms.saved(index)
-        norms.follow(index, 0.5)
+        norms = Norms(index, index.settings.cosine)
+        norms.follow(0.5)
         yield from self._about(
-            "norm", ~np.isclose(norms.squares, norms.remeasured(index), 1e-10, 1e-8) & index.is_live
+            "norm", ~np.isclose(norms.squares, norms.remeasured(), 1e-10, 1e-8) & index.is_live
         )
         live = (index.df > 0).nonzero()[0]
         true, reference = idfs(index, norms.ranking, live), norms.reference[live]
@@ -174,8 +173,8 @@ def _can_be_found(sql: Sql, segment: Segment, runs: TokenRuns) -> bool:
     # A block is found by the first token asked of it, so going both ways tries both of its ends.
     ascending = runs.tokens.tolist()
     return (
-        _are_equal(runs.postings, codec.encode_counts(Counts(slots, counts, bounds), segment.start))
-        and _are_equal(runs.positions, codec.encode(positions, bounds_of(counts)[bounds]))
+        _are_equal(runs.postings, codec.encode_postings(Counts(slots, counts, bounds), segment.start))
+        and _are_equal(runs.positions, codec.encode_positions(positions, counts, bounds))
         and all(
             segments.find_runs(sql, [segment], asked, with_positions=True).tokens.tolist() == asked
             for asked in (ascending, ascending[::-1])

@@ -12,7 +12,8 @@ from tfidf_store.arrays import NO_INTS, Ints, bounds_of, extended, ranges, run_n
 from tfidf_store.index.postings import Occurrences
 from tfidf_store.models import Document
 
-_MAX_ENTRIES = 8_000_000
+_MAX_WORDS = 8_000_000
+_UNINDEXED = -1
 
 Numberer = Callable[[list[str]], list[int]]
 Expansion = Callable[[int], tuple[Occurrences, Ints]]
@@ -28,13 +29,12 @@ class Scan(NamedTuple):
 
 
 class _Meanings(NamedTuple):
-    """What each piece stands for: so many words, and entries of a token and the word that it stands at."""
+    """What each piece stands for: so many words in a row, each with its token and perhaps its spelling."""
 
+    word_starts: Ints
     word_counts: Ints
-    entry_starts: Ints
-    entry_counts: Ints
-    entry_tokens: Ints
-    entry_words: Ints
+    tokens: Ints
+    spellings: Ints
 
 
 class Lexicon:
@@ -48,7 +48,7 @@ class Lexicon:
         self._forget()
 
     def scan(self, documents: Sequence[Document]) -> Scan:
-        if len(self._meanings.entry_tokens) > _MAX_ENTRIES:
+        if len(self._meanings.tokens) > _MAX_WORDS:
             self._forget()
         if any(document.title for document in documents):
             grouped = [self._analyzer.fields(document.title, document.text) for document in documents]
@@ -66,43 +66,38 @@ class Lexicon:
         known = self._meanings
         words, word_counts = self._analyzer.words_of_pieces(self._table.pieces(len(known.word_counts)))
         names, places = self._analyzer.index_words(words)
-        order = np.argsort(np.array(places, np.int32), kind="stable")
-        sorted_places = np.array(places, np.int32)[order]
-        word_bounds = bounds_of(word_counts)
-        entry_bounds = sorted_places.searchsorted(word_bounds)
-        new = _Meanings(
-            np.array(word_counts, np.int32),
-            entry_bounds[:-1] + len(known.entry_tokens),
-            sizes_of(entry_bounds),
-            np.array(self._number(names), np.int32)[order],
-            sorted_places - word_bounds[:-1].repeat(sizes_of(entry_bounds)),
-        )
+        kinds = 2 if self._analyzer.language else 1
+        numbers = np.full((2, len(words)), _UNINDEXED, np.int32)
+        numbers[:kinds, places[: len(places) // kinds]] = np.reshape(self._number(names), (kinds, -1))
+        new = _Meanings(bounds_of(word_counts)[:-1] + len(known.tokens), np.array(word_counts), *numbers)
         meanings = self._meanings = _Meanings(*map(extended, known, new))
-        return lambda first_slot: _expand(scan, meanings, first_slot)
+        return lambda first_slot: self._expand(scan, meanings, first_slot)
 
     def _forget(self) -> None:
         self._table = PieceTable()
-        self._meanings = _Meanings(*[NO_INTS] * len(_Meanings._fields))
+        self._meanings = _Meanings(np.zeros(1, np.intp), np.zeros(1, np.intp), NO_INTS, NO_INTS)
 
+    def _expand(self, scan: Scan, meanings: _Meanings, first_slot: int) -> tuple[Occurrences, Ints]:
+        pieces = scan.pieces.astype(np.intp)
+        word_counts = meanings.word_counts.take(pieces)
+        words = ranges(meanings.word_starts.take(pieces), word_counts)
 
-def _expand(scan: Scan, meanings: _Meanings, first_slot: int) -> tuple[Occurrences, Ints]:
-    pieces = scan.pieces.astype(np.intp)
-    entry_counts = meanings.entry_counts.take(pieces).astype(np.intp)
-    entries = ranges(meanings.entry_starts.take(pieces), entry_counts)
-    word_bounds = bounds_of(meanings.word_counts.take(pieces))
-    positions = word_bounds[:-1].astype(np.int32).repeat(entry_counts)
-    positions += meanings.entry_words.take(entries)
+        # Positions count from the document's first word, and skip one between fields.
+        field_bounds = bounds_of(word_counts)[scan.field_bounds]
+        field_documents = run_numbers(scan.document_bounds)
+        first_fields = scan.document_bounds[field_documents]
+        origins = field_bounds[first_fields] - (np.arange(len(first_fields)) - first_fields)
+        positions = np.arange(len(words), dtype=np.int32)
+        positions -= origins.astype(np.int32).repeat(sizes_of(field_bounds))
+        slots = (field_documents + first_slot).repeat(sizes_of(field_bounds))
 
-    # Positions count from the document's first word, and skip one between fields.
-    field_words = word_bounds[scan.field_bounds]
-    field_documents = run_numbers(scan.document_bounds)
-    first_fields = scan.document_bounds[field_documents]
-    origins = field_words[first_fields] - (np.arange(len(first_fields)) - first_fields)
-    field_entries = sizes_of(bounds_of(entry_counts)[scan.field_bounds])
-    positions -= origins.astype(np.int32).repeat(field_entries)
-    slots = (field_documents + first_slot).repeat(field_entries)
-    lengths = sizes_of(field_words[scan.document_bounds])
-    return Occurrences(meanings.entry_tokens.take(entries), slots, positions), lengths
+        found = Occurrences(meanings.tokens.take(words), slots, positions)
+        if self._analyzer.language:
+            tokens = np.column_stack((found.tokens, meanings.spellings.take(words))).ravel()
+            found = Occurrences(tokens, slots.repeat(2), positions.repeat(2))
+        if self._analyzer.vocabulary:
+            found = found.at((found.tokens != _UNINDEXED).nonzero()[0])
+        return found, sizes_of(field_bounds[scan.document_bounds])
 
 
 def analyze_each(analyzer: Analyzer, number: Numberer, documents: Sequence[Document]) -> Expansion:

@@ -9,24 +9,14 @@ so a true norm is at least `floor` times the kept one. docs/architecture.md has 
 """
 
 import math
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from tfidf_store.arrays import (
-    NO_INTS,
-    Floats,
-    Ints,
-    distinct,
-    extended,
-    grown,
-    run_numbers,
-    sizes_of,
-    sums_by,
-)
+from tfidf_store.arrays import NO_INTS, Floats, Ints, distinct, extended, grown, run_numbers, sizes_of, sums_by
 from tfidf_store.index.state import Index
 from tfidf_store.scoring.rankings import TfIdf
-from tfidf_store.storage.codec import Counts
+from tfidf_store.storage.runs import Counts
 from tfidf_store.storage.snapshot import Array
 
 SETTLING_TOLERANCE = 0.96
@@ -41,94 +31,100 @@ _LOOKUP_COST = 200
 _PATCHED_SHARE = 0.25
 
 
-@dataclass
 class Norms:
-    """The kept norms of one cosine ranking."""
+    """The kept norms of one cosine ranking: those saved in the snapshot, or else measured in one pass."""
 
-    ranking: TfIdf
-    reference: Floats
     squares: Floats
     floor: float
     least_documents: int
     """The invariant holds for as long as there are at least this many documents."""
     is_exact: bool
-    _settled: int
-    _version: int
-    _touched: int = 0
 
-    @classmethod
-    def saved(cls, index: Index) -> "Norms":
-        """Return the norms of the store's own cosine, as of the snapshot."""
+    def __init__(self, index: Index, ranking: TfIdf) -> None:
+        self._index = index
+        self.ranking = ranking
         state = index.snapshot
-        reference, squares = index.saved(Array.REFERENCE), index.saved(Array.SQUARES)
-        bound = state.floor, state.least_documents, bool(state.is_exact)
-        return cls(index.settings.cosine, reference, squares, *bound, state.settled, state.settled)
+        self._settled = self._version = state.settled
+        self._touched = 0
+        if ranking == index.settings.cosine:
+            self.squares = index.saved(Array.SQUARES)
+            self.floor, self.least_documents, self.is_exact = state.floor, state.least_documents, bool(state.is_exact)
+        else:
+            self.recompute()
 
-    @classmethod
-    def computed(cls, index: Index, ranking: TfIdf) -> "Norms":
-        """Return the exact norms, at the cost of one pass over the postings."""
-        norms = cls(ranking, np.zeros(0), np.zeros(0), 0, 0, False, index.snapshot.settled, index.version)
-        norms._recompute(index)
-        return norms
+    @cached_property
+    def reference(self) -> Floats:
+        """Each token's reference idf. An exact snapshot need not save them: they are its idfs."""
+        index = self._index
+        if not index.snapshot.is_exact:
+            return index.saved(Array.REFERENCE)
+        df = np.maximum(index.saved(Array.DF), 1)
+        settled: Floats = self.ranking.idf_of(max(index.settled_document_count, 1), df)
+        settled[index.is_spelling[: len(df)]] = 0
+        return settled
 
-    def follow(self, index: Index, tolerance: float, *, review_all: bool = False) -> Ints | None:
+    def follow(self, tolerance: float, *, review_all: bool = False) -> Ints | None:
         """Restore the invariant after writes. Return the slots whose norms changed, or None if all did."""
+        index = self._index
         if self._version == index.version and not review_all:
             return NO_INTS
         is_in_band = self.least_documents <= index.document_count <= _GROWTH * self.least_documents
         review_all |= self._settled != index.snapshot.settled or not is_in_band or self.floor < tolerance
         touched = index.touched[self._touched :]
-        self._settled, self._version, self._touched = (
-            index.snapshot.settled,
-            index.version,
-            len(index.touched),
-        )
+        self._note_version()
         self.is_exact = False
 
         first_new = len(self.squares)
         new_slots = index.is_live[first_new:].nonzero()[0] + first_new
         if len(new_slots) > _PATCHED_SHARE * index.document_count:
-            self._recompute(index)
+            self.recompute()
             return None
         self.reference = grown(self.reference, len(index.df))
-        self._measure(index, new_slots)
+        self._measure(new_slots)
 
         if review_all:
-            self.floor, self.least_documents = 1.0, _least_documents(index)
+            self.floor, self.least_documents = 1.0, math.ceil(_SHRINKAGE * index.document_count)
         tokens = (index.df > 0).nonzero()[0] if review_all else touched[index.df[touched] > 0]
-        drifted = self._drifted(index, tokens, tolerance)
+        drifted = self._drifted(tokens, tolerance)
         if not len(drifted):
             return new_slots
         if index.df[drifted].sum() + _LOOKUP_COST * len(drifted) > _PATCHED_SHARE * index.total_length:
-            self._recompute(index)
+            self.recompute()
             return None
-        return np.concatenate([new_slots, *self._patch(index, drifted)])
+        return np.concatenate([new_slots, *self._patch(drifted)])
 
-    def exact_squares(self, index: Index, slots: Ints) -> Floats:
+    def recompute(self) -> None:
+        """Make the norms exact, at the cost of one pass over the postings."""
+        index = self._index
+        tokens = np.arange(len(index.df))
+        self.reference = idfs(index, self.ranking, tokens)
+        self.squares = self.remeasured()
+        self.floor, self.least_documents, self.is_exact = 1.0, math.ceil(_SHRINKAGE * index.document_count), True
+        live = tokens[index.df > 0]
+        self._lower_floor(idfs(index, self.ranking, live, self.least_documents), self.reference[live])
+        self._note_version()
+
+    def remeasured(self) -> Floats:
+        """Return what the squares should be, given the references."""
+        squares = np.full(self._index.slot_count, _LEAST_SQUARE)
+        self._add_to(squares, None, self.reference**2)
+        return squares
+
+    def exact_squares(self, slots: Ints) -> Floats:
         """Return the true squared norms of ascending live slots."""
-        parts = []
+        index, parts = self._index, []
         for batch in index.in_batches(slots):
             vectors = index.vectors(batch)
             parts.append(self._squares_of(vectors, idfs(index, self.ranking, vectors.keys)))
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
-    def remeasured(self, index: Index) -> Floats:
-        """Return what the squares should be, given the references."""
-        squares = np.full(index.slot_count, _LEAST_SQUARE)
-        self._add_to(squares, index, None, self.reference**2)
-        return squares
+    def _note_version(self) -> None:
+        index = self._index
+        self._settled, self._version, self._touched = index.snapshot.settled, index.version, len(index.touched)
 
-    def _recompute(self, index: Index) -> None:
-        tokens = np.arange(len(index.df))
-        self.reference = idfs(index, self.ranking, tokens)
-        self.squares = self.remeasured(index)
-        self.floor, self.least_documents, self.is_exact = 1.0, _least_documents(index), True
-        live = tokens[index.df > 0]
-        self._lower_floor(idfs(index, self.ranking, live, self.least_documents), self.reference[live])
-        self._touched = len(index.touched)
-
-    def _measure(self, index: Index, new_slots: Ints) -> None:
+    def _measure(self, new_slots: Ints) -> None:
         """Give new documents their squares. A token that no other holds takes a fresh reference for free."""
+        index = self._index
         self.squares = extended(self.squares, np.full(index.slot_count - len(self.squares), _LEAST_SQUARE))
         if not len(new_slots):
             return
@@ -136,36 +132,32 @@ class Norms:
         tokens = np.sort(vectors.keys)
         holders = tokens.searchsorted(tokens, "right") - tokens.searchsorted(tokens)
         theirs = tokens[holders == index.df[tokens]]
-        self.reference[theirs] = self._targets(index, theirs)
+        self.reference[theirs] = self._targets(theirs)
         self.squares[new_slots] = self._squares_of(vectors, self.reference[vectors.keys])
 
-    def _drifted(self, index: Index, tokens: Ints, tolerance: float) -> Ints:
+    def _drifted(self, tokens: Ints, tolerance: float) -> Ints:
         """Return the tokens that need a new reference, and lower the floor to cover the rest."""
-        lowest = idfs(index, self.ranking, tokens, self.least_documents)
+        lowest = idfs(self._index, self.ranking, tokens, self.least_documents)
         reference = self.reference[tokens]
-        has_drifted = (lowest < tolerance * reference) | (reference < tolerance * self._safe(lowest))
-        if not has_drifted.any():
-            self._lower_floor(lowest, reference)
-            return NO_INTS
-        reference[has_drifted] = self._targets(index, tokens[has_drifted])
+        drifted = ((lowest < tolerance * reference) | (reference < tolerance * self._safe(lowest))).nonzero()[0]
+        if len(drifted):
+            reference[drifted] = self._targets(tokens[drifted])
         self._lower_floor(lowest, reference)
-        return distinct(tokens[has_drifted])
+        return distinct(tokens[drifted]) if len(drifted) else NO_INTS
 
-    def _patch(self, index: Index, tokens: Ints) -> list[Ints]:
-        targets = self._targets(index, tokens)
+    def _patch(self, tokens: Ints) -> list[Ints]:
+        targets = self._targets(tokens)
         changes = np.zeros(tokens[-1] + 1)
         changes[tokens] = targets**2 - self.reference[tokens] ** 2
         self.reference[tokens] = targets
-        patched = self._add_to(self.squares, index, tokens.tolist(), changes)
+        patched = self._add_to(self.squares, tokens.tolist(), changes)
         for slots in patched:
             self.squares[slots] = np.maximum(self.squares[slots], _LEAST_SQUARE)  # Rounding can go below 0.
         return patched
 
-    def _add_to(
-        self, squares: Floats, index: Index, tokens: list[int] | None, per_token: Floats
-    ) -> list[Ints]:
+    def _add_to(self, squares: Floats, tokens: list[int] | None, per_token: Floats) -> list[Ints]:
         changed = []
-        for part in index.postings(tokens):
+        for part in self._index.postings(tokens):
             terms = self.ranking.unscaled_tf_of(part.counts)
             terms *= terms
             terms *= per_token.take(part.tokens).repeat(sizes_of(part.bounds))
@@ -179,8 +171,8 @@ class Norms:
         size = len(vectors.bounds) - 1
         return sums_by(run_numbers(vectors.bounds), weights * weights, size) + _LEAST_SQUARE
 
-    def _targets(self, index: Index, tokens: Ints) -> Floats:
-        return self._safe(idfs(index, self.ranking, tokens))
+    def _targets(self, tokens: Ints) -> Floats:
+        return self._safe(idfs(self._index, self.ranking, tokens))
 
     def _safe(self, token_idfs: Floats) -> Floats:
         """Any write moves an idf near 0 by a large share of itself, so its reference is 0."""
@@ -200,7 +192,3 @@ def idfs(index: Index, ranking: TfIdf, tokens: Ints, documents: int | None = Non
     if index.settings.analyzer.language:
         found[index.is_spelling.take(tokens)] = 0
     return found
-
-
-def _least_documents(index: Index) -> int:
-    return math.ceil(_SHRINKAGE * index.document_count)

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_store.arrays import Ints, Mask, bounds_of, run_bounds, sizes_of, sort_with_order
-from tfidf_store.errors import CorruptStoreError
 from tfidf_store.storage import codec
-from tfidf_store.storage.codec import Counts
+from tfidf_store.storage.runs import Counts
 from tfidf_store.storage.segments import TokenRuns
 
 
@@ -65,10 +64,6 @@ def invert(occurrences: Occurrences) -> Postings:
 
 def decode_postings(runs: TokenRuns, slot_count: int) -> Postings:
     """Return the postings, and any positions, that stored runs hold."""
-    slots, counts, bounds = codec.decode_counts(runs.postings, slot_count, runs.origins)
-    if runs.positions is None:
-        return Postings(runs.tokens, bounds, slots, counts)
-    positions, _ = codec.decode(runs.positions)
-    if len(positions) != counts.sum():
-        raise CorruptStoreError("positions and counts disagree")
+    slots, counts, bounds = codec.decode_postings(runs.postings, runs.origins, slot_count)
+    positions = None if runs.positions is None else codec.decode_positions(runs.positions, counts)
     return Postings(runs.tokens, bounds, slots, counts, positions)

@@ -14,7 +14,7 @@ from tfidf_store.arrays import (
 )
 from tfidf_store.index.postings import Postings
 from tfidf_store.storage import codec, segments
-from tfidf_store.storage.codec import Counts, Runs
+from tfidf_store.storage.runs import Counts, Runs
 from tfidf_store.storage.segments import Segment
 from tfidf_store.storage.sql import Sql
 
@@ -64,10 +64,9 @@ class SegmentBuilder:
         assert positions is not None
         self._last_slots = grown(self._last_slots, int(tokens[-1]) + 1)
         self._tokens.append(tokens)
-        self._postings.add(
-            codec.encode_counts(Counts(slots, counts, bounds), self._last_slots[tokens] + self.start)
-        )
-        self._positions.add(codec.encode(positions, bounds_of(np.add.reduceat(counts, bounds[:-1]))))
+        origins = self._last_slots[tokens] + self.start
+        self._postings.add(codec.encode_postings(Counts(slots, counts, bounds), origins))
+        self._positions.add(codec.encode_positions(positions, counts, bounds))
         self._last_slots[tokens] = slots[bounds[1:] - 1] - self.start
 
     def write(self, sql: Sql, number: int, stop: int) -> Segment:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_store.arrays import Ints, Mask, sizes_of
+from tfidf_store.arrays import NO_INTS, Ints, Mask, sizes_of
 from tfidf_store.index import merging
 from tfidf_store.index.lexicon import Expansion, Lexicon, analyze_each
 from tfidf_store.index.norms import SETTLING_TOLERANCE, Norms
@@ -17,7 +17,7 @@ from tfidf_store.index.state import Index
 from tfidf_store.index.tail import Tail
 from tfidf_store.models import Document
 from tfidf_store.storage import codec, log, segments, snapshot, tokens, vectors
-from tfidf_store.storage.codec import Runs
+from tfidf_store.storage.runs import Runs
 from tfidf_store.storage.snapshot import Array, Snapshot
 from tfidf_store.storage.sql import Sql
 
@@ -43,7 +43,7 @@ class Settlement:
         self._index = index = Index(sql)
         self._builder = SegmentBuilder(index.tail.start)
         self._lexicon: Lexicon | None = None
-        self._worker = ThreadPoolExecutor(1, "tfidf-store")
+        self._worker = ThreadPoolExecutor(2, "tfidf-store")
         self._pending: Future[_Inverted] | None = None
 
         logged = index.documents[index.tail.start :].tolist()
@@ -86,11 +86,11 @@ class Settlement:
         self._write_segment()
         sql, index = self._sql, self._index
         self._save_tokens()
-        norms = Norms.saved(index)
+        norms = Norms(index, index.settings.cosine)
         if fully:
-            norms = Norms.computed(index, norms.ranking)
+            norms.recompute()
         else:
-            norms.follow(index, SETTLING_TOLERANCE, review_all=True)
+            norms.follow(SETTLING_TOLERANCE, review_all=True)
         listed, remains = merging.merge_as_due(sql, index.segments, index.is_live, fully=fully)
         segments.write_all(sql, listed)
         self._save_snapshot(marker, norms, remains)
@@ -111,7 +111,7 @@ class Settlement:
     def _invert(self, occurrences: Occurrences, start: int, stop: int) -> tuple[Ints, Ints, Runs]:
         postings = invert(occurrences)
         self._builder.add(postings)
-        return postings.tokens, sizes_of(postings.bounds), codec.encode_counts(postings.vectors(start, stop))
+        return postings.tokens, sizes_of(postings.bounds), codec.encode_vectors(postings.vectors(start, stop))
 
     def _finish_batch(self) -> None:
         if self._pending is None:
@@ -150,8 +150,8 @@ class Settlement:
             (Array.LENGTHS, index.lengths[slots]),
             (Array.SQUARES, norms.squares[slots]),
             (Array.DF, index.df),
-            (Array.IS_SPELLING, index.is_spelling),
-            (Array.REFERENCE, norms.reference),
+            (Array.IS_SPELLING, index.is_spelling if index.settings.analyzer.language else NO_INTS),
+            (Array.REFERENCE, NO_INTS if norms.is_exact else norms.reference),
         ):
             snapshot.write_array(self._sql, array, values, index.saved(array))
         epoch = index.snapshot.epoch if remains.all() else log.new_stamp()

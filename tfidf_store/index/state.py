@@ -15,7 +15,7 @@ from tfidf_store.index.settings import read_settings
 from tfidf_store.index.tail import Tail
 from tfidf_store.index.vocabulary import Vocabulary
 from tfidf_store.storage import codec, log, segments, snapshot, vectors
-from tfidf_store.storage.codec import Counts
+from tfidf_store.storage.runs import Counts
 from tfidf_store.storage.snapshot import Array
 from tfidf_store.storage.sql import Sql
 
@@ -23,6 +23,7 @@ DEAD = -1
 """The length of a slot whose document has been removed."""
 
 _TOKENS_PER_READ = 500_000
+_POSTINGS_PER_READ = 20_000
 _MAX_EDITS = 100_000
 
 
@@ -109,7 +110,7 @@ class Index:
         if split == 0:
             return self.tail.vectors(slots)
         runs = vectors.read(self.sql, self.documents[slots[:split]].tolist())
-        settled = codec.decode_counts(runs, len(self.df))
+        settled = codec.decode_vectors(runs, len(self.df))
         if split == len(slots):
             return settled
         recent = self.tail.vectors(slots[split:])
@@ -146,18 +147,22 @@ class Index:
 
     def saved(self, array: Array) -> NDArray[Any]:
         """Read one of the snapshot's arrays."""
-        by_token = array in (Array.DF, Array.IS_SPELLING, Array.REFERENCE)
-        size = self.snapshot.token_count if by_token else self.snapshot.slot_count
-        return snapshot.read_array(self.sql, array, size)
+        state = self.snapshot
+        sizes = {
+            Array.DF: state.token_count,
+            Array.IS_SPELLING: state.token_count if self.settings.analyzer.language else 0,
+            Array.REFERENCE: 0 if state.is_exact else state.token_count,
+        }
+        return snapshot.read_array(self.sql, array, sizes.get(array, state.slot_count))
 
     def _load(self, latest: snapshot.Snapshot) -> None:
         self.snapshot = latest
         self.documents = self.saved(Array.DOCUMENTS)
         self.lengths = self.saved(Array.LENGTHS)
         self.df = self.saved(Array.DF)
-        self.is_spelling = self.saved(Array.IS_SPELLING)
+        self.is_spelling = grown(self.saved(Array.IS_SPELLING), len(self.df))
         self.is_live = self.lengths != DEAD
-        self.document_count = int(np.count_nonzero(self.is_live))
+        self.document_count = self.settled_document_count = int(np.count_nonzero(self.is_live))
         self.total_length = int(self.lengths.sum()) - DEAD * (self.slot_count - self.document_count)
         self.segments = segments.read_all(self.sql)
         self.vocabulary = Vocabulary(self.df)
@@ -203,8 +208,14 @@ class Index:
             )
 
     def _in_groups(self, tokens: list[int]) -> Iterator[list[int]]:
-        """Cut tokens into ascending groups whose postings fit in memory together."""
-        ascending = sorted(tokens)
-        if len(tokens) <= 4:
-            return iter([ascending])
-        return (ascending[part] for part in slices_of_about(bounds_of(self.df[ascending]), _TOKENS_PER_READ))
+        """Cut tokens into ascending groups: many with few postings, or one with many."""
+        group: list[int] = []
+        size = 0
+        for token in sorted(tokens):
+            df = self.df.item(token)
+            if group and size + df > _POSTINGS_PER_READ:
+                yield group
+                group, size = [], 0
+            group.append(token)
+            size += df
+        yield group

@@ -6,7 +6,7 @@ from tfidf_store.analysis.analyzer import Analysis
 from tfidf_store.arrays import NO_INTS, Ints, extended, ranges, run_bounds, sizes_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.postings import Occurrences, Postings, invert
-from tfidf_store.storage.codec import Counts
+from tfidf_store.storage.runs import Counts
 
 
 def pack_occurrences(analysis: Analysis) -> tuple[list[str], bytes]:
@@ -43,6 +43,8 @@ class Tail:
 
     def postings(self, tokens: list[int] | None, since: int) -> Postings | None:
         """Return the postings of some or all tokens in slots from `since` on, or None if there are none."""
+        if len(self._bounds) == 1:
+            return None
         occurrences = self.occurrences.at(slice(self._bounds[max(since - self.start, 0)], None))
         if tokens is not None and len(occurrences.tokens):
             if len(tokens) > 16:

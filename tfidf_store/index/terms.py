@@ -66,9 +66,12 @@ class Term:
             slots, counts = slots[start:], counts[start:]
         if not len(slots):
             return
-        counts = counts.astype(np.uint8 if counts.max() < 256 else np.int32)
-        self.slots = np.concatenate((self.slots, slots))
-        self.counts = np.concatenate((self.counts, counts))
+        if counts.itemsize > 1 and counts[counts.argmax()] < 256:
+            counts = counts.astype(np.uint8)
+        if len(self.slots):
+            self.slots, self.counts = np.concatenate((self.slots, slots)), np.concatenate((self.counts, counts))
+        else:
+            self.slots, self.counts = slots.copy(), counts.copy()  # A view would keep its whole group alive.
         self.cache.size += slots.nbytes + counts.nbytes
         if self.dense is not None:
             self.dense = grown(self.dense.astype(self.counts.dtype, copy=False), self.cache.index.slot_count)
@@ -167,7 +170,7 @@ class TermCache:
         term.numbers = sorted({number for number in numbers if number is not None})
         counts = np.zeros(index.slot_count, np.int32)
         for part in index.postings(term.numbers) if term.numbers else ():
-            np.maximum.at(counts, part.slots, part.counts)
+            np.maximum.at(counts, part.slots, part.counts.astype(np.int32))
         slots = ((counts > 0) & index.is_live).nonzero()[0]
         term.slots, term.counts, term.dense, term.seen, term.weighted = NO_INTS, _NO_COUNTS, None, 0, {}
         term.append(slots.astype(np.int32), counts[slots])

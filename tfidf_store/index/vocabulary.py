@@ -1,6 +1,7 @@
 """Which number each token has."""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from tfidf_store.arrays import Ints
 from tfidf_store.storage import tokens
@@ -47,13 +48,13 @@ class Vocabulary:
 
     def number_new(self, names: Iterable[str]) -> list[int]:
         """Return the numbers of tokens that are known not to be settled."""
-        new, free, numbers = self.new, self._free, []
-        for name in names:
-            if (number := new.get(name)) is None:
-                number = new[name] = free.pop() if free else self.size
-                self.size += number == self.size
-            numbers.append(number)
-        return numbers
+        listed, new, free = list(names), self.new, self._free
+        fresh = list(dict.fromkeys(filterfalse(new.__contains__, listed)))
+        numbers = [free.pop() for _ in range(min(len(free), len(fresh)))]
+        start, self.size = self.size, self.size + len(fresh) - len(numbers)
+        numbers += range(start, self.size)
+        new.update(zip(fresh, numbers, strict=True))
+        return numbers if len(fresh) == len(listed) else list(map(new.__getitem__, listed))
 
     def names(self, sql: Sql, numbers: list[int]) -> list[str]:
         """Return the token that has each number."""

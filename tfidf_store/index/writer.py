@@ -115,7 +115,7 @@ class Writer:
         for number in numbers:
             held = log.tokens_of(self.sql, number)
             if held is None:
-                vector = codec.decode_counts(vectors.read(self.sql, [number]), 2**31)
+                vector = codec.decode_vectors(vectors.read(self.sql, [number]), 2**31)
                 held = list(tokens.names(self.sql, vector.keys.tolist()).values())
             yield number, log.REMOVED, None, held, None
 

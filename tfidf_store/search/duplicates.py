@@ -33,7 +33,7 @@ from tfidf_store.search.matrices import unit_weights
 from tfidf_store.search.pairs import Duplicates
 from tfidf_store.search.top import TIE
 from tfidf_store.storage import documents
-from tfidf_store.storage.codec import Counts, Runs
+from tfidf_store.storage.runs import Counts, Runs
 
 _WORK_PER_STEP = 1_000_000
 _MARGIN = 1e-9

@@ -75,7 +75,7 @@ def explain(searcher: Searcher, text: str, id: str, ranking: Ranking, literal: b
     if isinstance(scorer, CosineScorer):
         query_norm = vector.norm / query_length if vector.factors else 0.0
         document_norm = round(
-            float(np.sqrt(scorer.norms.exact_squares(index, slots)[0])) / document_length, 25
+            float(np.sqrt(scorer.norms.exact_squares(slots)[0])) / document_length, 25
         )
     is_allowed = len(select(searcher.terms, query, Selection(None, slots)).slots(index)) == 1
     return Explanation(

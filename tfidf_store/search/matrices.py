@@ -17,7 +17,7 @@ from tfidf_store.index.state import Index
 from tfidf_store.models import real_number, whole_number
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.storage import documents
-from tfidf_store.storage.codec import Counts
+from tfidf_store.storage.runs import Counts
 
 
 class Limits(NamedTuple):

@@ -116,19 +116,18 @@ class CosineScorer(Scorer):
         corrections = self._corrections.take(slots)
         if np.count_nonzero(corrections) < len(slots):
             unknown = distinct(slots[corrections == 0])
-            true_squares = self.norms.exact_squares(self.index, unknown)
+            true_squares = self.norms.exact_squares(unknown)
             self._corrections[unknown] = np.sqrt(self.norms.squares[unknown] / true_squares)
             self._corrected.append(unknown)
             corrections = self._corrections.take(slots)
         return sums * corrections
 
     def _follow(self) -> Ints | None:
-        index, is_first = self.index, self.version < 0
-        if self.ranking == index.settings.cosine and self.version < index.snapshot.settled:
-            self.norms = Norms.saved(index)
-        elif is_first:
-            self.norms = Norms.computed(index, self.ranking)
-        changed = self.norms.follow(index, READING_TOLERANCE)
+        index = self.index
+        is_saved = self.ranking == index.settings.cosine
+        if self.version < 0 or (is_saved and self.version < index.snapshot.settled):
+            self.norms = Norms(index, self.ranking)
+        changed = self.norms.follow(READING_TOLERANCE)
         self.is_exact = self.norms.is_exact
         self.floor = 1.0 if self.is_exact else self.norms.floor
         while self._corrected:

@@ -1,113 +1,125 @@
-"""The byte format of postings, positions and vectors.
+"""The byte format of postings, positions and vectors. Runs of each can be joined and decoded in one go.
 
-A number is written in groups of 7 bits, highest first, one group to a byte. Every byte but its last has the
-top bit set. A run is numbers one after another, so runs can be joined and decoded in one go.
+Postings are what a search reads, so they are made to be quick: three bytes an entry, a little-endian uint16
+gap and a uint8 count. The gaps add up to slots, counted from the segment's start. An entry with count 0 only
+carries a gap that is too wide for the next. A count of 255 goes on in the next entry, whose gap is 0.
 
-    positions   position, position, ...
-    postings    gap, count, gap, count, ...   the gaps add up to slots, from the segment's start
-    vector      gap, count, gap, count, ...   the gaps add up to token numbers, from 0
+Positions are varints. Each posting's first is the position itself, and the others are gaps.
+
+A vector is varints too. An even one, 2 × gap, is a token that occurs once; the gaps add up to token numbers.
+An odd one, 2 × count + 1, gives the token before it another count.
 """
-
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_store.arrays import Ints, sizes_of
+from tfidf_store.arrays import Ints, bounds_of, ranges, sizes_of
 from tfidf_store.errors import CorruptStoreError
+from tfidf_store.storage import varints
+from tfidf_store.storage.runs import Counts, Runs
 
-_MAX_BYTES = 5
-
-
-class Runs(NamedTuple):
-    """Encoded runs, joined, with the byte bounds between them."""
-
-    data: bytes
-    bounds: Ints
-
-    @classmethod
-    def join(cls, runs: Sequence[bytes]) -> "Runs":
-        return cls(b"".join(runs), np.array([*accumulate(map(len, runs), initial=0)]))
-
-    def split(self) -> list[bytes]:
-        data = self.data
-        return [data[start:stop] for start, stop in pairwise(self.bounds.tolist())]
+_ENTRY = np.dtype([("gap", "<u2"), ("count", "u1")])
+_MAX_GAP, _MAX_COUNT = 65535, 255
 
 
-class Counts(NamedTuple):
-    """Runs of ascending keys, each key with a count."""
-
-    keys: Ints
-    counts: Ints
-    bounds: Ints
-
-
-def encode(numbers: Ints, bounds: Ints) -> Runs:
-    """Encode runs of numbers below 2³¹."""
-    sizes = np.ones(len(numbers), np.uint8)
-    largest = int(numbers.max(initial=0))
-    for bits in range(7, largest.bit_length(), 7):
-        sizes += numbers >= 1 << bits
-    ends = np.zeros(len(numbers) + 1, np.int64)
-    sizes.cumsum(dtype=np.int64, out=ends[1:])
-
-    padded = np.empty(ends[-1] + 1, np.uint8)  # One byte ahead, so that each end is its last byte's place.
-    places = ends[1:]
-    padded[places] = numbers.astype(np.uint8) & 127
-    while len(longer := (numbers > 127).nonzero()[0]):
-        numbers, places = numbers[longer] >> 7, places[longer] - 1
-        padded[places] = numbers.astype(np.uint8) | 128
-    return Runs(padded[1:].tobytes(), ends[bounds])
+def encode_postings(postings: Counts, origins: Ints | int) -> Runs:
+    """Encode runs of slots and counts. Each run's first gap is measured from its origin."""
+    slots, counts, bounds = postings
+    gaps = _gaps(slots, bounds[:-1], origins)
+    wide, large = (gaps > _MAX_GAP).nonzero()[0], (counts >= _MAX_COUNT).nonzero()[0]
+    if len(wide) or len(large):
+        carriers, gaps[wide] = np.divmod(gaps[wide], _MAX_GAP)
+        sequels, remainders = np.divmod(counts[large], _MAX_COUNT)
+        sizes = np.ones(len(gaps), np.intp)
+        sizes[wide] += carriers
+        sizes[large] += sequels
+        starts = bounds_of(sizes)
+        gaps, counts, bounds = gaps.repeat(sizes), counts.repeat(sizes), starts[bounds]
+        later = ranges(starts[large + 1] - sequels, sequels)
+        gaps[later] = 0
+        counts[later - 1], counts[starts[large + 1] - 1] = _MAX_COUNT, remainders
+        earlier = ranges(starts[wide], carriers)
+        gaps[earlier], counts[earlier] = _MAX_GAP, 0
+    entries = np.empty(len(gaps), _ENTRY)
+    entries["gap"], entries["count"] = gaps, counts
+    return Runs(entries.tobytes(), bounds * _ENTRY.itemsize)
 
 
-def decode(runs: Runs) -> tuple[Ints, Ints]:
-    """Return the numbers, and the bounds of the runs among them."""
-    data = np.frombuffer(runs.data, np.uint8)
-    is_last = data < 128
-    leading = (~is_last).nonzero()[0]
-    if not len(leading):
-        return data.astype(np.int32), runs.bounds
-    if not is_last[-1]:
-        raise CorruptStoreError("a number is cut short")
-
-    numbers = data[is_last].astype(np.int32)
-    owners = leading - np.arange(len(leading))
-    bits = (data[leading].astype(np.int32) - 128) << 7
-    for distance in range(1, _MAX_BYTES):
-        has_more = (owners[distance:] == owners[:-distance]).nonzero()[0]
-        if not len(has_more):
-            break
-        if distance == _MAX_BYTES - 1 or bits[has_more].max() >> 24:
-            raise CorruptStoreError("a number is too large")
-        bits[has_more] <<= 7
-    np.add.at(numbers, owners, bits)
-    return numbers, runs.bounds - leading.searchsorted(runs.bounds)
+def decode_postings(runs: Runs, origins: Ints | int, limit: int) -> Counts:
+    """Return what `encode_postings` was given, with counts as uint8 if all fit. Slots lie below the limit."""
+    if len(runs.data) % _ENTRY.itemsize:
+        raise CorruptStoreError("a posting is cut short")
+    entries, bounds = np.frombuffer(runs.data, _ENTRY), runs.bounds // _ENTRY.itemsize
+    slots, counts = _sums(entries["gap"].astype(np.int32), bounds[:-1], origins, limit), entries["count"]
+    count_bytes = counts.tobytes()
+    if _MAX_COUNT in count_bytes:
+        is_sequel = np.append(False, counts[:-1] == _MAX_COUNT)
+        counts = np.add.reduceat(counts, (~is_sequel).nonzero()[0], dtype=np.int32)
+        slots, bounds = slots[~is_sequel], bounds - is_sequel.nonzero()[0].searchsorted(bounds)
+    else:
+        counts = np.frombuffer(count_bytes, np.uint8)
+    if 0 not in count_bytes:
+        return Counts(slots, counts, bounds)
+    kept = counts.astype(bool).nonzero()[0]
+    return Counts(slots[kept], counts[kept], kept.searchsorted(bounds))
 
 
-def encode_counts(counted: Counts, origins: Ints | int = 0) -> Runs:
-    """Encode runs of keys and counts. Each run's first gap is measured from its origin."""
-    keys, counts, bounds = counted
-    pairs = np.empty((len(keys), 2), np.int32)
-    pairs[1:, 0] = keys[1:] - keys[:-1]
-    pairs[:, 1] = counts
-    is_filled = sizes_of(bounds) > 0
-    firsts = bounds[:-1][is_filled]
-    pairs[firsts, 0] = keys[firsts] - (origins if isinstance(origins, int) else origins[is_filled])
-    return encode(pairs.ravel(), 2 * bounds)
+def encode_positions(positions: Ints, counts: Ints, bounds: Ints) -> Runs:
+    """Encode the positions of runs of postings that have these counts."""
+    starts = bounds_of(counts)
+    return varints.encode(_gaps(positions, starts[:-1], 0), starts[bounds])
 
 
-def decode_counts(runs: Runs, limit: int, origins: Ints | int = 0) -> Counts:
-    """Return what `encode_counts` was given. Every key must lie below the limit."""
-    numbers, bounds = decode(runs)
-    if len(numbers) % 2:
-        raise CorruptStoreError("a key has no count")
-    bounds = bounds >> 1
-    totals = np.zeros(len(numbers) // 2 + 1, np.int64)
-    numbers[::2].cumsum(dtype=np.int64, out=totals[1:])
-    keys = (origins - totals[bounds[:-1]]).repeat(sizes_of(bounds))
-    keys += totals[1:]
-    counts = numbers[1::2]
-    if len(keys) and (keys.max() >= limit or not counts.min()):
-        raise CorruptStoreError("a key or a count is out of range")
-    return Counts(keys.astype(np.int32), counts, bounds)
+def decode_positions(runs: Runs, counts: Ints) -> Ints:
+    """Return the positions of postings that have these counts."""
+    gaps, starts = varints.decode(runs)[0], bounds_of(counts)
+    if len(gaps) != starts[-1]:
+        raise CorruptStoreError("positions and counts disagree")
+    return _sums(gaps, starts[:-1], 0, 2**31)
+
+
+def encode_vectors(vectors: Counts) -> Runs:
+    """Encode runs of tokens below 2³⁰, with their counts. A run may be empty."""
+    tokens, counts, bounds = vectors
+    repeated = (counts > 1).nonzero()[0]
+    starts = bounds_of(np.minimum(counts, 2))
+    numbers = np.empty(starts[-1], np.int32)
+    numbers[starts[:-1]] = _gaps(tokens, _filled_starts(bounds), 0) << 1
+    numbers[starts[repeated] + 1] = counts[repeated].astype(np.int32) << 1 | 1
+    return varints.encode(numbers, starts[bounds])
+
+
+def decode_vectors(runs: Runs, limit: int) -> Counts:
+    """Return what `encode_vectors` was given. Tokens lie below the limit."""
+    numbers, bounds = varints.decode(runs)
+    is_count = (numbers & 1).astype(bool)
+    numbers >>= 1
+    repeated, gaps = is_count.nonzero()[0], numbers[(~is_count).nonzero()[0]]
+    if len(repeated) and not (repeated[0] and numbers[repeated].all()):
+        raise CorruptStoreError("a count is out of place")
+    counts = np.ones(len(gaps), np.int32)
+    counts[repeated - np.arange(1, len(repeated) + 1)] = numbers[repeated]
+    bounds = bounds - repeated.searchsorted(bounds)
+    return Counts(_sums(gaps, _filled_starts(bounds), 0, limit), counts, bounds)
+
+
+def _filled_starts(bounds: Ints) -> Ints:
+    return bounds[sizes_of(bounds).nonzero()[0]]
+
+
+def _gaps(values: Ints, starts: Ints, origins: Ints | int) -> Ints:
+    gaps = np.empty(len(values), np.int32)
+    np.subtract(values[1:], values[:-1], out=gaps[1:], casting="same_kind")
+    gaps[starts] = values[starts] - origins
+    return gaps
+
+
+def _sums(gaps: Ints, starts: Ints, origins: Ints | int, limit: int) -> Ints:
+    """Undo `_gaps`, in place: each run's first gap is made to lead back from the end of the run before."""
+    if not len(gaps):
+        return gaps
+    lasts = np.add.reduceat(gaps, starts, dtype=np.int64) + origins
+    if lasts[lasts.argmax()] >= limit:
+        raise CorruptStoreError("a number is out of range")
+    gaps[starts] += origins
+    gaps[starts[1:]] -= lasts[:-1]
+    return gaps.cumsum(dtype=np.int32, out=gaps)

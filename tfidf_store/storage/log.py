@@ -101,6 +101,8 @@ def head(sql: Sql) -> Head:
     rows = sql.rows(_HEAD)
     if not rows:
         raise CorruptStoreError("the log is empty")
+    if type(rows[0][1]) is not int:
+        raise CorruptStoreError("the log's size is not a number")
     return Head(*rows[0])
 
 

@@ -1,11 +1,12 @@
 """Segments, and the blocks that hold their postings and positions.
 
 A block is one row with the runs of neighbouring tokens: about 2 KB of them, or one long run. Its key is the
-segment's number × 2³² + its first token. Its directory is the tokens (uint32) and then where each one's run
-starts (uint16), little-endian. The positions row with the same key has starts of its own.
+segment's number × 2³² + its first token. Its directory is little-endian uint16: how far each token is from the
+first, and then where each one's run starts. The positions row with the same key has starts of its own.
 """
 
-import struct
+import sys
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -15,14 +16,14 @@ from sqlalchemy import bindparam, case, delete, select
 
 from tfidf_store.arrays import Ints, bounds_of, run_bounds, sizes_of
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage.codec import Runs
+from tfidf_store.storage.runs import Runs
 from tfidf_store.storage.schema import positions, postings, segments
-from tfidf_store.storage.sql import Row, Sql, Statement
+from tfidf_store.storage.sql import Sql, Statement
 
 _BLOCK_BYTES = 2048
 _BLOCKS_PER_SCAN = 64
 _SPAN = 1 << 32
-_ENTRY_BYTES = 6
+_ENTRY_BYTES = 4
 
 _ALL = Statement(lambda: select(segments).order_by(segments.c.start))
 _CLEAR = Statement(lambda: delete(segments))
@@ -102,9 +103,10 @@ def write_blocks(sql: Sql, segment: int, tokens: Ints, posting_runs: Runs, posit
     """Store the runs of ascending tokens."""
     offsets = posting_runs.bounds + position_runs.bounds
     is_long = sizes_of(offsets) >= _BLOCK_BYTES
-    cuts = run_bounds(offsets[:-1] // _BLOCK_BYTES, is_long)
-    keys = (tokens[cuts[:-1]].astype(np.int64) + segment * _SPAN).tolist()
-    listed_tokens = Runs(tokens.astype("<u4").tobytes(), 4 * cuts).split()
+    cuts = run_bounds(offsets[:-1] // _BLOCK_BYTES, is_long, tokens >> 16)
+    firsts = tokens[cuts[:-1]]
+    keys = (firsts.astype(np.int64) + segment * _SPAN).tolist()
+    listed_tokens = Runs((tokens - firsts.repeat(sizes_of(cuts))).astype("<u2").tobytes(), 2 * cuts).split()
     starts, blocks = _cut_into_blocks(posting_runs, cuts)
     directories = list(map(bytes.__add__, listed_tokens, starts))
     last_tokens = tokens[cuts[1:] - 1].tolist()
@@ -121,56 +123,51 @@ def _cut_into_blocks(runs: Runs, cuts: Ints) -> tuple[list[bytes], list[bytes]]:
 
 def find_runs(sql: Sql, listed: Sequence[Segment], tokens: Sequence[int], with_positions: bool) -> TokenRuns:
     """Return the runs of some tokens, token by token and within a token segment by segment."""
-    readers = [(segment.start, _BlockReader(sql, segment.number)) for segment in listed]
+    latest: list[_Block | None] = [None] * len(listed)
     found, origins, posting_runs, position_runs = [], [], [], []
     for token in tokens:
-        for start, reader in readers:
-            if (entry := reader.find(token)) is not None:
+        for place, (number, start, _, _) in enumerate(listed):
+            block = latest[place]
+            if block is None or not block.first <= token <= block.last:
+                rows = sql.rows(_BLOCK_AT, token=token, low=number * _SPAN, high=number * _SPAN + token)
+                if not rows or rows[0][1] < token:
+                    continue
+                block = latest[place] = _Block(*rows[0])
+            entry = bisect_left(block.directory, token - block.first, 0, block.size - 1)
+            if block.directory[entry] == token - block.first:
                 found.append(token)
                 origins.append(start)
-                posting_runs.append(reader.postings(entry))
+                posting_runs.append(_run_at(block.directory, block.runs, block.size + entry))
                 if with_positions:
-                    position_runs.append(reader.positions(entry))
-    return TokenRuns(
-        np.array(found, np.int32),
-        np.array(origins, np.int64),
-        Runs.join(posting_runs),
-        Runs.join(position_runs) if with_positions else None,
-    )
+                    position_runs.append(_run_at(*block.positions(sql), entry))
+    positions_found = Runs.join(position_runs) if with_positions else None
+    return TokenRuns(np.array(found, np.intp), np.array(origins, np.int32), Runs.join(posting_runs), positions_found)
 
 
-class _BlockReader:
-    """Finds tokens in one segment, keeping the latest block for the next token."""
+class _Block:
+    __slots__ = ("_key", "_positions", "directory", "first", "last", "runs", "size")
 
-    def __init__(self, sql: Sql, segment: int) -> None:
-        self._sql = sql
-        self._base = segment * _SPAN
-        self._tokens: tuple[int, ...] = ()
+    def __init__(self, key: int, last: int, directory: bytes, runs: bytes) -> None:
+        self._key, self.first, self.last, self.runs = key, key % _SPAN, last, runs
+        self.size, self.directory = _entry_count(directory), _shorts(directory)
+        self._positions: tuple[Sequence[int], bytes] | None = None
 
-    def find(self, token: int) -> int | None:
-        if not (self._tokens and self._tokens[0] <= token <= self._tokens[-1]):
-            rows = self._sql.rows(_BLOCK_AT, token=token, low=self._base, high=self._base + token)
-            if not rows or rows[0][1] < token:
-                return None
-            self._key, _, directory, self._runs = rows[0]
-            size = _entry_count(directory)
-            self._tokens, self._starts = struct.unpack_from(f"<{size}I", directory), directory[4 * size :]
-            self._positions: Row | None = None
-        entry = bisect_left(self._tokens, token)
-        return entry if self._tokens[entry : entry + 1] == (token,) else None
-
-    def postings(self, entry: int) -> bytes:
-        return _run_at(self._starts, self._runs, entry)
-
-    def positions(self, entry: int) -> bytes:
+    def positions(self, sql: Sql) -> tuple[Sequence[int], bytes]:
         if self._positions is None:
-            [self._positions] = self._sql.rows(_POSITIONS, low=self._key, high=self._key)
-        return _run_at(self._positions[0], self._positions[1], entry)
+            [(starts, runs)] = sql.rows(_POSITIONS, low=self._key, high=self._key)
+            self._positions = _shorts(starts), runs
+        return self._positions
 
 
-def _run_at(starts: bytes, runs: bytes, entry: int) -> bytes:
-    start, stop = starts[2 * entry : 2 * entry + 2], starts[2 * entry + 2 : 2 * entry + 4]
-    return runs[int.from_bytes(start, "little") : int.from_bytes(stop, "little") if stop else None]
+def _shorts(data: bytes) -> Sequence[int]:
+    shorts = array("H", data)
+    if sys.byteorder == "big":
+        shorts.byteswap()
+    return shorts
+
+
+def _run_at(starts: Sequence[int], runs: bytes, entry: int) -> bytes:
+    return runs[starts[entry] : starts[entry + 1] if entry + 1 < len(starts) else None]
 
 
 def _entry_count(directory: bytes) -> int:
@@ -184,13 +181,15 @@ def scan_runs(sql: Sql, segment: Segment, with_positions: bool) -> Iterator[Toke
     low, high = segment.number * _SPAN, (segment.number + 1) * _SPAN - 1
     while rows := sql.rows(_BLOCKS_FROM, low=low, high=high):
         keys, directories, blocks = zip(*rows, strict=True)
-        parts = [(directory, 4 * _entry_count(directory)) for directory in directories]
-        tokens = np.frombuffer(b"".join(directory[:middle] for directory, middle in parts), "<i4")
-        posting_runs = _join_blocks([directory[middle:] for directory, middle in parts], blocks)
-        position_runs = None
+        if keys[-1] < low:
+            raise CorruptStoreError("blocks are out of order")
+        sizes = list(map(_entry_count, directories))
+        halves = [(each[: 2 * size], each[2 * size :]) for each, size in zip(directories, sizes, strict=True)]
+        distances, starts = zip(*halves, strict=True)
+        tokens = (np.array(keys) % _SPAN).repeat(sizes) + np.frombuffer(b"".join(distances), "<u2")
+        posting_runs, position_runs = _join_blocks(starts, blocks), None
         if with_positions:
-            starts, blocks = zip(*sql.rows(_POSITIONS, low=low, high=keys[-1]), strict=True)
-            position_runs = _join_blocks(starts, blocks)
+            position_runs = _join_blocks(*zip(*sql.rows(_POSITIONS, low=low, high=keys[-1]), strict=True))
         yield TokenRuns(tokens, segment.start, posting_runs, position_runs)
         low = keys[-1] + 1
 

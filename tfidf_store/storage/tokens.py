@@ -45,7 +45,7 @@ _SET_DF = Statement(
 
 def numbers(sql: Sql, names: Sequence[str]) -> dict[str, int]:
     """Return the number of each of these tokens that is settled."""
-    if len(names) <= 2:
+    if len(names) <= 3:
         return {name: number for name in names for (number,) in sql.rows(_NUMBER, token=name)}
     return {names[place]: number for place, number in sql.rows(_NUMBERS, listed=to_json(names))}
 

@@ -3,7 +3,7 @@
 from sqlalchemy import delete, select
 
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage.codec import Runs
+from tfidf_store.storage.runs import Runs
 from tfidf_store.storage.schema import vectors
 from tfidf_store.storage.sql import Sql, Statement, column_of, each
 

@@ -1,0 +1,32 @@
+"""The two shapes in which index data passes to and from the database."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from tfidf_store.arrays import Ints
+
+
+class Runs(NamedTuple):
+    """Encoded runs, joined, with the byte bounds between them."""
+
+    data: bytes
+    bounds: Ints
+
+    @classmethod
+    def join(cls, runs: Sequence[bytes]) -> "Runs":
+        return cls(b"".join(runs), np.array([*accumulate(map(len, runs), initial=0)]))
+
+    def split(self) -> list[bytes]:
+        data = self.data
+        return [data[start:stop] for start, stop in pairwise(self.bounds.tolist())]
+
+
+class Counts(NamedTuple):
+    """Runs of ascending keys, each key with a count."""
+
+    keys: Ints
+    counts: Ints
+    bounds: Ints
