@@ -81,7 +81,8 @@ class Store:
         if chunk is not None:
             from tfidf_store.ingest.chunks import chunks
 
-            parts = chunks(validation.checked(document), chunk)
+            validation.check(document)
+            parts = chunks(document, chunk)
         batches = list(validation.batches(parts))
         assert document.id is not None
         with self._writing() as writer:
@@ -99,7 +100,7 @@ class Store:
         with self._writing() as writer:
             for batch in validation.batches(documents):
                 writer.add(batch)
-                done += len(batch.documents)
+                done += len(batch.ids)
                 if progress:
                     progress(done, total)
         return done

@@ -1,6 +1,7 @@
 """Random input for the postings codec and the filter parser."""
 
 import math
+import struct
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from tfidf_store import CorruptStoreError, Document, InvalidInputError, Store
 from tfidf_store.arrays import bounds_of
 from tfidf_store.storage import codec
-from tfidf_store.storage.codec import Counts, Runs
+from tfidf_store.storage.runs import Counts, Runs
 
 from .model import Figures, require
 
@@ -51,30 +52,43 @@ def fuzz(folder: Path, *, cases: int = 200_000, seed: int = 0) -> Figures:
 
 def fuzz_codec(cases: int, random: Random) -> Figures:
     refused = 0
+    formats = [
+        (
+            24,
+            lambda c: codec.encode_postings(c, 0),
+            lambda r: codec.decode_postings(r, 0, _LIMIT),
+            _read_postings,
+        ),
+        (30, codec.encode_vectors, lambda r: codec.decode_vectors(r, _LIMIT), _read_vector),
+    ]
     for _ in range(cases):
-        counted = _random_counts(random)
-        runs = codec.encode_counts(counted)
-        decoded = codec.decode_counts(runs, _LIMIT)
-        require(all(map(np.array_equal, decoded, counted)), f"{counted} does not survive a round trip")
+        bits, encode, decode, read_slowly = random.choice(formats)
+        counted = _random_counts(random, bits)
+        runs = encode(counted)
+        require(all(map(np.array_equal, decode(runs), counted)), f"{counted} does not survive a round trip")
         data = _mangled(runs.data, random)
         try:
-            keys, counts, _ = codec.decode_counts(Runs.join([data]), _LIMIT)
+            keys, counts, _ = decode(Runs.join([data]))
         except CorruptStoreError:
             refused += 1
         else:
-            numbers = _decode_slowly(data)
-            is_right = keys.tolist() == np.cumsum(numbers[::2]).tolist() and counts.tolist() == numbers[1::2]
-            require(is_right and (counts > 0).all(), f"{data!r} is decoded wrongly")
+            pairs = [[key, count] for key, count in zip(keys.tolist(), counts.tolist(), strict=True)]
+            require(pairs == read_slowly(data) and (counts > 0).all(), f"{data!r} is decoded wrongly")
     return {"codec round trips": cases, "mangled runs refused": refused, "mangled runs read": cases - refused}
 
 
-def _random_counts(random: Random) -> Counts:
-    def number() -> int:
-        return min(_LIMIT - 1, max(1, (1 << random.randrange(32)) + random.randint(-1, 1)))
+def _random_counts(random: Random, bits: int) -> Counts:
+    def number(bits: int) -> int:
+        edge = random.choice(
+            [1 << random.randrange(bits), 255 * random.randrange(4), 65535 * random.randrange(4)]
+        )
+        return max(1, edge + random.randint(-1, 2))
 
-    runs = [sorted({number() - 1 for _ in range(random.randrange(6))}) for _ in range(random.randint(1, 4))]
+    runs = [
+        sorted({number(bits) - 1 for _ in range(random.randint(1, 5))}) for _ in range(random.randint(1, 4))
+    ]
     keys = np.array([key for run in runs for key in run], np.int32)
-    return Counts(keys, np.array([number() for _ in keys], np.int32), bounds_of(list(map(len, runs))))
+    return Counts(keys, np.array([number(bits - 8) for _ in keys], np.int32), bounds_of(list(map(len, runs))))
 
 
 def _mangled(data: bytes, random: Random) -> bytes:
@@ -85,14 +99,31 @@ def _mangled(data: bytes, random: Random) -> bytes:
     return data[:start] + noise + data[start + random.randrange(4) :]
 
 
-def _decode_slowly(data: bytes) -> list[int]:
-    numbers, number = [], 0
+def _read_postings(data: bytes) -> list[list[int]]:
+    pairs: list[list[int]] = []
+    slot, goes_on = 0, False
+    for gap, count in struct.iter_unpack("<HB", data):
+        slot += gap
+        if goes_on:
+            pairs[-1][1] += count
+        elif count:
+            pairs.append([slot, count])
+        goes_on = count == 255
+    return pairs
+
+
+def _read_vector(data: bytes) -> list[list[int]]:
+    pairs: list[list[int]] = []
+    token = number = 0
     for byte in data:
         number = number << 7 | byte & 127
-        if byte < 128:
-            numbers.append(number)
-            number = 0
-    return numbers
+        if byte < 128 and number % 2:
+            pairs[-1][1] = number // 2
+        elif byte < 128:
+            token += number // 2
+            pairs.append([token, 1])
+        number *= byte >= 128
+    return pairs
 
 
 def fuzz_filters(cases: int, random: Random) -> Figures:

@@ -103,7 +103,9 @@ def test_pieces_keep_their_numbers_as_the_table_grows(parts):
         pieces = [known[number] for number in numbers]
         assert pieces == part.replace("-", " ").split()
         assert len(set(known)) == len(known)
-        assert all(part.encode().startswith(piece.encode(), at) for piece, at in zip(pieces, offsets, strict=True))
+        assert all(
+            part.encode().startswith(piece.encode(), at) for piece, at in zip(pieces, offsets, strict=True)
+        )
 
 
 @pytest.mark.parametrize(

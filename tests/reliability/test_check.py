@@ -26,7 +26,7 @@ DAMAGE = {
     ),
     "lost document": ("DELETE FROM tfidf_documents WHERE id = 'anchor'", "same documents"),
     "unindexed document": ("INSERT INTO tfidf_documents (id, text) VALUES ('new', 'w0')", "same documents"),
-    "count": ("UPDATE tfidf_postings SET runs = flip(runs, 1)", "positions and counts disagree"),
+    "count": ("UPDATE tfidf_postings SET runs = flip(runs, 2)", "positions and counts disagree"),
     "lost block": (f"DELETE FROM tfidf_postings WHERE {LAST_BLOCK}", ""),
     "block's last token": ("UPDATE tfidf_postings SET last_token = last_token - 1", "looked up"),
     "block's key": (
@@ -135,13 +135,11 @@ def test_a_damaged_sql_index_is_found_and_repaired(sound, path):
         assert "anchor" in store
 
 
-@pytest.mark.xfail(raises=TypeError, reason="log.head does not check its values")
 def test_a_write_reports_a_damaged_log(damaged):
     with damaged(DAMAGE["log's size"][0]) as store, pytest.raises(CorruptStoreError):
         store.add("w0")
 
 
-@pytest.mark.xfail(raises=TimeoutError, reason="segments.scan_runs does not check that it advances")
 def test_a_scan_of_blocks_that_are_out_of_order_ends(path, monkeypatch):
     def as_stored(key):
         return bytes(key >> shift & 127 | (128 if shift else 0) for shift in range(28, -1, -7))

@@ -70,7 +70,8 @@ def test_any_unicode_can_be_searched_and_highlighted(analyzer, query, other):
     with Store(":memory:", analyzer=analyzer) as store:
         store.add(f"{other} {query}".encode(errors="replace").decode(), id="own")
         assert bool(store.search(query, literal=True)) == bool(analyzer.tokens(query))
-        assert store.count(query) == len(hits := store.search(query))
+        hits = store.search(query)
+        assert store.count(query) == len(hits)
         store.suggest(query), store.complete(query), store.df(query), store.explain(query, "own")
         for hit in hits:
             assert 0 < hit.score <= 1

@@ -1,6 +1,6 @@
 """The settings that turn text into tokens, and the rules that follow from them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, count
@@ -77,7 +77,8 @@ class Analyzer:
         counts, done = [1] * len(pieces), 0
         for place in compress(count(), map(not_, is_own_word)):
             found = self.words(pieces[place])
-            words += pieces[done:place] + found
+            words += pieces[done:place]
+            words += found
             counts[place], done = len(found), place + 1
         return words + pieces[done:], counts
 
@@ -95,11 +96,7 @@ class Analyzer:
 
     def ngrams_of(self, stems: list[str]) -> list[str]:
         """Return the tokens made of neighbouring words."""
-        return [
-            " ".join(stems[start : start + size])
-            for size in range(2, self.ngrams + 1)
-            for start in range(len(stems) - size + 1)
-        ]
+        return [ngram for size in range(2, self.ngrams + 1) for ngram in _joined(stems, size)]
 
     def allowed(self, tokens: list[str]) -> list[str]:
         """Return those of the tokens that the fixed vocabulary, if any, lets in."""
@@ -109,15 +106,14 @@ class Analyzer:
         """Return the texts that make up a document. No phrase or n-gram spans two of them."""
         return [title] * self.title_weight + [text] if title else [text]
 
-    def index_words(self, words: list[str]) -> tuple[list[str], list[int]]:
+    def index_words(self, words: list[str]) -> tuple[list[str], Sequence[int]]:
         """Return the tokens that the index holds for these words, and which word each stands for."""
         stems = self.stems(words)
-        kept = list(range(len(words)))
-        if self._allowed is not None:
-            kept = [index for index in kept if stems[index] in self._allowed]
-            stems = [stems[index] for index in kept]
+        kept = self._allowed_places(stems)
+        if len(kept) < len(words):
+            words, stems = [words[place] for place in kept], [stems[place] for place in kept]
         if self.language:
-            return stems + [SPELLING_MARK + words[index] for index in kept], kept + kept
+            return stems + [SPELLING_MARK + word for word in words], [*kept, *kept]
         return stems, kept
 
     def analyze(self, title: str | None, text: str) -> Analysis:
@@ -128,13 +124,15 @@ class Analyzer:
         for field in self.fields(title, text):
             words = self.words(field)
             word_tokens, places = self.index_words(words)
-            ngrams = self.ngrams_of(self.stems(words)) if self.ngrams > 1 else []
-            allowed_ngrams = self.allowed(ngrams)
-            tokens += word_tokens + allowed_ngrams
+            length += len(words)
+            for size in range(2, self.ngrams + 1):
+                ngrams = _joined(self.stems(words), size)
+                kept = self._allowed_places(ngrams)
+                word_tokens, places = word_tokens + [ngrams[place] for place in kept], [*places, *kept]
+                length += len(ngrams)
+            tokens += word_tokens
             positions += [start + place for place in places] if start else places
-            positions += [0] * len(allowed_ngrams)  # Phrases go by words alone.
             start += len(words) + 1
-            length += len(words) + len(ngrams)
         return Analysis(tokens, positions, length)
 
     @property
@@ -157,10 +155,19 @@ class Analyzer:
             return None
         return frozenset(token for entry in self.vocabulary for token in self._tokens_of_entry(entry))
 
+    def _allowed_places(self, tokens: list[str]) -> Sequence[int]:
+        if self._allowed is None:
+            return range(len(tokens))
+        return [place for place, token in enumerate(tokens) if token in self._allowed]
+
     def _tokens_of_entry(self, entry: str) -> list[str]:
         """An entry typed with spaces is an n-gram. Any other lets in all that it is cut into."""
         stems = self.stems(self.words(entry))
         return [" ".join(stems)] if stems and len(entry.split()) > 1 else stems
+
+
+def _joined(stems: list[str], size: int) -> list[str]:
+    return [" ".join(stems[start : start + size]) for start in range(len(stems) - size + 1)]
 
 
 def _sorted_words(name: str, words: Iterable[str] | None) -> tuple[str, ...] | None:

@@ -6,9 +6,9 @@ words of any part of such a run are consecutive words of the whole run, and phra
 """
 
 import re
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
+from operator import add
 from typing import NamedTuple
 
 from tfidf_store.analysis.folding import compose, fold_characters, strip_accents
@@ -28,8 +28,8 @@ _ASCII_WORD = re.compile(f"{_LANGUAGE_NAMES}|[^ +#]+")
 class _Patterns(NamedTuple):
     word: re.Pattern[str]
     unit: re.Pattern[str]
-    whole_unit: re.Pattern[str]
-    plain_units: re.Pattern[str]
+    trailing: re.Pattern[str]
+    not_whole: re.Pattern[str]
 
 
 @cache
@@ -38,8 +38,8 @@ def _patterns() -> _Patterns:
     return _Patterns(
         word=re.compile(f"({_LANGUAGE_NAMES}|[^ +#{_UNSPACED}]+)|([{_UNSPACED}]+)"),
         unit=re.compile(f".[{_TRAILING}]*"),
-        whole_unit=re.compile(f"[{_HAN}{_HANGUL}]|.[{_VOWEL_SIGNS}]"),
-        plain_units=re.compile("[\u4e00-\u9fff\uac00-\ud7a3]+"),
+        trailing=re.compile(f"[{_TRAILING}]"),
+        not_whole=re.compile(f"[{_KANA}{_SOUTHEAST_ASIAN}](?![{_VOWEL_SIGNS}])"),
     )
 
 
@@ -57,11 +57,11 @@ def split_words(text: str, fold_accents: bool) -> list[str]:
     if folded.isascii():
         return _ASCII_WORD.findall(folded) if "+" in folded or "#" in folded else folded.split()
     words = []
-    for chunk in folded.split():
-        if chunk.isascii() and chunk.isalnum():
-            words.append(chunk)
-        else:
-            words += (_remembered_words if len(chunk) < 20 else _chunk_words)(chunk, fold_accents)
+    for spaced, run in _patterns().word.findall(folded):
+        if run:
+            words += filter(None, _units_and_pairs(run))
+        elif word := spaced if spaced.isascii() else _finished(spaced, fold_accents):
+            words.append(word)
     return words
 
 
@@ -71,42 +71,34 @@ def word_spans(text: str, fold_accents: bool) -> list[Span]:
         return [Span(match[0], *match.span()) for match in _ASCII_WORD.finditer(fold_characters(text))]
     folds = [fold_characters(character) for character in text]
     origins = [index for index, fold in enumerate(folds) for _ in fold]
-    return [
-        Span(word, origins[start], origins[end - 1] + 1)
-        for word, start, end in _cut("".join(folds), fold_accents)
-    ]
-
-
-def _chunk_words(folded: str, fold_accents: bool) -> list[str]:
-    if not _patterns().plain_units.fullmatch(folded):
-        return [word for word, _, _ in _cut(folded, fold_accents)]
-    words = [""] * (2 * len(folded) - 1)
-    words[::2] = folded
-    words[1::2] = map(str.__add__, folded[:-1], folded[1:])
-    return words
-
-
-_remembered_words = lru_cache(maxsize=1 << 15)(_chunk_words)
-
-
-def _cut(folded: str, fold_accents: bool) -> Iterator[tuple[str, int, int]]:
-    finish = strip_accents if fold_accents else compose
-    for match in _patterns().word.finditer(folded):
+    spans = []
+    for match in _patterns().word.finditer("".join(folds)):
         if match[2]:
-            yield from _units_and_pairs(match[2], match.start())
-        elif word := finish(match[1]):
-            yield word, match.start(), match.end()
+            edges = list(accumulate(map(len, _patterns().unit.findall(match[2])), initial=match.start()))
+            found = [
+                (word, edges[at // 2], edges[(at + 3) // 2])
+                for at, word in enumerate(_units_and_pairs(match[2]))
+            ]
+        else:
+            found = [(_finished(match[1], fold_accents), *match.span())]
+        spans += [Span(word, origins[start], origins[end - 1] + 1) for word, start, end in found if word]
+    return spans
 
 
-def _units_and_pairs(run: str, offset: int) -> Iterator[tuple[str, int, int]]:
+@lru_cache(maxsize=1 << 15)
+def _finished(word: str, fold_accents: bool) -> str:
+    return strip_accents(word) if fold_accents else compose(word)
+
+
+def _units_and_pairs(run: str) -> list[str]:
+    """Return unit, pair, unit, ... for a run, with "" for each unit that is no word of its own."""
     patterns = _patterns()
-    units = patterns.unit.findall(run)
-    starts = list(accumulate(map(len, units), initial=offset))
-    if compose(run) != run:
-        units = [compose(unit) for unit in units]
-    last = len(units) - 1
-    for index, unit in enumerate(units):
-        if last == 0 or patterns.whole_unit.match(unit):
-            yield unit, starts[index], starts[index + 1]
-        if index < last:
-            yield unit + units[index + 1], starts[index], starts[index + 2]
+    units = (
+        [compose(unit) for unit in patterns.unit.findall(run)] if patterns.trailing.search(run) else list(run)
+    )
+    words = units + units[1:]
+    words[1::2] = map(add, units, units[1:])
+    if len(units) > 1 and patterns.not_whole.search(run):
+        units = ["" if patterns.not_whole.match(unit) else unit for unit in units]
+    words[::2] = units
+    return words

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from tfidf_store.arrays import Ints, run_numbers, sizes_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.damage import reporting_damage
-from tfidf_store.index.lexicon import Lexicon, analyze_each
+from tfidf_store.index.lexicon import Lexicon
 from tfidf_store.index.norms import Norms, idfs
 from tfidf_store.index.postings import Occurrences, decode_postings, invert
 from tfidf_store.index.rebuilding import stored_batches
 from tfidf_store.index.state import Index
-from tfidf_store.models import Document, Progress
+from tfidf_store.models import Progress
 from tfidf_store.storage import codec, documents, log, opening, segments, tokens
+from tfidf_store.storage.documents import Batch
 from tfidf_store.storage.runs import Counts, Runs
 from tfidf_store.storage.segments import Segment, TokenRuns
 from tfidf_store.storage.snapshot import Array
@@ -66,13 +67,10 @@ class _Check:
         self._wrong_lengths = np.zeros(index.slot_count, bool)
         self._wrong_vectors = np.zeros(index.slot_count, bool)
 
-    def read_text(self, numbers: list[int], batch: list[Document]) -> None:
+    def read_text(self, numbers: list[int], batch: Batch) -> None:
         """Work out what the index should hold for some documents."""
-        index, analyzer = self._index, self._index.settings.analyzer
-        if analyzer.ngrams > 1:
-            occurrences, lengths = analyze_each(analyzer, self._number, batch)(0)
-        else:
-            occurrences, lengths = self._lexicon.learn(self._lexicon.scan(batch))(0)
+        index = self._index
+        occurrences, lengths = self._lexicon.learn(self._lexicon.scan(batch.titles, batch.texts))(0)
         slots = index.slots_of(numbers)
         self._wrong_lengths[slots] = lengths != index.lengths[slots]
         _add_fingerprints(self._fingerprints, occurrences._replace(slots=slots[occurrences.slots]))

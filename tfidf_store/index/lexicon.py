@@ -10,9 +10,8 @@ from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.pieces import PieceTable
 from tfidf_store.arrays import NO_INTS, Ints, bounds_of, extended, ranges, run_numbers, sizes_of
 from tfidf_store.index.postings import Occurrences
-from tfidf_store.models import Document
 
-_MAX_WORDS = 8_000_000
+_MAX_PIECE_CHARACTERS = 20_000_000
 _UNINDEXED = -1
 
 Numberer = Callable[[list[str]], list[int]]
@@ -26,85 +25,119 @@ class Scan(NamedTuple):
     pieces: Ints
     field_bounds: Ints
     document_bounds: Ints
+    first_new: int
+    new_pieces: list[str]
 
 
 class _Meanings(NamedTuple):
-    """What each piece stands for: so many words in a row, each with its token and perhaps its spelling."""
+    """What each piece stands for: so many words in a row, each with its stem and the tokens for it."""
 
     word_starts: Ints
     word_counts: Ints
     tokens: Ints
     spellings: Ints
+    stems: Ints
 
 
 class Lexicon:
-    """`scan` and the expansion are NumPy work, fit for another thread. `learn` runs SQL, and is not."""
+    """`scan` and the expansion are NumPy work, fit for other threads. `learn` runs SQL, and is not."""
 
     _meanings: _Meanings
 
     def __init__(self, analyzer: Analyzer, number: Numberer) -> None:
         self._analyzer = analyzer
         self._number = number
-        self._forget()
+        self._table = PieceTable()
+        self._piece_count, self._characters = 1, 0
+        self._stems: dict[str, int] = {}
 
-    def scan(self, documents: Sequence[Document]) -> Scan:
-        if len(self._meanings.tokens) > _MAX_WORDS:
-            self._forget()
-        if any(document.title for document in documents):
-            grouped = [self._analyzer.fields(document.title, document.text) for document in documents]
-            fields = [field.encode() for field in chain.from_iterable(grouped)]
-            document_bounds = bounds_of(list(map(len, grouped)))
-        else:
-            fields = [document.text.encode() for document in documents]
-            document_bounds = np.arange(len(documents) + 1)
+    def scan(self, titles: Sequence[str | None], texts: Sequence[str]) -> Scan:
+        if self._characters > _MAX_PIECE_CHARACTERS:  # Text without spaces seldom repeats a piece.
+            self._table, self._piece_count, self._characters = PieceTable(), 1, 0
+        document_bounds: Ints = np.arange(len(texts) + 1)
+        if any(titles):
+            grouped = list(map(self._analyzer.fields, titles, texts))
+            texts, document_bounds = list(chain.from_iterable(grouped)), bounds_of(list(map(len, grouped)))
+        fields = list(map(str.encode, texts))
         pieces, offsets = self._table.scan(b" ".join(fields))
-        byte_bounds = bounds_of(np.array(list(map(len, fields))) + 1)
-        return Scan(pieces, offsets.searchsorted(byte_bounds.astype(offsets.dtype)), document_bounds)
+        byte_bounds = bounds_of(np.array(list(map(len, fields))) + 1).astype(offsets.dtype)
+        first_new, new = self._piece_count, self._table.pieces(self._piece_count)
+        self._piece_count += len(new)
+        self._characters += sum(map(len, new))
+        return Scan(pieces, offsets.searchsorted(byte_bounds), document_bounds, first_new, new)
 
     def learn(self, scan: Scan) -> Expansion:
-        """Analyze the pieces that the scan met for the first time."""
-        known = self._meanings
-        words, word_counts = self._analyzer.words_of_pieces(self._table.pieces(len(known.word_counts)))
-        names, places = self._analyzer.index_words(words)
-        kinds = 2 if self._analyzer.language else 1
+        """Analyze the pieces that the scan met for the first time. Scans must come in order."""
+        if scan.first_new == 1:
+            self._meanings = _Meanings(np.zeros(1, np.intp), np.zeros(1, np.intp), NO_INTS, NO_INTS, NO_INTS)
+        analyzer, known = self._analyzer, self._meanings
+        words, word_counts = analyzer.words_of_pieces(scan.new_pieces)
+        names, places = analyzer.index_words(words)
+        kinds = 2 if analyzer.language else 1
         numbers = np.full((2, len(words)), _UNINDEXED, np.int32)
-        numbers[:kinds, places[: len(places) // kinds]] = np.reshape(self._number(names), (kinds, -1))
-        new = _Meanings(bounds_of(word_counts)[:-1] + len(known.tokens), np.array(word_counts), *numbers)
+        indexed = places[: len(places) // kinds] if analyzer.vocabulary else slice(None)
+        numbers[:kinds, indexed] = np.array(self._number(names), np.int32).reshape(kinds, -1)
+        stems = self._stems
+        stem_places = (
+            [stems.setdefault(stem, len(stems)) for stem in analyzer.stems(words)]
+            if analyzer.ngrams > 1
+            else []
+        )
+        word_starts = bounds_of(word_counts)[:-1] + len(known.tokens)
+        new = _Meanings(word_starts, np.array(word_counts), numbers[0], numbers[1], np.array(stem_places))
         meanings = self._meanings = _Meanings(*map(extended, known, new))
-        return lambda first_slot: self._expand(scan, meanings, first_slot)
+        ngrams = self._ngrams(scan, meanings) if analyzer.ngrams > 1 else []
+        return lambda first_slot: self._expand(scan, meanings, ngrams, first_slot)
 
-    def _forget(self) -> None:
-        self._table = PieceTable()
-        self._meanings = _Meanings(np.zeros(1, np.intp), np.zeros(1, np.intp), NO_INTS, NO_INTS)
+    def _ngrams(self, scan: Scan, meanings: _Meanings) -> list[Ints]:
+        """Return, for each size from 2, the token of the n-gram that starts at each word."""
+        words, field_bounds = _words_of(scan, meanings)
+        stems, stem_names = meanings.stems.take(words).astype(np.int64), list(self._stems)
+        room = field_bounds[1:].repeat(sizes_of(field_bounds)) - np.arange(len(words))
+        found, shorter, names = [], stems, stem_names
+        for size in range(2, self._analyzer.ngrams + 1):
+            starts = (room >= size).nonzero()[0]
+            keys, places = np.unique(shorter[starts] << 32 | stems[starts + size - 1], return_inverse=True)
+            parts = zip((keys >> 32).tolist(), (keys & 0xFFFFFFFF).tolist(), strict=True)
+            names = [f"{names[first]} {stem_names[last]}" for first, last in parts]
+            allowed = self._analyzer.allowed(names)
+            numbers = self._number(allowed)
+            if len(allowed) < len(names):
+                numbered = dict(zip(allowed, numbers, strict=True))
+                numbers = [numbered.get(name, _UNINDEXED) for name in names]
+            shorter, tokens = np.zeros(len(words), np.int64), np.full(len(words), _UNINDEXED, np.int32)
+            shorter[starts], tokens[starts] = places, np.array(numbers, np.int32)[places]
+            found.append(tokens)
+        return found
 
-    def _expand(self, scan: Scan, meanings: _Meanings, first_slot: int) -> tuple[Occurrences, Ints]:
-        pieces = scan.pieces.astype(np.intp)
-        word_counts = meanings.word_counts.take(pieces)
-        words = ranges(meanings.word_starts.take(pieces), word_counts)
-
+    def _expand(
+        self, scan: Scan, meanings: _Meanings, ngrams: list[Ints], first_slot: int
+    ) -> tuple[Occurrences, Ints]:
+        words, field_bounds = _words_of(scan, meanings)
+        field_sizes, field_documents = sizes_of(field_bounds), run_numbers(scan.document_bounds)
         # Positions count from the document's first word, and skip one between fields.
-        field_bounds = bounds_of(word_counts)[scan.field_bounds]
-        field_documents = run_numbers(scan.document_bounds)
         first_fields = scan.document_bounds[field_documents]
         origins = field_bounds[first_fields] - (np.arange(len(first_fields)) - first_fields)
         positions = np.arange(len(words), dtype=np.int32)
-        positions -= origins.astype(np.int32).repeat(sizes_of(field_bounds))
-        slots = (field_documents + first_slot).repeat(sizes_of(field_bounds))
+        positions -= origins.astype(np.int32).repeat(field_sizes)
+        found = Occurrences(
+            meanings.tokens.take(words), (field_documents + first_slot).repeat(field_sizes), positions
+        )
 
-        found = Occurrences(meanings.tokens.take(words), slots, positions)
-        if self._analyzer.language:
-            tokens = np.column_stack((found.tokens, meanings.spellings.take(words))).ravel()
-            found = Occurrences(tokens, slots.repeat(2), positions.repeat(2))
-        if self._analyzer.vocabulary:
+        more = [meanings.spellings.take(words), *ngrams] if self._analyzer.language else ngrams
+        if more:
+            tokens = np.column_stack((found.tokens, *more)).ravel()
+            found = Occurrences(tokens, found.slots.repeat(len(more) + 1), positions.repeat(len(more) + 1))
+        if ngrams or self._analyzer.vocabulary:
             found = found.at((found.tokens != _UNINDEXED).nonzero()[0])
-        return found, sizes_of(field_bounds[scan.document_bounds])
+        field_lengths = sum(
+            np.maximum(field_sizes - shortfall, 0) for shortfall in range(self._analyzer.ngrams)
+        )
+        return found, sizes_of(bounds_of(np.asarray(field_lengths))[scan.document_bounds])
 
 
-def analyze_each(analyzer: Analyzer, number: Numberer, documents: Sequence[Document]) -> Expansion:
-    """The plain way to the same result. N-grams need it, as they reach across pieces."""
-    analyses = [analyzer.analyze(document.title, document.text) for document in documents]
-    tokens = np.array(number([token for analysis in analyses for token in analysis.tokens]), np.int32)
-    positions = np.fromiter(chain.from_iterable(analysis.positions for analysis in analyses), np.int32)
-    owners = run_numbers(bounds_of([len(analysis.tokens) for analysis in analyses]))
-    lengths = np.array([analysis.length for analysis in analyses])
-    return lambda first_slot: (Occurrences(tokens, owners + first_slot, positions), lengths)
+def _words_of(scan: Scan, meanings: _Meanings) -> tuple[Ints, Ints]:
+    """Return the scan's words in order, as places in `meanings`, and the bounds of the fields among them."""
+    pieces = scan.pieces.astype(np.intp)
+    word_counts = meanings.word_counts.take(pieces)
+    return ranges(meanings.word_starts.take(pieces), word_counts), bounds_of(word_counts)[scan.field_bounds]

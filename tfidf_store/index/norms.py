@@ -13,7 +13,17 @@ from functools import cached_property
 
 import numpy as np
 
-from tfidf_store.arrays import NO_INTS, Floats, Ints, distinct, extended, grown, run_numbers, sizes_of, sums_by
+from tfidf_store.arrays import (
+    NO_INTS,
+    Floats,
+    Ints,
+    distinct,
+    extended,
+    grown,
+    run_numbers,
+    sizes_of,
+    sums_by,
+)
 from tfidf_store.index.state import Index
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.storage.runs import Counts
@@ -48,7 +58,11 @@ class Norms:
         self._touched = 0
         if ranking == index.settings.cosine:
             self.squares = index.saved(Array.SQUARES)
-            self.floor, self.least_documents, self.is_exact = state.floor, state.least_documents, bool(state.is_exact)
+            self.floor, self.least_documents, self.is_exact = (
+                state.floor,
+                state.least_documents,
+                bool(state.is_exact),
+            )
         else:
             self.recompute()
 
@@ -99,7 +113,11 @@ class Norms:
         tokens = np.arange(len(index.df))
         self.reference = idfs(index, self.ranking, tokens)
         self.squares = self.remeasured()
-        self.floor, self.least_documents, self.is_exact = 1.0, math.ceil(_SHRINKAGE * index.document_count), True
+        self.floor, self.least_documents, self.is_exact = (
+            1.0,
+            math.ceil(_SHRINKAGE * index.document_count),
+            True,
+        )
         live = tokens[index.df > 0]
         self._lower_floor(idfs(index, self.ranking, live, self.least_documents), self.reference[live])
         self._note_version()
@@ -120,7 +138,11 @@ class Norms:
 
     def _note_version(self) -> None:
         index = self._index
-        self._settled, self._version, self._touched = index.snapshot.settled, index.version, len(index.touched)
+        self._settled, self._version, self._touched = (
+            index.snapshot.settled,
+            index.version,
+            len(index.touched),
+        )
 
     def _measure(self, new_slots: Ints) -> None:
         """Give new documents their squares. A token that no other holds takes a fresh reference for free."""
@@ -139,7 +161,9 @@ class Norms:
         """Return the tokens that need a new reference, and lower the floor to cover the rest."""
         lowest = idfs(self._index, self.ranking, tokens, self.least_documents)
         reference = self.reference[tokens]
-        drifted = ((lowest < tolerance * reference) | (reference < tolerance * self._safe(lowest))).nonzero()[0]
+        drifted = ((lowest < tolerance * reference) | (reference < tolerance * self._safe(lowest))).nonzero()[
+            0
+        ]
         if len(drifted):
             reference[drifted] = self._targets(tokens[drifted])
         self._lower_floor(lowest, reference)

@@ -10,9 +10,10 @@ from tfidf_store.index import validation
 from tfidf_store.index.damage import BeyondRepairError
 from tfidf_store.index.settings import read_settings
 from tfidf_store.index.writer import start_index, writing
-from tfidf_store.models import Document, Progress
+from tfidf_store.models import Progress
 from tfidf_store.scoring.rankings import Ranking
 from tfidf_store.storage import documents, opening
+from tfidf_store.storage.documents import Batch
 from tfidf_store.storage.sql import Row, Sql
 
 _BATCH_BYTES = 3_000_000
@@ -30,14 +31,14 @@ def rebuild(sql: Sql, analyzer: Analyzer | None, ranking: Ranking | None, progre
         start_index(sql, analyzer, ranking)
         with writing(sql) as writer:
             for numbers, batch in stored_batches(sql, progress):
-                writer.settlement().add(numbers, batch, lambda: None)
+                writer.settlement().add(numbers, batch)
     except BeyondRepairError:
         raise
     except CorruptStoreError as error:
         raise BeyondRepairError(error.cause) from error
 
 
-def stored_batches(sql: Sql, progress: Progress | None) -> Iterator[tuple[list[int], list[Document]]]:
+def stored_batches(sql: Sql, progress: Progress | None) -> Iterator[tuple[list[int], Batch]]:
     """Yield all documents with their numbers, oldest first, without the help of the index."""
     done, total, after = 0, documents.count(sql), 0
     while sized := documents.sizes_after(sql, after):
@@ -45,18 +46,19 @@ def stored_batches(sql: Sql, progress: Progress | None) -> Iterator[tuple[list[i
         if None in sizes or any(earlier >= later for earlier, later in pairwise([after, *numbers])):
             raise BeyondRepairError("the table of documents is in disorder")
         for part in slices_of_about(bounds_of(sizes), _BATCH_BYTES):
-            yield numbers[part], list(map(_sound_document, documents.rows(sql, numbers[part])))
+            yield numbers[part], _sound_batch(documents.rows(sql, numbers[part]))
             done += part.stop - part.start
             if progress:
                 progress(done, total)
         after = numbers[-1]
 
 
-def _sound_document(row: Row) -> Document:
-    try:
-        document = validation.checked(documents.as_document(row))
-        if isinstance(document.metadata, dict):
-            return document
-    except (CorruptStoreError, InvalidInputError):
-        pass
-    raise BeyondRepairError(f"document {row[0]!r:.200} cannot be read", "replace or remove that document")
+def _sound_batch(rows: list[Row]) -> Batch:
+    batch = Batch.empty()
+    for row in rows:
+        try:
+            validation.append(batch, documents.as_document(row))
+        except (CorruptStoreError, InvalidInputError) as error:
+            cause = f"document {row[0]!r:.200} cannot be read"
+            raise BeyondRepairError(cause, "replace or remove that document") from error
+    return batch

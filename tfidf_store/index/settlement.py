@@ -1,78 +1,51 @@
 """Folds the log, and any number of further documents, into segments and a new snapshot."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Sequence
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_store.arrays import NO_INTS, Ints, Mask, sizes_of
+from tfidf_store.arrays import NO_INTS, Mask
 from tfidf_store.index import merging
-from tfidf_store.index.lexicon import Expansion, Lexicon, analyze_each
+from tfidf_store.index.lexicon import Lexicon
 from tfidf_store.index.norms import SETTLING_TOLERANCE, Norms
-from tfidf_store.index.postings import Occurrences, invert
+from tfidf_store.index.pipeline import Pipeline
 from tfidf_store.index.segment_builder import MAX_SEGMENT_BYTES, SegmentBuilder
 from tfidf_store.index.state import Index
 from tfidf_store.index.tail import Tail
-from tfidf_store.models import Document
-from tfidf_store.storage import codec, log, segments, snapshot, tokens, vectors
-from tfidf_store.storage.runs import Runs
+from tfidf_store.storage import log, segments, snapshot, tokens, vectors
+from tfidf_store.storage.documents import Batch
 from tfidf_store.storage.snapshot import Array, Snapshot
 from tfidf_store.storage.sql import Sql
 
 
-class _Inverted(NamedTuple):
-    """What is left to do for a batch once its postings are in the builder."""
-
-    documents: Sequence[int]
-    lengths: Ints
-    tokens: Ints
-    dfs: Ints
-    vectors: Runs
-
-
 class Settlement:
-    """One such folding. It loads its own Index, so a rollback leaves nothing behind in memory.
-
-    While this thread waits for SQLite, a second one does the NumPy work of the batch before or after.
-    """
+    """One such folding. It loads its own Index, so a rollback leaves nothing behind in memory."""
 
     def __init__(self, sql: Sql) -> None:
         self._sql = sql
         self._index = index = Index(sql)
-        self._builder = SegmentBuilder(index.tail.start)
-        self._lexicon: Lexicon | None = None
-        self._worker = ThreadPoolExecutor(2, "tfidf-store")
-        self._pending: Future[_Inverted] | None = None
-
-        logged = index.documents[index.tail.start :].tolist()
-        _, _, runs = self._invert(index.tail.occurrences, index.tail.start, index.slot_count)
-        vectors.add(sql, logged, runs)
+        start = index.tail.start
+        self._pipeline = Pipeline(Lexicon(index.settings.analyzer, self._number), start)
+        logged = self._pipeline.invert_now(
+            index.documents[start:].tolist(), index.tail.occurrences, index.lengths[start:]
+        )
+        vectors.add(sql, logged.documents, logged.vectors)
         vectors.remove(sql, log.removed_since(sql, index.snapshot.settled))
         index.tail = Tail(index.slot_count)
 
-    def add(
-        self, numbers: Sequence[int], documents: Sequence[Document], meanwhile: Callable[[], None]
-    ) -> None:
-        """Index a batch of documents. `meanwhile` is SQL work to overlap with it."""
-        analyzer = self._index.settings.analyzer
-        if analyzer.ngrams > 1:
-            meanwhile()
-            expansion = analyze_each(analyzer, self._number, documents)
-            self._finish_batch()
-        else:
-            self._lexicon = self._lexicon or Lexicon(analyzer, self._number)
-            scanning = self._worker.submit(self._lexicon.scan, documents)
-            meanwhile()
-            self._finish_batch()
-            expansion = self._lexicon.learn(scanning.result())
-        self._pending = self._worker.submit(self._absorb, numbers, expansion, self._index.slot_count)
+    def add(self, numbers: Sequence[int], batch: Batch) -> None:
+        """Start indexing a batch of documents."""
+        self._pipeline.put(numbers, batch)
+        self._save_batches(all=False)
+        if self._pipeline.builder.size >= MAX_SEGMENT_BYTES:
+            self._write_segment()
 
     def remove(self, numbers: list[int]) -> None:
         """Take out documents, given in ascending order."""
-        self._finish_batch()
         index = self._index
+        if not index.slot_count or numbers[-1] > index.documents[-1]:
+            self._save_batches(all=True)
         slots = index.slots_of(numbers)
         for batch in index.in_batches(slots):
             np.subtract.at(index.df, index.vectors(batch).keys, np.int32(1))
@@ -81,10 +54,8 @@ class Settlement:
 
     def finish(self, marker: int, *, fully: bool = False) -> None:
         """Save everything, and mark the log as settled with an entry of this number."""
-        self._finish_batch()
-        self._lexicon = None
-        self._write_segment()
         sql, index = self._sql, self._index
+        self._write_segment()
         self._save_tokens()
         norms = Norms(index, index.settings.cosine)
         if fully:
@@ -97,39 +68,29 @@ class Settlement:
         log.mark_settled(sql, marker, keep_history=not fully)
 
     def close(self) -> None:
-        self._worker.shutdown(cancel_futures=True)
+        self._pipeline.close()
 
     def _number(self, names: list[str]) -> list[int]:
         numbers = self._index.vocabulary.admit(self._sql, names)
         self._index.note_tokens(names, numbers)
         return numbers
 
-    def _absorb(self, numbers: Sequence[int], expansion: Expansion, start: int) -> _Inverted:
-        occurrences, lengths = expansion(start)
-        return _Inverted(numbers, lengths, *self._invert(occurrences, start, start + len(numbers)))
-
-    def _invert(self, occurrences: Occurrences, start: int, stop: int) -> tuple[Ints, Ints, Runs]:
-        postings = invert(occurrences)
-        self._builder.add(postings)
-        return postings.tokens, sizes_of(postings.bounds), codec.encode_vectors(postings.vectors(start, stop))
-
-    def _finish_batch(self) -> None:
-        if self._pending is None:
-            return
-        batch, self._pending, index = self._pending.result(), None, self._index
-        vectors.add(self._sql, list(batch.documents), batch.vectors)
-        index.df[batch.tokens] += batch.dfs
-        index.add_slots(batch.documents, batch.lengths)
-        index.tail = Tail(index.slot_count)
-        if self._builder.size >= MAX_SEGMENT_BYTES:
-            self._write_segment()
+    def _save_batches(self, *, all: bool) -> None:
+        index = self._index
+        for batch in self._pipeline.take(all=all):
+            vectors.add(self._sql, batch.documents, batch.vectors)
+            index.df[batch.tokens] += batch.dfs
+            index.add_slots(batch.documents, batch.lengths)
+            index.tail = Tail(index.slot_count)
 
     def _write_segment(self) -> None:
-        index = self._index
-        if index.slot_count > self._builder.start:
-            number = merging.next_number(index.segments)
-            index.segments.append(self._builder.write(self._sql, number, index.slot_count))
-            self._builder = SegmentBuilder(index.slot_count)
+        self._save_batches(all=True)
+        index, builder = self._index, self._pipeline.builder
+        if index.slot_count > builder.start:
+            index.segments.append(
+                builder.write(self._sql, merging.next_number(index.segments), index.slot_count)
+            )
+            self._pipeline.builder = SegmentBuilder(index.slot_count)
 
     def _save_tokens(self) -> None:
         """A token is in the table exactly while its settled df is above 0."""

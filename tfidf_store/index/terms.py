@@ -69,7 +69,10 @@ class Term:
         if counts.itemsize > 1 and counts[counts.argmax()] < 256:
             counts = counts.astype(np.uint8)
         if len(self.slots):
-            self.slots, self.counts = np.concatenate((self.slots, slots)), np.concatenate((self.counts, counts))
+            self.slots, self.counts = (
+                np.concatenate((self.slots, slots)),
+                np.concatenate((self.counts, counts)),
+            )
         else:
             self.slots, self.counts = slots.copy(), counts.copy()  # A view would keep its whole group alive.
         self.cache.size += slots.nbytes + counts.nbytes

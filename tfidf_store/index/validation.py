@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.models import (
@@ -12,21 +11,14 @@ from tfidf_store.models import (
     Document,
     whole_number,
 )
-from tfidf_store.storage.documents import is_storable_name, is_storable_text
+from tfidf_store.storage.documents import Batch, is_storable_name, is_storable_text
 from tfidf_store.storage.sql import to_json
 
 MAX_ID_CHARACTERS = 10_000
 _BATCH_CHARACTERS = 3_000_000
 _DOCUMENT_OVERHEAD = 100
+_MAX_PLACE = 2**62
 _SCALARS = (str, int, float, bool, type(None))
-
-
-class Batch(NamedTuple):
-    """Sound documents that all have ids, with their metadata as JSON."""
-
-    documents: list[Document]
-    metadata: list[str]
-    characters: int
 
 
 def fresh_id() -> str:
@@ -34,29 +26,28 @@ def fresh_id() -> str:
 
 
 def batches(items: Iterable[Document | str]) -> Iterator[Batch]:
-    """Check documents, and group them. Each is copied, as its maker may change it for the next."""
-    documents: list[Document] = []
-    metadata: list[str] = []
-    characters = 0
+    """Check documents, and group them. Those without an id get a fresh one."""
+    batch, characters = Batch.empty(), 0
     for item in items:
-        document = checked(item)
-        encoded = encode_metadata(document.metadata) if document.metadata != {} else ""
-        documents.append(document)
-        metadata.append(encoded)
-        characters += len(document.text) + len(document.title or "") + len(encoded) + _DOCUMENT_OVERHEAD
+        characters += append(batch, item) + _DOCUMENT_OVERHEAD
         if characters >= _BATCH_CHARACTERS:
-            yield Batch(documents, metadata, characters)
-            documents, metadata, characters = [], [], 0
-    if documents:
-        yield Batch(documents, metadata, characters)
+            yield batch
+            batch, characters = Batch.empty(), 0
+    if characters:
+        yield batch
 
 
-def checked(item: Document | str) -> Document:
-    """Return a copy of a document that has an id, or say what is wrong with it."""
-    if isinstance(item, str):
+def check(document: Document) -> None:
+    """Say what is wrong with a document, if anything."""
+    append(Batch.empty(), document)
+
+
+def append(batch: Batch, item: Document | str) -> int:
+    """Put a sound document in a batch, and return its size in characters."""
+    if not isinstance(item, Document):
+        if not isinstance(item, str):
+            raise InvalidInputError(f"expected a Document or a string, not {type(item).__name__}")
         item = Document(item)
-    elif not isinstance(item, Document):
-        raise InvalidInputError(f"expected a Document or a string, not {type(item).__name__}")
     id, text, title, source, line, page = item.id, item.text, item.title, item.source, item.line, item.page
     if id is None:
         id = fresh_id()
@@ -66,13 +57,23 @@ def checked(item: Document | str) -> Document:
         _check_text("text", text, id)
     if title is not None:
         _check_text("title", title, id)
-    if source is not None:
+    if source is not None and not (
+        type(source) is str and 0 < len(source) <= MAX_ID_CHARACTERS and source.isprintable()
+    ):
         _check_name("source", source)
-    if line is not None:
-        line = whole_number("line", line, 1, 2**62)
+    if not (line is None or (type(line) is int and 0 < line <= _MAX_PLACE)):
+        line = whole_number("line", line, 1, _MAX_PLACE)
     if page is not None:
-        page = whole_number("page", page, 1, 2**62)
-    return Document(text, id=id, title=title, metadata=item.metadata, source=source, line=line, page=page)
+        page = whole_number("page", page, 1, _MAX_PLACE)
+    encoded = "" if item.metadata == {} else encode_metadata(item.metadata)
+    batch.ids.append(id)
+    batch.texts.append(text)
+    batch.titles.append(title)
+    batch.sources.append(source)
+    batch.lines.append(line)
+    batch.pages.append(page)
+    batch.metadata.append(encoded)
+    return len(text) + len(encoded) + (len(title) if title else 0)
 
 
 def encode_metadata(metadata: object) -> str:

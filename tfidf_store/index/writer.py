@@ -8,9 +8,9 @@ from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.settings import Settings, read_settings, write_settings
 from tfidf_store.index.tail import pack_occurrences
-from tfidf_store.index.validation import Batch
 from tfidf_store.scoring.rankings import Ranking
 from tfidf_store.storage import codec, documents, log, origins, snapshot, tokens, vectors
+from tfidf_store.storage.documents import Batch
 from tfidf_store.storage.log import Entry
 from tfidf_store.storage.sql import Sql, to_json
 
@@ -21,6 +21,7 @@ MAX_BACKLOG = 100_000
 """How much the log may hold, in occurrences. A new process reads all of it before its first search."""
 
 _ENTRY_COST = 50
+_CHARACTERS_PER_TOKEN = 16
 
 
 class Writer:
@@ -39,38 +40,25 @@ class Writer:
         """No document has had this number or a higher one."""
         return self._next
 
-    def add(self, batch: Batch, before_replacing: Callable[[list[int]], None] | None = None) -> list[int]:
+    def add(self, batch: Batch, before_replacing: Callable[[list[int]], None] | None = None) -> None:
         """Add documents. Each replaces the one with its id, and that one's chunks from before this write.
 
-        Returns the numbers of those that were replaced. `before_replacing` sees them first, and may raise.
+        `before_replacing` sees the numbers of those first, and may raise.
         """
-        ids = [document.id or "" for document in batch.documents]
-        if len(set(ids)) < len(ids):
-            last = sorted(dict(zip(ids, range(len(ids)), strict=True)).values())
-            return self.add(
-                Batch(
-                    [batch.documents[at] for at in last],
-                    [batch.metadata[at] for at in last],
-                    batch.characters,
-                ),
-                before_replacing,
-            )
-        replaced = documents.replaced_by(self.sql, ids, self._first)
+        if len(set(batch.ids)) < len(batch.ids):
+            last = sorted({id: place for place, id in enumerate(batch.ids)}.values())
+            batch = Batch._make([column[place] for place in last] for column in batch)
+        replaced = documents.replaced_by(self.sql, batch.ids, self._first)
         if replaced and before_replacing:
             before_replacing(replaced)
         self.remove(replaced)
-        numbers = range(self._next, self._next + len(ids))
-
-        def insert() -> None:
-            documents.add(self.sql, list(numbers), batch.documents, batch.metadata)
-
-        if self._has_room(batch.characters // 6) and self._log(self._additions(batch)):
-            insert()
-        else:
+        numbers = range(self._next, self._next + len(batch.ids))
+        likely_cost = _ENTRY_COST * len(numbers) + sum(map(len, batch.texts)) // _CHARACTERS_PER_TOKEN
+        if not (self._has_room(likely_cost) and self._log(self._additions(batch))):
             self._next = numbers.stop
             with reporting_damage():
-                self.settlement().add(numbers, batch.documents, insert)
-        return replaced
+                self.settlement().add(numbers, batch)
+        documents.add(self.sql, numbers, batch)
 
     def remove(self, numbers: list[int]) -> None:
         """Remove live documents, given in ascending order."""
@@ -107,8 +95,8 @@ class Writer:
         return self._settlement is None and self._backlog + cost <= MAX_BACKLOG
 
     def _additions(self, batch: Batch) -> Iterator[tuple[int, int, int | None, list[str], bytes | None]]:
-        for number, document in enumerate(batch.documents, self._next):
-            analysis = self.settings.analyzer.analyze(document.title, document.text)
+        analyses = map(self.settings.analyzer.analyze, batch.titles, batch.texts)
+        for number, analysis in enumerate(analyses, self._next):
             yield number, log.ADDED, analysis.length, *pack_occurrences(analysis)
 
     def _removals(self, numbers: list[int]) -> Iterator[tuple[int, int, int | None, list[str], bytes | None]]:

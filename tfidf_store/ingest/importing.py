@@ -10,7 +10,6 @@ from typing import IO, NamedTuple
 
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
 from tfidf_store.index import validation
-from tfidf_store.index.validation import Batch
 from tfidf_store.index.writer import Writer, writing
 from tfidf_store.ingest.chunks import chunks
 from tfidf_store.ingest.options import Options
@@ -19,6 +18,7 @@ from tfidf_store.models import Document, Progress
 from tfidf_store.readers.records import RecordReader
 from tfidf_store.storage import documents, origins
 from tfidf_store.storage.database import Database
+from tfidf_store.storage.documents import Batch
 
 _COPY_BYTES = 1 << 20
 
@@ -106,12 +106,12 @@ class _Import:
         count = 0
         for batch in self._batches():
             if not self._replace:
-                self._refuse_repeats(batch.documents)
+                self._refuse_repeats(batch.ids)
             if self._options.chunk is None:
                 self._add(batch)
             else:
                 self._add_in_chunks(batch, self._options.chunk)
-            count += len(batch.documents)
+            count += len(batch.ids)
             self._lines.clear()
             if progress:
                 progress(self._reader.bytes_read, self._reader.total_bytes)
@@ -133,32 +133,32 @@ class _Import:
 
     def _add(self, batch: Batch) -> None:
         def refuse(replaced: list[int]) -> None:
-            self._refuse_taken(replaced[0], batch.documents)
+            self._refuse_taken(replaced[0], batch.ids)
 
         self._writer.add(batch, before_replacing=None if self._replace else refuse)
 
     def _add_in_chunks(self, batch: Batch, words: int) -> None:
         """A record is the source of its chunks, and their lines count from the start of its text."""
-        records = {record.id: record for record in batch.documents}
+        records = {record.id: record for record in batch.documents()}
         parts = []
         for record in records.values():
             record.line = None
             parts += chunks(record, words)
         taken = documents.named(self._writer.sql, [*records, *(part.id for part in parts)])
         if taken and not self._replace:
-            self._refuse_taken(taken[0], batch.documents)
+            self._refuse_taken(taken[0], batch.ids)
         self._writer.remove(taken)
         for chunked in validation.batches(parts):
             self._writer.add(chunked)
 
-    def _refuse_repeats(self, records: list[Document]) -> None:
-        lines: dict[str | None, int] = {}
-        for record, line in zip(records, self._lines, strict=True):
-            if record.id in lines:
-                raise self._clash(record, line, f"is also at line {lines[record.id]}")
-            lines[record.id] = line
+    def _refuse_repeats(self, ids: list[str]) -> None:
+        lines: dict[str, int] = {}
+        for id, line in zip(ids, self._lines, strict=True) if len(set(ids)) < len(ids) else ():
+            if id in lines:
+                raise self._clash(id, line, f"is also at line {lines[id]}")
+            lines[id] = line
 
-    def _refuse_taken(self, number: int, records: list[Document]) -> None:
+    def _refuse_taken(self, number: int, ids: list[str]) -> None:
         sql = self._writer.sql
         [holder] = map(documents.as_document, documents.rows(sql, [number]))
         if number < self._first:
@@ -169,12 +169,12 @@ class _Import:
         else:
             fault = "is also on an earlier line"
         names = (holder.id, holder.source, (holder.id or "").rpartition("#")[0])
-        places = {record.id: place for place, record in enumerate(records)}
+        places = {id: place for place, id in enumerate(ids)}
         place = next(places[name] for name in names if name in places)
-        raise self._clash(records[place], self._lines[place], fault)
+        raise self._clash(ids[place], self._lines[place], fault)
 
-    def _clash(self, record: Document, line: int, fault: str) -> InvalidInputError:
+    def _clash(self, id: str, line: int, fault: str) -> InvalidInputError:
         return InvalidInputError(
-            f"{self._reader.name}, line {line}: the id {record.id!r:.200} {fault};"
+            f"{self._reader.name}, line {line}: the id {id!r:.200} {fault};"
             " name another field with --id, or use --replace to keep the later record"
         )

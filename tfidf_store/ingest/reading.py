@@ -63,7 +63,7 @@ def read(file: Candidate, seen_at: int) -> Content:
             line=1 if found.has_lines else None,
             page=1 if found.paged else None,
         )
-        validation.checked(document)
+        validation.check(document)
     except (UnreadableFileError, InvalidInputError) as error:
         if file.is_named or isinstance(error.__cause__, OSError):
             raise UnreadableFileError(str(error)) from error

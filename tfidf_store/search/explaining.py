@@ -74,9 +74,7 @@ def explain(searcher: Searcher, text: str, id: str, ranking: Ranking, literal: b
     query_norm = document_norm = 1.0
     if isinstance(scorer, CosineScorer):
         query_norm = vector.norm / query_length if vector.factors else 0.0
-        document_norm = round(
-            float(np.sqrt(scorer.norms.exact_squares(slots)[0])) / document_length, 25
-        )
+        document_norm = round(float(np.sqrt(scorer.norms.exact_squares(slots)[0])) / document_length, 25)
     is_allowed = len(select(searcher.terms, query, Selection(None, slots)).slots(index)) == 1
     return Explanation(
         id=id,

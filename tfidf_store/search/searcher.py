@@ -47,7 +47,9 @@ class Searcher:
             if ranking not in self._scorers:
                 if len(self._scorers) >= _MAX_SCORERS:
                     self._scorers, self._by_name, self.terms = {}, {}, TermCache(index)
-                new = CosineScorer(index, ranking) if isinstance(ranking, TfIdf) else Bm25Scorer(index, ranking)
+                new = (
+                    CosineScorer(index, ranking) if isinstance(ranking, TfIdf) else Bm25Scorer(index, ranking)
+                )
                 self._scorers[ranking] = new
             scorer = self._by_name[choice] = self._scorers[ranking]
         return scorer

@@ -147,9 +147,7 @@ def _first_by_field(searcher: Searcher, vector: QueryVector, slots: Ints, order_
     if len(slots) > k:
         last = np.partition(ranks, k - 1)[k - 1]
         ahead = slots[ranks < last]
-        level, _ = top.best(
-            vector, Selection(None, slots[ranks == last]), k - len(ahead)
-        )
+        level, _ = top.best(vector, Selection(None, slots[ranks == last]), k - len(ahead))
         slots = np.concatenate((ahead, level))
     slots, scores = top.in_order(slots, vector.scores_at(slots))
     order = column.ranks(slots, is_descending).argsort(kind="stable")

@@ -23,7 +23,18 @@ class WeightedTerm:
     slots, and those outlive writes, by looking at what the writes changed.
     """
 
-    __slots__ = ("_lift", "_mark", "_peaks", "_top", "_weights", "is_long", "scale", "scorer", "term", "version")
+    __slots__ = (
+        "_lift",
+        "_mark",
+        "_peaks",
+        "_top",
+        "_weights",
+        "is_long",
+        "scale",
+        "scorer",
+        "term",
+        "version",
+    )
 
     def __init__(self, term: Term, scorer: Scorer) -> None:
         self.term = term
@@ -62,7 +73,9 @@ class WeightedTerm:
         return self._peaks * factor, self._top * factor
 
     def size(self) -> int:
-        return (0 if self._weights is None else self._weights.nbytes) + (self._peaks.nbytes if self._mark else 0)
+        return (0 if self._weights is None else self._weights.nbytes) + (
+            self._peaks.nbytes if self._mark else 0
+        )
 
     def _follow(self) -> None:
         scorer, term = self.scorer, self.term
@@ -118,7 +131,9 @@ class QueryVector:
         """Return the uncorrected sum, of all factors or of some, for each of these live slots."""
         factors = self.factors if factors is None else factors
         if len(factors) > _TERMS_AT_ONCE or not factors:
-            groups = (factors[start : start + _TERMS_AT_ONCE] for start in range(0, len(factors), _TERMS_AT_ONCE))
+            groups = (
+                factors[start : start + _TERMS_AT_ONCE] for start in range(0, len(factors), _TERMS_AT_ONCE)
+            )
             return sum((self.sums_at(slots, group) for group in groups), np.zeros(len(slots)))
         slots = slots.astype(np.int32, copy=False)
         counts = np.array([weighted.term.counts_at(slots) for weighted, _ in factors])
@@ -152,6 +167,8 @@ def _overlap(factors: list[Factor]) -> float:
     for place, (weighted, _) in enumerate(factors):
         for number in weighted.term.numbers:
             owners.setdefault(number, []).append(place)
-    pairs = {(a, b) for sharers in set(map(tuple, owners.values())) for a in sharers for b in sharers if a != b}
+    pairs = {
+        (a, b) for sharers in set(map(tuple, owners.values())) for a in sharers for b in sharers if a != b
+    }
     weights = [tf * math.sqrt(weighted.scale) for weighted, tf in factors]
     return sum(weights[a] * weights[b] for a, b in pairs)

@@ -94,7 +94,7 @@ def decode_vectors(runs: Runs, limit: int) -> Counts:
     is_count = (numbers & 1).astype(bool)
     numbers >>= 1
     repeated, gaps = is_count.nonzero()[0], numbers[(~is_count).nonzero()[0]]
-    if len(repeated) and not (repeated[0] and numbers[repeated].all()):
+    if len(repeated) and not (repeated[0] and numbers[repeated].all() and not is_count[repeated - 1].any()):
         raise CorruptStoreError("a count is out of place")
     counts = np.ones(len(gaps), np.int32)
     counts[repeated - np.arange(1, len(repeated) + 1)] = numbers[repeated]

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from itertools import compress
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ClauseElement, LargeBinary, Select, bindparam, cast, delete, func, select, union_all
 
@@ -59,6 +60,37 @@ _DELETE = Statement(lambda: delete(documents).where(_d.number.in_(select(_listed
 _DELETE_METADATA = Statement(lambda: delete(metadata).where(metadata.c.document.in_(select(_listed.c.value))))
 
 
+class Batch(NamedTuple):
+    """Sound documents, column by column. Unlike a million objects, that gives the garbage collector no work."""
+
+    ids: list[str]
+    texts: list[str]
+    titles: list[str | None]
+    sources: list[str | None]
+    lines: list[int | None]
+    pages: list[int | None]
+    metadata: list[str]
+    """As JSON, or "" where there is none."""
+
+    @classmethod
+    def empty(cls) -> "Batch":
+        return cls([], [], [], [], [], [], [])
+
+    def documents(self) -> list[Document]:
+        return [
+            Document(
+                text,
+                id=id,
+                title=title,
+                metadata=json.loads(encoded or "{}"),
+                source=source,
+                line=line,
+                page=page,
+            )
+            for id, text, title, source, line, page, encoded in zip(*self, strict=True)
+        ]
+
+
 def is_storable_name(name: object) -> bool:
     """Say whether this can be an id or a source. SQLite's JSON stops at NUL; surrogates do not bind."""
     return isinstance(name, str) and "\0" not in name and is_storable_text(name)
@@ -71,21 +103,13 @@ def is_storable_text(text: str) -> bool:
         return False
 
 
-def add(sql: Sql, numbers: Sequence[int], batch: Sequence[Document], encoded_metadata: Sequence[str]) -> None:
-    """Insert documents. Metadata comes as JSON, or as "" where there is none."""
+def add(sql: Sql, numbers: Sequence[int], batch: Batch) -> None:
+    ids, texts, titles, sources, lines, pages, encoded = batch
     sql.insert(
-        documents,
-        number=numbers,
-        id=[document.id for document in batch],
-        source=[document.source for document in batch],
-        line=[document.line for document in batch],
-        page=[document.page for document in batch],
-        title=[document.title for document in batch],
-        text=[document.text for document in batch],
+        documents, number=numbers, id=ids, source=sources, line=lines, page=pages, title=titles, text=texts
     )
-    if any(encoded_metadata):
-        owners = [number for number, encoded in zip(numbers, encoded_metadata, strict=True) if encoded]
-        sql.insert(metadata, document=owners, json=list(filter(None, encoded_metadata)))
+    if any(encoded):
+        sql.insert(metadata, document=list(compress(numbers, encoded)), json=list(filter(None, encoded)))
 
 
 def set_metadata(sql: Sql, number: int, encoded: str) -> None:

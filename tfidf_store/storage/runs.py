@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,8 @@ class Runs(NamedTuple):
     def join(cls, runs: Sequence[bytes]) -> "Runs":
         return cls(b"".join(runs), np.array([*accumulate(map(len, runs), initial=0)]))
 
-    def split(self) -> list[bytes]:
-        data = self.data
+    def split(self, kind: type[Any] = bytes) -> list[Any]:
+        data = kind(self.data)
         return [data[start:stop] for start, stop in pairwise(self.bounds.tolist())]
 
 

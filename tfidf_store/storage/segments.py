@@ -1,6 +1,6 @@
 """Segments, and the blocks that hold their postings and positions.
 
-A block is one row with the runs of neighbouring tokens: about 2 KB of them, or one long run. Its key is the
+A block is one row with the runs of neighbouring tokens: about 1 KB of them, or one long run. Its key is the
 segment's number × 2³² + its first token. Its directory is little-endian uint16: how far each token is from the
 first, and then where each one's run starts. The positions row with the same key has starts of its own.
 """
@@ -20,7 +20,7 @@ from tfidf_store.storage.runs import Runs
 from tfidf_store.storage.schema import positions, postings, segments
 from tfidf_store.storage.sql import Sql, Statement
 
-_BLOCK_BYTES = 2048
+_BLOCK_BYTES = 1024
 _BLOCKS_PER_SCAN = 64
 _SPAN = 1 << 32
 _ENTRY_BYTES = 4
@@ -141,7 +141,9 @@ def find_runs(sql: Sql, listed: Sequence[Segment], tokens: Sequence[int], with_p
                 if with_positions:
                     position_runs.append(_run_at(*block.positions(sql), entry))
     positions_found = Runs.join(position_runs) if with_positions else None
-    return TokenRuns(np.array(found, np.intp), np.array(origins, np.int32), Runs.join(posting_runs), positions_found)
+    return TokenRuns(
+        np.array(found, np.intp), np.array(origins, np.int32), Runs.join(posting_runs), positions_found
+    )
 
 
 class _Block:

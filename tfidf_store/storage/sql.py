@@ -148,7 +148,12 @@ def column_of(rows: Iterable[Row]) -> list[Any]:
 
 @cache
 def _insert_text(table: Table, names: tuple[str, ...], row_count: int) -> str:
-    one_row = str(insert(table).compile(dialect=sqlite.dialect(paramstyle="qmark"), column_keys=list(names)))
+    # Our transaction undoes a failure. OR FAIL spares SQLite a copy of each page that the statement touches.
+    one_row = str(
+        insert(table)
+        .prefix_with("OR FAIL")
+        .compile(dialect=sqlite.dialect(paramstyle="qmark"), column_keys=list(names))
+    )
     assert list(names) == [name for name in table.columns.keys() if name in names]  # noqa: SIM118
     return one_row + f", {one_row.partition(' VALUES ')[2]}" * (row_count - 1)
 

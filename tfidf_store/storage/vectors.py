@@ -1,5 +1,7 @@
 """Each settled document's tokens and counts."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import delete, select
 
 from tfidf_store.errors import CorruptStoreError
@@ -22,8 +24,10 @@ def read(sql: Sql, documents: list[int]) -> Runs:
     return Runs.join(runs)
 
 
-def add(sql: Sql, documents: list[int], runs: Runs) -> None:
-    sql.insert(vectors, document=documents, run=runs.split())
+def add(sql: Sql, documents: Sequence[int], runs: Runs) -> None:
+    sql.insert(
+        vectors, document=documents, run=runs.split(bytearray)
+    )  # The driver binds a bytearray fastest.
 
 
 def remove(sql: Sql, documents: list[int]) -> None:
