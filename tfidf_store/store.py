@@ -13,7 +13,7 @@ from tfidf_store.index import validation
 from tfidf_store.index.settings import Settings, read_settings
 from tfidf_store.index.writer import Writer, start_index, writing
 from tfidf_store.ingest.places import AnyPath, Places, real_path
-from tfidf_store.ingest.removal import Names, remove_documents
+from tfidf_store.ingest.removal import Names
 from tfidf_store.models import Document, Metadata, Progress, Where, real_number, whole_number
 from tfidf_store.query.filters import field_name, parse_filter
 from tfidf_store.scoring.rankings import Ranking, TfIdf, ranking_from
@@ -126,12 +126,10 @@ class Store:
             return len(self.ids(*ids, where=where)) if ids or where else 0
         with self._writing() as writer:
             numbers = names.documents(writer.sql)
-            if condition is None:
-                names.forget(writer.sql)
-            else:
+            if condition is not None:
                 with self._reading() as searcher:
                     numbers = searcher.filters.passing_documents(condition, numbers if ids else None)
-            remove_documents(writer, numbers)
+            names.remove(writer, numbers, is_all=condition is None)
         return len(numbers)
 
     @contextmanager

@@ -138,7 +138,9 @@ SELECT token, SUM(df) AS df
 FROM (
     SELECT token, df FROM tfidf_tokens
     UNION ALL
-    SELECT held.value, tfidf_log.change FROM tfidf_log, json_each(tfidf_log.tokens) AS held
+    SELECT COALESCE(settled.token, held.value), tfidf_log.change
+    FROM tfidf_log, json_each(tfidf_log.tokens) AS held
+    LEFT JOIN tfidf_tokens AS settled ON held.type = 'integer' AND settled.number = held.value
 )
 WHERE token NOT GLOB '~*'
 GROUP BY token

@@ -2,6 +2,7 @@ import itertools
 import shutil
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 
@@ -30,11 +31,12 @@ DAMAGE = {
     "lost block": (f"DELETE FROM tfidf_postings WHERE {LAST_BLOCK}", ""),
     "block's last token": ("UPDATE tfidf_postings SET last_token = last_token - 1", "looked up"),
     "block's key": (
-        "UPDATE tfidf_postings SET block = block + 1; UPDATE tfidf_positions SET block = block + 1",
+        f"UPDATE tfidf_positions SET block = block + 1 WHERE {LAST_BLOCK};"
+        f"UPDATE tfidf_postings SET block = block + 1 WHERE {LAST_BLOCK}",
         "looked up",
     ),
     "position": ("UPDATE tfidf_positions SET runs = flip(runs, 0)", "postings of"),
-    "positions' start": ("UPDATE tfidf_positions SET starts = flip(starts, 2, 1)", ""),
+    "positions' start": ("UPDATE tfidf_positions SET starts = flip(starts, 2, 1) WHERE length(starts) > 2", ""),
     "segment": ("UPDATE tfidf_segments SET stop = stop + 1", "do not cover"),
     "vector": (
         f"UPDATE tfidf_vectors SET run = flip(run, 1) WHERE document = {OLDEST}",
@@ -61,7 +63,8 @@ DAMAGE = {
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     path = tmp_path_factory.mktemp("sound") / "store.db"
-    with small_log(), Store(path) as store:
+    never_exact = patch("tfidf_store.index.norms._PATCHED_SHARE", 1e9)  # So reference idfs are saved.
+    with small_log(), never_exact, Store(path) as store:
         filled(store, 120)
         store.add("w0 w7 in the log")
         assert store.check() == []

@@ -11,7 +11,7 @@ from itertools import accumulate
 from operator import add
 from typing import NamedTuple
 
-from tfidf_store.analysis.folding import compose, fold_characters, strip_accents
+from tfidf_store.analysis.folding import ASCII_FOLDS, compose, fold_characters, strip_accents
 
 _HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _HANGUL = "\u1100-\u11ff\uac00-\ud7a3"
@@ -53,16 +53,32 @@ class Span(NamedTuple):
 
 def split_words(text: str, fold_accents: bool) -> list[str]:
     """Return the folded words of a text, in order."""
-    folded = fold_characters(text)
+    utf8 = text.encode(errors="surrogatepass").translate(ASCII_FOLDS)
+    if utf8.isascii() and b"+" not in utf8 and b"#" not in utf8:
+        return utf8.decode().split()
+    words: list[str] = []
+    for piece in utf8.split():
+        if piece.isalnum():
+            words.append(piece.decode())
+        else:
+            words += (_remembered_words if len(piece) < 40 else _piece_words)(piece, fold_accents)
+    return words
+
+
+def _piece_words(piece: bytes, fold_accents: bool) -> list[str]:
+    folded = fold_characters(piece.decode(errors="surrogatepass"))
     if folded.isascii():
-        return _ASCII_WORD.findall(folded) if "+" in folded or "#" in folded else folded.split()
-    words = []
+        return _ASCII_WORD.findall(folded)
+    words: list[str] = []
     for spaced, run in _patterns().word.findall(folded):
         if run:
             words += filter(None, _units_and_pairs(run))
         elif word := spaced if spaced.isascii() else _finished(spaced, fold_accents):
             words.append(word)
     return words
+
+
+_remembered_words = lru_cache(maxsize=1 << 15)(_piece_words)
 
 
 def word_spans(text: str, fold_accents: bool) -> list[Span]:
@@ -85,7 +101,6 @@ def word_spans(text: str, fold_accents: bool) -> list[Span]:
     return spans
 
 
-@lru_cache(maxsize=1 << 15)
 def _finished(word: str, fold_accents: bool) -> str:
     return strip_accents(word) if fold_accents else compose(word)
 

@@ -55,7 +55,7 @@ class Norms:
         self.ranking = ranking
         state = index.snapshot
         self._settled = self._version = state.settled
-        self._touched = 0
+        self._settled_slots, self._touched = state.slot_count, 0
         if ranking == index.settings.cosine:
             self.squares = index.saved(Array.SQUARES)
             self.floor, self.least_documents, self.is_exact = (
@@ -85,6 +85,9 @@ class Norms:
         is_in_band = self.least_documents <= index.document_count <= _GROWTH * self.least_documents
         review_all |= self._settled != index.snapshot.settled or not is_in_band or self.floor < tolerance
         touched = index.touched[self._touched :]
+        if self._settled != index.snapshot.settled:
+            # The settlement gave new tokens other numbers, so the documents that hold them are measured again.
+            self.squares = self.squares[: self._settled_slots]
         self._note_version()
         self.is_exact = False
 
@@ -138,6 +141,7 @@ class Norms:
 
     def _note_version(self) -> None:
         index = self._index
+        self._settled_slots = index.snapshot.slot_count
         self._settled, self._version, self._touched = (
             index.snapshot.settled,
             index.version,

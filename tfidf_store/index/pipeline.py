@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from tfidf_store.arrays import Ints, sizes_of
 from tfidf_store.index.lexicon import Expansion, Lexicon, Scan
-from tfidf_store.index.postings import Occurrences, invert
+from tfidf_store.index.postings import invert
 from tfidf_store.index.segment_builder import SegmentBuilder
 from tfidf_store.storage import codec
-from tfidf_store.storage.documents import Batch
 from tfidf_store.storage.runs import Runs
 
 
@@ -37,8 +36,8 @@ class Pipeline:
         self._scans: deque[tuple[Sequence[int], Future[Scan]]] = deque()
         self._inversions: deque[Future[Inverted]] = deque()
 
-    def put(self, documents: Sequence[int], batch: Batch) -> None:
-        self._scans.append((documents, self._scanner.submit(self._lexicon.scan, batch.titles, batch.texts)))
+    def put(self, documents: Sequence[int], titles: Sequence[str | None], texts: Sequence[str]) -> None:
+        self._scans.append((documents, self._scanner.submit(self._lexicon.scan, titles, texts)))
 
     def take(self, *, all: bool) -> Iterator[Inverted]:
         """Yield finished batches in order. Unless all are wanted, each thread is left one to work on."""
@@ -46,26 +45,17 @@ class Pipeline:
         while len(self._scans) > left:
             documents, scan = self._scans.popleft()
             expansion, start = self._lexicon.learn(scan.result()), self._next_slot
-            self._inversions.append(self._inverter.submit(self._expand, documents, expansion, start))
+            self._inversions.append(self._inverter.submit(self._invert, documents, expansion, start))
             self._next_slot += len(documents)
         while len(self._inversions) > left:
             yield self._inversions.popleft().result()
-
-    def invert_now(self, documents: Sequence[int], occurrences: Occurrences, lengths: Ints) -> Inverted:
-        """Invert documents that are already analyzed, when nothing is under way."""
-        start, self._next_slot = self._next_slot, self._next_slot + len(documents)
-        return self._invert(documents, occurrences, lengths, start)
 
     def close(self) -> None:
         for executor in (self._scanner, self._inverter):
             executor.shutdown(cancel_futures=True)
 
-    def _expand(self, documents: Sequence[int], expansion: Expansion, start: int) -> Inverted:
-        return self._invert(documents, *expansion(start), start)
-
-    def _invert(
-        self, documents: Sequence[int], occurrences: Occurrences, lengths: Ints, start: int
-    ) -> Inverted:
+    def _invert(self, documents: Sequence[int], expansion: Expansion, start: int) -> Inverted:
+        occurrences, lengths = expansion(start)
         postings = invert(occurrences)
         self.builder.add(postings)
         vectors = codec.encode_vectors(postings.vectors(start, start + len(documents)))

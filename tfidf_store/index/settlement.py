@@ -13,7 +13,7 @@ from tfidf_store.index.pipeline import Pipeline
 from tfidf_store.index.segment_builder import MAX_SEGMENT_BYTES, SegmentBuilder
 from tfidf_store.index.state import Index
 from tfidf_store.index.tail import Tail
-from tfidf_store.storage import log, segments, snapshot, tokens, vectors
+from tfidf_store.storage import documents, log, segments, snapshot, tokens, vectors
 from tfidf_store.storage.documents import Batch
 from tfidf_store.storage.snapshot import Array, Snapshot
 from tfidf_store.storage.sql import Sql
@@ -24,19 +24,19 @@ class Settlement:
 
     def __init__(self, sql: Sql) -> None:
         self._sql = sql
-        self._index = index = Index(sql)
-        start = index.tail.start
-        self._pipeline = Pipeline(Lexicon(index.settings.analyzer, self._number), start)
-        logged = self._pipeline.invert_now(
-            index.documents[start:].tolist(), index.tail.occurrences, index.lengths[start:]
-        )
-        vectors.add(sql, logged.documents, logged.vectors)
-        vectors.remove(sql, log.removed_since(sql, index.snapshot.settled))
-        index.tail = Tail(index.slot_count)
+        self._index = index = Index(sql, with_log=False)
+        self._pipeline = Pipeline(Lexicon(index.settings.analyzer, self._number), index.slot_count)
+
+    def take_log(self) -> None:
+        """Redo the log's writes in bulk. A document that has been removed again is empty, and keeps its slot."""
+        if added := log.changed_since(self._sql, self._index.version, log.ADDED):
+            self._pipeline.put(added, *documents.titles_and_texts(self._sql, added))
+        if removed := log.changed_since(self._sql, self._index.version, log.REMOVED):
+            self.remove(removed)
 
     def add(self, numbers: Sequence[int], batch: Batch) -> None:
         """Start indexing a batch of documents."""
-        self._pipeline.put(numbers, batch)
+        self._pipeline.put(numbers, batch.titles, batch.texts)
         self._save_batches(all=False)
         if self._pipeline.builder.size >= MAX_SEGMENT_BYTES:
             self._write_segment()
@@ -69,6 +69,7 @@ class Settlement:
 
     def close(self) -> None:
         self._pipeline.close()
+        del self._pipeline  # It points back here, so the index would stay in memory until the collector ran.
 
     def _number(self, names: list[str]) -> list[int]:
         numbers = self._index.vocabulary.admit(self._sql, names)

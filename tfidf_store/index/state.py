@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from tfidf_store.index.settings import read_settings
 from tfidf_store.index.tail import Tail
 from tfidf_store.index.vocabulary import Vocabulary
 from tfidf_store.storage import codec, log, segments, snapshot, vectors
-from tfidf_store.storage.runs import Counts
+from tfidf_store.storage.runs import Counts, Runs
 from tfidf_store.storage.snapshot import Array
 from tfidf_store.storage.sql import Sql
 
@@ -43,16 +44,19 @@ class Index:
     df: Ints
     is_spelling: Mask
 
-    def __init__(self, sql: Sql) -> None:
+    def __init__(self, sql: Sql, *, with_log: bool = True) -> None:
         self.sql = sql
         self.settings = read_settings(sql)
         self.edited: list[int] = []
         """The slots whose metadata has changed, in the order of the changes."""
         self._load(snapshot.read(sql))
-        entries = log.since(sql, self.snapshot.settled)
-        if not entries or entries[0].number != self.snapshot.settled:
-            raise CorruptStoreError("the log does not reach back to the snapshot")
-        self._apply(entries)
+        self.version = self.snapshot.settled
+        """The number of the last log entry that has been taken in."""
+        if with_log:
+            entries = log.since(sql, self.version)
+            if not entries or entries[0].number != self.version:
+                raise CorruptStoreError("the log does not reach back to the snapshot")
+            self._apply(entries)
 
     def catch_up(self, sql: Sql) -> bool:
         """Read what was written since. Return False if that is not enough, and a new Index is needed."""
@@ -109,7 +113,7 @@ class Index:
         split = int(slots.searchsorted(self.tail.start))
         if split == 0:
             return self.tail.vectors(slots)
-        runs = vectors.read(self.sql, self.documents[slots[:split]].tolist())
+        runs = Runs.join(vectors.read(self.sql, self.documents[slots[:split]].tolist()))
         settled = codec.decode_vectors(runs, len(self.df))
         if split == len(slots):
             return settled
@@ -189,22 +193,18 @@ class Index:
 
     def _index(self, after: int, added: list[log.Entry]) -> None:
         changes = log.frequency_changes(self.sql, after)
-        held = [json.loads(entry.tokens or "") for entry in added]
-        numbers = {name: number for name, number, _ in changes if number is not None}
-        self.vocabulary.number_new(name for names in held for name in names if name not in numbers)
-        numbers |= {name: self.vocabulary.new[name] for name, number, _ in changes if number is None}
-        touched = [numbers[name] for name, _, _ in changes]
-        self.note_tokens([name for name, _, _ in changes], touched)
+        names = [token for token, _ in changes if isinstance(token, str)]
+        numbers = dict(zip(names, self.vocabulary.admit(self.sql, names), strict=True))
+        self.note_tokens(names, list(numbers.values()))
+        touched = [token if isinstance(token, int) else numbers[token] for token, _ in changes]
+        np.add.at(self.df, np.array(touched, np.intp), np.array([change for _, change in changes], np.int32))
         self.touched = extended(self.touched, touched)
-        self.df[self.touched[len(self.touched) - len(touched) :]] += np.array(
-            [row[2] for row in changes], np.int32
-        )
         self.touched_at |= dict.fromkeys(touched, self.version)
         if added:
             self.add_slots([entry.number for entry in added], np.array([entry.length for entry in added]))
-            numbered = [[numbers[name] for name in names] for names in held]
+            held = chain.from_iterable(json.loads(entry.tokens or "") for entry in added)
             self.tail.append(
-                [(listed, entry.occurrences or b"") for listed, entry in zip(numbered, added, strict=True)]
+                list(map(numbers.__getitem__, held)), [entry.occurrences or b"" for entry in added]
             )
 
     def _in_groups(self, tokens: list[int]) -> Iterator[list[int]]:

@@ -1,20 +1,25 @@
 """The documents added since the last settlement. They are in the log, and in no segment yet."""
 
+import struct
+from itertools import count
+
 import numpy as np
 
 from tfidf_store.analysis.analyzer import Analysis
-from tfidf_store.arrays import NO_INTS, Ints, extended, ranges, run_bounds, sizes_of
+from tfidf_store.arrays import NO_INTS, Ints, bounds_of, extended, ranges, run_bounds, sizes_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.postings import Occurrences, Postings, invert
 from tfidf_store.storage.runs import Counts
 
+MAX_OCCURRENCES = 2**16
+"""A document with more occurrences, or more positions, cannot go into the log."""
+
 
 def pack_occurrences(analysis: Analysis) -> tuple[list[str], bytes]:
     """Return a document as the log holds it: its distinct tokens, and its occurrences."""
-    distinct = list(dict.fromkeys(analysis.tokens))
-    places = dict(zip(distinct, range(len(distinct)), strict=True))
-    numbers = [*map(places.__getitem__, analysis.tokens), *analysis.positions]
-    return distinct, np.array(numbers, "<i4").tobytes()
+    firsts: dict[str, int] = {}
+    numbers = [*map(firsts.setdefault, analysis.tokens, count()), *analysis.positions]
+    return list(firsts), struct.pack(f"<{len(numbers)}H", *numbers)
 
 
 class Tail:
@@ -25,21 +30,22 @@ class Tail:
         self.occurrences = Occurrences(NO_INTS, NO_INTS, NO_INTS)
         self._bounds: Ints = np.zeros(1, np.int64)
 
-    def append(self, documents: list[tuple[list[int], bytes]]) -> None:
-        """Add documents, each as the numbers of its distinct tokens and its packed occurrences."""
-        tokens, positions = [], []
-        for numbers, packed in documents:
-            if len(packed) % 8:
-                raise CorruptStoreError("a log entry is cut short")
-            pairs = np.frombuffer(packed, "<i4")
-            tokens.append(np.array(numbers, np.int32).take(pairs[: len(pairs) // 2]))
-            positions.append(pairs[len(pairs) // 2 :])
-        sizes = np.array([len(listed) for listed in tokens])
-        first = self.start + len(self._bounds) - 1
-        slots = np.arange(first, first + len(sizes)).repeat(sizes)
-        more = Occurrences(np.concatenate(tokens), slots, np.concatenate(positions))
+    def append(self, held: list[int], packed: list[bytes]) -> None:
+        """Add documents, given the numbers of each one's distinct tokens, joined, and their occurrences."""
+        if any(len(each) % 4 for each in packed):
+            raise CorruptStoreError("a log entry is cut short")
+        sizes = np.array([len(each) // 4 for each in packed])
+        bounds = bounds_of(sizes)
+        firsts = np.frombuffer(b"".join([each[: len(each) // 2] for each in packed]), "<u2") + bounds[
+            :-1
+        ].repeat(sizes)
+        positions = np.frombuffer(b"".join([each[len(each) // 2 :] for each in packed]), "<u2")
+        tokens = np.zeros(len(firsts), np.int32)
+        tokens[(firsts == np.arange(len(firsts))).nonzero()[0]] = held
+        start = self.start + len(self._bounds) - 1
+        more = Occurrences(tokens[firsts], np.arange(start, start + len(sizes)).repeat(sizes), positions)
         self.occurrences = Occurrences(*map(extended, self.occurrences, more))
-        self._bounds = extended(self._bounds, self._bounds[-1] + sizes.cumsum())
+        self._bounds = extended(self._bounds, self._bounds[-1] + bounds[1:])
 
     def postings(self, tokens: list[int] | None, since: int) -> Postings | None:
         """Return the postings of some or all tokens in slots from `since` on, or None if there are none."""

@@ -125,6 +125,11 @@ class TermCache:
             term.places_seen = index.slot_count
         return term.places
 
+    def clear(self) -> None:
+        """Free the terms now. They are in reference cycles, and would otherwise wait for the collector."""
+        self._drop(list(self._terms.values()))
+        self.size = 0
+
     def _refresh(self, terms: list[Term]) -> None:
         index = self.index
         changed = [
@@ -183,10 +188,13 @@ class TermCache:
         newest_first = sorted(self._terms.values(), key=lambda term: -term.used)
         totals = bounds_of([term.size() for term in newest_first])
         kept = int(totals.searchsorted(_CACHE_BYTES * 3 // 4, "right")) - 1
-        for term in newest_first[kept:]:
-            del self._terms[term.name]
-            term.weighted.clear()  # They point back at the term, which would then wait for the collector.
+        self._drop(newest_first[kept:])
         self.size = int(totals[kept])
+
+    def _drop(self, terms: list[Term]) -> None:
+        for term in terms:
+            del self._terms[term.name]
+            term.weighted.clear()
 
 
 def live_words(index: Index, prefix: str) -> list[tuple[str, int]]:

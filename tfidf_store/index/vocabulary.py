@@ -13,8 +13,7 @@ _MAX_REMEMBERED = 200_000
 class Vocabulary:
     """The settled tokens, looked up as needed, and the new ones since.
 
-    A new token takes the lowest free number. Everyone meets new tokens in the log's order, so every reader
-    gives out the numbers that the next settlement will save.
+    A new token takes the lowest free number. A reader's numbers for them hold until the next settlement.
     """
 
     def __init__(self, settled_df: Ints) -> None:
@@ -39,14 +38,14 @@ class Vocabulary:
     def admit(self, sql: Sql, names: list[str]) -> list[int]:
         """Return each token's number, giving one to those that have none."""
         if not self._has_settled:
-            return self.number_new(names)
+            return self._number_new(names)
         found = self.numbers(sql, names)
         fresh = iter(
-            self.number_new(name for name, number in zip(names, found, strict=True) if number is None)
+            self._number_new(name for name, number in zip(names, found, strict=True) if number is None)
         )
         return [next(fresh) if number is None else number for number in found]
 
-    def number_new(self, names: Iterable[str]) -> list[int]:
+    def _number_new(self, names: Iterable[str]) -> list[int]:
         """Return the numbers of tokens that are known not to be settled."""
         listed, new, free = list(names), self.new, self._free
         fresh = list(dict.fromkeys(filterfalse(new.__contains__, listed)))

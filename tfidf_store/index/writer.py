@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.settings import Settings, read_settings, write_settings
-from tfidf_store.index.tail import pack_occurrences
+from tfidf_store.index.tail import MAX_OCCURRENCES, pack_occurrences
 from tfidf_store.scoring.rankings import Ranking
-from tfidf_store.storage import codec, documents, log, origins, snapshot, tokens, vectors
+from tfidf_store.storage import codec, documents, log, origins, snapshot, vectors
 from tfidf_store.storage.documents import Batch
 from tfidf_store.storage.log import Entry
 from tfidf_store.storage.sql import Sql, to_json
@@ -18,10 +18,13 @@ if TYPE_CHECKING:
     from tfidf_store.index.settlement import Settlement
 
 MAX_BACKLOG = 100_000
-"""How much the log may hold, in occurrences. A new process reads all of it before its first search."""
+"""How much the log may hold, in tokens. A new process reads all of it before its first search."""
 
 _ENTRY_COST = 50
 _CHARACTERS_PER_TOKEN = 16
+
+_Change = tuple[int, int, int | None, list[str] | list[int], bytes | None]
+"""A log entry's document, change, length, tokens and occurrences."""
 
 
 class Writer:
@@ -89,33 +92,38 @@ class Writer:
 
             with reporting_damage():
                 self._settlement = Settlement(self.sql)
+                self._settlement.take_log()
         return self._settlement
 
     def _has_room(self, cost: int) -> bool:
         return self._settlement is None and self._backlog + cost <= MAX_BACKLOG
 
-    def _additions(self, batch: Batch) -> Iterator[tuple[int, int, int | None, list[str], bytes | None]]:
-        analyses = map(self.settings.analyzer.analyze, batch.titles, batch.texts)
-        for number, analysis in enumerate(analyses, self._next):
-            yield number, log.ADDED, analysis.length, *pack_occurrences(analysis)
+    def _additions(self, batch: Batch) -> Iterator[_Change | None]:
+        analyzer = self.settings.analyzer
+        for number, analysis in enumerate(map(analyzer.analyze, batch.titles, batch.texts), self._next):
+            fits = max(len(analysis.tokens), analysis.length + analyzer.title_weight) < MAX_OCCURRENCES
+            yield (number, log.ADDED, analysis.length, *pack_occurrences(analysis)) if fits else None
 
-    def _removals(self, numbers: list[int]) -> Iterator[tuple[int, int, int | None, list[str], bytes | None]]:
+    def _removals(self, numbers: list[int]) -> Iterator[_Change]:
         for number in numbers:
-            held = log.tokens_of(self.sql, number)
+            held: list[str] | list[int] | None = log.tokens_of(self.sql, number)
             if held is None:
-                vector = codec.decode_vectors(vectors.read(self.sql, [number]), 2**31)
-                held = list(tokens.names(self.sql, vector.keys.tolist()).values())
+                held = codec.tokens_in_vector(*vectors.read(self.sql, [number]))
             yield number, log.REMOVED, None, held, None
 
-    def _log(self, changes: Iterable[tuple[int, int, int | None, list[str], bytes | None]]) -> bool:
+    def _log(self, changes: Iterable[_Change | None]) -> bool:
         """Append to the log, or return False if there is not room for all."""
         entries, backlog = [], self._backlog
-        for number, (document, change, length, held, occurrences) in enumerate(changes, self._next):
+        for number, found in enumerate(changes, self._next):
+            if found is None:
+                return False
+            document, change, length, held, occurrences = found
             backlog += _ENTRY_COST + len(held) + len(occurrences or b"") // 64
             if backlog > MAX_BACKLOG:
                 return False
+            stamp = log.new_stamp()
             entries.append(
-                Entry(number, log.new_stamp(), backlog, document, change, length, to_json(held), occurrences)
+                Entry(number, stamp, backlog, document, change, length, to_json(held), occurrences)
             )
         log.append(self.sql, entries)
         self._next, self._backlog = self._next + len(entries), backlog

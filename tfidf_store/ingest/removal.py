@@ -19,21 +19,27 @@ class Names:
                 )
             if name and documents.is_storable_name(name):
                 self._names.append(name)
-        self._spans = [span for name in self._names for span in places.spans(name)]
+        self._places = places
 
     def documents(self, sql: Sql) -> list[int]:
         """Return the documents that the names stand for, oldest first."""
-        by_name = documents.named(sql, self._names) + origins.imported(sql, self._names)
-        by_place = origins.read_from(sql, self._spans) + origins.imported_from(sql, self._spans)
-        return sorted({*by_name, *by_place})
+        numbers = documents.named(sql, self._names)
+        if not origins.are_any(sql):
+            return numbers
+        spans = self._spans()
+        by_place = origins.read_from(sql, spans) + origins.imported_from(sql, spans)
+        return sorted({*numbers, *origins.imported(sql, self._names), *by_place})
 
-    def forget(self, sql: Sql) -> None:
-        """Forget the options of the folders that are named, and what was known about their files."""
-        origins.forget(sql, self._spans)
+    def remove(self, writer: Writer, numbers: list[int], *, is_all: bool) -> None:
+        """Remove some or all of those documents, and what was known of the files and folders that go with them."""
+        if not origins.are_any(writer.sql):
+            writer.remove(numbers)
+            return
+        if is_all:
+            origins.forget(writer.sql, self._spans())
+        sources = origins.sources_of(writer.sql, numbers)
+        writer.remove(numbers)
+        origins.forget_emptied(writer.sql, sources)
 
-
-def remove_documents(writer: Writer, numbers: list[int]) -> None:
-    """Remove documents, and leave no trace of a file that has none left."""
-    sources = origins.sources_of(writer.sql, numbers)
-    writer.remove(numbers)
-    origins.forget_emptied(writer.sql, sources)
+    def _spans(self) -> origins.Spans:
+        return [span for name in self._names for span in self._places.spans(name)]

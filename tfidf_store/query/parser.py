@@ -1,7 +1,6 @@
 """From any typed string to the words that score and the clauses that choose. No string is an error."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
@@ -10,11 +9,10 @@ from tfidf_store.errors import InvalidInputError
 MAX_QUERY_CHARACTERS = 1_000_000
 PREFIX_MARK = "*"
 
-_HAS_OPERATOR = re.compile(r'["“„«*]|(?<!\S)[+-]')
+_HAS_OPERATOR = re.compile(r'["“„«*+-]')
 _PART = re.compile(
-    r"""(?<!\S) (?P<sign> [+-] (?![+-]) )?
-        (?: [(\[]* ["“„«] (?P<phrase> [^"“”„«»]* ) ["”“»] | (?P<chunk> \S+ ) )
-      | (?P<rest> \S+ )""",
+    r"""(?: (?<!\S) (?P<sign> [+-] ) (?= [^\s+-] ) )?
+        (?: [(\[]{0,3} ["“„«] (?P<phrase> [^"“”„«»]* ) ["”“»] | (?P<chunk> \S+ ) )""",
     re.VERBOSE,
 )
 _CLOSING_PUNCTUATION = ".,;:!?)]"
@@ -36,50 +34,52 @@ class Query(NamedTuple):
     """The loose tokens, and those of the required phrases."""
 
 
-class Part(NamedTuple):
-    """A stretch of the query: `sign` is "+", "-" or "", and a phrase is required unless excluded."""
-
-    sign: str
-    text: str
-    start: int
-    ends_in_prefix: bool = False
+Part = tuple[str, str, int, bool]
+"""A stretch of the query: its sign ("+", "-" or ""), text and start, and whether it ends in a prefix."""
 
 
-def split_parts(text: str, literal: bool = False) -> Iterator[Part]:
+def split_parts(text: str, literal: bool = False) -> list[Part]:
     """Cut a query at its operators. Neighbouring loose words stay together, as they can form n-grams."""
     if not isinstance(text, str):
         raise InvalidInputError(f"the query must be a string, not {type(text).__name__}")
     if len(text) > MAX_QUERY_CHARACTERS:
         raise InvalidInputError(f"the query is over {MAX_QUERY_CHARACTERS:,} characters; shorten it")
+    if literal or not _HAS_OPERATOR.search(text):
+        return [("", text, 0, False)]
+    parts: list[Part] = []
     loose_start = 0
-    for match in () if literal or not _HAS_OPERATOR.search(text) else _PART.finditer(text):
-        sign, phrase, chunk, _ = match.groups()
-        starred = chunk.rstrip(_CLOSING_PUNCTUATION) if chunk else ""
+    for match in _PART.finditer(text):
+        sign, phrase, chunk = match.groups()
         if phrase is not None:
-            part = Part(sign or "+", phrase, match.start("phrase"))
-        elif sign or starred.endswith(PREFIX_MARK):
-            part = Part(sign or "", chunk, match.start("chunk"), starred.endswith(PREFIX_MARK))
+            part = (sign or "+", phrase, match.start("phrase"), False)
+        elif (is_prefix := chunk.rstrip(_CLOSING_PUNCTUATION).endswith(PREFIX_MARK)) or sign:
+            part = (sign or "", chunk, match.start("chunk"), is_prefix)
         else:
             continue
-        if match.start() > loose_start + 1 or text[loose_start : match.start()].strip():
-            yield Part("", text[loose_start : match.start()], loose_start)
-        yield part
+        if loose := text[loose_start : match.start()].rstrip():
+            parts.append(("", loose, loose_start, False))
+        parts.append(part)
         loose_start = match.end()
     if loose_start < len(text):
-        yield Part("", text[loose_start:], loose_start)
+        parts.append(("", text[loose_start:], loose_start, False))
+    return parts
 
 
 def parse(text: str, analyzer: Analyzer, *, match: str = "any", literal: bool = False) -> Query:
     """Return what a query asks of a store that has this analyzer."""
     if match not in ("any", "all"):
         raise InvalidInputError(f"unknown match {match!r}; choose 'any' or 'all'")
+    parts = split_parts(text, literal)
+    if parts[0] == ("", text, 0, False) and match == "any" and not analyzer.language:
+        tokens = analyzer.words(text)
+        return Query(tokens, [], [], tokens + analyzer.ngrams_of(tokens) if analyzer.ngrams > 1 else tokens)
     optional: list[str] = []
     loose: list[str] = []
     in_phrases: list[str] = []
     required: list[Clause] = []
     excluded: list[Clause] = []
     ngrams: list[str] = []
-    for sign, part, _, ends_in_prefix in split_parts(text, literal):
+    for sign, part, _, ends_in_prefix in parts:
         words = analyzer.words(part)
         prefix = _take_prefix(part, words, analyzer) if ends_in_prefix else None
         stems = analyzer.stems(words)

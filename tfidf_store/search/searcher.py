@@ -29,6 +29,9 @@ class Searcher:
         self._scorers: dict[Ranking, Scorer] = {}
         self._by_name: dict[RankingChoice, Scorer] = {}
 
+    def __del__(self) -> None:
+        self.terms.clear()
+
     def ranking(self, choice: RankingChoice) -> Ranking:
         return self.index.settings.ranking if choice is None else ranking_from(choice)
 
@@ -46,7 +49,8 @@ class Searcher:
             ranking, index = self.ranking(choice), self.index
             if ranking not in self._scorers:
                 if len(self._scorers) >= _MAX_SCORERS:
-                    self._scorers, self._by_name, self.terms = {}, {}, TermCache(index)
+                    self._scorers, self._by_name = {}, {}
+                    self.terms.clear()
                 new = (
                     CosineScorer(index, ranking) if isinstance(ranking, TfIdf) else Bm25Scorer(index, ranking)
                 )

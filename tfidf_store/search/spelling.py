@@ -17,11 +17,8 @@ _SHORTEST_FOR_TWO_EDITS = 6
 
 def complete(searcher: Searcher, prefix: str, limit: int, selection: Selection) -> list[str]:
     """Return the commonest words that begin as the last word of `prefix` does."""
-    typed = [
-        word
-        for part in split_parts(prefix, True)
-        for word in searcher.analyzer.words_and_stop_words(part.text)
-    ]
+    [(_, text, _, _)] = split_parts(prefix, literal=True)
+    typed = searcher.analyzer.words_and_stop_words(text)
     found = live_words(searcher.index, typed[-1]) if typed else []
     dfs = _frequencies(searcher, [number for _, number in found], selection)
     ranked = ((-df, word) for (word, _), df in zip(found, dfs, strict=True) if df)

@@ -102,6 +102,20 @@ def decode_vectors(runs: Runs, limit: int) -> Counts:
     return Counts(_sums(gaps, _filled_starts(bounds), 0, limit), counts, bounds)
 
 
+def tokens_in_vector(run: bytes) -> list[int]:
+    """Return the tokens of one vector. For so little, NumPy's set-up would cost more than this loop."""
+    tokens, token, number = [], 0, 0
+    for byte in run:
+        if byte > 127:
+            number = (number | byte - 128) << 7
+            continue
+        if not byte & 1:
+            token += (number | byte) >> 1
+            tokens.append(token)
+        number = 0
+    return tokens
+
+
 def _filled_starts(bounds: Ints) -> Ints:
     return bounds[sizes_of(bounds).nonzero()[0]]
 

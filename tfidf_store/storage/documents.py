@@ -35,6 +35,7 @@ def _having(name: str) -> Select[Any]:
 
 _WHOLE = Statement(lambda: _whole("number"))
 _WHOLE_BY_ID = Statement(lambda: _whole("id"))
+_INDEXED = Statement(lambda: select(_d.title, _d.text).select_from(_listed_documents))
 _FIELDS = {
     "id": Statement(lambda: select(_d.id).select_from(_listed_documents)),
     "source": Statement(lambda: select(_d.source).select_from(_listed_documents)),
@@ -115,7 +116,7 @@ def add(sql: Sql, numbers: Sequence[int], batch: Batch) -> None:
 def set_metadata(sql: Sql, number: int, encoded: str) -> None:
     sql.rows(_DELETE_METADATA, listed=str([number]))
     if encoded:
-        sql.insert(metadata, document=[number], json=[encoded])
+        sql.insert_row(metadata, (number, encoded))
 
 
 def remove(sql: Sql, numbers: list[int]) -> None:
@@ -179,6 +180,12 @@ def field_values(sql: Sql, field: Field, numbers: list[int]) -> list[Any]:
     """Return one field of each document, in the order asked, with None where it has none."""
     values = column_of(sql.rows(_FIELDS[field], listed=str(numbers)))
     return json.loads(f"[{','.join(value or 'null' for value in values)}]") if field == "metadata" else values
+
+
+def titles_and_texts(sql: Sql, numbers: list[int]) -> tuple[list[str | None], list[str]]:
+    """Return what the index is made from, in the order asked. A document that is gone has an empty text."""
+    found = sql.rows(_INDEXED, listed=str(numbers))
+    return [title for title, _ in found], [text or "" for _, text in found]
 
 
 def rows(sql: Sql, numbers: list[int]) -> list[Row]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, bindparam, delete, func, null, select, true, update
 
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage.schema import log, settings, tokens
+from tfidf_store.storage.schema import log, settings
 from tfidf_store.storage.sql import Sql, Statement, column_of
 
 ADDED, REMOVED, EDITED = 1, -1, 0
@@ -28,8 +28,10 @@ _HEAD = Statement(
 )
 _SINCE = Statement(lambda: select(log).where(log.c.number >= bindparam("number")).order_by(log.c.number))
 _TOKENS = Statement(lambda: select(log.c.tokens).where(log.c.number == bindparam("number")))
-_REMOVED = Statement(
-    lambda: select(log.c.document).where(log.c.number > bindparam("number"), log.c.change == REMOVED)
+_CHANGED = Statement(
+    lambda: select(log.c.document).where(
+        log.c.number > bindparam("number"), log.c.change == bindparam("change")
+    )
 )
 _STRIP = Statement(
     lambda: update(log).where(log.c.tokens.is_not(None)).values(tokens=null(), occurrences=null())
@@ -48,9 +50,8 @@ _TRIM = Statement(
 
 def _frequency_changes() -> Select[Any]:
     held = func.json_each(log.c.tokens).table_valued("value")
-    number = select(tokens.c.number).where(tokens.c.token == held.c.value).scalar_subquery()
     return (
-        select(held.c.value, number, func.sum(log.c.change))
+        select(held.c.value, func.sum(log.c.change))
         .select_from(log.join(held, true()))
         .where(log.c.number > bindparam("after"))
         .group_by(held.c.value)
@@ -70,9 +71,9 @@ class Entry(NamedTuple):
     change: int = EDITED
     length: int | None = None
     tokens: str | None = None
-    """The document's distinct tokens, as a JSON array."""
+    """The document's distinct tokens as a JSON array: their numbers if it is settled, else their names."""
     occurrences: bytes | None = None
-    """Each occurrence's place in that array, then each one's position: all int32, little-endian."""
+    """For each occurrence the place of its token's first one, and then each position: uint16, little-endian."""
 
 
 class Head(NamedTuple):
@@ -107,7 +108,8 @@ def head(sql: Sql) -> Head:
 
 
 def append(sql: Sql, entries: Sequence[Entry]) -> None:
-    sql.insert(log, **dict(zip(Entry._fields, zip(*entries, strict=True), strict=False)))
+    for entry in entries:
+        sql.insert_row(log, entry)
 
 
 def since(sql: Sql, number: int) -> list[Entry]:
@@ -121,13 +123,13 @@ def tokens_of(sql: Sql, document: int) -> list[str] | None:
     return json.loads(rows[0][0]) if rows and rows[0][0] else None
 
 
-def removed_since(sql: Sql, number: int) -> list[int]:
-    """Return the documents that later entries remove."""
-    return column_of(sql.rows(_REMOVED, number=number))
+def changed_since(sql: Sql, number: int, change: int) -> list[int]:
+    """Return the documents that later entries add, or remove, in order."""
+    return sorted(column_of(sql.rows(_CHANGED, number=number, change=change)))
 
 
-def frequency_changes(sql: Sql, after: int) -> list[tuple[str, int | None, int]]:
-    """Sum the later entries by token: the token, its number if it is settled, and the change in its df."""
+def frequency_changes(sql: Sql, after: int) -> list[tuple[str | int, int]]:
+    """Sum the later entries by token, as the view of frequencies does: the token, and the change in its df."""
     return sql.rows(_FREQUENCY_CHANGES, after=after)
 
 

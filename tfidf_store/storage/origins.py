@@ -84,6 +84,9 @@ def _forget_in_spans(table: Table) -> Statement:
     )
 
 
+_ARE_ANY = Statement(
+    lambda: select(exists(folders.select()) | exists(files.select()) | exists(imports.select()))
+)
 _FOLDERS = Statement(lambda: select(folders))
 _SAVE_FOLDER = Statement(lambda: insert(folders).prefix_with("OR REPLACE"))
 _STAMPS = Statement(_stamps)
@@ -124,6 +127,11 @@ _SOURCES = Statement(
 _FORGET_EMPTIED = [_forget_emptied(table) for table in (files, imports)]
 _FORGET = [_forget_in_spans(table) for table in (folders, files)]
 _LAST_NUMBERS = Statement(lambda: union_all(*(select(func.max(table.c.last)) for table in (files, imports))))
+
+
+def are_any(sql: Sql) -> bool:
+    """Say whether any folder, file or import is on record."""
+    return bool(sql.rows(_ARE_ANY)[0][0])
 
 
 def saved_folders(sql: Sql) -> dict[str, str]:

@@ -28,7 +28,7 @@ def read(sql: Sql) -> SavedSettings:
 
 def write(sql: Sql, analyzer: str, ranking: str) -> None:
     sql.rows(_CLEAR)
-    sql.insert(settings, stamp=[log.new_stamp()], analyzer=[analyzer], ranking=[ranking])
+    sql.insert_row(settings, SavedSettings(log.new_stamp(), analyzer, ranking))
 
 
 def restamp(sql: Sql) -> None:

@@ -64,7 +64,7 @@ def read(sql: Sql) -> Snapshot:
 
 def write(sql: Sql, state: Snapshot) -> None:
     sql.rows(_CLEAR)
-    sql.insert(snapshot, **{name: [value] for name, value in state._asdict().items()})
+    sql.insert_row(snapshot, state)
 
 
 def read_array(sql: Sql, array: Array, size: int) -> NDArray[Any]:

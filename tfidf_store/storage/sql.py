@@ -105,6 +105,10 @@ class Sql:
                 self.run(_insert_text(table, names, row_count), flat[start : start + size])
                 start += size
 
+    def insert_row(self, table: Table, row: Sequence[Any]) -> None:
+        """Insert one whole row."""
+        self.run(_insert_text(table, None, 1), row)
+
     def disown(self) -> None:
         """Put a connection that a fork copied mid-transaction out of reach, and never let it be closed.
 
@@ -147,7 +151,8 @@ def column_of(rows: Iterable[Row]) -> list[Any]:
 
 
 @cache
-def _insert_text(table: Table, names: tuple[str, ...], row_count: int) -> str:
+def _insert_text(table: Table, names: tuple[str, ...] | None, row_count: int) -> str:
+    names = tuple(table.columns.keys()) if names is None else names
     # Our transaction undoes a failure. OR FAIL spares SQLite a copy of each page that the statement touches.
     one_row = str(
         insert(table)

@@ -16,12 +16,12 @@ _READ = Statement(
 _DELETE = Statement(lambda: delete(vectors).where(vectors.c.document.in_(select(_listed.c.value))))
 
 
-def read(sql: Sql, documents: list[int]) -> Runs:
+def read(sql: Sql, documents: list[int]) -> list[bytes]:
     """Return the documents' runs, in the order asked."""
     runs = column_of(sql.rows(_READ, listed=str(documents)))
     if None in runs:
         raise CorruptStoreError("a document's vector is missing")
-    return Runs.join(runs)
+    return runs
 
 
 def add(sql: Sql, documents: Sequence[int], runs: Runs) -> None:
