@@ -1,0 +1,29 @@
+"""Virtual environments for `check` and `demo`, made with nothing but the standard library."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def prepare(name: str, requirement: str) -> Path:
+    """Install this checkout in `.venv-NAME`, unless that is up to date, and return its folder of programs."""
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"Python 3.11 or newer is needed, not {sys.version.split()[0]}; run this with a newer one")
+    home = ROOT / f".venv-{name}"
+    programs = home / ("Scripts" if os.name == "nt" else "bin")
+    # An environment cannot be moved, so its place is among the things that it was made for.
+    wanted = f"{home}\n{sys.version}\n{requirement}\n".encode() + (ROOT / "pyproject.toml").read_bytes()
+    stamp = home / "made-for"
+    if not stamp.exists() or stamp.read_bytes() != wanted:
+        print(f"Setting up {home.name}, which later runs will reuse.", file=sys.stderr)
+        for step in (
+            [sys.executable, "-m", "venv", "--clear", home],
+            [programs / "python", "-m", "pip", "install", "--quiet", "--editable", requirement],
+        ):
+            if subprocess.run(step, cwd=ROOT).returncode:
+                sys.exit(f"{home.name} could not be set up; mend the cause shown above, and run this again")
+        stamp.write_bytes(wanted)
+    return programs
