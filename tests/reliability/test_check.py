@@ -36,7 +36,10 @@ DAMAGE = {
         "looked up",
     ),
     "position": ("UPDATE tfidf_positions SET runs = flip(runs, 0)", "postings of"),
-    "positions' start": ("UPDATE tfidf_positions SET starts = flip(starts, 2, 1) WHERE length(starts) > 2", ""),
+    "positions' start": (
+        "UPDATE tfidf_positions SET starts = flip(starts, 2, 1) WHERE length(starts) > 2",
+        "",
+    ),
     "segment": ("UPDATE tfidf_segments SET stop = stop + 1", "do not cover"),
     "vector": (
         f"UPDATE tfidf_vectors SET run = flip(run, 1) WHERE document = {OLDEST}",

@@ -13,6 +13,8 @@ from tfidf_store.query.parser import PREFIX_MARK
 
 _CACHE_BYTES = 192 << 20
 _TERM_BYTES = 1200
+_LOOKUP_COST = 16
+_CALL_COST = 100
 _DENSE_SHARE = 1 / 8
 _DENSE_STORE = 1_000_000
 """A term in this share of a store this large gets an array of all counts. Smaller stores can afford more."""
@@ -24,7 +26,7 @@ class Term:
     """The live postings of one token, or of all the words with one prefix."""
 
     __slots__ = (
-        "cache", "counts", "dense", "name", "numbers", "places", "places_seen", "seen", "slots", "used",
+        "cache", "counts", "dense", "lookups", "name", "numbers", "places", "places_seen", "seen", "slots", "used",
         "version", "weighted",
     )  # fmt: skip
 
@@ -38,6 +40,7 @@ class Term:
         """The count for every slot, kept for common terms in which slots are looked up."""
         self.places: Ints = _NO_PLACES
         """Slot × 2³² + position for each occurrence, read when a phrase needs them. Dead slots stay."""
+        self.lookups = 0
         self.seen = self.places_seen = 0
         """How many slots there were when the postings, and the places, were last read."""
         self.version = self.used = -1
@@ -46,7 +49,10 @@ class Term:
     def counts_at(self, slots: Ints) -> Ints:
         """Return the count in each of these live slots, which is 0 where the term is absent."""
         if self.dense is None:
-            if len(self.slots) * _DENSE_STORE < _DENSE_SHARE * self.seen * min(self.seen, _DENSE_STORE):
+            # Search the postings until that has cost as much as an array of all counts would.
+            self.lookups += len(slots) + _CALL_COST
+            is_rare = len(self.slots) * _DENSE_STORE < _DENSE_SHARE * self.seen * min(self.seen, _DENSE_STORE)
+            if is_rare or self.lookups * _LOOKUP_COST < len(self.slots):
                 places = self.slots.searchsorted(slots.astype(np.int32, copy=False))
                 return self.counts.take(places, mode="clip") * (self.slots.take(places, mode="clip") == slots)
             self.dense = np.zeros(self.seen, self.counts.dtype)

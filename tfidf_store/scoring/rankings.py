@@ -1,5 +1,6 @@
 """The ways to score a document, and their names."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args
@@ -28,9 +29,8 @@ class TfIdf:
 
     def idf_of(self, documents: int, df: Any) -> Any:
         """Return the idf for one df, or for an array of them."""
-        if self.idf == "smooth":
-            return np.log((1 + documents) / (1 + df)) + 1
-        return np.log(documents / df)
+        log = math.log if type(df) is int else np.log
+        return log((1 + documents) / (1 + df)) + 1 if self.idf == "smooth" else log(documents / df)
 
     def tf_of(self, counts: Ints, length: int) -> Floats:
         """Return the tf for each count in a text of this length."""
@@ -67,9 +67,8 @@ class BM25:
         object.__setattr__(self, "k1", real_number("k1", self.k1, 0, 1000))
         object.__setattr__(self, "b", real_number("b", self.b, 0, 1))
 
-    def idf_of(self, documents: int, df: Any) -> Any:
-        """Return the idf for one df, or for an array of them."""
-        return np.log1p((documents - df + 0.5) / (df + 0.5))
+    def idf_of(self, documents: int, df: int) -> float:
+        return math.log1p((documents - df + 0.5) / (df + 0.5))
 
     def tf_of(self, counts: Ints, lengths: Ints, mean_length: float) -> Floats:
         """Return the tf for each count, given the length of its document."""

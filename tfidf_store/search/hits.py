@@ -19,12 +19,13 @@ from tfidf_store.storage.sql import Row
 class Hit:
     """A document that matched. It holds its own copy of the text, and works the rest out when asked."""
 
-    def __init__(self, row: Row, score: float, query: Query, analyzer: Analyzer) -> None:
+    def __init__(self, row: Row, score: float, asked: tuple[Query, Analyzer]) -> None:
+        if row[0] is None:
+            raise CorruptStoreError("the index lists a document that is not there")
         self.id: str = row[0]
         self.score = score
         self._row = row
-        self._query = query
-        self._analyzer = analyzer
+        self._asked = asked
 
     @property
     def text(self) -> str:
@@ -93,7 +94,7 @@ class Hit:
 
     @cached_property
     def _marker(self) -> Marker:
-        return Marker(self.text, self._query, self._analyzer)
+        return Marker(self.text, *self._asked)
 
     @cached_property
     def _passage(self) -> Passage:
@@ -104,6 +105,4 @@ def load_hits(index: Index, slots: Ints, scores: Floats, query: Query) -> list[H
     if not len(slots):
         return []
     rows = documents.rows(index.sql, index.documents.take(slots).tolist())
-    if any([row[0] is None for row in rows]):  # noqa: C419
-        raise CorruptStoreError("the index lists a document that is not there")
-    return list(map(Hit, rows, scores.tolist(), repeat(query), repeat(index.settings.analyzer)))
+    return list(map(Hit, rows, scores.tolist(), repeat((query, index.settings.analyzer))))

@@ -6,16 +6,18 @@ looked up, for documents that are in the running. This is MaxScore with block ma
 """
 
 import math
+from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
 
-from tfidf_store.arrays import NO_FLOATS, NO_INTS, Floats, Ints, Mask, ranges
+from tfidf_store.arrays import Floats, Ints, Mask, ranges
 from tfidf_store.search.summing import Sums, add_up, cut_set_by, only, whole_lists
 from tfidf_store.search.weighted import Peaks, QueryVector
 
 _SEEDS = 4
 _FEW = 300
+_TOO_MANY = 2000
 _POSTINGS_PER_SEARCH = 60
 
 
@@ -30,33 +32,35 @@ class Pruning:
         self._long = [factor for factor in query.factors if factor[0].is_long]
         self._long.sort(key=lambda factor: len(factor[0].term.slots))
 
-        # From each long term on, the most that the rest can add to a document: in each block, and anywhere.
-        peaks, tops = zip(*[term.peaks(tf) for term, tf in reversed(self._long)], strict=True)
-        for earlier, later in zip(peaks[1:], peaks, strict=False):
-            earlier += later
-        reach = list(accumulate(tops))
-        if query.is_orthogonal:
-            # A document's vector has length 1, so terms add at most their own length in the query.
-            squares = accumulate([tf * tf * term.scale for term, tf in reversed(self._long)])
-            reach = list(map(min, reach, map(math.sqrt, squares)))
-        self._block_reach: tuple[Peaks, ...] = peaks[::-1]
-        self._reach = reach[::-1]
+        self._block_reach: list[Peaks] = []
+        """From each long term on, the most that the rest can add to a document in each block."""
+        self._reach = self._reach_of([term.limit(tf) for term, tf in self._long])
+        """The same for any document at all."""
 
     def candidates(self) -> Sums:
         """Return slots among which the best k are, with their uncorrected sums."""
-        slots, sums = NO_INTS, NO_FLOATS
-        if self._short:
-            slots, sums = add_up(whole_lists(self._short), self._slot_count, self._mask)
-            hopes = self._hopes(slots, sums, 0)
-            if len(slots) > _FEW or self._reach[0] > sums.min(initial=math.inf):
-                self._seed_from(slots, sums, hopes)
-                slots, sums = only(hopes >= self._cut, slots, sums)
+        slots, sums = add_up(whole_lists(self._short), self._slot_count, self._mask)
+        if len(slots) <= _FEW:
+            totals = sums + self._query.sums_at(slots, self._long) if len(slots) else sums
+            self._raise_cut(slots, totals)
+            if self._reach[0] < self._cut:
+                return slots, totals
+        else:
+            self._seed_from(slots, sums, sums)
+            slots, sums = only(sums >= self._cut - self._reach[0], slots, sums)
+
+        # So far no long term has been weighed, and most queries end that way.
         place = 0
-        if self._reach[0] >= self._cut:
-            self._seed_from_best_blocks()
-            place = sum(reach >= self._cut for reach in self._reach)
-        if place:
-            slots, sums = self._with_long_terms(slots, sums, place)
+        if self._reach[0] >= self._cut or len(slots) > _TOO_MANY:
+            self._use_peaks()
+            hopes = self._hopes(slots, sums, 0)
+            if len(slots) > _TOO_MANY:
+                self._seed_from(slots, sums, sums + hopes)
+            if self._reach[0] >= self._cut:
+                self._seed_from_best_blocks()
+            slots, sums = only(hopes >= self._cut, slots, sums)
+            if place := sum(reach >= self._cut for reach in self._reach):
+                slots, sums = self._with_long_terms(slots, sums, place)
         while place < len(self._long) and len(slots) > _FEW:
             slots, sums = only(self._hopes(slots, sums, place) >= self._cut, slots, sums)
             if len(slots) > _FEW:
@@ -64,21 +68,35 @@ class Pruning:
                 place += 1
         return slots, sums + self._query.sums_at(slots, self._long[place:])
 
+    def _reach_of(self, limits: Sequence[float]) -> list[float]:
+        """Return the most that the long terms from each one on can add, given the most that each can."""
+        reach = list(accumulate(reversed(limits)))
+        if self._query.is_orthogonal:
+            # A document's vector has length 1, so terms add at most their own length in the query.
+            squares = accumulate([tf * tf * term.scale for term, tf in reversed(self._long)])
+            reach = list(map(min, reach, map(math.sqrt, squares)))
+        return reach[::-1]
+
+    def _use_peaks(self) -> None:
+        peaks, tops = zip(*[term.peaks(tf) for term, tf in self._long], strict=True)
+        for place in reversed(range(len(peaks) - 1)):
+            np.add(peaks[place], peaks[place + 1], out=peaks[place])
+        self._block_reach, self._reach = list(peaks), self._reach_of(tops)
+
     def _hopes(self, slots: Ints, sums: Floats, place: int) -> Floats:
         """Return the most that these sums can become with the long terms from one on."""
+        if not self._block_reach:
+            return sums + self._reach[place]
         more = self._block_reach[place].take(slots >> self._bits).astype(np.float64)
         if self._query.is_orthogonal:
             np.minimum(more, self._reach[place], out=more)
         more += sums
         return more
 
-    def _seed_from(self, slots: Ints, sums: Floats, hopes: Floats) -> None:
-        count = _SEEDS * self._k
-        if len(slots) > count:
-            promising = (sums + hopes).argpartition(-count)[-count:]
-            slots, sums = slots[promising], sums[promising]
-        if len(slots) >= self._k:
-            self._raise_cut(slots, sums + self._query.sums_at(slots, self._long))
+    def _seed_from(self, slots: Ints, sums: Floats, promise: Floats) -> None:
+        count = min(_SEEDS * self._k, len(slots))
+        seeds = promise.argpartition(-count)[-count:]
+        self._raise_cut(slots[seeds], sums[seeds] + self._query.sums_at(slots[seeds], self._long))
 
     def _seed_from_best_blocks(self) -> None:
         """Score the documents of the rarest long term in the blocks that promise most."""

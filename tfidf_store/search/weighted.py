@@ -65,6 +65,10 @@ class WeightedTerm:
         weights *= self.scale
         return weights
 
+    def limit(self, tf: float) -> float:
+        """Return what the term can add to a true sum at most, without looking at its postings."""
+        return tf * (math.sqrt(self.scale) if self.scorer.is_cosine else self.scale)
+
     def peaks(self, tf: float) -> tuple[Peaks, float]:
         """Return a number for each block, and one for all, that tf × weight is nowhere above."""
         if self._mark is not self.scorer.mark:
