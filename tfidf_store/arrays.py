@@ -19,8 +19,8 @@ NO_INTS: Ints = np.zeros(0, np.int32)
 NO_FLOATS: Floats = np.zeros(0)
 
 
-# glibc hands large freed blocks back to the kernel, and each temporary array then pays for its page faults
-# anew, which can cost more than the arithmetic. Freeing one block, never touched, raises what counts as large.
+# glibc hands large freed blocks back to the kernel, so each temporary array pays for its page faults anew,
+# which can cost more than the arithmetic. Freeing one untouched block raises what counts as large.
 np.empty(16 << 20, np.uint8)
 
 

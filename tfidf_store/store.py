@@ -399,12 +399,13 @@ class Store:
         self, threshold: float = 0.9, *, ranking: RankingChoice = None, progress: Progress | None = None
     ) -> "Duplicates":
         """Return every pair of documents whose cosine is at or above the threshold."""
-        from tfidf_store.search.duplicates import find_duplicates
+        from tfidf_store.search.duplicates import find_duplicates, read_vectors
 
         if real_number("threshold", threshold, 0, 1) == 0:
             raise InvalidInputError("threshold must be above 0, which every pair would reach")
         with self._reading_at_length() as searcher:
-            return find_duplicates(searcher.index, searcher.cosine(ranking), threshold, progress)
+            vectors = read_vectors(searcher.index, searcher.cosine(ranking))
+        return find_duplicates(vectors, threshold, progress)
 
     def matrix(
         self,

@@ -45,6 +45,8 @@ def small_thresholds(monkeypatch):
         "search.scorers.READING_TOLERANCE": 0.75,
         "search.scorers._LEAST_BLOCK_BITS": 1,
         "search.summing._SMALL_STORE": 0,
+        "search.filtering._CALL_COST": 0,
+        "search.filtering._EARNED_SHARE": 3,
         "search.pruning._SEEDS": 1,
         "search.pruning._FEW": 2,
         "search.pruning._TOO_MANY": 4,

@@ -101,13 +101,13 @@ class PieceTable:
 
     def _differing(self, numbers: Ints, lows: Halves, highs: Halves) -> Ints:
         numbers = numbers.astype(np.intp)
-        return ((self._lows.take(numbers) != lows) | (self._highs.take(numbers) != highs)).nonzero()[0]
+        return np.flatnonzero((self._lows.take(numbers) != lows) | (self._highs.take(numbers) != highs))
 
     def _take_free(self, lines: Ints) -> Ints:
         """Of those who ask for the same free line, one gets it. Return which; they must then fill it."""
-        askers = (self._lines.take(lines) == 0).nonzero()[0]
+        askers = np.flatnonzero(self._lines.take(lines) == 0)
         self._lines[lines[askers]] = askers
-        return askers[self._lines.take(lines[askers]) == askers]
+        return askers.compress(self._lines.take(lines[askers]) == askers)
 
     def _make_room(self, size: int) -> None:
         self._lines = np.zeros(1 << size.bit_length(), np.int32)

@@ -94,7 +94,8 @@ class Lexicon:
         words, field_bounds = _words_of(scan, meanings)
         stems, stem_names = meanings.stems.take(words).astype(np.int64), list(self._stems)
         room = field_bounds[1:].repeat(sizes_of(field_bounds)) - np.arange(len(words))
-        found, shorter, names = [], stems, stem_names
+        found: list[Ints] = []
+        shorter, names = stems, stem_names
         for size in range(2, self._analyzer.ngrams + 1):
             starts = (room >= size).nonzero()[0]
             keys, places = np.unique(shorter[starts] << 32 | stems[starts + size - 1], return_inverse=True)

@@ -86,7 +86,7 @@ class Norms:
         review_all |= self._settled != index.snapshot.settled or not is_in_band or self.floor < tolerance
         touched = index.touched[self._touched :]
         if self._settled != index.snapshot.settled:
-            # The settlement gave new tokens other numbers, so the documents that hold them are measured again.
+            # The settlement renumbered the new tokens, so the documents that hold them are measured again.
             self.squares = self.squares[: self._settled_slots]
         self._note_version()
         self.is_exact = False

@@ -28,7 +28,7 @@ class Settlement:
         self._pipeline = Pipeline(Lexicon(index.settings.analyzer, self._number), index.slot_count)
 
     def take_log(self) -> None:
-        """Redo the log's writes in bulk. A document that has been removed again is empty, and keeps its slot."""
+        """Redo the log's writes in bulk. A document that is gone again is empty, and keeps its slot."""
         if added := log.changed_since(self._sql, self._index.version, log.ADDED):
             self._pipeline.put(added, *documents.titles_and_texts(self._sql, added))
         if removed := log.changed_since(self._sql, self._index.version, log.REMOVED):

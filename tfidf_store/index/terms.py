@@ -17,7 +17,7 @@ _LOOKUP_COST = 16
 _CALL_COST = 100
 _DENSE_SHARE = 1 / 8
 _DENSE_STORE = 1_000_000
-"""A term in this share of a store this large gets an array of all counts. Smaller stores can afford more."""
+"""A term in this share of a store this large may get an array of all counts. Smaller stores afford more."""
 _NO_COUNTS: Ints = np.zeros(0, np.uint8)
 _NO_PLACES: Ints = np.zeros(0, np.int64)
 
@@ -54,7 +54,9 @@ class Term:
             is_rare = len(self.slots) * _DENSE_STORE < _DENSE_SHARE * self.seen * min(self.seen, _DENSE_STORE)
             if is_rare or self.lookups * _LOOKUP_COST < len(self.slots):
                 places = self.slots.searchsorted(slots.astype(np.int32, copy=False))
-                return self.counts.take(places, mode="clip") * (self.slots.take(places, mode="clip") == slots)
+                counts = self.counts.take(places, mode="clip")
+                counts *= self.slots.take(places, mode="clip") == slots
+                return counts
             self.dense = np.zeros(self.seen, self.counts.dtype)
             self.dense[self.slots] = self.counts
             self.cache.size += self.dense.nbytes

@@ -31,7 +31,7 @@ class Names:
         return sorted({*numbers, *origins.imported(sql, self._names), *by_place})
 
     def remove(self, writer: Writer, numbers: list[int], *, is_all: bool) -> None:
-        """Remove some or all of those documents, and what was known of the files and folders that go with them."""
+        """Remove some or all of those documents, and the record of files and folders that go with them."""
         if not origins.are_any(writer.sql):
             writer.remove(numbers)
             return

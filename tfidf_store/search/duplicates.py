@@ -6,6 +6,7 @@ tails at it. Only documents that meet in a token where that product reaches the 
 """
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +49,17 @@ class _Rows(NamedTuple):
     bounds: Ints
 
 
-def find_duplicates(index: Index, ranking: TfIdf, threshold: float, progress: Progress | None) -> Duplicates:
-    slots, row_of_slot, rows = _distinct_rows(index, ranking)
+class Vectors(NamedTuple):
+    """The documents that weigh anything: their ids, the row of each, and the rows. Copies share a row."""
+
+    ids: list[str]
+    row_numbers: Ints
+    rows: _Rows
+
+
+def find_duplicates(vectors: Vectors, threshold: float, progress: Progress | None) -> Duplicates:
+    """The store is not needed for this, the long part."""
+    all_ids, row_of_slot, rows = vectors
     firsts, seconds, scores = [NO_INTS], [NO_INTS], [NO_FLOATS]
     for first, second in _candidates(rows, threshold, progress):
         cosines = _cosines(rows, first, second)
@@ -64,14 +74,13 @@ def find_duplicates(index: Index, ranking: TfIdf, threshold: float, progress: Pr
     is_paired = np.zeros(row_count, bool)
     is_paired[first] = is_paired[second] = True
     members = is_paired[row_of_slot]
-    ids = documents.field_values(index.sql, "id", index.documents[slots[members]].tolist())
+    ids = list(compress(all_ids, members.tolist()))
     return Duplicates(
         ids, row_of_slot[members], first, second, np.concatenate([np.ones(len(copied)), *scores])
     )
 
 
-def _distinct_rows(index: Index, ranking: TfIdf) -> tuple[Ints, Ints, _Rows]:
-    """Return the slots that weigh anything, the row of each, and the rows. Copies share a row."""
+def read_vectors(index: Index, ranking: TfIdf) -> Vectors:
     by_rarity = index.df.argsort(kind="stable")
     rarity, rarity_idfs = by_rarity.argsort(), idfs(index, ranking, by_rarity)
     seen: dict[bytes, int] = {}
@@ -104,11 +113,8 @@ def _distinct_rows(index: Index, ranking: TfIdf) -> tuple[Ints, Ints, _Rows]:
         )
     seen.clear()
     keys, weights, tails, sizes = map(np.concatenate, zip(*parts, strict=True))
-    return (
-        np.concatenate(slots),
-        np.array(row_of_slot, np.int32),
-        _Rows(keys, weights, tails, bounds_of(sizes)),
-    )
+    ids = documents.field_values(index.sql, "id", index.documents[np.concatenate(slots)].tolist())
+    return Vectors(ids, np.array(row_of_slot, np.int32), _Rows(keys, weights, tails, bounds_of(sizes)))
 
 
 def _tails(weights: Floats, bounds: Ints) -> np.ndarray[tuple[int], np.dtype[np.float32]]:

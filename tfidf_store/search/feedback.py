@@ -11,7 +11,7 @@ from tfidf_store.search.searcher import Searcher
 from tfidf_store.search.selection import Selection
 from tfidf_store.search.weighted import QueryVector
 
-_DOCUMENTS = 5
+_DOCUMENTS = 10
 _WORDS = 20
 _WEIGHTING = TfIdf()
 

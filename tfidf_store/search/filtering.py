@@ -16,6 +16,8 @@ from tfidf_store.storage import documents
 _MASK_BYTES = 32 << 20
 _MAX_MASKS = 512
 _MAX_COLUMNS = 16
+_CALL_COST = 5000
+_EARNED_SHARE = 1 / 4
 _LISTED_SHARE = 1 / 16
 
 
@@ -32,6 +34,7 @@ class Filters:
         self._index = index
         self._columns: dict[str, Column] = {}
         self._kept: dict[Filter, _Kept] = {}
+        self._spent: Counter[int] = Counter()
 
     def selection(self, where: Filter | None) -> Selection:
         """Return the slots that pass."""
@@ -43,6 +46,19 @@ class Filters:
         if kept.version != index.version:
             self._update(kept, where)
         return kept.selection
+
+    def has_mask(self, where: Filter) -> bool:
+        return where in self._kept
+
+    def earns_mask(self, where: Filter, matches: int) -> bool:
+        """Say whether to test every document, and not just one search's matches.
+
+        A filter earns its mask once testing matches has cost a good part of what the mask would.
+        """
+        if len(self._spent) > _MAX_MASKS:
+            self._spent.clear()
+        self._spent[hash(where)] += matches + _CALL_COST
+        return self._spent[hash(where)] > _EARNED_SHARE * self._index.slot_count
 
     def passing_documents(self, where: Filter, among: list[int] | None) -> list[int]:
         """Return the numbers of the documents that pass, of some or of all."""

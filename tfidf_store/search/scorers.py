@@ -5,6 +5,7 @@ Only the correction is costly, and it is never above 1 / floor.
 """
 
 from abc import ABC, abstractmethod
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ class Scorer(ABC):
         return float(self.ranking.idf_of(self.index.document_count, df))
 
     def scale(self, df: int) -> float:
-        """Return what a term's weights are multiplied by: its idf in the document, and for a cosine in the query."""
+        """Return what a term's weights are multiplied by: its idf, twice for a cosine."""
         return self.idf(df) ** (2 if self.is_cosine else 1)
 
     def corrected(self, slots: Ints, sums: Floats) -> Floats:
@@ -126,7 +127,9 @@ class CosineScorer(Scorer):
         index = self.index
         is_saved = self.ranking == index.settings.cosine
         if self.version < 0 or (is_saved and self.version < index.snapshot.settled):
-            self.norms = Norms(index, self.ranking)
+            with index.sql.reading_once() if self.version < 0 else nullcontext():
+                self.norms = Norms(index, self.ranking)
+                self.norms.follow(READING_TOLERANCE)
         changed = self.norms.follow(READING_TOLERANCE)
         self.is_exact = self.norms.is_exact
         self.floor = 1.0 if self.is_exact else self.norms.floor

@@ -107,7 +107,8 @@ class Reading:
         try:
             if shared.searcher is None or shared.lock.was_broken or not shared.searcher.index.catch_up(sql):
                 shared.searcher, shared.lock.was_broken = None, False
-                shared.searcher = Searcher(Index(sql))
+                with sql.reading_once():
+                    shared.searcher = Searcher(Index(sql))
             return shared.searcher
         except BaseException as error:
             self.__exit__(type(error), error, None)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tfidf_store.arrays import NO_FLOATS, NO_INTS, Floats, Ints, distinct
 from tfidf_store.models import Where, real_number, whole_number
-from tfidf_store.query.filters import field_name, parse_filter
+from tfidf_store.query.filters import Filter, field_name, parse_filter
 from tfidf_store.query.parser import Query, parse
 from tfidf_store.search import top
 from tfidf_store.search.feedback import expanded
@@ -99,7 +99,13 @@ def _prepare(
     where, choice, match, literal, _, expand = matching
     scorer = searcher.scorer(choice)
     query = parse(text, searcher.analyzer, match=match, literal=literal)
-    selection = filtered(searcher, where)
+    selection = EVERYTHING
+    if where is not None:
+        condition = parse_filter(where)
+        if expand or searcher.filters.has_mask(condition):
+            selection = searcher.filters.selection(condition)
+        else:
+            selection = _passing_matches(searcher, condition, searcher.query_vector(scorer, query.scored))
     if query.required or query.excluded:
         selection = select(searcher.terms, query, selection)
     if not query.scored or (selection.listed is not None and not len(selection.listed)):
@@ -108,6 +114,14 @@ def _prepare(
     if expand:
         query, vector = expanded(searcher, query, vector, selection)
     return query, vector if vector.factors or vector.matches_all else None, selection
+
+
+def _passing_matches(searcher: Searcher, condition: Filter, vector: QueryVector) -> Selection:
+    """Apply a filter that has no mask yet. One search should not have to read every document's metadata."""
+    if vector.matches_all or searcher.filters.earns_mask(condition, vector.postings):
+        return searcher.filters.selection(condition)
+    slots = _matches(vector, EVERYTHING, None) if vector.factors else NO_INTS
+    return Selection(None, slots[searcher.filters.passes(condition, slots)])
 
 
 def _least(min_score: float) -> float:

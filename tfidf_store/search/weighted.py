@@ -36,6 +36,11 @@ class WeightedTerm:
         "version",
     )
 
+    _peaks: Peaks
+    _top: float
+    _lift: float
+    """How far the weights may have risen since the peaks were measured."""
+
     def __init__(self, term: Term, scorer: Scorer) -> None:
         self.term = term
         self.scorer = scorer

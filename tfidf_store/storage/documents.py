@@ -62,7 +62,7 @@ _DELETE_METADATA = Statement(lambda: delete(metadata).where(metadata.c.document.
 
 
 class Batch(NamedTuple):
-    """Sound documents, column by column. Unlike a million objects, that gives the garbage collector no work."""
+    """Sound documents, column by column. Unlike objects, columns give the garbage collector no work."""
 
     ids: list[str]
     texts: list[str]

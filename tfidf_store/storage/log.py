@@ -73,7 +73,7 @@ class Entry(NamedTuple):
     tokens: str | None = None
     """The document's distinct tokens as a JSON array: their numbers if it is settled, else their names."""
     occurrences: bytes | None = None
-    """For each occurrence the place of its token's first one, and then each position: uint16, little-endian."""
+    """For each occurrence the place of its token's first one, then each position: little-endian uint16."""
 
 
 class Head(NamedTuple):
@@ -129,7 +129,7 @@ def changed_since(sql: Sql, number: int, change: int) -> list[int]:
 
 
 def frequency_changes(sql: Sql, after: int) -> list[tuple[str | int, int]]:
-    """Sum the later entries by token, as the view of frequencies does: the token, and the change in its df."""
+    """Sum the later entries by token, as the view of frequencies does, into the change in each df."""
     return sql.rows(_FREQUENCY_CHANGES, after=after)
 
 

@@ -109,6 +109,21 @@ class Sql:
         """Insert one whole row."""
         self.run(_insert_text(table, None, 1), row)
 
+    @contextmanager
+    def reading_once(self) -> Iterator[None]:
+        """Surround a long read of pages that will not be wanted again. Fresh memory for them would cost more
+        than reading them does, so SQLite is made to reuse a little.
+        """
+        if self._is_borrowed:
+            yield
+            return
+        [(pages,)] = self.run("PRAGMA cache_size")
+        try:
+            self.run("PRAGMA cache_size = 100")
+            yield
+        finally:
+            self.run(f"PRAGMA cache_size = {pages}")
+
     def disown(self) -> None:
         """Put a connection that a fork copied mid-transaction out of reach, and never let it be closed.
 
