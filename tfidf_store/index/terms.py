@@ -17,7 +17,7 @@ _LOOKUP_COST = 16
 _CALL_COST = 100
 _DENSE_SHARE = 1 / 8
 _DENSE_STORE = 1_000_000
-"""A term in this share of a store this large may get an array of all counts. Smaller stores afford more."""
+"""A term in that share of a store this large may get an array of all counts; smaller stores afford more."""
 _NO_COUNTS: Ints = np.zeros(0, np.uint8)
 _NO_PLACES: Ints = np.zeros(0, np.int64)
 

@@ -131,7 +131,8 @@ def _sums(gaps: Ints, starts: Ints, origins: Ints | int, limit: int) -> Ints:
     """Undo `_gaps`, in place: each run's first gap is made to lead back from the end of the run before."""
     if not len(gaps):
         return gaps
-    lasts: Ints = np.add.reduceat(gaps, starts, dtype=np.int64) + origins
+    lasts = np.add.reduceat(gaps, starts, dtype=np.int64)
+    lasts += origins
     if lasts[lasts.argmax()] >= limit:
         raise CorruptStoreError("a number is out of range")
     gaps[starts] += origins

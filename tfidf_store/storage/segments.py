@@ -1,8 +1,8 @@
 """Segments, and the blocks that hold their postings and positions.
 
 A block is one row with the runs of neighbouring tokens: about 1 KB of them, or one long run. Its key is the
-segment's number × 2³² + its first token. Its directory is little-endian uint16: each token's distance from the
-first, and then where each one's run starts. The positions row with the same key has starts of its own.
+segment's number × 2³² + its first token. Its directory is little-endian uint16: each token's distance from
+the first, then where each one's run starts. The positions row with the same key has starts of its own.
 """
 
 import sys
