@@ -41,7 +41,7 @@ def small_thresholds(monkeypatch):
         "index.terms._CACHE_BYTES": 120_000,
         "storage.segments._BLOCK_BYTES": 40,
         "storage.segments._BLOCKS_PER_SCAN": 5,
-        "storage.snapshot._PAGE_BYTES": 64,
+        "storage.snapshot._PAGE_SIZE": 8,
         "search.scorers.READING_TOLERANCE": 0.75,
         "search.scorers._LEAST_BLOCK_BITS": 1,
         "search.summing._SMALL_STORE": 0,

@@ -1,6 +1,7 @@
 """The state of the index at its last settlement: a few numbers, and flat arrays in pages.
 
-A page's key is its array's number × 2³² + its place in the array.
+A page's key is its array's number × 2³² + its place in the array. A page of integers has the narrowest signed
+type that holds them, which its size tells.
 """
 
 from enum import Enum
@@ -13,11 +14,12 @@ from sqlalchemy import bindparam, delete, select
 from tfidf_store.arrays import grown
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.storage.schema import INDEX_TABLES, arrays, snapshot
-from tfidf_store.storage.sql import Sql, Statement, column_of, each
+from tfidf_store.storage.sql import Sql, Statement, each
 
-_PAGE_BYTES = 8000
+_PAGE_SIZE = 1000
 _PAGES_PER_READ = 64
 _SPAN = 1 << 32
+_INTEGERS = {width: np.dtype(f"<i{width}") for width in (1, 2, 4, 8)}
 
 _listed = each("listed")
 _READ = Statement(lambda: select(snapshot))
@@ -70,33 +72,40 @@ def write(sql: Sql, state: Snapshot) -> None:
 def read_array(sql: Sql, array: Array, size: int) -> NDArray[Any]:
     """Return an array that is known to have `size` elements, with room for it to grow."""
     number, dtype = array.value
-    byte_count = size * np.dtype(dtype).itemsize
-    first, last = number * _SPAN, number * _SPAN + (byte_count - 1) // _PAGE_BYTES
+    first, last = number * _SPAN, number * _SPAN + (size - 1) // _PAGE_SIZE
+    cut_short = f"the array of {array.name.lower()} is cut short"
     if size < 0 or (size and not sql.rows(_PAGES, low=last, high=last)):
-        raise CorruptStoreError(f"the array of {array.name.lower()} is cut short")
-    values = grown(np.zeros(0, dtype), size)
-    memory, filled = values.view(np.uint8).data, 0
+        raise CorruptStoreError(cut_short)
+    values, filled = grown(np.zeros(0, dtype), size), 0
     for low in range(first, last + 1, _PAGES_PER_READ):
-        for page in column_of(sql.rows(_PAGES, low=low, high=low + _PAGES_PER_READ - 1)):
-            memory[filled : filled + len(page)] = page
-            filled += len(page)
-    if filled != byte_count:
-        raise CorruptStoreError(f"the array of {array.name.lower()} is cut short")
+        for (page,) in sql.rows(_PAGES, low=low, high=low + _PAGES_PER_READ - 1):
+            count = min(_PAGE_SIZE, size - filled)
+            stored = _INTEGERS[len(page) // count] if values.dtype.kind == "i" else dtype
+            values[filled : filled + count] = np.frombuffer(page, stored)
+            filled += count
+    if filled != size:
+        raise CorruptStoreError(cut_short)
     return values
 
 
 def write_array(sql: Sql, array: Array, values: NDArray[Any], saved: NDArray[Any]) -> None:
     """Store an array, writing only the pages in which it differs from what is saved."""
     number, dtype = array.value
-    per_page = _PAGE_BYTES // np.dtype(dtype).itemsize
-    shared = min(len(values), len(saved)) // per_page
-    whole = slice(shared * per_page)
-    differs = (values[whole] != saved[whole]).reshape(shared, per_page).any(axis=1)
-    stale = [*differs.nonzero()[0].tolist(), *range(shared, -(-max(len(values), len(saved)) // per_page))]
+    shared = min(len(values), len(saved)) // _PAGE_SIZE
+    whole = slice(shared * _PAGE_SIZE)
+    differs = (values[whole] != saved[whole]).reshape(shared, _PAGE_SIZE).any(axis=1)
+    stale = [*differs.nonzero()[0].tolist(), *range(shared, -(-max(len(values), len(saved)) // _PAGE_SIZE))]
     sql.rows(_DELETE_PAGES, listed=str([number * _SPAN + page for page in stale]))
-    kept = [page for page in stale if page * per_page < len(values)]
-    pages = [values[page * per_page : (page + 1) * per_page].astype(dtype).tobytes() for page in kept]
+    kept = [page for page in stale if page * _PAGE_SIZE < len(values)]
+    pages = [_packed(values[page * _PAGE_SIZE : (page + 1) * _PAGE_SIZE].astype(dtype)) for page in kept]
     sql.insert(arrays, page=[number * _SPAN + page for page in kept], data=pages)
+
+
+def _packed(page: NDArray[Any]) -> bytes:
+    if page.dtype.kind != "i":
+        return page.tobytes()
+    bits = int(page.max()).bit_length() + 1  # No value is below -1.
+    return page.astype(next(dtype for width, dtype in _INTEGERS.items() if 8 * width >= bits)).tobytes()
 
 
 def clear_index(sql: Sql) -> None:
