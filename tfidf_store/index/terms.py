@@ -26,8 +26,8 @@ class Term:
     """The live postings of one token, or of all the words with one prefix."""
 
     __slots__ = (
-        "cache", "counts", "dense", "lookups", "name", "numbers", "places", "places_seen", "seen", "slots", "used",
-        "version", "weighted",
+        "cache", "counts", "dense", "lookups", "name", "numbers", "places", "places_seen", "seen", "slots",
+        "used", "version", "weighted",
     )  # fmt: skip
 
     def __init__(self, name: str, cache: "TermCache") -> None:
