@@ -168,3 +168,20 @@ def test_every_export_exists_and_every_error_is_ours():
     exports = [getattr(tfidf_store, name) for name in tfidf_store.__all__]
     errors = [each for each in exports if isinstance(each, type) and issubclass(each, Exception)]
     assert set(errors) == {StoreError, *StoreError.__subclasses__()}
+
+
+def test_a_chunk_does_not_replace_a_document_from_elsewhere(store):
+    store.add_many([Document("mine", id="b#1"), Document("old", id="b")])
+    with pytest.raises(InvalidInputError, match="'b#1'"):
+        store.add("p q. r s.", id="b", chunk=2)
+    assert [document.text for document in store.documents()] == ["mine", "old"]
+
+
+def test_importing_a_file_that_has_lost_its_records_keeps_the_earlier_ones(store, tmp_path):
+    path = tmp_path / "records.csv"
+    path.write_text("id,text\n1,one\n")
+    store.import_records(path)
+    path.write_text("")
+    with pytest.raises(StoreError, match="no records now"):
+        store.import_records(path)
+    assert store.ids() == ["1"]

@@ -4,7 +4,6 @@ import copy
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Self
 
 from tfidf_store.analysis.analyzer import Analyzer
@@ -49,7 +48,7 @@ class Store:
         timeout: float = 30,
     ) -> None:
         analyzer, chosen = _checked_settings(analyzer, ranking)
-        self._database = opening.connect(target, real_number("timeout", timeout, 0), readonly)
+        self._database = opening.connect(target, real_number("timeout", timeout, 0, 1e9), readonly)
         self._shared = SharedSearcher()
         self._settings: Settings | None = None
         try:
@@ -87,7 +86,7 @@ class Store:
         assert document.id is not None
         with self._writing() as writer:
             if chunk is not None:
-                writer.remove(documents.named(writer.sql, [document.id]))
+                writer.make_room_for_chunks(document.id, batches)
             for batch in batches:
                 writer.add(batch)
         return document.id
@@ -286,17 +285,17 @@ class Store:
 
     def search_many(self, queries: Iterable[str], **options: Any) -> list[list[Hit]]:
         """Return what `search` would for each query, all from one snapshot."""
-        if isinstance(queries, str):
+        if isinstance(queries, str) or not isinstance(queries, Iterable):
             raise InvalidInputError("search_many takes several queries; use search for a single one")
         listed = list(queries)
         page = Page(**{name: options.pop(name) for name in Page._fields if name in options})
-        matching = Matching(**options)
+        matching = Matching.of(**options)
         with self._reading() as searcher:
             return [searching.search(searcher, query, matching, page) for query in listed]
 
     def count(self, query: str | None = None, *, where: Where | None = None, **options: Any) -> int:
         """Return how many documents match. It takes `search`'s options, but for those about the page."""
-        matching = Matching(where, **options)
+        matching = Matching.of(where=where, **options)
         with self._reading() as searcher:
             return len(searching.matches(searcher, query, matching))
 
@@ -304,7 +303,7 @@ class Store:
         self, key: str, query: str | None = None, *, where: Where | None = None, **options: Any
     ) -> dict[Any, int]:
         """Return how many of the matching documents have each value of a metadata key, commonest first."""
-        matching = Matching(where, **options)
+        matching = Matching.of(where=where, **options)
         with self._reading() as searcher:
             return searcher.filters.facets(field_name(key), searching.matches(searcher, query, matching))
 
@@ -387,7 +386,13 @@ class Store:
         with self._reading() as searcher:
             selection = searching.filtered(searcher, where)
             return similarity.similar(
-                searcher, id, text or "", searcher.cosine(ranking), selection, min_score, limit
+                searcher,
+                id,
+                "" if text is None else text,
+                searcher.cosine(ranking),
+                selection,
+                min_score,
+                limit,
             )
 
     def similarity(self, id_a: str, id_b: str, *, ranking: RankingChoice = None) -> float:
@@ -477,7 +482,7 @@ class Store:
         """Write a consistent copy to a new file, while others go on writing."""
         from tfidf_store.storage.backup import back_up
 
-        back_up(self._database, Path(path))
+        back_up(self._database, opening.checked_path(path))
 
     def close(self) -> None:
         """Close our connections. An app's own stays open."""

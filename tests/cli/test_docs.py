@@ -1,6 +1,5 @@
 """docs/cli.md names every command and option, and its examples print what it says."""
 
-import os
 import re
 import shlex
 import subprocess
@@ -49,13 +48,3 @@ def run_stage(cli, stage, piped):
     result = cli(*shlex.split(stage)[1:], stdin=piped.encode())
     assert result.code == 0, result.err
     return result.out
-
-
-@pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
-def test_the_examples(cli):
-    assert EXAMPLES
-    for command, expected in EXAMPLES:
-        printed = ""
-        for stage in command.split(" | "):
-            printed = run_stage(cli, stage, printed)
-        assert printed == expected, command

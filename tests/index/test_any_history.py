@@ -192,7 +192,9 @@ class History:
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_answers_equal_the_oracle_after_any_history(tmp_path, seed):
+def test_answers_equal_the_oracle_after_any_history(tmp_path, monkeypatch, seed):
+    if seed % 3 == 0:  # Never measure afresh, which would hide what patching gets wrong.
+        monkeypatch.setattr("tfidf_store.index.norms._PATCHED_SHARE", 1e9)
     history = History(tmp_path / "store.db", seed)
     for step in range(1, 301):
         history.step()

@@ -220,3 +220,53 @@ def test_expand_finds_a_document_that_shares_no_word_with_the_query(store_of):
     assert ids(store.search("heart -repair -secret", expand=True)) == documents[:1]
     assert ids(store.search("+heart", expand=True)) == documents[:1]
     assert all(0 < hit.score <= 1 for hit in store.search("hear*", expand=True))
+
+
+@pytest.mark.parametrize("ranking", ["tfidf", "classic", "sklearn"])
+def test_a_prefix_does_not_match_other_words_with_the_same_stem(store_of, ranking):
+    store = store_of(
+        "running late", "a good run", "run running", analyzer=Analyzer("english"), ranking=ranking
+    )
+    assert set(ids(store.search("runn*"))) == {"running late", "run running"}
+    assert ids(store.search("good -runn*")) == ["a good run"]
+    assert store.count("runn*") == 2
+    assert store.search("runn*", where={"$id": "a good run"}) == []
+    assert sum(term.contribution for term in store.explain("runn* run", "run running").terms) <= 1 + 1e-12
+
+
+def test_a_prefix_in_a_script_without_spaces_is_more_than_its_last_character(store_of):
+    store = store_of("我喜欢北京的天气", "京都の寺")
+    assert ids(store.search("北京*")) == ids(store.search("+欢北京*")) == ["我喜欢北京的天气"]
+    assert (store.complete("北京"), store.complete("北")) == (["北京"], ["北", "北京"])
+
+
+def test_operators_see_an_ngram_whose_words_the_vocabulary_lacks(store_of):
+    store = store_of(
+        "pizza in new york", "pizza", analyzer=Analyzer(ngrams=2, vocabulary=["new york", "pizza"])
+    )
+    assert ids(store.search('pizza -"new york"')) == ["pizza"]
+    assert (
+        ids(store.search('"new york"'))
+        == ids(store.search("new york pizza", match="all"))
+        == ["pizza in new york"]
+    )
+    assert store.search('"new york"')[0].highlights == [(9, 12), (13, 17)]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda store: store.count("cats", limit=3), "'limit'"),
+        (lambda store: store.count(ranking="pagerank"), "pagerank"),
+        (lambda store: store.search_many(["cats"], limt=3), "'limt'"),
+        (lambda store: store.search_many(None), "several queries"),
+        (lambda store: store.similar(text=0), "string"),
+        (lambda store: store.matrix().transform(None), "several texts"),
+        (lambda store: store.backup(None), "not a path"),
+        (lambda store: store.backup("a\0b"), "not a path"),
+        (lambda store: store.add_files("a.txt", encoding="idna"), "encoding"),
+    ],
+)
+def test_bad_arguments_are_named(store_of, call, message):
+    with pytest.raises(InvalidInputError, match=message):
+        call(store_of(*PETS))

@@ -77,3 +77,15 @@ def test_a_hit_outlives_its_store(store_of):
         "line": 1,
         "page": None,
     }
+
+
+def test_a_block_is_not_cut_inside_a_word(store_of):
+    store = store_of(
+        *(Document("," * n + "concatenate," + "b," * 3000 + " nate") for n in range(4085, 4160, 4))
+    )
+    assert {len(hit.highlights) for hit in store.search("nate", limit=99)} == {1}
+
+
+def test_a_phrase_that_overlaps_itself(store_of):
+    [hit] = store_of("no no no yes no").search('"no no" ' * 3)
+    assert hit.highlights == [(0, 2), (3, 5), (6, 8)]

@@ -83,7 +83,7 @@ def test_a_search_sees_one_snapshot(store, path, monkeypatch):
 
     def replace_after_the_first_read(text):
         seen.append(text)
-        if len(seen) == 3:
+        if text.startswith("SELECT") and sum(each.startswith("SELECT") for each in seen) == 2:
             other.remove("launch")
 
     with other:

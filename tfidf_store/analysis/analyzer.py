@@ -82,9 +82,10 @@ class Analyzer:
             counts[place], done = len(found), place + 1
         return words + pieces[done:], counts
 
-    def words_and_stop_words(self, text: str) -> list[str]:
-        """Return all of the text's folded words."""
-        return split_words(text, self.fold_accents)
+    def last_word(self, text: str) -> Span | None:
+        """Return the longest word that ends the text, even a stop word: it may be the start of another."""
+        spans = word_spans(text, self.fold_accents)[-2:]
+        return next((span for span in spans if span.end == spans[-1].end), None)
 
     def spans(self, text: str) -> list[Span]:
         """Return `words`, each with its place in the text."""

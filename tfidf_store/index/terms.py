@@ -26,8 +26,8 @@ class Term:
     """The live postings of one token, or of all the words with one prefix."""
 
     __slots__ = (
-        "cache", "counts", "dense", "lookups", "name", "numbers", "places", "places_seen", "seen", "slots",
-        "used", "version", "weighted",
+        "cache", "counts", "dense", "least_df", "lookups", "name", "numbers", "places", "places_seen", "seen",
+        "slots", "used", "version", "weighted",
     )  # fmt: skip
 
     def __init__(self, name: str, cache: "TermCache") -> None:
@@ -40,11 +40,15 @@ class Term:
         """The count for every slot, kept for common terms in which slots are looked up."""
         self.places: Ints = _NO_PLACES
         """Slot × 2³² + position for each occurrence, read when a phrase needs them. Dead slots stay."""
-        self.lookups = 0
+        self.lookups = self.least_df = 0
         self.seen = self.places_seen = 0
         """How many slots there were when the postings, and the places, were last read."""
         self.version = self.used = -1
         self.weighted: dict[object, Any] = {}
+
+    @property
+    def df(self) -> int:
+        return max(len(self.slots), self.least_df)
 
     def counts_at(self, slots: Ints) -> Ints:
         """Return the count in each of these live slots, which is 0 where the term is absent."""
@@ -180,13 +184,15 @@ class TermCache:
         """A prefix counts in a document as often as the most frequent of its completions there."""
         index, analyzer = self.index, self.index.settings.analyzer
         words = dict(live_words(index, term.name.removesuffix(PREFIX_MARK)))
-        numbers: Iterable[int | None] = words.values()
-        if analyzer.language:
-            numbers = index.vocabulary.numbers(index.sql, analyzer.stems(list(words)))
-        term.numbers = sorted({number for number in numbers if number is not None})
+        term.numbers = list(words.values())
         counts = np.zeros(index.slot_count, np.int32)
-        for part in index.postings(term.numbers) if term.numbers else ():
+        for part in index.postings(term.numbers) if words else ():
             np.maximum.at(counts, part.slots, part.counts.astype(np.int32))
+        if analyzer.language:
+            # Documents' vectors are made of stems, and a prefix must not outweigh its stem.
+            stems = index.vocabulary.numbers(index.sql, analyzer.stems(list(words)))
+            term.numbers = list({number for number in stems if number is not None})
+            term.least_df = int(index.df[term.numbers].max(initial=0))
         slots = ((counts > 0) & index.is_live).nonzero()[0]
         term.slots, term.counts, term.dense, term.seen, term.weighted = NO_INTS, _NO_COUNTS, None, 0, {}
         term.append(slots.astype(np.int32), counts[slots])

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.settings import Settings, read_settings, write_settings
 from tfidf_store.index.tail import MAX_OCCURRENCES, pack_occurrences
@@ -62,6 +63,15 @@ class Writer:
             with reporting_damage():
                 self.settlement().add(numbers, batch)
         documents.add(self.sql, numbers, batch)
+
+    def make_room_for_chunks(self, source: str, batches: list[Batch]) -> None:
+        """Remove what a source had. The chunks' ids are our own making, so they may replace nothing else."""
+        self.remove(documents.named(self.sql, [source]))
+        if taken := documents.named(self.sql, [id for batch in batches for id in batch.ids]):
+            [id] = documents.field_values(self.sql, "id", taken[:1])
+            raise InvalidInputError(
+                f"a chunk of {source!r} would replace {id!r}; remove that, or use another id"
+            )
 
     def remove(self, numbers: list[int]) -> None:
         """Remove live documents, given in ascending order."""

@@ -45,6 +45,10 @@ def import_records(
                 writer.remove(sorted(earlier))
                 first = writer.next_number
                 count = _Import(writer, reader, options, replace).run(progress)
+                if earlier and not count:
+                    raise UnreadableFileError(
+                        f"{name} has no records now, so its earlier ones stay; remove it if they should go"
+                    )
                 origins.save_import(
                     sql, name, range(first, writer.next_number), is_file=isinstance(file, str)
                 )

@@ -41,8 +41,7 @@ def value_key(value: Any, depth: int = 0) -> Hashable:
         return value
     if value is None or isinstance(value, bool):
         return ("constant", value)
-    if depth > MAX_FILTER_DEPTH:
-        raise InvalidInputError(f"the filter is nested over {MAX_FILTER_DEPTH} deep; flatten it")
+    _check_depth(depth)
     if isinstance(value, list | tuple):
         return ("list", tuple(value_key(item, depth + 1) for item in value))
     if isinstance(value, Mapping):
@@ -80,7 +79,7 @@ class _Parser:
     def conditions(self, where: object, depth: int) -> Filter:
         if type(where) is not dict and not isinstance(where, Mapping):
             raise InvalidInputError(f"a filter must be a mapping such as {{'year': 2024}}, not {where!r:.60}")
-        self._count(depth)
+        _check_depth(depth)
         return self._group("$and", [self._entry(key, value, depth + 1) for key, value in where.items()])
 
     def _entry(self, key: object, value: object, depth: int) -> Filter:
@@ -93,7 +92,10 @@ class _Parser:
         return self._about(field_name(key), value, depth)
 
     def _about(self, field: str, value: Any, depth: int) -> Filter:
-        self._count(depth)
+        _check_depth(depth)
+        self._conditions += 1
+        if self._conditions > MAX_FILTER_CONDITIONS:
+            raise InvalidInputError(f"the filter has over {MAX_FILTER_CONDITIONS:,} conditions; use $in")
         if type(value) in (str, int) or not isinstance(value, Mapping):
             return self._test(field, "$eq", value, depth)
         if not value:
@@ -140,9 +142,7 @@ class _Parser:
             raise InvalidInputError("the filter has an empty condition; say which documents to remove")
         return parts[0] if len(parts) == 1 else Group(operator, tuple(parts))
 
-    def _count(self, depth: int) -> None:
-        self._conditions += 1
-        if depth > MAX_FILTER_DEPTH:
-            raise InvalidInputError(f"the filter is nested over {MAX_FILTER_DEPTH} deep; flatten it")
-        if self._conditions > 2 * MAX_FILTER_CONDITIONS:
-            raise InvalidInputError(f"the filter has over {MAX_FILTER_CONDITIONS:,} conditions; use $in")
+
+def _check_depth(depth: int) -> None:
+    if depth > MAX_FILTER_DEPTH:
+        raise InvalidInputError(f"the filter is nested over {MAX_FILTER_DEPTH} deep; flatten it")

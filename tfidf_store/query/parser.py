@@ -21,7 +21,7 @@ _CLOSING_PUNCTUATION = ".,;:!?)]"
 class Clause(NamedTuple):
     """Holds for a document that has these tokens in a row, and a word with the prefix if there is one."""
 
-    phrase: list[str]
+    phrase: tuple[str, ...]
     prefix: str | None = None
 
 
@@ -67,7 +67,7 @@ def split_parts(text: str, literal: bool = False) -> list[Part]:
 
 def parse(text: str, analyzer: Analyzer, *, match: str = "any", literal: bool = False) -> Query:
     """Return what a query asks of a store that has this analyzer."""
-    if match not in ("any", "all"):
+    if not isinstance(match, str) or match not in ("any", "all"):
         raise InvalidInputError(f"unknown match {match!r}; choose 'any' or 'all'")
     parts = split_parts(text, literal)
     if parts[0] == ("", text, 0, False) and match == "any" and not analyzer.language:
@@ -80,40 +80,48 @@ def parse(text: str, analyzer: Analyzer, *, match: str = "any", literal: bool = 
     excluded: list[Clause] = []
     ngrams: list[str] = []
     for sign, part, _, ends_in_prefix in parts:
-        words = analyzer.words(part)
-        prefix = _take_prefix(part, words, analyzer) if ends_in_prefix else None
+        words, prefix = _split_prefix(part, analyzer) if ends_in_prefix else (analyzer.words(part), None)
         stems = analyzer.stems(words)
         if not stems and not prefix:
             continue
+        if sign:
+            (excluded if sign == "-" else required).append(Clause(_phrase(stems, analyzer), prefix))
         if sign == "-":
-            excluded.append(Clause(stems, prefix))
             continue
         if sign:
-            required.append(Clause(stems, prefix))
             (in_phrases if len(stems) > 1 else loose).extend(stems)
         else:
             optional += words
         if prefix:
             loose.append(prefix)
             if match == "all" and not sign:
-                required.append(Clause([], prefix))
+                required.append(Clause((), prefix))
         if analyzer.ngrams > 1:
-            ngrams += analyzer.ngrams_of(stems)
+            ngrams += analyzer.allowed(analyzer.ngrams_of(stems))
 
     if analyzer.language:
         content = [word for word in optional if word not in analyzer.function_words]
         optional = analyzer.stems(content if content or loose or in_phrases else optional)
     if match == "all":
-        required += [Clause([token]) for token in optional]
+        # A fixed vocabulary may know a word only as part of an n-gram.
+        holders = {
+            stem: ngram for ngram in ngrams for stem in ngram.split(" ") if not analyzer.allowed([stem])
+        }
+        required += [Clause((holders.get(token, token),)) for token in optional]
     loose += optional
-    return Query(loose, required, excluded, loose + in_phrases + ngrams)
+    return Query(
+        loose, list(dict.fromkeys(required)), list(dict.fromkeys(excluded)), loose + in_phrases + ngrams
+    )
 
 
-def _take_prefix(part: str, words: list[str], analyzer: Analyzer) -> str | None:
-    """Take the last word off as a prefix. A stop word is none of `words`, yet it can begin other words."""
-    typed = analyzer.words_and_stop_words(part)
-    if not typed:
-        return None
-    if words[-1:] == typed[-1:]:
-        words.pop()
-    return typed[-1] + PREFIX_MARK
+def _phrase(stems: list[str], analyzer: Analyzer) -> tuple[str, ...]:
+    """A fixed vocabulary may hold a phrase as one token, and not its words."""
+    return tuple((analyzer.vocabulary and analyzer.allowed([" ".join(stems)])) or stems)
+
+
+def _split_prefix(part: str, analyzer: Analyzer) -> tuple[list[str], str | None]:
+    """Return the words before the last, and the last as a prefix."""
+    last = analyzer.last_word(part)
+    if last is None:
+        return [], None
+    return [span.word for span in analyzer.spans(part) if span.start < last.start], last.word + PREFIX_MARK

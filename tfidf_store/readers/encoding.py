@@ -19,7 +19,7 @@ def detect_encoding(data: bytes, *, whole: bool = True) -> str | None:
 
 def check_encoding(encoding: str | None) -> None:
     try:
-        "a".encode("utf-8" if encoding is None else encoding)
+        "a".encode("utf-8" if encoding is None else encoding, "ignore")
     except (LookupError, ValueError):
         raise InvalidInputError(f"unknown encoding {encoding!r}; give one such as utf-8 or cp1252") from None
 

@@ -61,7 +61,8 @@ class Column:
         ascending = np.concatenate((self._in_order(False), self._in_order(True), np.array(flags, np.int32)))
         ranks = np.full(len(self.values), len(ascending))
         ranks[ascending[::-1] if descending else ascending] = np.arange(len(ascending))
-        return ranks.take(codes)
+        found: Ints = ranks.take(codes)
+        return found
 
     def _passing_codes(self, test: Test) -> Ints | list[int]:
         _, operator, operand = test

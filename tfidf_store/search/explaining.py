@@ -61,14 +61,14 @@ def explain(searcher: Searcher, text: str, id: str, ranking: Ranking, literal: b
     for term, query_tf in zip(searcher.terms.get(typed), scorer.query_tfs(list(typed.values())), strict=True):
         if not len(term.slots):
             continue
-        idf, counts = scorer.idf(len(term.slots)), term.counts_at(slots)
+        idf, counts = scorer.idf(term.df), term.counts_at(slots)
         own_sum = vector.sums_at(slots, [(weighted_term(term, scorer), query_tf)])
         share = float(scorer.corrected(slots, own_sum)[0]) / vector.norm
         if isinstance(ranking, BM25):
             tf, query_weight = float(scorer.weights(counts, slots)[0]), query_tf
         else:
             tf, query_weight = float(ranking.tf_of(counts, length)[0]), query_tf * idf / query_length
-        figures = int(counts[0]), tf, len(term.slots), idf, typed[term.name], query_weight
+        figures = int(counts[0]), tf, term.df, idf, typed[term.name], query_weight
         terms.append(TermExplanation(term.name, *figures, tf * idf, share))
 
     query_norm = document_norm = 1.0

@@ -52,5 +52,5 @@ def expanded(
     for token, weight in added.items():
         tfs[token] = tfs.get(token, 0.0) + weight * share
     wider = searcher.weighted_vector(vector.scorer, tfs)
-    wider.matches_all |= vector.matches_all
+    wider.weightless += vector.weightless
     return query._replace(loose=[*query.loose, *added]), wider

@@ -42,7 +42,7 @@ class Matrix:
 
     def transform(self, texts: Iterable[str]) -> Any:
         """Return unit rows for new texts, in the same columns and with the same idf."""
-        if isinstance(texts, str):
+        if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise InvalidInputError("transform takes several texts; pass a list such as [text]")
         known = self._columns
         rows = [

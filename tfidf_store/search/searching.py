@@ -1,11 +1,12 @@
 """A search from its arguments to its hits."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tfidf_store.arrays import NO_FLOATS, NO_INTS, Floats, Ints, distinct
+from tfidf_store.errors import InvalidInputError
 from tfidf_store.models import Where, real_number, whole_number
 from tfidf_store.query.filters import Filter, field_name, parse_filter
 from tfidf_store.query.parser import Query, parse
@@ -29,6 +30,12 @@ class Matching(NamedTuple):
     literal: bool = False
     min_score: float | None = None
     expand: bool = False
+
+    @classmethod
+    def of(cls, **options: Any) -> "Matching":
+        if unknown := options.keys() - cls._fields:
+            raise InvalidInputError(f"unknown option {min(unknown)!r}; choose among {', '.join(cls._fields)}")
+        return cls(**options)
 
 
 class Page(NamedTuple):
@@ -81,10 +88,10 @@ def hits(
 
 def matches(searcher: Searcher, text: str | None, matching: Matching) -> Ints:
     """Return the slots of all the documents that match. Without a query, those that pass the filter."""
+    _, vector, selection = _prepare(searcher, "" if text is None else text, matching)
+    least = None if matching.min_score is None else _least(matching.min_score)
     if text is None:
         return filtered(searcher, matching.where).slots(searcher.index)
-    _, vector, selection = _prepare(searcher, text, matching)
-    least = None if matching.min_score is None else _least(matching.min_score)
     return NO_INTS if vector is None else _matches(vector, selection, least)
 
 
@@ -113,12 +120,12 @@ def _prepare(
     vector = searcher.query_vector(scorer, query.scored)
     if expand:
         query, vector = expanded(searcher, query, vector, selection)
-    return query, vector if vector.factors or vector.matches_all else None, selection
+    return query, vector if vector.factors or vector.weightless else None, selection
 
 
 def _passing_matches(searcher: Searcher, condition: Filter, vector: QueryVector) -> Selection:
     """Apply a filter that has no mask yet. One search should not have to read every document's metadata."""
-    if vector.matches_all or searcher.filters.earns_mask(condition, vector.postings):
+    if vector.weightless or searcher.filters.earns_mask(condition, vector.postings):
         return searcher.filters.selection(condition)
     slots = _matches(vector, EVERYTHING, None) if vector.factors else NO_INTS
     return Selection(None, slots[searcher.filters.passes(condition, slots)])
@@ -131,10 +138,9 @@ def _least(min_score: float) -> float:
 
 def _matches(vector: QueryVector, selection: Selection, least: float | None) -> Ints:
     index = vector.scorer.index
-    if vector.matches_all:
+    if vector.weightless or selection.listed is not None:
         slots = selection.slots(index)
-    elif selection.listed is not None:
-        slots = selection.listed[vector.sums_at(selection.listed) > 0]
+        slots = slots[vector.matches(slots)]
     else:
         lists = [term.term.slots for term, _ in vector.factors]
         if 16 * sum(map(len, lists)) < index.slot_count:

@@ -62,9 +62,9 @@ def _satisfying(cache: TermCache, clauses: list[Clause], among: Selection) -> In
         slots = slots[term.counts_at(slots).nonzero()[0]]
         if not len(slots):
             return slots
+    by_name = dict(zip(names, terms, strict=True))
     for phrase, _ in clauses:
         if len(phrase) > 1 and len(slots):
-            by_name = dict(zip(names, terms, strict=True))
             slots = _with_phrase(cache, [by_name[name] for name in phrase], slots)
     return slots
 

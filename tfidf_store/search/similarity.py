@@ -84,5 +84,5 @@ def similar(
         ]
         query.norm = math.hypot(query.norm, scorer.idf(1) * math.hypot(*unknown))
     tokens = list(counts)
-    found = query if query.factors or query.matches_all else None
+    found = query if query.factors or query.weightless else None
     return hits(searcher, Query(tokens, [], [], tokens), found, selection, min_score, Page(limit))

@@ -21,6 +21,7 @@ _BLOCK_CHARACTERS = 4096
 _OVERLAP = 2 * SNIPPET_CHARACTERS
 _LEAD = 60
 _BREAK = re.compile(r"[\s。，、；！？]|\Z")
+_BLOCK_BREAK = re.compile(r"[\s!-\"$-*,-/:-@\[-`{-~。，、；！？]|\Z")
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？]|\n\s*\n")
 _SPACES = re.compile(r"\s+")
 
@@ -44,10 +45,15 @@ class Marker:
     def __init__(self, text: str, query: Query, analyzer: Analyzer) -> None:
         self._text = text
         self._analyzer = analyzer
-        self._prefixes = tuple(token[:-1] for token in query.loose if token.endswith(PREFIX_MARK))
-        self._phrases = [phrase for phrase, _ in query.required if len(phrase) > 1]
+        self._prefixes = tuple({token[:-1] for token in query.loose if token.endswith(PREFIX_MARK)})
+        phrases = {" ".join(phrase) for phrase, _ in query.required}
+        self._phrases: dict[str, list[tuple[str, list[str]]]] = {}
+        """Each phrase, whole and in tokens, under its first token."""
+        for phrase in filter(lambda phrase: " " in phrase, phrases):
+            self._phrases.setdefault(phrase.partition(" ")[0], []).append((phrase, phrase.split(" ")))
         self._loose = set(query.loose)
-        self._wanted = self._loose.union(*self._phrases)
+        self._wanted = self._loose.union(self._phrases)
+        self._key_count = len(self._loose) + sum(map(len, self._phrases.values()))
         self._stems: dict[str, str] = {}
         self._useful: set[str] = set()
 
@@ -82,7 +88,7 @@ class Marker:
         for block, key_count in self._blocks_with_matches():
             if key_count > most:
                 best, most = block, key_count
-            if most == len(self._loose) + len(self._phrases):
+            if most == self._key_count:
                 break
         return best
 
@@ -111,6 +117,7 @@ class Marker:
                 word for word in new if stems[word] in self._wanted or word.startswith(self._prefixes)
             )
         useful = self._useful & present
+        covered: dict[str, int] = {}
         for place in [place for place, word in enumerate(words) if word in useful] if useful else ():
             word = words[place]
             if stems[word] in self._loose:
@@ -119,16 +126,15 @@ class Marker:
                 yield from (
                     (place, prefix + PREFIX_MARK) for prefix in self._prefixes if word.startswith(prefix)
                 )
-            for phrase in self._phrases:
-                if (
-                    stems[word] == phrase[0]
-                    and [stems[each] for each in words[place : place + len(phrase)]] == phrase
-                ):
-                    yield from ((each, " ".join(phrase)) for each in range(place, place + len(phrase)))
+            for phrase, tokens in self._phrases.get(stems[word], ()):
+                stop = place + len(tokens)
+                if list(map(stems.__getitem__, words[place:stop])) == tokens:
+                    yield from ((each, phrase) for each in range(max(place, covered.get(phrase, 0)), stop))
+                    covered[phrase] = stop
 
     def _break_after(self, place: int) -> int:
         """Return the next place between words, or a place inside one that is far too long."""
-        found = _BREAK.search(self._text, place, place + _LEAD)
+        found = _BLOCK_BREAK.search(self._text, place, place + _OVERLAP)
         return found.start() if found else len(self._text)
 
     def _start_before(self, place: int, lead: int) -> int:

@@ -18,8 +18,8 @@ _SHORTEST_FOR_TWO_EDITS = 6
 def complete(searcher: Searcher, prefix: str, limit: int, selection: Selection) -> list[str]:
     """Return the commonest words that begin as the last word of `prefix` does."""
     [(_, text, _, _)] = split_parts(prefix, literal=True)
-    typed = searcher.analyzer.words_and_stop_words(text)
-    found = live_words(searcher.index, typed[-1]) if typed else []
+    last = searcher.analyzer.last_word(text)
+    found = live_words(searcher.index, last.word) if last else []
     dfs = _frequencies(searcher, [number for _, number in found], selection)
     ranked = ((-df, word) for (word, _), df in zip(found, dfs, strict=True) if df)
     return [word for _, word in heapq.nsmallest(limit, ranked)]
@@ -42,10 +42,12 @@ def suggest(searcher: Searcher, text: str, selection: Selection) -> str | None:
     }
     unknown = [word for word, number in zip(words, numbers, strict=True) if number not in known]
     respelt = _nearest(searcher, unknown[:MAX_RESPELLED_WORDS], selection) if unknown else {}
-    for word, start, end in reversed(spans):
-        if word in respelt:
-            text = text[:start] + respelt[word] + text[end:]
-    return text if respelt else None
+    pieces, done = [], 0
+    for word, start, end in spans:
+        if word in respelt and start >= done:
+            pieces += [text[done:start], respelt[word]]
+            done = end
+    return "".join(pieces) + text[done:] if respelt else None
 
 
 def _can_be_misspelt(word: str) -> bool:

@@ -23,8 +23,9 @@ def best(query: QueryVector, selection: Selection, k: int) -> tuple[Ints, Floats
     slots, scores = in_order(slots, query.scores(sums if scorer.is_exact else scorer.corrected(slots, sums)))
     if len(slots) > k:
         return slots[:k], scores[:k]
-    if query.matches_all:
-        rest = np.setdiff1d(selection.slots(scorer.index)[:k], slots)[: k - len(slots)]
+    if query.weightless:
+        allowed = selection.slots(scorer.index)
+        rest = np.setdiff1d(allowed[query.matches(allowed)][:k], slots)[: k - len(slots)]
         return np.concatenate((slots, rest)), np.concatenate((scores, np.zeros(len(rest))))
     return slots, scores
 

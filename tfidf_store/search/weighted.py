@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_store.arrays import Floats, Ints, grown
+from tfidf_store.arrays import Floats, Ints, Mask, grown
 from tfidf_store.index.terms import Term
 from tfidf_store.search.scorers import Mark, Scorer
 
@@ -49,8 +49,8 @@ class WeightedTerm:
         self.refresh()
 
     def refresh(self) -> None:
-        df = len(self.term.slots)
-        self.version, self.scale, self.is_long = self.scorer.version, self.scorer.scale(df), df > _SHORT
+        self.version, self.scale = self.scorer.version, self.scorer.scale(self.term.df)
+        self.is_long = len(self.term.slots) > _SHORT
         if self._weights is not None:
             self.term.cache.size -= self._weights.nbytes
             self._weights = None
@@ -112,29 +112,36 @@ Factor = tuple[WeightedTerm, float]
 class QueryVector:
     """A document's score is the corrected sum of tf × weight over the factors, divided by `norm`."""
 
-    __slots__ = ("factors", "is_orthogonal", "matches_all", "norm", "postings", "scorer")
+    __slots__ = ("factors", "is_orthogonal", "norm", "postings", "scorer", "weightless")
 
     def __init__(self, scorer: Scorer, terms: list[Term], tfs: dict[str, float], may_overlap: bool) -> None:
         self.scorer = scorer
         self.factors: list[Factor] = []
-        self.matches_all = False
-        """Whether a term weighs nothing, because every document has it."""
+        self.weightless: list[Term] = []
+        """Terms that match with weight 0, as a plain idf has it for a token in every document."""
         squares, postings = 0.0, 0
         for term in terms:
-            if df := len(term.slots):
+            if size := len(term.slots):
                 weighted = term.weighted.get(scorer)
                 if weighted is None or weighted.version != scorer.version:
                     weighted = weighted_term(term, scorer)
                 if scale := weighted.scale:
                     self.factors.append((weighted, tf := tfs[term.name]))
                     squares += tf * tf * scale
-                    postings += df
+                    postings += size
                 else:
-                    self.matches_all = True
+                    self.weightless.append(term)
         overlap = _overlap(self.factors) if may_overlap else 0.0
         self.postings = postings
         self.is_orthogonal = scorer.is_cosine and not overlap
         self.norm = math.sqrt(squares + overlap) if scorer.is_cosine and squares else 1.0
+
+    def matches(self, slots: Ints) -> Mask:
+        """Say of each of these live slots whether it has any of the terms."""
+        is_match = self.sums_at(slots) > 0
+        for term in self.weightless:
+            is_match |= term.counts_at(slots) > 0
+        return is_match
 
     def sums_at(self, slots: Ints, factors: list[Factor] | None = None) -> Floats:
         """Return the uncorrected sum, of all factors or of some, for each of these live slots."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import LargeBinary, cast, column, select, table
@@ -30,19 +31,16 @@ def connect(target: Target, timeout: float, readonly: bool) -> Database:
     """Return the database that a path, ":memory:" or an app's connection stands for."""
     if not isinstance(target, str | os.PathLike):
         return BorrowedDatabase(target, timeout, readonly)
-    name = os.fsdecode(target)
-    if name == ":memory:":
+    if os.fsdecode(target) == ":memory:":
         return MemoryDatabase(timeout, readonly)
-    if not _is_path(name):
-        raise InvalidInputError(f"{name!r} is not a path; name a file, or ':memory:'")
-    return FileDatabase(Path(os.path.expanduser(name)), timeout, readonly)
+    return FileDatabase(checked_path(target), timeout, readonly)
 
 
-def _is_path(name: str) -> bool:
-    try:
-        return bool(name) and b"\0" not in os.fsencode(name)
-    except UnicodeEncodeError:
-        return False
+def checked_path(path: str | os.PathLike[str]) -> Path:
+    with suppress(TypeError, UnicodeEncodeError):
+        if (name := os.fsencode(path)) and b"\0" not in name:
+            return Path(os.path.expanduser(os.fsdecode(name)))
+    raise InvalidInputError(f"{path!r} is not a path; name a file")
 
 
 def revision(sql: Sql) -> str | None:
