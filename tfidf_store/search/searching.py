@@ -1,11 +1,10 @@
 """A search from its arguments to its hits."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfidf_store.arrays import NO_FLOATS, NO_INTS, Floats, Ints, distinct
+from tfidf_store.arrays import NO_INTS, Ints, distinct
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.models import Where, real_number, whole_number
 from tfidf_store.query.filters import Filter, field_name, parse_filter
@@ -13,12 +12,11 @@ from tfidf_store.query.parser import Query, parse
 from tfidf_store.search import top
 from tfidf_store.search.feedback import expanded
 from tfidf_store.search.hits import Hit, load_hits
+from tfidf_store.search.ordering import first_by_field, first_of_sources
 from tfidf_store.search.searcher import RankingChoice, Searcher
 from tfidf_store.search.selection import EVERYTHING, Selection, select
+from tfidf_store.search.top import Ranked
 from tfidf_store.search.weighted import QueryVector
-from tfidf_store.storage import documents
-
-Ranked = tuple[Ints, Floats]
 
 
 class Matching(NamedTuple):
@@ -73,13 +71,13 @@ def hits(
 
     def first(k: int) -> Ranked:
         if order_by is not None:
-            return _first_by_field(searcher, vector, _matches(vector, selection, least), order_by, k)
+            return first_by_field(searcher, vector, _matches(vector, selection, least), order_by, k)
         slots, scores = top.best(vector, selection, k)
         return (slots, scores) if least is None else (slots[scores >= least], scores[scores >= least])
 
     wanted = min(offset + limit, searcher.index.slot_count)
     slots, scores = (
-        first(wanted) if per_source is None else _first_of_sources(searcher, first, wanted, per_source)
+        first(wanted) if per_source is None else first_of_sources(searcher, first, wanted, per_source)
     )
     if offset:
         slots, scores = slots[min(offset, wanted) :], scores[min(offset, wanted) :]
@@ -88,10 +86,11 @@ def hits(
 
 def matches(searcher: Searcher, text: str | None, matching: Matching) -> Ints:
     """Return the slots of all the documents that match. Without a query, those that pass the filter."""
-    _, vector, selection = _prepare(searcher, "" if text is None else text, matching)
     least = None if matching.min_score is None else _least(matching.min_score)
     if text is None:
+        _prepare(searcher, "", matching._replace(where=None))  # So that bad options are still refused.
         return filtered(searcher, matching.where).slots(searcher.index)
+    _, vector, selection = _prepare(searcher, text, matching)
     return NO_INTS if vector is None else _matches(vector, selection, least)
 
 
@@ -155,38 +154,3 @@ def _matches(vector: QueryVector, selection: Selection, least: float | None) -> 
         return slots
     slots = slots[vector.sums_at(slots) >= least * vector.norm * vector.scorer.floor * (1 - 1e-9)]
     return slots[vector.scores_at(slots) >= least]
-
-
-def _first_by_field(searcher: Searcher, vector: QueryVector, slots: Ints, order_by: str, k: int) -> Ranked:
-    """Return the first k by a field's value, and among equal values by score."""
-    if not len(slots):
-        return NO_INTS, NO_FLOATS
-    column = searcher.filters.column(order_by.removeprefix("-"))
-    is_descending = order_by.startswith("-")
-    ranks = column.ranks(slots, is_descending)
-    if len(slots) > k:
-        last = np.partition(ranks, k - 1)[k - 1]
-        ahead = slots[ranks < last]
-        level, _ = top.best(vector, Selection(None, slots[ranks == last]), k - len(ahead))
-        slots = np.concatenate((ahead, level))
-    slots, scores = top.in_order(slots, vector.scores_at(slots))
-    order = column.ranks(slots, is_descending).argsort(kind="stable")
-    return slots[order], scores[order]
-
-
-def _first_of_sources(searcher: Searcher, first: Callable[[int], Ranked], k: int, per_source: int) -> Ranked:
-    """Look ever deeper, until k hits remain when each source keeps only its first few."""
-    index, depth = searcher.index, 4 * k
-    while True:
-        slots, scores = first(min(depth, index.slot_count))
-        taken: dict[str, int] = {}
-        kept = []
-        for place, source in enumerate(
-            documents.field_values(index.sql, "source", index.documents[slots].tolist())
-        ):
-            taken[source] = taken.get(source, 0) + 1
-            if source is None or taken[source] <= per_source:
-                kept.append(place)
-        if len(kept) >= k or len(slots) < depth:
-            return slots[kept[:k]], scores[kept[:k]]
-        depth *= 8

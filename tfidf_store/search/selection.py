@@ -33,7 +33,6 @@ class Selection(NamedTuple):
 
 
 EVERYTHING = Selection()
-NOTHING = Selection(None, NO_INTS)
 
 
 def select(cache: TermCache, query: Query, filtered: Selection) -> Selection:

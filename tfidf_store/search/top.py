@@ -8,13 +8,16 @@ from tfidf_store.search.selection import Selection
 from tfidf_store.search.summing import Sums, add_up, cut_set_by, only, whole_lists
 from tfidf_store.search.weighted import QueryVector
 
+Ranked = tuple[Ints, Floats]
+"""Slots in order, with their scores."""
+
 TIE = 1e-12
 """Scores this close, as a share of their size, differ by rounding alone and count as equal."""
 
 _LOOKUP_COST = 4
 
 
-def best(query: QueryVector, selection: Selection, k: int) -> tuple[Ints, Floats]:
+def best(query: QueryVector, selection: Selection, k: int) -> Ranked:
     """Return the k best slots and their scores, best first, and oldest first among equals."""
     scorer = query.scorer
     slots, sums = _candidates(query, selection, k)
@@ -30,7 +33,7 @@ def best(query: QueryVector, selection: Selection, k: int) -> tuple[Ints, Floats
     return slots, scores
 
 
-def in_order(slots: Ints, scores: Floats) -> tuple[Ints, Floats]:
+def in_order(slots: Ints, scores: Floats) -> Ranked:
     """Sort by score, then by age. Equal scores are made the very same number."""
     if len(slots) < 2:
         return slots, scores
