@@ -36,7 +36,8 @@ def find_problems(sql: Sql, progress: Progress | None) -> list[str]:
     try:
         if problems := documents.sqlite_problems(sql):
             return problems  # Nothing read from a broken B-tree can be trusted, not even to end.
-        problems += [f"the view {name} is missing or altered" for name in opening.changed_views(sql)]
+        if problems := [f"the view {name} is missing or altered" for name in opening.changed_views(sql)]:
+            return problems
         with _reading_anything():
             check = _Check(Index(sql))
         for numbers, batch in stored_batches(sql, progress):

@@ -61,7 +61,7 @@ class _Run:
     """One call, on the folders `tops`. Options for reading that it gives apply to all that is under them."""
 
     def __init__(self, database: Database, tops: list[str], given: Options) -> None:
-        self._database, self._tops, self._given = database, tops, given
+        self._database, self._given = database, given
         self._places = places = Places(database.path)
         self.report = Report()
         with database.reading() as sql:
