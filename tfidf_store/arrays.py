@@ -93,20 +93,23 @@ def find(haystack: Ints, needles: Ints) -> tuple[Ints, Mask]:
     return places, haystack.take(places, mode="clip") == needles
 
 
+class _Buffer(np.ndarray[Any, Any]):
+    """The memory behind a grown array, with room to spare."""
+
+    used: int
+
+
 def grown(array: NDArray[Any], size: int) -> NDArray[Any]:
     """Return the array padded with zeros to `size`, in amortised constant time per new element.
 
-    The result is a view of a buffer with room to spare, which the next call reuses. So only the latest
-    result may be grown.
+    The result may share its start with the array given, so only one of them may be changed from then on.
     """
     if size <= len(array):
         return array
     buffer = array.base
-    is_ours = isinstance(buffer, _Spare) and buffer.used == len(array)
-    if not is_ours or size > len(buffer):  # type: ignore[arg-type]
-        buffer = _Spare(size + size // 8 + 64, array.dtype)
+    if not (isinstance(buffer, _Buffer) and buffer.used == len(array) and size <= len(buffer)):
+        buffer = _Buffer(size + size // 8 + 64, array.dtype)
         buffer[: len(array)] = array
-    assert isinstance(buffer, _Spare)
     buffer.used = size
     view: NDArray[Any] = np.ndarray(size, array.dtype, buffer)
     view[len(array) :] = 0
@@ -119,9 +122,3 @@ def extended(array: NDArray[Any], more: ArrayLike) -> NDArray[Any]:
     longer = grown(array, len(array) + len(more))
     longer[len(array) :] = more
     return longer
-
-
-class _Spare(np.ndarray[Any, Any]):
-    """The buffer behind a grown array."""
-
-    used: int

@@ -141,6 +141,11 @@ def test_a_damaged_sql_index_is_found_and_repaired(sound, path):
         assert "anchor" in store
 
 
+def test_check_finds_an_altered_table(damaged):
+    with damaged("ALTER TABLE tfidf_files RENAME COLUMN last TO lost") as store:
+        assert store.check() == ["the table tfidf_files is missing or altered"]
+
+
 def test_a_write_reports_a_damaged_log(damaged):
     with damaged(DAMAGE["log's size"][0]) as store, pytest.raises(CorruptStoreError):
         store.add("w0")

@@ -34,7 +34,7 @@ def find_problems(sql: Sql, progress: Progress | None) -> list[str]:
     """Return what is wrong with the store, which is nothing if it is sound."""
     problems: list[str] = []
     try:
-        if problems := documents.sqlite_problems(sql):
+        if problems := opening.sqlite_problems(sql):
             return problems  # Nothing read from a broken B-tree can be trusted, not even to end.
         if problems := [f"the view {name} is missing or altered" for name in opening.changed_views(sql)]:
             return problems

@@ -9,7 +9,7 @@ from sqlalchemy import ClauseElement, LargeBinary, Select, bindparam, cast, dele
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.models import Document
-from tfidf_store.storage.schema import documents, metadata, tables
+from tfidf_store.storage.schema import documents, metadata
 from tfidf_store.storage.sql import Row, Sql, Statement, column_of, each, to_json
 
 Field = Literal["id", "source", "metadata"]
@@ -160,12 +160,6 @@ def sizes_after(sql: Sql, number: int) -> list[tuple[int, int]]:
 
 def database_bytes(sql: Sql) -> int:
     return int(sql.run("PRAGMA page_count")[0][0] * sql.run("PRAGMA page_size")[0][0])
-
-
-def sqlite_problems(sql: Sql) -> list[str]:
-    """Return what SQLite itself finds wrong with our tables and their indexes."""
-    found = [line for table in tables.tables for (line,) in sql.run(f"PRAGMA integrity_check({table})")]
-    return [f"SQLite reports: {' '.join(line.split())}" for line in found if line != "ok"]
 
 
 def rebuild_sql_indexes(sql: Sql) -> None:

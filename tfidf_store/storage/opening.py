@@ -89,6 +89,18 @@ def require_current(sql: Sql) -> None:
         raise StoreVersionError(f"the store's format is now {found!r}; upgrade tfidf-store and open it again")
 
 
+def sqlite_problems(sql: Sql) -> list[str]:
+    """Return what is wrong with our tables' columns, and what SQLite finds wrong with their contents."""
+    problems = []
+    for name, each in schema.tables.tables.items():
+        if [column[1] for column in sql.run(f"PRAGMA table_info({name})")] != each.columns.keys():
+            problems.append(f"the table {name} is missing or altered")
+        else:
+            found = column_of(sql.run(f"PRAGMA integrity_check({name})"))
+            problems += [f"SQLite reports: {' '.join(line.split())}" for line in found if line != "ok"]
+    return problems
+
+
 def changed_views(sql: Sql) -> dict[str, str]:
     """Return the name and the right definition of each view that is missing or altered."""
     stored = column_of(sql.rows(_DEFINITIONS))
