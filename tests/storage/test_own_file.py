@@ -137,3 +137,8 @@ def test_plain_sql_sees_the_live_idf_after_every_commit(path):
             assert {token: df for token, df, _, _ in rows} == store.vocabulary()
             for _, df, *idfs in rows:
                 assert idfs == pytest.approx([math.log(n / df), math.log((1 + n) / (1 + df)) + 1])
+
+
+def test_a_large_write_is_in_the_file_when_it_returns(store, path):
+    store.add("." * 30_000_000)
+    assert path.stat().st_size > 30_000_000

@@ -39,21 +39,14 @@ def import_records(
 ) -> int:
     with _identified(source, Places(database.path)) as (name, file):
         reader = RecordReader(file, name=name, encoding=options.encoding, **fields._asdict())
+        kept = f"Nothing from {name} was kept"
         try:
-            with database.writing() as sql, writing(sql) as writer:
-                earlier = {*origins.imported(sql, [name]), *documents.having(sql, "source", [name])}
-                writer.remove(sorted(earlier))
-                first = writer.next_number
-                count = _Import(writer, reader, options, replace).run(progress)
-                if earlier and not count:
-                    raise UnreadableFileError(
-                        f"{name} has no records now, so its earlier ones stay; remove it if they should go"
-                    )
-                origins.save_import(
-                    sql, name, range(first, writer.next_number), is_file=isinstance(file, str)
-                )
+            with database.writing() as sql:
+                with writing(sql) as writer:
+                    count = _Import(writer, reader, options, replace).run(isinstance(file, str), progress)
+                kept = f"{name} was being committed, and was kept whole or not at all"
         except KeyboardInterrupt as error:
-            error.add_note(f"Nothing from {name} was kept; import it again.")
+            error.add_note(f"{kept}; import it again.")
             raise
     return count
 
@@ -102,11 +95,25 @@ class _Import:
 
     def __init__(self, writer: Writer, reader: RecordReader, options: Options, replace: bool) -> None:
         self._writer, self._reader, self._options, self._replace = writer, reader, options, replace
+        name, sql = reader.name, writer.sql
+        self._earlier = sorted({*origins.imported(sql, [name]), *documents.having(sql, "source", [name])})
+        writer.remove(self._earlier)
         self._first = writer.next_number
         self._lines: list[int] = []
         """The line in the file of each record of the batch."""
 
-    def run(self, progress: Progress | None) -> int:
+    def run(self, is_file: bool, progress: Progress | None) -> int:
+        name, count = self._reader.name, self._add_all(progress)
+        if self._earlier and not count:
+            raise UnreadableFileError(
+                f"{name} has no records now, so its earlier ones stay; remove it if they should go"
+            )
+        origins.save_import(
+            self._writer.sql, name, range(self._first, self._writer.next_number), is_file=is_file
+        )
+        return count
+
+    def _add_all(self, progress: Progress | None) -> int:
         count = 0
         for batch in self._batches():
             if not self._replace:

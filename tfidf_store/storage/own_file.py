@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tfidf_store.errors import NotAStoreError, StorageError, StoreBusyError
+from tfidf_store.errors import NotAStoreError, StorageError, StoreBusyError, StoreError
 from tfidf_store.storage import forks
 from tfidf_store.storage.database import Database, roll_back, transaction
 from tfidf_store.storage.pool import WAL_BYTES, Pool
@@ -73,6 +73,10 @@ class FileDatabase(Database):
         try:
             with transaction(sql):
                 yield
+            # A large write pays for its own checkpoint. It is committed by now, whatever comes of that.
+            if self._wal_size() > wal_size + 4 * WAL_BYTES:
+                with suppress(StoreError):
+                    self._checkpoint(sql, _READER_WAIT_SECONDS)
         finally:
             self._last_write_ended = time.monotonic()
 
