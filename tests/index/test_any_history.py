@@ -47,6 +47,7 @@ def small_thresholds(monkeypatch):
         "search.summing._SMALL_STORE": 0,
         "search.filtering._CALL_COST": 0,
         "search.filtering._EARNED_SHARE": 3,
+        "search.top._MANY_FINALISTS": 1,
         "search.pruning._SEEDS": 1,
         "search.pruning._FEW": 2,
         "search.pruning._TOO_MANY": 4,

@@ -83,7 +83,7 @@ def test_a_search_sees_one_snapshot(store, path, monkeypatch):
 
     def replace_after_the_first_read(text):
         seen.append(text)
-        if text.startswith("SELECT") and sum(each.startswith("SELECT") for each in seen) == 2:
+        if len(seen) == 1:
             other.remove("launch")
 
     with other:

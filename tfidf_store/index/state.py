@@ -58,11 +58,9 @@ class Index:
                 raise CorruptStoreError("the log does not reach back to the snapshot")
             self._apply(entries)
 
-    def catch_up(self, sql: Sql) -> bool:
+    def catch_up(self) -> bool:
         """Read what was written since. Return False if that is not enough, and a new Index is needed."""
-        self.sql = sql
-        if log.newest_stamp(sql) == self.stamp:
-            return True
+        sql = self.sql
         entries = log.since(sql, self.version)
         if not entries or entries[0].stamp != self.stamp or len(self.edited) > _MAX_EDITS:
             return False

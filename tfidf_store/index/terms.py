@@ -11,7 +11,7 @@ from tfidf_store.index.postings import Postings
 from tfidf_store.index.state import Index
 from tfidf_store.query.parser import PREFIX_MARK
 
-_CACHE_BYTES = 192 << 20
+_CACHE_BYTES = 216 << 20
 _TERM_BYTES = 1200
 _LOOKUP_COST = 16
 _CALL_COST = 100

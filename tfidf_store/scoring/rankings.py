@@ -45,6 +45,10 @@ class TfIdf:
             tfs[is_large] = self._formula(counts[is_large])
         return tfs
 
+    def unscaled_tf_of_one(self, count: int) -> float:
+        tfs = self._small_tfs
+        return float(tfs.item(count) if count < len(tfs) else self._formula(np.array([count])).item())
+
     @cached_property
     def _small_tfs(self) -> Floats:
         return self._formula(np.arange(256))

@@ -58,7 +58,7 @@ def explain(searcher: Searcher, text: str, id: str, ranking: Ranking, literal: b
     query_length, document_length = (len(query.scored), max(length, 1)) if is_relative else (1, 1)
 
     terms = []
-    for term, query_tf in zip(searcher.terms.get(typed), scorer.query_tfs(list(typed.values())), strict=True):
+    for term, query_tf in zip(searcher.terms.get(typed), scorer.query_tfs(typed).values(), strict=True):
         if not len(term.slots):
             continue
         idf, counts = scorer.idf(term.df), term.counts_at(slots)

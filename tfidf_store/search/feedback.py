@@ -21,14 +21,14 @@ def expanded(
 ) -> tuple[Query, QueryVector]:
     """Return the query with more loose words, which together count as much as those typed."""
     index = searcher.index
-    slots, scores = top.best(vector, selection, _DOCUMENTS)
+    leading = sorted(top.best(vector, selection, _DOCUMENTS))
+    scores = np.array([score for _, score in leading])
     if not scores.any():
         return query, vector
-    order = slots.argsort()
-    tokens, counts, bounds = index.vectors(slots[order])
+    tokens, counts, bounds = index.vectors(np.array([slot for slot, _ in leading]))
     owners = run_numbers(bounds)
     weights = _WEIGHTING.unscaled_tf_of(counts) * idfs(index, _WEIGHTING, tokens)
-    weights *= (scores[order] / np.sqrt(np.bincount(owners, weights**2)))[owners]
+    weights *= (scores / np.sqrt(np.bincount(owners, weights**2)))[owners]
     numbers, places = np.unique(tokens, return_inverse=True)
     totals = np.bincount(places, weights)
 

@@ -6,18 +6,20 @@ from itertools import repeat
 from typing import Any
 
 from tfidf_store.analysis.analyzer import Analyzer
-from tfidf_store.arrays import Floats, Ints
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.state import Index
 from tfidf_store.models import PAGE_BREAK, Document, Metadata
 from tfidf_store.query.parser import Query
 from tfidf_store.search.snippets import Marker, Passage
+from tfidf_store.search.top import Ranked
 from tfidf_store.storage import documents
 from tfidf_store.storage.sql import Row
 
 
 class Hit:
     """A document that matched. It holds its own copy of the text, and works the rest out when asked."""
+
+    __slots__ = ("__dict__", "_asked", "_row", "id", "score")
 
     def __init__(self, row: Row, score: float, asked: tuple[Query, Analyzer]) -> None:
         if row[0] is None:
@@ -101,8 +103,9 @@ class Hit:
         return self._marker.passage()
 
 
-def load_hits(index: Index, slots: Ints, scores: Floats, query: Query) -> list[Hit]:
-    if not len(slots):
+def load_hits(index: Index, ranked: Ranked, query: Query) -> list[Hit]:
+    if not ranked:
         return []
-    rows = documents.rows(index.sql, index.documents.take(slots).tolist())
-    return list(map(Hit, rows, scores.tolist(), repeat((query, index.settings.analyzer))))
+    slots, scores = zip(*ranked, strict=True)
+    rows = documents.rows(index.sql, list(map(index.documents.item, slots)))
+    return list(map(Hit, rows, scores, repeat((query, index.settings.analyzer))))

@@ -81,7 +81,7 @@ class Scorer(ABC):
         """Return the weight of each count in the document in its slot. Counts may come in several rows."""
 
     @abstractmethod
-    def query_tfs(self, counts: list[int]) -> list[float]:
+    def query_tfs(self, counts: dict[str, int]) -> dict[str, float]:
         """Return how much each of a query's terms counts, given how often it was typed."""
 
     @abstractmethod
@@ -107,9 +107,9 @@ class CosineScorer(Scorer):
         weights /= np.sqrt(norms, out=norms)
         return weights
 
-    def query_tfs(self, counts: list[int]) -> list[float]:
-        tfs: list[float] = self.ranking.unscaled_tf_of(np.array(counts, np.int64)).tolist()
-        return tfs
+    def query_tfs(self, counts: dict[str, int]) -> dict[str, float]:
+        tf_of = self.ranking.unscaled_tf_of_one
+        return {token: 1.0 if count == 1 else tf_of(count) for token, count in counts.items()}
 
     def corrected(self, slots: Ints, sums: Floats) -> Floats:
         if self.is_exact:
@@ -150,8 +150,8 @@ class Bm25Scorer(Scorer):
     def weights(self, counts: Ints, slots: Ints) -> Floats:
         return self.ranking.tf_of(counts, self.index.lengths.take(slots), self.mark.mean_length)
 
-    def query_tfs(self, counts: list[int]) -> list[float]:
-        return list(map(float, counts))
+    def query_tfs(self, counts: dict[str, int]) -> dict[str, float]:
+        return {token: float(count) for token, count in counts.items()}
 
     def _mean_length(self) -> float:
         return max(self.index.total_length, 1) / max(self.index.document_count, 1)

@@ -1,6 +1,5 @@
 """The caches that go with one Index, and the sharing of them between threads."""
 
-from collections import Counter
 from types import TracebackType
 
 from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
@@ -12,7 +11,7 @@ from tfidf_store.scoring.rankings import BM25, Ranking, TfIdf, ranking_from
 from tfidf_store.search.filtering import Filters
 from tfidf_store.search.scorers import Bm25Scorer, CosineScorer, Scorer
 from tfidf_store.search.weighted import QueryVector
-from tfidf_store.storage import documents, forks
+from tfidf_store.storage import documents, forks, log
 from tfidf_store.storage.database import Database
 
 RankingChoice = Ranking | str | None
@@ -62,8 +61,10 @@ class Searcher:
         """Return the vector of tokens as they were typed."""
         tfs = dict.fromkeys(tokens, 1.0)
         if len(tfs) < len(tokens):
-            counts = Counter(tokens)
-            tfs = dict(zip(counts, scorer.query_tfs(list(counts.values())), strict=True))
+            counts = dict.fromkeys(tokens, 0)
+            for token in tokens:
+                counts[token] += 1
+            tfs = scorer.query_tfs(counts)
         return self.weighted_vector(scorer, tfs)
 
     def weighted_vector(self, scorer: Scorer, tfs: dict[str, float]) -> QueryVector:
@@ -89,26 +90,32 @@ class SharedSearcher:
 class Reading:
     """A read transaction, and a Searcher that matches what it sees."""
 
-    __slots__ = ("_began", "_database", "_shared", "_sql")
+    __slots__ = ("_database", "_pin", "_shared", "_sql")
 
     def __init__(self, database: Database, shared: SharedSearcher) -> None:
         self._database = database
         self._shared = shared
 
     def __enter__(self) -> Searcher:
-        # The snapshot is taken by the first read, under the lock. So it is never older than the caches.
-        sql, self._began = self._database.begin_read()
-        self._sql, shared = sql, self._shared
+        sql = self._sql = self._database.borrow()
+        shared = self._shared
         try:
+            self._pin = sql.cursor()
             shared.lock.acquire()
         except BaseException:
-            self._database.end_read(sql, self._began)
+            self._database.give_back(sql)
             raise
         try:
-            if shared.searcher is None or shared.lock.was_broken or not shared.searcher.index.catch_up(sql):
-                shared.searcher, shared.lock.was_broken = None, False
-                with sql.reading_once():
-                    shared.searcher = Searcher(Index(sql))
+            # The snapshot is taken under the lock, so it is never older than the caches.
+            stamp, searcher = log.pin_newest(sql, self._pin), shared.searcher
+            if searcher is not None and not shared.lock.was_broken:
+                searcher.index.sql = sql
+                if stamp == searcher.index.stamp or searcher.index.catch_up():
+                    return searcher
+            searcher = shared.searcher = None  # The old caches go before the new ones come.
+            shared.lock.was_broken = False
+            with sql.reading_once():
+                shared.searcher = Searcher(Index(sql))
             return shared.searcher
         except BaseException as error:
             self.__exit__(type(error), error, None)
@@ -118,10 +125,11 @@ class Reading:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         try:
+            self._pin.close()
             if error is not None and not isinstance(error, InvalidInputError | DocumentNotFoundError):
                 self._shared.searcher = None  # A cache may be half changed.
                 if damage := as_damage(error):
                     raise damage from error
         finally:
             self._shared.lock.release()
-            self._database.end_read(self._sql, self._began)
+            self._database.give_back(self._sql)

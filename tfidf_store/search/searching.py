@@ -72,16 +72,12 @@ def hits(
     def first(k: int) -> Ranked:
         if order_by is not None:
             return first_by_field(searcher, vector, _matches(vector, selection, least), order_by, k)
-        slots, scores = top.best(vector, selection, k)
-        return (slots, scores) if least is None else (slots[scores >= least], scores[scores >= least])
+        ranked = top.best(vector, selection, k)
+        return ranked if least is None else [pair for pair in ranked if pair[1] >= least]
 
-    wanted = min(offset + limit, searcher.index.slot_count)
-    slots, scores = (
-        first(wanted) if per_source is None else first_of_sources(searcher, first, wanted, per_source)
-    )
-    if offset:
-        slots, scores = slots[min(offset, wanted) :], scores[min(offset, wanted) :]
-    return load_hits(searcher.index, slots, scores, query)
+    wanted = min(offset + limit, len(searcher.index.documents))
+    ranked = first(wanted) if per_source is None else first_of_sources(searcher, first, wanted, per_source)
+    return load_hits(searcher.index, ranked[offset:] if offset else ranked, query)
 
 
 def matches(searcher: Searcher, text: str | None, matching: Matching) -> Ints:

@@ -76,7 +76,7 @@ def similar(
             name: count for name, count in token_counts(searcher, slot).items() if name[0] != SPELLING_MARK
         }
         selection = selection.without(np.array([slot]), searcher.index)
-    tfs = dict(zip(counts, scorer.query_tfs(list(counts.values())), strict=True))
+    tfs = scorer.query_tfs(counts)
     query = searcher.weighted_vector(scorer, tfs)
     if query.factors and id is None:
         unknown = [

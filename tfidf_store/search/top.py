@@ -1,5 +1,7 @@
 """The exact best k documents: find candidates by their uncorrected sums, then correct the finalists."""
 
+import math
+
 import numpy as np
 
 from tfidf_store.arrays import Floats, Ints
@@ -8,13 +10,14 @@ from tfidf_store.search.selection import Selection
 from tfidf_store.search.summing import Sums, add_up, cut_set_by, only, whole_lists
 from tfidf_store.search.weighted import QueryVector
 
-Ranked = tuple[Ints, Floats]
-"""Slots in order, with their scores."""
+Ranked = list[tuple[int, float]]
+"""Slots in order, each with its score."""
 
 TIE = 1e-12
 """Scores this close, as a share of their size, differ by rounding alone and count as equal."""
 
 _LOOKUP_COST = 4
+_MANY_FINALISTS = 6
 
 
 def best(query: QueryVector, selection: Selection, k: int) -> Ranked:
@@ -23,29 +26,39 @@ def best(query: QueryVector, selection: Selection, k: int) -> Ranked:
     slots, sums = _candidates(query, selection, k)
     if len(slots) > 2 * k:
         slots, sums = only(sums >= cut_set_by(scorer, slots, sums, k), slots, sums)
-    slots, scores = in_order(slots, query.scores(sums if scorer.is_exact else scorer.corrected(slots, sums)))
-    if len(slots) > k:
-        return slots[:k], scores[:k]
-    if query.weightless:
+    if not scorer.is_exact:
+        sums = scorer.corrected(slots, sums)
+    if len(slots) > _MANY_FINALISTS * k:
+        slots, sums = _without_late_ties(slots, sums, k)
+    ranked = in_order(query, slots, sums, k)
+    if query.weightless and len(ranked) < k:
         allowed = selection.slots(scorer.index)
-        rest = np.setdiff1d(allowed[query.matches(allowed)][:k], slots)[: k - len(slots)]
-        return np.concatenate((slots, rest)), np.concatenate((scores, np.zeros(len(rest))))
-    return slots, scores
+        rest = np.setdiff1d(allowed[query.matches(allowed)][:k], slots)[: k - len(ranked)]
+        ranked += [(slot, 0.0) for slot in rest.tolist()]
+    return ranked
 
 
-def in_order(slots: Ints, scores: Floats) -> Ranked:
-    """Sort by score, then by age. Equal scores are made the very same number."""
-    if len(slots) < 2:
-        return slots, scores
-    order = scores.argsort()[::-1]
-    slots, scores = slots[order], scores[order]
-    is_tied = scores[1:] >= scores[:-1] * (1 - TIE)
-    if not np.count_nonzero(is_tied):
-        return slots, scores
-    leaders = np.arange(len(slots))
-    leaders[1:][is_tied] = 0
-    np.maximum.accumulate(leaders, out=leaders)
-    return slots[np.lexsort((slots, leaders))], scores[leaders]
+def in_order(query: QueryVector, slots: Ints, exact_sums: Floats, k: int) -> Ranked:
+    """Return the first k by score, then by age. Equal scores are made the very same number."""
+    keys = []
+    level = least_equal = math.inf
+    for total, slot in sorted(zip(exact_sums.tolist(), slots.tolist(), strict=True), reverse=True):
+        if total < least_equal:
+            level = -total
+        least_equal = total * (1 - TIE)
+        keys.append((level, slot))
+    keys.sort()
+    norm = query.norm
+    most = norm if query.scorer.is_cosine else math.inf
+    return [(slot, -level / norm if -level < most else 1.0) for level, slot in keys[:k]]
+
+
+def _without_late_ties(slots: Ints, sums: Floats, k: int) -> Sums:
+    """Of all that tie with the k-th best, only the k oldest can be needed."""
+    last = np.partition(sums, -k)[-k]
+    is_kept = sums > last * (1 + TIE)
+    is_kept[(~is_kept & (sums >= last * (1 - TIE))).nonzero()[0][:k]] = True
+    return only(is_kept, slots, sums)
 
 
 def _candidates(query: QueryVector, selection: Selection, k: int) -> Sums:

@@ -82,9 +82,8 @@ class WeightedTerm:
         return self._peaks * factor, self._top * factor
 
     def size(self) -> int:
-        return (0 if self._weights is None else self._weights.nbytes) + (
-            self._peaks.nbytes if self._mark else 0
-        )
+        weights = 0 if self._weights is None else self._weights.nbytes
+        return weights + (self._peaks.nbytes if self._mark else 0)
 
     def _follow(self) -> None:
         scorer, term = self.scorer, self.term
@@ -157,12 +156,14 @@ class QueryVector:
         sums: Floats = scales.dot(self.scorer.weights(counts, slots))
         return sums
 
-    def scores(self, exact_sums: Floats) -> Floats:
-        return np.minimum(exact_sums / self.norm, 1.0) if self.scorer.is_cosine else exact_sums
+    def exact_sums_at(self, slots: Ints) -> Floats:
+        """Return the corrected sum for each of these distinct live slots."""
+        return self.scorer.corrected(slots, self.sums_at(slots))
 
     def scores_at(self, slots: Ints) -> Floats:
         """Return the exact score for each of these distinct live slots."""
-        return self.scores(self.scorer.corrected(slots, self.sums_at(slots)))
+        scores = self.exact_sums_at(slots) / self.norm
+        return np.minimum(scores, 1.0) if self.scorer.is_cosine else scores
 
 
 def weighted_term(term: Term, scorer: Scorer) -> WeightedTerm:

@@ -48,39 +48,30 @@ class Database(ABC):
         """Whether this thread is inside one of our write transactions."""
         return self._held.writing is not None
 
-    def begin_read(self) -> tuple[Sql, bool]:
-        """Return a connection that sees one snapshot, and what `end_read` needs to know."""
+    def borrow(self) -> Sql:
+        """Return the connection of this thread's write transaction, or else a free one."""
         self.require_open()
-        if self._held.writing:
-            return self._held.writing, False
-        sql = self.acquire()
-        if sql.driver.in_transaction:
-            return sql, False
-        try:
-            sql.run("BEGIN")
-        except BaseException:
-            self.end_read(sql, True)
-            raise
-        return sql, True
+        return self._held.writing or self.acquire()
 
-    def end_read(self, sql: Sql, began: bool) -> None:
-        """End what `begin_read` began."""
-        if sql is self._held.writing:
-            return
-        try:
-            if began:
-                roll_back(sql)
-        finally:
+    def give_back(self, sql: Sql) -> None:
+        if sql is not self._held.writing:
             self.release(sql)
 
     @contextmanager
     def reading(self) -> Iterator[Sql]:
         """Read from one snapshot."""
-        sql, began = self.begin_read()
+        sql = self.borrow()
+        is_ours = not sql.driver.in_transaction and not self.is_writing
         try:
+            if is_ours:
+                sql.run("BEGIN")
             yield sql
         finally:
-            self.end_read(sql, began)
+            try:
+                if is_ours:
+                    roll_back(sql)
+            finally:
+                self.give_back(sql)
 
     @contextmanager
     def writing(self, *, is_setup: bool = False) -> Iterator[Sql]:
@@ -104,14 +95,13 @@ class Database(ABC):
     @contextmanager
     def outside_transaction(self, purpose: str) -> Iterator[Sql]:
         """Use a connection for a statement that no transaction may surround."""
-        self.require_open()
-        sql = self._held.writing or self.acquire()
+        sql = self.borrow()
         try:
             if sql.driver.in_transaction:
                 raise StorageError(f"cannot {purpose} inside a transaction; commit first")
             yield sql
         finally:
-            self.end_read(sql, False)
+            self.give_back(sql)
 
     def prepare_new(self) -> None:  # noqa: B027
         """Set up a database that holds nothing yet, if it is ours to set up."""

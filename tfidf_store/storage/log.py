@@ -5,20 +5,19 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, bindparam, delete, func, null, select, true, update
+from sqlalchemy import Select, bindparam, delete, func, null, select, true, union_all, update
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.storage.schema import log, settings
-from tfidf_store.storage.sql import Sql, Statement, column_of
+from tfidf_store.storage.sql import Cursor, Sql, Statement, column_of
 
 ADDED, REMOVED, EDITED = 1, -1, 0
 """An entry's `change`, which is also what it adds to the df of each of its tokens."""
 
 _KEPT_ENTRIES = 4096
 
-_NEWEST = Statement(
-    lambda: select(log.c.stamp).where(log.c.number == select(func.max(log.c.number)).scalar_subquery())
-)
+_last = select(func.max(log.c.number)).scalar_subquery()
+_NEWEST = Statement(lambda: union_all(select(log.c.stamp).where(log.c.number == _last), select(null())))
 _HEAD = Statement(
     lambda: (
         select(log.c.number, log.c.backlog, select(settings.c.stamp).scalar_subquery())
@@ -89,12 +88,9 @@ def new_stamp() -> int:
     return int.from_bytes(os.urandom(8)) >> 1
 
 
-def newest_stamp(sql: Sql) -> int:
-    """Return the stamp of the state that this transaction sees."""
-    rows = sql.rows(_NEWEST)
-    if not rows:
-        raise CorruptStoreError("the log is empty")
-    stamp: int = rows[0][0]
+def pin_newest(sql: Sql, cursor: Cursor) -> int | None:
+    """Return the stamp of the newest state, which the connection will see until the cursor is closed."""
+    stamp: int | None = sql.pin(cursor, _NEWEST)
     return stamp
 
 

@@ -16,7 +16,7 @@ _PRAGMAS = (
     "synchronous = FULL",
     "wal_autocheckpoint = 0",
     f"journal_size_limit = {WAL_BYTES}",
-    "cache_size = -48000",
+    "cache_size = -36000",
     "secure_delete = FAST",
 )
 

@@ -29,6 +29,7 @@ from tfidf_store.errors import (
 )
 
 Row = tuple[Any, ...]
+Cursor = sqlite3.Cursor
 
 DIALECT = sqlite.dialect(paramstyle="named")
 POLL_SECONDS = 0.001
@@ -57,17 +58,13 @@ def each(parameter: str) -> TableValuedAlias:
 
 
 class Sql:
-    """One driver connection. Every result is read to its end, so no cursor ever pins a snapshot."""
+    """One driver connection. Results are read to their end, so no cursor pins a snapshot by accident."""
 
     def __init__(self, driver: sqlite3.Connection, timeout: float, *, is_borrowed: bool = False) -> None:
         self.driver = driver
         self._timeout = timeout
         self._is_borrowed = is_borrowed
-        try:
-            self._cursor = driver.cursor()
-        except sqlite3.Error as error:
-            raise translated(error) from error
-        self._cursor.row_factory = None
+        self._cursor = self.cursor()
 
     def rows(self, statement: Statement, **values: Any) -> list[Row]:
         """Run a statement and return its rows."""
@@ -89,6 +86,26 @@ class Sql:
                 if not self._is_worth_waiting(error) or time.monotonic() >= deadline:
                     raise translated(error) from error
             time.sleep(random.uniform(POLL_SECONDS / 2, POLL_SECONDS))
+
+    def cursor(self) -> sqlite3.Cursor:
+        """Return a cursor for `pin`, which the caller must close."""
+        try:
+            cursor = self.driver.cursor()
+        except sqlite3.Error as error:
+            raise translated(error) from error
+        cursor.row_factory = None
+        return cursor
+
+    def pin(self, cursor: sqlite3.Cursor, statement: Statement) -> Any:
+        """Return the first value of a statement that has a second row, and leave the statement unfinished.
+
+        SQLite holds its snapshot until the cursor is closed, as BEGIN would, for a third of the statements.
+        """
+        while True:
+            try:
+                return cursor.execute(statement.compiled[0]).fetchone()[0]
+            except sqlite3.Error:
+                self.rows(statement)  # It waits for a lock, or raises our error.
 
     def insert(self, table: Table, **columns: Sequence[Any]) -> None:
         """Insert rows, given column by column."""
@@ -148,6 +165,8 @@ class _Disowned:
 
     def execute(self, *arguments: object) -> NoReturn:
         raise inherited_transaction()
+
+    cursor = execute
 
     def close(self) -> None:
         pass
