@@ -15,7 +15,7 @@ from tfidf_store.storage.documents import Batch, is_storable_name, is_storable_t
 from tfidf_store.storage.sql import to_json
 
 MAX_ID_CHARACTERS = 10_000
-_BATCH_CHARACTERS = 2_000_000
+_BATCH_CHARACTERS = 3_000_000
 _DOCUMENT_OVERHEAD = 100
 _MAX_PLACE = 2**62
 _SCALARS = (str, int, float, bool, type(None))

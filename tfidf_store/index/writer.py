@@ -18,7 +18,7 @@ from tfidf_store.storage.sql import Sql, to_json
 if TYPE_CHECKING:
     from tfidf_store.index.settlement import Settlement
 
-MAX_BACKLOG = 100_000
+MAX_BACKLOG = 60_000
 """How much the log may hold, in tokens. A new process reads all of it before its first search."""
 
 _ENTRY_COST = 50
