@@ -16,6 +16,7 @@ from tfidf_store.storage.database import Database
 
 RankingChoice = Ranking | str | None
 
+_CHOICES = (type(None), str, TfIdf, BM25)
 _MAX_SCORERS = 8
 
 
@@ -26,7 +27,7 @@ class Searcher:
         self.terms = TermCache(index)
         self.filters = Filters(index)
         self._scorers: dict[Ranking, Scorer] = {}
-        self._by_name: dict[RankingChoice, Scorer] = {}
+        self._by_choice: dict[RankingChoice, Scorer] = {}
 
     def __del__(self) -> None:
         self.terms.clear()
@@ -43,18 +44,18 @@ class Searcher:
 
     def scorer(self, choice: RankingChoice) -> Scorer:
         """Return the scorer for a ranking. It is not brought up to date until a vector needs it."""
-        scorer = self._by_name.get(choice) if choice is None or type(choice) is str else None
+        scorer = self._by_choice.get(choice) if isinstance(choice, _CHOICES) else None
         if scorer is None:
             ranking, index = self.ranking(choice), self.index
             if ranking not in self._scorers:
                 if len(self._scorers) >= _MAX_SCORERS:
-                    self._scorers, self._by_name = {}, {}
+                    self._scorers, self._by_choice = {}, {}
                     self.terms.clear()
                 new = (
                     CosineScorer(index, ranking) if isinstance(ranking, TfIdf) else Bm25Scorer(index, ranking)
                 )
                 self._scorers[ranking] = new
-            scorer = self._by_name[choice] = self._scorers[ranking]
+            scorer = self._by_choice[choice] = self._scorers[ranking]
         return scorer
 
     def query_vector(self, scorer: Scorer, tokens: list[str]) -> QueryVector:

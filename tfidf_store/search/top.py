@@ -26,8 +26,7 @@ def best(query: QueryVector, selection: Selection, k: int) -> Ranked:
     slots, sums = _candidates(query, selection, k)
     if len(slots) > 2 * k:
         slots, sums = only(sums >= cut_set_by(scorer, slots, sums, k), slots, sums)
-    if not scorer.is_exact:
-        sums = scorer.corrected(slots, sums)
+    sums = scorer.corrected(slots, sums)
     if len(slots) > _MANY_FINALISTS * k:
         slots, sums = _without_late_ties(slots, sums, k)
     ranked = in_order(query, slots, sums, k)
