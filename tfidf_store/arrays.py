@@ -79,6 +79,14 @@ def sort_with_order(keys: Ints) -> tuple[Ints, Ints]:
     return sorted_keys, packed
 
 
+def narrowed(values: Ints) -> Ints:
+    """Return values from 0 up in the narrowest of uint8, uint16 and their own type that holds them."""
+    if values.itemsize == 1:
+        return values
+    largest = values.max(initial=0)
+    return values.astype(np.min_scalar_type(largest), copy=False) if largest < 2**16 else values
+
+
 def distinct(values: Ints) -> Ints:
     """Return the sorted distinct values, without the overhead of np.unique."""
     values = np.sort(values)

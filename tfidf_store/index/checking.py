@@ -169,15 +169,11 @@ def _segment_problems(index: Index) -> Iterator[str]:
 def _can_be_found(sql: Sql, segment: Segment, runs: TokenRuns) -> bool:
     _, bounds, slots, counts, positions = decode_postings(runs, segment.stop)
     assert runs.positions is not None and positions is not None
-    # A block is found by the first token asked of it, so going both ways tries both of its ends.
-    ascending = runs.tokens.tolist()
     return (
         _are_equal(runs.postings, codec.encode_postings(Counts(slots, counts, bounds), segment.start))
         and _are_equal(runs.positions, codec.encode_positions(positions, counts, bounds))
-        and all(
-            segments.find_runs(sql, [segment], asked, with_positions=True).tokens.tolist() == asked
-            for asked in (ascending, ascending[::-1])
-        )
+        and [run for _, _, run, _ in segments.find_runs(sql, [segment], runs.tokens.tolist(), True)]
+        == runs.postings.split()
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -100,11 +100,32 @@ class Index:
                     yield decode_postings(runs, self.tail.start)
         elif listed:
             for group in self._in_groups(tokens):
-                runs = segments.find_runs(self.sql, listed, group, positions)
-                if len(runs.tokens):
-                    yield decode_postings(runs, self.tail.start)
+                if found := segments.find_runs(self.sql, listed, group, positions):
+                    yield decode_postings(segments.joined(found), self.tail.start)
         if recent := self.tail.postings(tokens, since):
             yield recent
+
+    def runs(self, tokens: list[int], since: int) -> Iterator[tuple[int, Ints, Ints]]:
+        """Yield the same a run at a time, as a token with slots and counts. For a few tokens it is quicker."""
+        listed = [segment for segment in self.segments if segment.stop > since] if since else self.segments
+        for group in self._in_groups(tokens) if listed else ():
+            for token, origin, run, _ in segments.find_runs(self.sql, listed, group, with_positions=False):
+                yield token, *codec.decode_run(run, origin, self.tail.start)
+        if recent := self.tail.postings(tokens, since):
+            for token, (start, stop) in zip(
+                recent.tokens.tolist(), pairwise(recent.bounds.tolist()), strict=True
+            ):
+                yield token, recent.slots[start:stop].copy(), recent.counts[start:stop].copy()
+
+    def position_runs(self, token: int, since: int) -> Iterator[tuple[Ints, Runs]]:
+        """Yield slots of a token on the same terms, with one encoded run of positions for each."""
+        listed = [segment for segment in self.segments if segment.stop > since]
+        for _, origin, run, positions in segments.find_runs(self.sql, listed, [token], with_positions=True):
+            slots, counts = codec.decode_run(run, origin, self.tail.start)
+            yield slots, codec.positions_by_posting(positions, counts)
+        if (recent := self.tail.postings([token], since)) and recent.positions is not None:
+            each = np.arange(len(recent.slots) + 1)
+            yield recent.slots, codec.encode_positions(recent.positions, recent.counts, each)
 
     def vectors(self, slots: Ints) -> Counts:
         """Return the vectors of ascending live slots."""

@@ -1,33 +1,35 @@
 """Decoded postings of the tokens that searches use, in a cache bounded in bytes."""
 
-from collections import defaultdict
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from tfidf_store.arrays import NO_INTS, Ints, Mask, bounds_of, grown
-from tfidf_store.index.postings import Postings
+from tfidf_store.arrays import NO_INTS, Ints, Mask, bounds_of, grown, narrowed
+from tfidf_store.index.positions import Positions
 from tfidf_store.index.state import Index
 from tfidf_store.query.parser import PREFIX_MARK
 
 _CACHE_BYTES = 216 << 20
 _TERM_BYTES = 1200
+_NARROW_ABOVE = 4096
+"""A term with more postings keeps its slots as int32. NumPy indexes sooner with the wider intp."""
 _LOOKUP_COST = 16
 _CALL_COST = 100
 _DENSE_SHARE = 1 / 8
 _DENSE_STORE = 1_000_000
 """A term in that share of a store this large may get an array of all counts; smaller stores afford more."""
 _NO_COUNTS: Ints = np.zeros(0, np.uint8)
-_NO_PLACES: Ints = np.zeros(0, np.int64)
 
 
 class Term:
     """The live postings of one token, or of all the words with one prefix."""
 
     __slots__ = (
-        "cache", "counts", "dense", "least_df", "lookups", "name", "numbers", "places", "places_seen", "seen",
-        "slots", "used", "version", "weighted",
+        "cache", "counts", "dense", "least_df", "lookups", "name", "numbers", "positions", "seen", "slots",
+        "used", "version", "weighted",
     )  # fmt: skip
 
     def __init__(self, name: str, cache: "TermCache") -> None:
@@ -38,11 +40,10 @@ class Term:
         self.counts: Ints = _NO_COUNTS
         self.dense: Ints | None = None
         """The count for every slot, kept for common terms in which slots are looked up."""
-        self.places: Ints = _NO_PLACES
-        """Slot × 2³² + position for each occurrence, read when a phrase needs them. Dead slots stay."""
+        self.positions: Positions | None = None
         self.lookups = self.least_df = 0
-        self.seen = self.places_seen = 0
-        """How many slots there were when the postings, and the places, were last read."""
+        self.seen = 0
+        """How many slots there were when the postings were last read."""
         self.version = self.used = -1
         self.weighted: dict[object, Any] = {}
 
@@ -57,7 +58,7 @@ class Term:
             self.lookups += len(slots) + _CALL_COST
             is_rare = len(self.slots) * _DENSE_STORE < _DENSE_SHARE * self.seen * min(self.seen, _DENSE_STORE)
             if is_rare or self.lookups * _LOOKUP_COST < len(self.slots):
-                places = self.slots.searchsorted(slots.astype(np.int32, copy=False))
+                places = self.slots.searchsorted(slots.astype(self.slots.dtype, copy=False))
                 counts = self.counts.take(places, mode="clip")
                 counts *= self.slots.take(places, mode="clip") == slots
                 return counts
@@ -66,31 +67,37 @@ class Term:
             self.cache.size += self.dense.nbytes
         return self.dense.take(slots)
 
+    def among(self, slots: Ints) -> Ints:
+        """Return those of these live slots that have the term."""
+        if self.dense is None and len(self.slots) <= _NARROW_ABOVE and len(slots) < _CALL_COST:
+            return slots[self.slots.take(self.slots.searchsorted(slots), mode="clip") == slots]
+        return slots[self.counts_at(slots).astype(bool).nonzero()[0]]
+
     def size(self) -> int:
-        arrays = (self.slots, self.counts, self.places, _NO_COUNTS if self.dense is None else self.dense)
-        derived = sum(weighted.size() for weighted in self.weighted.values())
+        arrays = (self.slots, self.counts, _NO_COUNTS if self.dense is None else self.dense)
+        derived = sum(each.size() for each in self.weighted.values()) + (
+            self.positions.size if self.positions else 0
+        )
         return _TERM_BYTES + sum(array.nbytes for array in arrays) + int(derived)
 
-    def append(self, slots: Ints, counts: Ints) -> None:
-        """Take in postings, of which those not yet seen count."""
+    def append(self, runs: list[tuple[Ints, Ints]]) -> None:
+        """Take in runs of slots and counts, of which those not yet seen count."""
         if self.seen:
-            start = slots.searchsorted(np.int32(self.seen))
-            slots, counts = slots[start:], counts[start:]
-        if not len(slots):
-            return
-        if counts.itemsize > 1 and counts[counts.argmax()] < 256:
-            counts = counts.astype(np.uint8)
-        if len(self.slots):
-            self.slots, self.counts = (
-                np.concatenate((self.slots, slots)),
-                np.concatenate((self.counts, counts)),
-            )
-        else:
-            self.slots, self.counts = slots.copy(), counts.copy()  # A view would keep its whole group alive.
-        self.cache.size += slots.nbytes + counts.nbytes
+            starts = [slots.searchsorted(slots.dtype.type(self.seen)) for slots, _ in runs]
+            runs = [(slots[at:], counts[at:]) for (slots, counts), at in zip(runs, starts, strict=True)]
+        if self.seen or len(self.slots):
+            runs = [(self.slots, self.counts), *runs]
+        known, size = len(self.slots), self.slots.nbytes + self.counts.nbytes
+        slots, counts = runs[0]
+        if len(runs) > 1 or len(slots) > _NARROW_ABOVE:
+            slot_runs, count_runs = zip(*runs, strict=True)
+            kind = np.int32 if sum(map(len, slot_runs)) > _NARROW_ABOVE else np.intp
+            slots, counts = np.concatenate(slot_runs, dtype=kind), np.concatenate(count_runs)
+        self.slots, self.counts = slots, narrowed(counts)
+        self.cache.size += slots.nbytes + self.counts.nbytes - size
         if self.dense is not None:
             self.dense = grown(self.dense.astype(self.counts.dtype, copy=False), self.cache.index.slot_count)
-            self.dense[slots] = counts
+            self.dense[slots[known:]] = counts[known:]
 
     def keep(self, is_kept: Mask) -> None:
         self.slots, self.counts = self.slots[is_kept], self.counts[is_kept]
@@ -106,7 +113,7 @@ class TermCache:
         self._clock = 0
 
     def get(self, names: Iterable[str]) -> list[Term]:
-        """Return the current term for each of some distinct names."""
+        """Return the current term for each name."""
         if self.size > _CACHE_BYTES:
             self._evict()
         self._clock = clock = self._clock + 1
@@ -117,7 +124,7 @@ class TermCache:
             if term is None:
                 term = known[name] = Term(name, self)
                 self.size += _TERM_BYTES
-            if term.version != version:
+            if term.version != version and term.used != clock:
                 stale.append(term)
             term.used = clock
             terms.append(term)
@@ -125,17 +132,14 @@ class TermCache:
             self._refresh(stale)
         return terms
 
-    def places(self, term: Term) -> Ints:
-        """Return where a current term occurs."""
-        index, seen = self.index, term.places_seen
-        if seen < index.slot_count:
-            if len(term.slots) and term.slots[-1] >= seen:
-                parts = [_places(part) for part in index.postings(term.numbers, seen, positions=True)]
-                new = [part[part.searchsorted(seen << 32) :] for part in parts]
-                term.places = np.concatenate([term.places, *new])
-                self.size += sum(part.nbytes for part in new)
-            term.places_seen = index.slot_count
-        return term.places
+    def positions(self, term: Term) -> Positions:
+        """Return where a current term occurs. It must have postings."""
+        positions = term.positions = term.positions or Positions()
+        if term.slots.item(-1) >= positions.seen:
+            self.size -= positions.size
+            positions.read(self.index, term.numbers[0], term.slots)
+            self.size += positions.size
+        return positions
 
     def clear(self) -> None:
         """Free the terms now. They are in reference cycles, and would otherwise wait for the collector."""
@@ -144,26 +148,22 @@ class TermCache:
 
     def _refresh(self, terms: list[Term]) -> None:
         index = self.index
-        changed = [
-            term for term in terms if not term.name.endswith(PREFIX_MARK) and self._may_have_changed(term)
-        ]
-        numbers = index.vocabulary.numbers(index.sql, [term.name for term in changed]) if changed else []
-        by_start: dict[bool, dict[int, Term]] = defaultdict(dict)
-        for term, number in zip(changed, numbers, strict=True):
-            term.numbers = [] if number is None else [number]
-            if number is not None:
-                by_start[term.seen == 0][number] = term
-        for group in by_start.values():
-            self._read(group)
-        for term in changed:
-            if len(term.slots) != (index.df[term.numbers[0]] if term.numbers else 0):
-                term.keep(index.is_live.take(term.slots))
+        unread, behind = [], []
         for term in terms:
-            if term.name.endswith(PREFIX_MARK):
+            if term.name[-1] == PREFIX_MARK:
                 self._read_prefix(term)
+            elif not term.seen:
+                unread.append(term)
+            elif self._may_have_changed(term):
+                behind.append(term)
+        if unread:
+            self._read(unread, 0)
+        if behind:
+            self._read(behind, min(term.seen for term in behind))
+        for term in terms:
             if term.dense is not None:
                 term.dense = grown(term.dense, index.slot_count)
-            term.version, term.seen = index.version, index.slot_count
+            term.version, term.seen = index.version, len(index.documents)
 
     def _may_have_changed(self, term: Term) -> bool:
         if term.version < self.index.snapshot.settled:
@@ -172,13 +172,16 @@ class TermCache:
             return term.name in self.index.vocabulary.new
         return self.index.touched_at.get(term.numbers[0], 0) > term.version
 
-    def _read(self, terms: dict[int, Term]) -> None:
-        for part in self.index.postings(list(terms), min(term.seen for term in terms.values())):
-            tokens, bounds, start = part.tokens.tolist(), part.bounds.tolist(), 0
-            for run, token in enumerate(tokens, 1):
-                if run == len(tokens) or tokens[run] != token:
-                    terms[token].append(part.slots[start : bounds[run]], part.counts[start : bounds[run]])
-                    start = bounds[run]
+    def _read(self, terms: list[Term], since: int) -> None:
+        index = self.index
+        numbers = index.vocabulary.numbers(index.sql, [term.name for term in terms])
+        numbered = {number: term for number, term in zip(numbers, terms, strict=True) if number is not None}
+        for number, runs in groupby(index.runs(list(numbered), since) if numbered else (), itemgetter(0)):
+            numbered[number].append([(slots, counts) for _, slots, counts in runs])
+        for term, found in zip(terms, numbers, strict=True):
+            term.numbers, df = ([], 0) if found is None else ([found], index.df.item(found))
+            if len(term.slots) != df:
+                term.keep(index.is_live.take(term.slots))
 
     def _read_prefix(self, term: Term) -> None:
         """A prefix counts in a document as often as the most frequent of its completions there."""
@@ -195,7 +198,7 @@ class TermCache:
             term.least_df = int(index.df[term.numbers].max(initial=0))
         slots = ((counts > 0) & index.is_live).nonzero()[0]
         term.slots, term.counts, term.dense, term.seen, term.weighted = NO_INTS, _NO_COUNTS, None, 0, {}
-        term.append(slots.astype(np.int32), counts[slots])
+        term.append([(slots, counts[slots])])
 
     def _evict(self) -> None:
         """Keep the terms that were used last, up to three quarters of the budget."""
@@ -221,8 +224,3 @@ def live_words(index: Index, prefix: str) -> list[tuple[str, int]]:
         for (name, number), df in zip(found, dfs, strict=True)
         if df and " " not in name
     ]
-
-
-def _places(postings: Postings) -> Ints:
-    assert postings.positions is not None
-    return (postings.slots.astype(np.int64) << 32).repeat(postings.counts) | postings.positions

@@ -19,7 +19,7 @@ class Vocabulary:
     def __init__(self, settled_df: Ints) -> None:
         self.size = len(settled_df)
         self.new: dict[str, int] = {}
-        self._settled: dict[str, int] = {}
+        self._settled: dict[str, int | None] = {}
         self._free: list[int] = (settled_df == 0).nonzero()[0][::-1].tolist()
         self._has_settled = len(self._free) < self.size
         self._everything: tuple[list[str], list[int]] | None = None
@@ -32,7 +32,7 @@ class Vocabulary:
         if self._has_settled and (
             unknown := [name for name in names if name not in settled and name not in new]
         ):
-            settled |= tokens.numbers(sql, unknown)
+            settled.update(zip(unknown, tokens.numbers(sql, unknown), strict=True))
         return [settled.get(name) if (number := new.get(name)) is None else number for name in names]
 
     def admit(self, sql: Sql, names: list[str]) -> list[int]:

@@ -1,6 +1,7 @@
 """From any typed string to the words that score and the clauses that choose. No string is an error."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
@@ -9,7 +10,7 @@ from tfidf_store.errors import InvalidInputError
 MAX_QUERY_CHARACTERS = 1_000_000
 PREFIX_MARK = "*"
 
-_HAS_OPERATOR = re.compile(r'["“„«*+-]')
+_OPERATORS = frozenset('"“„«*+-')
 _PART = re.compile(
     r"""(?: (?<!\S) (?P<sign> [+-] ) (?= [^\s+-] ) )?
         (?: [(\[]{0,3} ["“„«] (?P<phrase> [^"“”„«»]* ) ["”“»] | (?P<chunk> \S+ ) )""",
@@ -18,24 +19,29 @@ _PART = re.compile(
 _CLOSING_PUNCTUATION = ".,;:!?)]"
 
 
-class Clause(NamedTuple):
-    """Holds for a document that has these tokens in a row, and a word with the prefix if there is one."""
+Phrase = tuple[str, ...]
 
-    phrase: tuple[str, ...]
-    prefix: str | None = None
+
+class Clause(NamedTuple):
+    """Holds for a document that has all these tokens, and each of these phrases."""
+
+    tokens: list[str]
+    phrases: list[Phrase]
 
 
 class Query(NamedTuple):
+    """A token that ends with `PREFIX_MARK` stands for any word with that prefix."""
+
     loose: list[str]
-    """Tokens that score wherever they stand, once for each time typed. A prefix ends with `PREFIX_MARK`."""
-    required: list[Clause]
-    excluded: list[Clause]
+    """Tokens that score wherever they stand, once for each time typed."""
     scored: list[str]
     """The loose tokens, and those of the required phrases."""
+    required: Clause | None = None
+    excluded: Sequence[Clause] = ()
 
 
-Part = tuple[str, str, int, bool]
-"""A stretch of the query: its sign ("+", "-" or ""), text and start, and whether it ends in a prefix."""
+Part = tuple[str, str, bool]
+"""A stretch of the query: its sign ("+", "-" or ""), its text, and whether it ends in a prefix."""
 
 
 def split_parts(text: str, literal: bool = False) -> list[Part]:
@@ -44,25 +50,20 @@ def split_parts(text: str, literal: bool = False) -> list[Part]:
         raise InvalidInputError(f"the query must be a string, not {type(text).__name__}")
     if len(text) > MAX_QUERY_CHARACTERS:
         raise InvalidInputError(f"the query is over {MAX_QUERY_CHARACTERS:,} characters; shorten it")
-    if literal or not _HAS_OPERATOR.search(text):
-        return [("", text, 0, False)]
+    if literal or _OPERATORS.isdisjoint(text):
+        return [("", text, False)]
     parts: list[Part] = []
-    loose_start = 0
-    for match in _PART.finditer(text):
-        sign, phrase, chunk = match.groups()
-        if phrase is not None:
-            part = (sign or "+", phrase, match.start("phrase"), False)
-        elif (is_prefix := chunk.rstrip(_CLOSING_PUNCTUATION).endswith(PREFIX_MARK)) or sign:
-            part = (sign or "", chunk, match.start("chunk"), is_prefix)
-        else:
+    loose = []
+    for sign, phrase, chunk in _PART.findall(text):
+        is_prefix = PREFIX_MARK in chunk and chunk.rstrip(_CLOSING_PUNCTUATION).endswith(PREFIX_MARK)
+        if chunk and not (sign or is_prefix):
+            loose.append(chunk)
             continue
-        if loose := text[loose_start : match.start()].rstrip():
-            parts.append(("", loose, loose_start, False))
-        parts.append(part)
-        loose_start = match.end()
-    if loose_start < len(text):
-        parts.append(("", text[loose_start:], loose_start, False))
-    return parts
+        if loose:
+            parts.append(("", " ".join(loose), False))
+            loose = []
+        parts.append((sign, chunk, is_prefix) if chunk else (sign or "+", phrase, False))
+    return [*parts, ("", " ".join(loose), False)] if loose else parts
 
 
 def parse(text: str, analyzer: Analyzer, *, match: str = "any", literal: bool = False) -> Query:
@@ -70,32 +71,29 @@ def parse(text: str, analyzer: Analyzer, *, match: str = "any", literal: bool = 
     if not isinstance(match, str) or match not in ("any", "all"):
         raise InvalidInputError(f"unknown match {match!r}; choose 'any' or 'all'")
     parts = split_parts(text, literal)
-    if parts[0] == ("", text, 0, False) and match == "any" and not analyzer.language:
+    if parts[0] == ("", text, False) and match == "any" and not analyzer.language:
         tokens = analyzer.words(text)
-        return Query(tokens, [], [], tokens + analyzer.ngrams_of(tokens) if analyzer.ngrams > 1 else tokens)
+        return Query(tokens, tokens + analyzer.ngrams_of(tokens) if analyzer.ngrams > 1 else tokens)
     optional: list[str] = []
     loose: list[str] = []
     in_phrases: list[str] = []
-    required: list[Clause] = []
-    excluded: list[Clause] = []
     ngrams: list[str] = []
-    for sign, part, _, ends_in_prefix in parts:
-        words, prefix = _split_prefix(part, analyzer) if ends_in_prefix else (analyzer.words(part), None)
+    required, excluded = Clause([], []), {}
+    for sign, part, ends_in_prefix in parts:
+        words, prefix = _split_prefix(part, analyzer) if ends_in_prefix else (analyzer.words(part), [])
         stems = analyzer.stems(words)
-        if not stems and not prefix:
-            continue
-        if sign:
-            (excluded if sign == "-" else required).append(Clause(_phrase(stems, analyzer), prefix))
         if sign == "-":
+            if stems or prefix:
+                excluded[*stems, *prefix] = _extended(Clause([], []), stems, prefix, analyzer)
             continue
         if sign:
+            _extended(required, stems, prefix, analyzer)
             (in_phrases if len(stems) > 1 else loose).extend(stems)
         else:
             optional += words
-        if prefix:
-            loose.append(prefix)
-            if match == "all" and not sign:
-                required.append(Clause((), prefix))
+            if match == "all":
+                required.tokens.extend(prefix)
+        loose += prefix
         if analyzer.ngrams > 1:
             ngrams += analyzer.allowed(analyzer.ngrams_of(stems))
 
@@ -107,21 +105,28 @@ def parse(text: str, analyzer: Analyzer, *, match: str = "any", literal: bool = 
         holders = {
             stem: ngram for ngram in ngrams for stem in ngram.split(" ") if not analyzer.allowed([stem])
         }
-        required += [Clause((holders.get(token, token),)) for token in optional]
+        required.tokens.extend(map(holders.get, optional, optional))
     loose += optional
     return Query(
-        loose, list(dict.fromkeys(required)), list(dict.fromkeys(excluded)), loose + in_phrases + ngrams
+        loose, loose + in_phrases + ngrams, required if required.tokens else None, [*excluded.values()]
     )
 
 
-def _phrase(stems: list[str], analyzer: Analyzer) -> tuple[str, ...]:
-    """A fixed vocabulary may hold a phrase as one token, and not its words."""
-    return tuple((analyzer.vocabulary and analyzer.allowed([" ".join(stems)])) or stems)
+def _extended(clause: Clause, stems: list[str], prefix: list[str], analyzer: Analyzer) -> Clause:
+    """Make a clause ask for some words in a row, and for a prefix if there is one."""
+    if len(stems) > 1:
+        # A fixed vocabulary may hold a phrase as one token, and not its words.
+        if analyzer.vocabulary and (whole := analyzer.allowed([" ".join(stems)])):
+            stems = whole
+        else:
+            clause.phrases.append(tuple(stems))
+    clause.tokens.extend(stems + prefix)
+    return clause
 
 
-def _split_prefix(part: str, analyzer: Analyzer) -> tuple[list[str], str | None]:
+def _split_prefix(part: str, analyzer: Analyzer) -> tuple[list[str], list[str]]:
     """Return the words before the last, and the last as a prefix."""
     last = analyzer.last_word(part)
     if last is None:
-        return [], None
-    return [span.word for span in analyzer.spans(part) if span.start < last.start], last.word + PREFIX_MARK
+        return [], []
+    return [span.word for span in analyzer.spans(part) if span.start < last.start], [last.word + PREFIX_MARK]

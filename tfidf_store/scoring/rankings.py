@@ -38,10 +38,8 @@ class TfIdf:
 
     def unscaled_tf_of(self, counts: Ints) -> Floats:
         """Return the tf but for the division by the text's length, which no cosine can see."""
-        if counts.itemsize == 1:
-            return self._small_tfs.take(counts)
         tfs = self._small_tfs.take(counts, mode="clip")
-        if np.count_nonzero(is_large := counts >= len(self._small_tfs)):
+        if counts.itemsize > 1 and np.count_nonzero(is_large := counts >= len(self._small_tfs)):
             tfs[is_large] = self._formula(counts[is_large])
         return tfs
 

@@ -34,7 +34,7 @@ def expanded(
 
     unwanted = {
         *searcher.analyzer.stems(list(searcher.analyzer.function_words)),
-        *(token for phrase, _ in query.excluded for token in phrase),
+        *(token for clause in query.excluded for token in clause.tokens),
     }
     heaviest = (totals >= np.sort(totals)[-(_WORDS + len(unwanted)) :][0] * (1 - 1e-9)) & (totals > 0)
     named = zip(

@@ -113,7 +113,7 @@ class Filters:
         mask[changed] = self.passes(where, changed)
         listed = None
         if np.count_nonzero(mask) <= _LISTED_SHARE * len(mask):
-            listed = mask.nonzero()[0].astype(np.int32)
+            listed = mask.nonzero()[0]
             listed = listed[index.is_live.take(listed)]
         kept.selection, kept.version, kept.edits_seen = (
             Selection(mask, listed),

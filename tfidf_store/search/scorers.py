@@ -102,7 +102,7 @@ class CosineScorer(Scorer):
         self._corrected: list[Ints] = []
 
     def weights(self, counts: Ints, slots: Ints) -> Floats:
-        norms = self.norms.squares.take(slots)
+        norms = self.norms.squares.take(slots, mode="clip")
         weights = self.ranking.unscaled_tf_of(counts)
         weights /= np.sqrt(norms, out=norms)
         return weights
@@ -148,7 +148,7 @@ class Bm25Scorer(Scorer):
     _slots_seen = 0
 
     def weights(self, counts: Ints, slots: Ints) -> Floats:
-        return self.ranking.tf_of(counts, self.index.lengths.take(slots), self.mark.mean_length)
+        return self.ranking.tf_of(counts, self.index.lengths.take(slots, mode="clip"), self.mark.mean_length)
 
     def query_tfs(self, counts: dict[str, int]) -> dict[str, float]:
         return {token: float(count) for token, count in counts.items()}

@@ -1,15 +1,18 @@
 """Which documents a query's operators and filter let in."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_store.arrays import NO_INTS, Ints, Mask, find, ranges
+from tfidf_store.arrays import NO_INTS, Ints, Mask, find
 from tfidf_store.index.state import Index
 from tfidf_store.index.terms import Term, TermCache
 from tfidf_store.query.parser import Clause, Query
 
-_NARROWING_GAIN = 4
+_CONFIRMED_AT_ONCE = 2000
+_NARROWED_ABOVE = 200
 
 
 class Selection(NamedTuple):
@@ -17,66 +20,75 @@ class Selection(NamedTuple):
 
     mask: Mask | None = None
     listed: Ints | None = None
+    confirm: Callable[[Ints], Ints] | None = None
+    """If given, only those of the listed slots that it returns are allowed. It costs much for each."""
 
     def slots(self, index: Index) -> Ints:
         """Return the allowed live slots, in order."""
         if self.listed is not None:
-            return self.listed
+            return self.confirm(self.listed) if self.confirm else self.listed
         return (index.is_live if self.mask is None else self.mask & index.is_live).nonzero()[0]
 
     def without(self, slots: Ints, index: Index) -> "Selection":
         if self.listed is not None:
-            return Selection(None, self.listed[~find(slots, self.listed)[1]])
+            return Selection(None, self.listed[~find(slots, self.listed)[1]], self.confirm)
         mask = np.ones(index.slot_count, bool) if self.mask is None else self.mask.copy()
         mask[slots] = False
         return Selection(mask)
 
 
 EVERYTHING = Selection()
+NOTHING = Selection(None, NO_INTS)
 
 
 def select(cache: TermCache, query: Query, filtered: Selection) -> Selection:
     """Narrow what a filter allows by the query's required and excluded clauses."""
-    selection = Selection(None, _satisfying(cache, query.required, filtered)) if query.required else filtered
+    selection = _satisfying(cache, query.required, filtered) if query.required else filtered
     for clause in query.excluded:
-        selection = selection.without(_satisfying(cache, [clause], selection), cache.index)
+        selection = selection.without(_satisfying(cache, clause, selection).slots(cache.index), cache.index)
     return selection
 
 
-def _satisfying(cache: TermCache, clauses: list[Clause], among: Selection) -> Ints:
-    """Return the allowed slots for which all the clauses hold."""
-    names = {
-        name: None for phrase, prefix in clauses for name in (phrase if prefix is None else (*phrase, prefix))
-    }
-    terms = cache.get(names)
-    rarest, *others = sorted(terms, key=lambda term: len(term.slots))
-    slots = rarest.slots
+def _satisfying(cache: TermCache, clause: Clause, among: Selection) -> Selection:
+    """Select the slots for which a clause holds, among those that are listed or unmasked."""
+    terms = cache.get(clause.tokens)
+    by_size = sorted(set(terms), key=_size)
+    slots = by_size[0].slots
     if not len(slots):
-        return slots
+        return NOTHING
     if among.mask is not None:
         slots = slots[among.mask.take(slots)]
     elif among.listed is not None:
-        slots, others = among.listed, [rarest, *others]
-    for term in others:
-        slots = slots[term.counts_at(slots).nonzero()[0]]
+        slots = by_size[0].among(among.listed)
+    for term in by_size[1:]:
+        slots = term.among(slots)
         if not len(slots):
-            return slots
-    by_name = dict(zip(names, terms, strict=True))
-    for phrase, _ in clauses:
-        if len(phrase) > 1 and len(slots):
-            slots = _with_phrase(cache, [by_name[name] for name in phrase], slots)
+            return NOTHING
+    if not clause.phrases:
+        return Selection(None, slots)
+    by_name = dict(zip(clause.tokens, terms, strict=True))
+    phrases = [list(map(by_name.__getitem__, phrase)) for phrase in set(clause.phrases)]
+    if len(slots) > _CONFIRMED_AT_ONCE:
+        return Selection(None, slots, partial(_with_phrases, cache, phrases))
+    return Selection(None, _with_phrases(cache, phrases, slots))
+
+
+def _size(term: Term) -> int:
+    return len(term.slots)
+
+
+def _with_phrases(cache: TermCache, phrases: list[list[Term]], slots: Ints) -> Ints:
+    """Return those of the slots in which each phrase's terms stand in a row. All of them have the terms."""
+    for phrase in phrases:
+        lists = sorted([(each.length, at, each) for at, each in enumerate(map(cache.positions, phrase))])
+        _, first, rarest = lists[0]
+        places = rarest.places(slots, are_sought=True) if len(slots) else NO_INTS
+        for _, at, positions in lists[1:]:
+            if not len(places):
+                return NO_INTS
+            if len(slots) > _NARROWED_ABOVE and at != lists[1][1]:
+                slots = slots[find(places >> 32, slots)[1]]
+            among, sought = positions.places(slots, are_sought=False), places + (at - first)
+            places = places[find(among, sought)[1]]
+        slots = slots[find(places >> 32, slots)[1]]
     return slots
-
-
-def _with_phrase(cache: TermCache, terms: list[Term], slots: Ints) -> Ints:
-    """Return those of the slots in which the terms stand in a row."""
-    lists = sorted(enumerate(map(cache.places, terms)), key=lambda pair: len(pair[1]))
-    offset, places = lists[0]
-    if _NARROWING_GAIN * len(slots) < len(places) and len(places) > 256:
-        firsts = places.searchsorted(slots.astype(np.int64) << 32)
-        places = places[ranges(firsts, places.searchsorted((slots.astype(np.int64) + 1) << 32) - firsts)]
-    for other_offset, others in lists[1:]:
-        places = places[find(others, places + (other_offset - offset))[1]]
-        if not len(places):
-            return NO_INTS
-    return slots[find(places >> 32, slots)[1]]

@@ -85,4 +85,4 @@ def similar(
         query.norm = math.hypot(query.norm, scorer.idf(1) * math.hypot(*unknown))
     tokens = list(counts)
     found = query if query.factors or query.weightless else None
-    return hits(searcher, Query(tokens, [], [], tokens), found, selection, min_score, Page(limit))
+    return hits(searcher, Query(tokens, tokens), found, selection, min_score, Page(limit))

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
-from tfidf_store.query.parser import PREFIX_MARK, Query
+from tfidf_store.query.parser import PREFIX_MARK, Clause, Query
 
 SNIPPET_CHARACTERS = 200
 MAX_HIGHLIGHTED_BLOCKS = 256
@@ -46,7 +46,8 @@ class Marker:
         self._text = text
         self._analyzer = analyzer
         self._prefixes = tuple({token[:-1] for token in query.loose if token.endswith(PREFIX_MARK)})
-        phrases = {" ".join(phrase) for phrase, _ in query.required}
+        required = query.required or Clause([], [])
+        phrases = {*required.tokens, *map(" ".join, required.phrases)}
         self._phrases: dict[str, list[tuple[str, list[str]]]] = {}
         """Each phrase, whole and in tokens, under its first token."""
         for phrase in filter(lambda phrase: " " in phrase, phrases):

@@ -1,9 +1,12 @@
 """Completions and respellings, drawn from the words of live documents that pass the filter."""
 
 import heapq
+from collections.abc import Iterator
 
 import numpy as np
 
+from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.analysis.words import Span
 from tfidf_store.arrays import Ints, bounds_of, sizes_of
 from tfidf_store.index.terms import live_words
 from tfidf_store.query.parser import split_parts
@@ -17,7 +20,7 @@ _SHORTEST_FOR_TWO_EDITS = 6
 
 def complete(searcher: Searcher, prefix: str, limit: int, selection: Selection) -> list[str]:
     """Return the commonest words that begin as the last word of `prefix` does."""
-    [(_, text, _, _)] = split_parts(prefix, literal=True)
+    [(_, text, _)] = split_parts(prefix, literal=True)
     last = searcher.analyzer.last_word(text)
     found = live_words(searcher.index, last.word) if last else []
     dfs = _frequencies(searcher, [number for _, number in found], selection)
@@ -28,10 +31,7 @@ def complete(searcher: Searcher, prefix: str, limit: int, selection: Selection) 
 def suggest(searcher: Searcher, text: str, selection: Selection) -> str | None:
     """Return the query with each unknown word replaced by the nearest, then commonest, known one."""
     analyzer, index = searcher.analyzer, searcher.index
-    spans = []
-    for sign, part, start, ends_in_prefix in split_parts(text):
-        found = [] if sign == "-" else analyzer.spans(part)[: -1 if ends_in_prefix else None]
-        spans += [(word, start + begin, start + end) for word, begin, end in found if _can_be_misspelt(word)]
+    spans = [span for span in _typed_words(text, analyzer) if _can_be_misspelt(span.word)]
     words = [
         word for word in dict.fromkeys(word for word, _, _ in spans) if word not in analyzer.function_words
     ]
@@ -48,6 +48,19 @@ def suggest(searcher: Searcher, text: str, selection: Selection) -> str | None:
             pieces += [text[done:start], respelt[word]]
             done = end
     return "".join(pieces) + text[done:] if respelt else None
+
+
+def _typed_words(text: str, analyzer: Analyzer) -> Iterator[Span]:
+    """Yield the query's words, but for prefixes and those that it excludes."""
+    done = 0
+    for sign, part, ends_in_prefix in split_parts(text):
+        for chunk in part.split():
+            start = text.index(chunk, done)
+            done = start + len(chunk)
+            for word, begin, end in (
+                () if sign == "-" else analyzer.spans(chunk)[: -1 if ends_in_prefix else None]
+            ):
+                yield Span(word, start + begin, start + end)
 
 
 def _can_be_misspelt(word: str) -> bool:

@@ -1,10 +1,11 @@
 """The exact best k documents: find candidates by their uncorrected sums, then correct the finalists."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from tfidf_store.arrays import Floats, Ints
+from tfidf_store.arrays import Floats, Ints, find
 from tfidf_store.search.pruning import Pruning
 from tfidf_store.search.selection import Selection
 from tfidf_store.search.summing import Sums, add_up, cut_set_by, only, whole_lists
@@ -18,6 +19,7 @@ TIE = 1e-12
 
 _LOOKUP_COST = 4
 _MANY_FINALISTS = 6
+_FIRST_CONFIRMED = 12
 
 
 def best(query: QueryVector, selection: Selection, k: int) -> Ranked:
@@ -62,7 +64,9 @@ def _without_late_ties(slots: Ints, sums: Floats, k: int) -> Sums:
 
 def _candidates(query: QueryVector, selection: Selection, k: int) -> Sums:
     """Return slots among which the best k are, with their uncorrected sums."""
-    factors, (mask, listed) = query.factors, selection
+    factors, (mask, listed, confirm) = query.factors, selection
+    if listed is not None and confirm:
+        return _confirmed(query, listed, confirm, k)
     if listed is not None and (mask is None or len(listed) * len(factors) * _LOOKUP_COST < query.postings):
         sums = query.sums_at(listed)
         return only(sums.astype(bool), listed, sums)
@@ -70,3 +74,18 @@ def _candidates(query: QueryVector, selection: Selection, k: int) -> Sums:
         if term.is_long:
             return Pruning(query, mask, k).candidates()
     return add_up(whole_lists(factors), query.scorer.index.slot_count, mask)
+
+
+def _confirmed(query: QueryVector, slots: Ints, confirm: Callable[[Ints], Ints], k: int) -> Sums:
+    """Confirm the slots with the highest sums first, so that a common phrase is sought in few documents."""
+    sums = query.sums_at(slots)
+    slots, sums = only(sums.astype(bool), slots, sums)
+    count, cut = max(_FIRST_CONFIRMED * k, len(slots) // 16), 0.0
+    if 2 * count < len(slots):
+        leading = np.sort(sums.argpartition(-count)[-count:])
+        cut = cut_set_by(query.scorer, *_those(confirm(slots[leading]), slots, sums), k)
+    return _those(confirm(slots[sums >= cut]), slots, sums)
+
+
+def _those(chosen: Ints, slots: Ints, sums: Floats) -> Sums:
+    return chosen, sums[find(slots, chosen)[0]]

@@ -150,7 +150,7 @@ class QueryVector:
                 factors[start : start + _TERMS_AT_ONCE] for start in range(0, len(factors), _TERMS_AT_ONCE)
             )
             return sum((self.sums_at(slots, group) for group in groups), np.zeros(len(slots)))
-        slots = slots.astype(np.int32, copy=False)
+        slots = slots.astype(np.intp, copy=False)
         counts = np.array([weighted.term.counts_at(slots) for weighted, _ in factors])
         scales = np.array([weighted.scale * tf for weighted, tf in factors])
         sums: Floats = scales.dot(self.scorer.weights(counts, slots))

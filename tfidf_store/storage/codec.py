@@ -17,7 +17,8 @@ from tfidf_store.errors import CorruptStoreError
 from tfidf_store.storage import varints
 from tfidf_store.storage.runs import Counts, Runs
 
-_ENTRY = np.dtype([("gap", "<u2"), ("count", "u1")])
+_GAP, _COUNT = np.dtype("<u2"), np.dtype("u1")
+_ENTRY = np.dtype([("gap", _GAP), ("count", _COUNT)])
 _MAX_GAP, _MAX_COUNT = 65535, 255
 
 
@@ -46,21 +47,42 @@ def encode_postings(postings: Counts, origins: Ints | int) -> Runs:
 
 def decode_postings(runs: Runs, origins: Ints | int, limit: int) -> Counts:
     """Return what `encode_postings` was given, with counts as uint8 if all fit. Slots lie below the limit."""
-    if len(runs.data) % _ENTRY.itemsize:
+    gaps, counts, firsts = _entries(runs.data)
+    bounds = runs.bounds // _ENTRY.itemsize
+    slots = _sums(gaps.astype(np.int32), bounds[:-1], origins, limit)
+    return (
+        Counts(slots, counts, bounds)
+        if firsts is None
+        else Counts(slots[firsts], counts, firsts.searchsorted(bounds))
+    )
+
+
+def decode_run(run: bytes, origin: int, limit: int) -> tuple[Ints, Ints]:
+    """Return the slots and counts of a single run."""
+    gaps, counts, firsts = _entries(run)
+    slots = gaps.astype(np.intp)
+    if origin:
+        slots[0] += origin
+    if np.add.accumulate(slots, out=slots).item(-1) >= limit:
+        raise CorruptStoreError("a number is out of range")
+    return slots if firsts is None else slots[firsts], counts
+
+
+def _entries(data: bytes) -> tuple[Ints, Ints, Ints | None]:
+    """Return each entry's gap, each posting's count, and the entries that begin a posting unless all do."""
+    size, rest = divmod(len(data), _ENTRY.itemsize)
+    if rest:
         raise CorruptStoreError("a posting is cut short")
-    entries, bounds = np.frombuffer(runs.data, _ENTRY), runs.bounds // _ENTRY.itemsize
-    slots, counts = _sums(entries["gap"].astype(np.int32), bounds[:-1], origins, limit), entries["count"]
-    count_bytes = counts.tobytes()
+    gaps: Ints = np.ndarray(size, _GAP, data, 0, _ENTRY.itemsize)
+    count_bytes = data[_GAP.itemsize :: _ENTRY.itemsize]
+    counts = np.frombuffer(count_bytes, _COUNT)
     if _MAX_COUNT in count_bytes:
-        is_sequel = np.append(False, counts[:-1] == _MAX_COUNT)
-        counts = np.add.reduceat(counts, (~is_sequel).nonzero()[0], dtype=np.int32)
-        slots, bounds = slots[~is_sequel], bounds - is_sequel.nonzero()[0].searchsorted(bounds)
-    else:
-        counts = np.frombuffer(count_bytes, np.uint8)
-    if 0 not in count_bytes:
-        return Counts(slots, counts, bounds)
-    kept = counts.astype(bool).nonzero()[0]
-    return Counts(slots[kept], counts[kept], kept.searchsorted(bounds))
+        firsts = (np.append(True, counts[:-1] != _MAX_COUNT) & (counts > 0)).nonzero()[0]
+        return gaps, np.add.reduceat(counts, firsts, dtype=np.int32), firsts
+    if 0 in count_bytes:
+        firsts = counts.astype(bool).nonzero()[0]
+        return gaps, counts[firsts], firsts
+    return gaps, counts, None
 
 
 def encode_positions(positions: Ints, counts: Ints, bounds: Ints) -> Runs:
@@ -75,6 +97,24 @@ def decode_positions(runs: Runs, counts: Ints) -> Ints:
     if len(gaps) != starts[-1]:
         raise CorruptStoreError("positions and counts disagree")
     return _sums(gaps, starts[:-1], 0, 2**31)
+
+
+def positions_by_posting(data: bytes, counts: Ints) -> Runs:
+    """Cut encoded positions into one run for each posting, which is much quicker than decoding them."""
+    starts = bounds_of(counts)
+    ends = varints.ends(data)
+    if len(ends) != starts[-1]:
+        raise CorruptStoreError("positions and counts disagree")
+    starts[1:] = ends.take(starts[1:] - 1, mode="clip") + 1
+    return Runs(data, starts)
+
+
+def decode_places(runs: Runs, origins: Ints) -> Ints:
+    """Return the positions in runs of one posting each, with the run's origin added to each."""
+    gaps, bounds = varints.decode(runs)
+    places = bounds_of(gaps)
+    places[1:] += (origins - places[bounds[:-1]]).repeat(sizes_of(bounds))
+    return places[1:]
 
 
 def encode_vectors(vectors: Counts) -> Runs:

@@ -5,32 +5,31 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ClauseElement, LargeBinary, Select, bindparam, cast, delete, func, select, union_all
+from sqlalchemy import ClauseElement, LargeBinary, Select, bindparam, cast, delete, func, select
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.models import Document
 from tfidf_store.storage.schema import documents, metadata
-from tfidf_store.storage.sql import Row, Sql, Statement, column_of, each, to_json
+from tfidf_store.storage.sql import LISTED, Row, Sql, Statement, column_of, to_json
 
 Field = Literal["id", "source", "metadata"]
 
-_listed = each("listed")
 _d = documents.c
-_listed_documents = _listed.outerjoin(documents, _d.number == _listed.c.value)
-_listed_metadata = _listed.outerjoin(metadata, metadata.c.document == _listed.c.value)
+_listed_documents = LISTED.outerjoin(documents, _d.number == LISTED.c.value)
+_listed_metadata = LISTED.outerjoin(metadata, metadata.c.document == LISTED.c.value)
 
 
 def _whole(key: str) -> ClauseElement:
     # Text comes as bytes, and is decoded only if it is wanted.
     return (
         select(_d.id, _d.source, _d.line, _d.page, _d.title, metadata.c.json, cast(_d.text, LargeBinary))
-        .outerjoin_from(_listed, documents, _d[key] == _listed.c.value)
+        .outerjoin_from(LISTED, documents, _d[key] == LISTED.c.value)
         .outerjoin(metadata, metadata.c.document == _d.number)
     )
 
 
 def _having(name: str) -> Select[Any]:
-    return select(_d.number).join_from(_listed, documents, _d[name] == _listed.c.value)
+    return select(_d.number).join_from(LISTED, documents, _d[name] == LISTED.c.value)
 
 
 _WHOLE = Statement(lambda: _whole("number"))
@@ -43,7 +42,9 @@ _FIELDS = {
 }
 _HAVING = {"id": Statement(lambda: _having("id")), "source": Statement(lambda: _having("source"))}
 _REPLACED = Statement(
-    lambda: union_all(_having("id"), _having("source").where(_d.number < bindparam("before")))
+    lambda: select(_d.number, _d.id == LISTED.c.value).join_from(
+        LISTED, documents, (_d.id == LISTED.c.value) | (_d.source == LISTED.c.value)
+    )
 )
 _NUMBER = Statement(lambda: select(_d.number).where(_d.id == bindparam("id")))
 _NUMBERS = Statement(lambda: select(_d.number).order_by(_d.number))
@@ -57,8 +58,8 @@ _SIZES = Statement(
     )
 )
 _LAST_NUMBER = Statement(lambda: select(func.max(_d.number)))
-_DELETE = Statement(lambda: delete(documents).where(_d.number.in_(select(_listed.c.value))))
-_DELETE_METADATA = Statement(lambda: delete(metadata).where(metadata.c.document.in_(select(_listed.c.value))))
+_DELETE = Statement(lambda: delete(documents).where(_d.number.in_(select(LISTED.c.value))))
+_DELETE_METADATA = Statement(lambda: delete(metadata).where(metadata.c.document.in_(select(LISTED.c.value))))
 
 
 class Batch(NamedTuple):
@@ -114,14 +115,14 @@ def add(sql: Sql, numbers: Sequence[int], batch: Batch) -> None:
 
 
 def set_metadata(sql: Sql, number: int, encoded: str) -> None:
-    sql.rows(_DELETE_METADATA, listed=str([number]))
+    sql.rows_for(_DELETE_METADATA, [number])
     if encoded:
         sql.insert_row(metadata, (number, encoded))
 
 
 def remove(sql: Sql, numbers: list[int]) -> None:
     for statement in (_DELETE, _DELETE_METADATA):
-        sql.rows(statement, listed=str(numbers))
+        sql.rows_for(statement, numbers)
 
 
 def number_of(sql: Sql, id: object) -> int | None:
@@ -131,7 +132,7 @@ def number_of(sql: Sql, id: object) -> int | None:
 
 def having(sql: Sql, field: Field, names: Iterable[object]) -> list[int]:
     """Return the documents whose id, or whose source, is one of these."""
-    return column_of(sql.rows(_HAVING[field], listed=to_json(list(filter(is_storable_name, names)))))
+    return column_of(sql.rows_for(_HAVING[field], list(filter(is_storable_name, names))))
 
 
 def named(sql: Sql, names: Iterable[object]) -> list[int]:
@@ -141,7 +142,7 @@ def named(sql: Sql, names: Iterable[object]) -> list[int]:
 
 def replaced_by(sql: Sql, ids: list[str], before: int) -> list[int]:
     """Return the documents with these ids, and those numbered below `before` with them as source."""
-    return sorted(set(column_of(sql.rows(_REPLACED, listed=to_json(ids), before=before))))
+    return sorted({number for number, is_id in sql.rows_for(_REPLACED, ids) if is_id or number < before})
 
 
 def all_numbers(sql: Sql) -> list[int]:
@@ -154,7 +155,7 @@ def count(sql: Sql) -> int:
 
 
 def sizes_after(sql: Sql, number: int) -> list[tuple[int, int]]:
-    """Return the next few thousand documents' numbers, each with the bytes of its text."""
+    """Return the next few thousand documents' numbers with the bytes of its text."""
     return sql.rows(_SIZES, number=number)
 
 
@@ -172,19 +173,19 @@ def last_number(sql: Sql) -> int:
 
 def field_values(sql: Sql, field: Field, numbers: list[int]) -> list[Any]:
     """Return one field of each document, in the order asked, with None where it has none."""
-    values = column_of(sql.rows(_FIELDS[field], listed=str(numbers)))
+    values = column_of(sql.rows_for(_FIELDS[field], numbers))
     return json.loads(f"[{','.join(value or 'null' for value in values)}]") if field == "metadata" else values
 
 
 def titles_and_texts(sql: Sql, numbers: list[int]) -> tuple[list[str | None], list[str]]:
     """Return what the index is made from, in the order asked. A document that is gone has an empty text."""
-    found = sql.rows(_INDEXED, listed=str(numbers))
+    found = sql.rows_for(_INDEXED, numbers)
     return [title for title, _ in found], [text or "" for _, text in found]
 
 
 def rows(sql: Sql, numbers: list[int]) -> list[Row]:
     """Return whole documents in the order asked, for `as_document`."""
-    return sql.rows(_WHOLE, listed=str(numbers))
+    return sql.rows_for(_WHOLE, numbers)
 
 
 def with_ids(sql: Sql, listed: str) -> list[Document]:

@@ -1,4 +1,4 @@
-"""Where documents came from: the folders that were added, each file as last read, and each import."""
+"""Where documents came from: the folders that were added file as last read, and each import."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -18,10 +18,10 @@ from sqlalchemy import (
 )
 
 from tfidf_store.storage.schema import documents, files, folders, imports
-from tfidf_store.storage.sql import Sql, Statement, column_of, each, to_json
+from tfidf_store.storage.sql import LISTED, Sql, Statement, column_of, to_json
 
 Spans = Sequence[tuple[str, str]]
-"""Ranges of ids, each from its first up to but not including its second."""
+"""Ranges of ids from its first up to but not including its second."""
 
 
 class File(NamedTuple):
@@ -44,13 +44,12 @@ class File(NamedTuple):
         return range(self.first, self.last + 1)
 
 
-_listed = each("listed")
 _d, _f = documents.c, files.c
 
 
 def _in_spans(table: Table, *columns: Any) -> Select[Any]:
-    low, high = (func.json_extract(_listed.c.value, end) for end in ("$[0]", "$[1]"))
-    return select(*columns).join_from(_listed, table, (table.c.id >= low) & (table.c.id < high))
+    low, high = (func.json_extract(LISTED.c.value, end) for end in ("$[0]", "$[1]"))
+    return select(*columns).join_from(LISTED, table, (table.c.id >= low) & (table.c.id < high))
 
 
 def _owns(table: Table) -> ColumnElement[bool]:
@@ -64,7 +63,7 @@ def _stamps() -> Select[Any]:
 
 
 def _taken() -> Select[Any]:
-    name = _listed.c.value
+    name = LISTED.c.value
     is_in_use = (
         exists().where(_d.id == name)
         | exists().where(_d.source == name)
@@ -74,8 +73,8 @@ def _taken() -> Select[Any]:
 
 
 def _forget_emptied(table: Table) -> Statement:
-    is_listed = table.c.id.in_(select(_listed.c.value))
-    return Statement(lambda: delete(table).where(is_listed, ~exists().where(_owns(table))))
+    is_listed = table.c.id.in_(select(LISTED.c.value))
+    return Statement(lambda: delete(table).where(isLISTED, ~exists().where(_owns(table))))
 
 
 def _forget_in_spans(table: Table) -> Statement:
@@ -91,12 +90,12 @@ _FOLDERS = Statement(lambda: select(folders))
 _SAVE_FOLDER = Statement(lambda: insert(folders).prefix_with("OR REPLACE"))
 _STAMPS = Statement(_stamps)
 _OWN_OPTIONS = Statement(lambda: _in_spans(files, _f.id, _f.options).where(_f.options.is_not(None)))
-_FILES = Statement(lambda: select(files).join_from(_listed, files, _f.id == _listed.c.value))
-_DELETE_FILES = Statement(lambda: delete(files).where(_f.id.in_(select(_listed.c.value))))
+_FILES = Statement(lambda: select(files).join_from(LISTED, files, _f.id == LISTED.c.value))
+_DELETE_FILES = Statement(lambda: delete(files).where(_f.id.in_(select(LISTED.c.value))))
 _HOLDERS = Statement(
     lambda: union_all(
         *(
-            select(_listed.c.value, _d.number).join_from(_listed, documents, column == _listed.c.value)
+            select(LISTED.c.value, _d.number).join_from(LISTED, documents, column == LISTED.c.value)
             for column in (_d.id, _d.source)
         )
     )
@@ -105,7 +104,7 @@ _SAVE_IMPORT = Statement(lambda: insert(imports).prefix_with("OR REPLACE"))
 _IMPORTED = Statement(
     lambda: (
         select(_d.number)
-        .join_from(_listed, imports, imports.c.id == _listed.c.value)
+        .join_from(LISTED, imports, imports.c.id == LISTED.c.value)
         .join(documents, _owns(imports))
     )
 )
@@ -120,7 +119,7 @@ _IMPORTED_FROM = Statement(
 _SOURCES = Statement(
     lambda: (
         select(func.coalesce(_d.source, _d.id))
-        .join_from(_listed, documents, _d.number == _listed.c.value)
+        .join_from(LISTED, documents, _d.number == LISTED.c.value)
         .distinct()
     )
 )
@@ -154,7 +153,7 @@ def own_options(sql: Sql, spans: Spans) -> dict[str, str]:
 
 
 def saved_files(sql: Sql, ids: list[str]) -> dict[str, File]:
-    return {row[0]: File(*row) for row in sql.rows(_FILES, listed=to_json(ids))}
+    return {row[0]: File(*row) for row in sql.rows_for(_FILES, ids)}
 
 
 def save_files(sql: Sql, saved: list[File]) -> None:
@@ -163,13 +162,13 @@ def save_files(sql: Sql, saved: list[File]) -> None:
 
 
 def forget_files(sql: Sql, ids: list[str]) -> None:
-    sql.rows(_DELETE_FILES, listed=to_json(ids))
+    sql.rows_for(_DELETE_FILES, ids)
 
 
 def holders(sql: Sql, names: list[str]) -> dict[str, set[int]]:
     """Return, for each name that is in use, the documents that have it as their id or source."""
     found: dict[str, set[int]] = {}
-    for name, number in sql.rows(_HOLDERS, listed=to_json(names)):
+    for name, number in sql.rows_for(_HOLDERS, names):
         found.setdefault(name, set()).add(number)
     return found
 
@@ -180,7 +179,7 @@ def save_import(sql: Sql, id: str, numbers: range, *, is_file: bool) -> None:
 
 def imported(sql: Sql, ids: list[str]) -> list[int]:
     """Return the live documents of these imports."""
-    return column_of(sql.rows(_IMPORTED, listed=to_json(ids)))
+    return column_of(sql.rows_for(_IMPORTED, ids))
 
 
 def importer(sql: Sql, number: int) -> str | None:
@@ -190,7 +189,7 @@ def importer(sql: Sql, number: int) -> str | None:
 
 def taken(sql: Sql, ids: list[str]) -> set[str]:
     """Return those of the files that have no documents of their own, while something else uses their id."""
-    return set(column_of(sql.rows(_TAKEN, listed=to_json(ids))))
+    return set(column_of(sql.rows_for(_TAKEN, ids)))
 
 
 def read_from(sql: Sql, spans: Spans) -> list[int]:
@@ -205,7 +204,7 @@ def imported_from(sql: Sql, spans: Spans) -> list[int]:
 
 def sources_of(sql: Sql, numbers: list[int]) -> list[str]:
     """Return the documents' sources. One that has none stands for itself."""
-    return column_of(sql.rows(_SOURCES, listed=str(numbers)))
+    return column_of(sql.rows_for(_SOURCES, numbers))
 
 
 def forget_emptied(sql: Sql, ids: Iterable[str]) -> None:

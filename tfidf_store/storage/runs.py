@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfidf_store.arrays import Ints
+from tfidf_store.arrays import Ints, bounds_of, ranges
 
 
 class Runs(NamedTuple):
@@ -18,6 +18,14 @@ class Runs(NamedTuple):
     @classmethod
     def join(cls, runs: Sequence[bytes]) -> "Runs":
         return cls(b"".join(runs), np.array([*accumulate(map(len, runs), initial=0)]))
+
+    def at(self, places: Ints) -> "Runs":
+        """Return some of the runs."""
+        starts = self.bounds[places]
+        sizes = self.bounds[1:][places] - starts
+        return Runs(
+            np.frombuffer(self.data, np.uint8).take(ranges(starts, sizes)).tobytes(), bounds_of(sizes)
+        )
 
     def split(self, kind: type[Any] = bytes) -> list[Any]:
         data = kind(self.data)

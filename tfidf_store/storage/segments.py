@@ -9,16 +9,16 @@ import sys
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import bindparam, case, delete, select
+from sqlalchemy import Column, Select, bindparam, delete, func, select
 
 from tfidf_store.arrays import Ints, bounds_of, run_bounds, sizes_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.storage.runs import Runs
 from tfidf_store.storage.schema import positions, postings, segments
-from tfidf_store.storage.sql import Sql, Statement
+from tfidf_store.storage.sql import LISTED, Sql, Statement
 
 _BLOCK_BYTES = 1024
 _BLOCKS_PER_SCAN = 64
@@ -27,18 +27,10 @@ _ENTRY_BYTES = 4
 
 _ALL = Statement(lambda: select(segments).order_by(segments.c.start))
 _CLEAR = Statement(lambda: delete(segments))
-_BLOCK_AT = Statement(
-    # SQLite reads a long value only if it is used, and the block before a missing token may be very long.
-    lambda: (
-        select(
-            postings.c.block,
-            postings.c.last_token,
-            postings.c.directory,
-            case((postings.c.last_token >= bindparam("token"), postings.c.runs)),
-        )
-        .where(postings.c.block.between(bindparam("low"), bindparam("high")))
-        .order_by(postings.c.block.desc())
-        .limit(1)
+_BLOCKS_AT = Statement(lambda: _blocks_at(postings.c.runs))
+_BLOCKS_WITH_POSITIONS_AT = Statement(
+    lambda: _blocks_at(postings.c.runs, positions.c.starts, positions.c.runs).outerjoin(
+        positions, positions.c.block == postings.c.block
     )
 )
 _BLOCKS_FROM = Statement(
@@ -64,6 +56,16 @@ _DROP_POSITIONS = Statement(
 )
 
 
+def _blocks_at(*columns: Column[Any]) -> Select[Any]:
+    """Select, for each listed segment × 2³² + token, the block that spans that token, if one does."""
+    key, earlier = LISTED.c.value, postings.alias()
+    nearest = select(func.max(earlier.c.block)).where(earlier.c.block.between(key - key % _SPAN, key))
+    spans = (postings.c.block == nearest.scalar_subquery()) & (postings.c.last_token >= key % _SPAN)
+    return select(key, key - postings.c.block, postings.c.directory, *columns).join_from(
+        LISTED, postings, spans
+    )
+
+
 class Segment(NamedTuple):
     """The postings of the documents in slots `start` to `stop`, taking `size` bytes."""
 
@@ -80,6 +82,16 @@ class TokenRuns(NamedTuple):
     origins: Ints | int
     postings: Runs
     positions: Runs | None
+
+
+Run = tuple[int, int, bytes, bytes]
+"""The same for one run: its token, origin, postings, and positions if they were asked for."""
+
+
+def joined(runs: list[Run]) -> TokenRuns:
+    tokens, origins, posting_runs, position_runs = zip(*runs, strict=True)
+    found_positions = Runs.join(position_runs) if position_runs[0] else None
+    return TokenRuns(np.array(tokens), np.array(origins, np.int32), Runs.join(posting_runs), found_positions)
 
 
 def read_all(sql: Sql) -> list[Segment]:
@@ -121,44 +133,17 @@ def _cut_into_blocks(runs: Runs, cuts: Ints) -> tuple[list[bytes], list[bytes]]:
     return Runs(starts.astype("<u2").tobytes(), 2 * cuts).split(), Runs(runs.data, block_bounds).split()
 
 
-def find_runs(sql: Sql, listed: Sequence[Segment], tokens: Sequence[int], with_positions: bool) -> TokenRuns:
+def find_runs(sql: Sql, listed: Sequence[Segment], tokens: Sequence[int], with_positions: bool) -> list[Run]:
     """Return the runs of some tokens, token by token and within a token segment by segment."""
-    latest: list[_Block | None] = [None] * len(listed)
-    found, origins, posting_runs, position_runs = [], [], [], []
-    for token in tokens:
-        for place, (number, start, _, _) in enumerate(listed):
-            block = latest[place]
-            if block is None or not block.first <= token <= block.last:
-                rows = sql.rows(_BLOCK_AT, token=token, low=number * _SPAN, high=number * _SPAN + token)
-                if not rows or rows[0][1] < token:
-                    continue
-                block = latest[place] = _Block(*rows[0])
-            entry = bisect_left(block.directory, token - block.first, 0, block.size - 1)
-            if block.directory[entry] == token - block.first:
-                found.append(token)
-                origins.append(start)
-                posting_runs.append(_run_at(block.directory, block.runs, block.size + entry))
-                if with_positions:
-                    position_runs.append(_run_at(*block.positions(sql), entry))
-    positions_found = Runs.join(position_runs) if with_positions else None
-    return TokenRuns(
-        np.array(found, np.intp), np.array(origins, np.int32), Runs.join(posting_runs), positions_found
-    )
-
-
-class _Block:
-    __slots__ = ("_key", "_positions", "directory", "first", "last", "runs", "size")
-
-    def __init__(self, key: int, last: int, directory: bytes, runs: bytes) -> None:
-        self._key, self.first, self.last, self.runs = key, key % _SPAN, last, runs
-        self.size, self.directory = _entry_count(directory), _shorts(directory)
-        self._positions: tuple[Sequence[int], bytes] | None = None
-
-    def positions(self, sql: Sql) -> tuple[Sequence[int], bytes]:
-        if self._positions is None:
-            [(starts, runs)] = sql.rows(_POSITIONS, low=self._key, high=self._key)
-            self._positions = _shorts(starts), runs
-        return self._positions
+    origins = {number * _SPAN + token: start for token in tokens for number, start, _, _ in listed}
+    statement, found = _BLOCKS_WITH_POSITIONS_AT if with_positions else _BLOCKS_AT, []
+    for key, distance, directory, runs, *more in sql.rows_for(statement, list(origins)):
+        size, shorts = _entry_count(directory), _shorts(directory)
+        entry = bisect_left(shorts, distance, 0, size - 1)
+        if shorts[entry] == distance:
+            places = _run_at(_shorts(more[0]), more[1], entry) if more else b""
+            found.append((key % _SPAN, origins[key], _run_at(shorts, runs, size + entry), places))
+    return found
 
 
 def _shorts(data: bytes) -> Sequence[int]:

@@ -14,14 +14,13 @@ from sqlalchemy import bindparam, delete, select
 from tfidf_store.arrays import grown
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.storage.schema import INDEX_TABLES, arrays, snapshot
-from tfidf_store.storage.sql import Sql, Statement, each
+from tfidf_store.storage.sql import LISTED, Sql, Statement
 
 _PAGE_SIZE = 1000
 _PAGES_PER_READ = 64
 _SPAN = 1 << 32
 _INTEGERS = {width: np.dtype(f"<i{width}") for width in (1, 2, 4, 8)}
 
-_listed = each("listed")
 _READ = Statement(lambda: select(snapshot))
 _CLEAR = Statement(lambda: delete(snapshot))
 _PAGES = Statement(
@@ -31,11 +30,11 @@ _PAGES = Statement(
         .order_by(arrays.c.page)
     )
 )
-_DELETE_PAGES = Statement(lambda: delete(arrays).where(arrays.c.page.in_(select(_listed.c.value))))
+_DELETE_PAGES = Statement(lambda: delete(arrays).where(arrays.c.page.in_(select(LISTED.c.value))))
 
 
 class Array(Enum):
-    """The arrays, each with its number and its element type."""
+    """The arrays with its number and its element type."""
 
     DOCUMENTS = 1, "<i8"
     LENGTHS = 2, "<i4"
@@ -95,7 +94,7 @@ def write_array(sql: Sql, array: Array, values: NDArray[Any], saved: NDArray[Any
     whole = slice(shared * _PAGE_SIZE)
     differs = (values[whole] != saved[whole]).reshape(shared, _PAGE_SIZE).any(axis=1)
     stale = [*differs.nonzero()[0].tolist(), *range(shared, -(-max(len(values), len(saved)) // _PAGE_SIZE))]
-    sql.rows(_DELETE_PAGES, listed=str([number * _SPAN + page for page in stale]))
+    sql.rows_for(_DELETE_PAGES, [number * _SPAN + page for page in stale])
     kept = [page for page in stale if page * _PAGE_SIZE < len(values)]
     pages = [_packed(values[page * _PAGE_SIZE : (page + 1) * _PAGE_SIZE].astype(dtype)) for page in kept]
     sql.insert(arrays, page=[number * _SPAN + page for page in kept], data=pages)

@@ -14,10 +14,10 @@ from functools import cache, cached_property
 from itertools import chain
 from typing import Any, NoReturn, cast
 
-from sqlalchemy import ClauseElement, Table, bindparam, func, insert
+from sqlalchemy import BindParameter, ClauseElement, Table, bindparam, func, insert
 from sqlalchemy.dialects import sqlite
+from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.sql.selectable import TableValuedAlias
 
 from tfidf_store.errors import (
     CorruptStoreError,
@@ -34,9 +34,16 @@ Cursor = sqlite3.Cursor
 DIALECT = sqlite.dialect(paramstyle="named")
 POLL_SECONDS = 0.001
 _ROWS_PER_INSERT = 500
+_MOST_BOUND = 16
 _SIGNS_OF_DAMAGE = ("no such column", "malformed JSON", "integer overflow", "unsupported file format")
 
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+
+
+class _Compiler(SQLiteCompiler):
+    def visit_bindparam(self, bindparam: BindParameter[Any], *arguments: Any, **options: Any) -> Any:
+        options["literal_binds"] = not bindparam.required
+        return super().visit_bindparam(bindparam, *arguments, **options)
 
 
 class Statement:
@@ -46,15 +53,13 @@ class Statement:
         self._build = build
 
     @cached_property
-    def compiled(self) -> tuple[str, dict[str, Any]]:
-        """The SQL, and the values of the constants in it."""
-        compiled: Any = self._build().compile(dialect=DIALECT)
-        return str(compiled), {name: value for name, value in compiled.params.items() if value is not None}
+    def text(self) -> str:
+        """The SQL, with the statement's constants written into it."""
+        return str(_Compiler(DIALECT, self._build()))
 
 
-def each(parameter: str) -> TableValuedAlias:
-    """Return a parameter that holds a JSON array as a table, so that a list of any length is one value."""
-    return func.json_each(bindparam(parameter)).table_valued("key", "value")
+LISTED = func.json_each(bindparam("listed")).table_valued("value")
+"""The values that are given to `Sql.rows_for`, as a table."""
 
 
 class Sql:
@@ -68,8 +73,13 @@ class Sql:
 
     def rows(self, statement: Statement, **values: Any) -> list[Row]:
         """Run a statement and return its rows."""
-        text, constants = statement.compiled
-        return self.run(text, values | constants if constants else values)
+        return self.run(statement.text, values)
+
+    def rows_for(self, statement: Statement, values: Sequence[int] | Sequence[str]) -> list[Row]:
+        """Run a statement whose one parameter is `LISTED`. A few values are bound, and many go as JSON."""
+        if 0 < len(values) <= _MOST_BOUND:
+            return self.run(_listing_text(statement, len(values)), values)
+        return self.rows(statement, listed=to_json(values))
 
     def run(self, text: str, values: Mapping[str, Any] | Sequence[Any] = ()) -> list[Row]:
         """Run SQL, waiting up to the timeout for a lock.
@@ -103,7 +113,7 @@ class Sql:
         """
         while True:
             try:
-                return cursor.execute(statement.compiled[0]).fetchone()[0]
+                return cursor.execute(statement.text).fetchone()[0]
             except sqlite3.Error:
                 self.rows(statement)  # It waits for a lock, or raises our error.
 
@@ -182,6 +192,13 @@ def inherited_transaction() -> StorageError:
 def column_of(rows: Iterable[Row]) -> list[Any]:
     """Return the first value of each row."""
     return [row[0] for row in rows]
+
+
+@cache
+def _listing_text(statement: Statement, count: int) -> str:
+    """SQLite reads bound values sooner than it sets up json_each."""
+    listed = f"WITH listed(value) AS (VALUES {', '.join(['(?)'] * count)}) "
+    return listed + statement.text.replace("json_each(:listed)", "listed")
 
 
 @cache

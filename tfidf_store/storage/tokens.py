@@ -6,21 +6,17 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, column, delete, func, select, table, update
 
 from tfidf_store.storage.schema import tokens
-from tfidf_store.storage.sql import Sql, Statement, each, to_json
+from tfidf_store.storage.sql import LISTED, Sql, Statement, column_of
 
 _LAST_CHARACTER = "\U0010ffff"
 _DF_BITS = 32
 
-_listed = each("listed")
-_NUMBER = Statement(lambda: select(tokens.c.number).where(tokens.c.token == bindparam("token")))
 _NUMBERS = Statement(
-    lambda: select(_listed.c.key, tokens.c.number).join_from(
-        _listed, tokens, tokens.c.token == _listed.c.value
-    )
+    lambda: select(tokens.c.number).outerjoin_from(LISTED, tokens, tokens.c.token == LISTED.c.value)
 )
 _NAMES = Statement(
     lambda: select(tokens.c.number, tokens.c.token).join_from(
-        _listed, tokens, tokens.c.number == _listed.c.value
+        LISTED, tokens, tokens.c.number == LISTED.c.value
     )
 )
 _BETWEEN = Statement(
@@ -33,26 +29,24 @@ _ALL_NAMES = Statement(
 )
 _SETTLED = Statement(lambda: select(tokens.c.number, tokens.c.df))
 _FREQUENCIES = Statement(lambda: select(table("tfidf_frequencies", column("token"), column("df"))))
-_DELETE = Statement(lambda: delete(tokens).where(tokens.c.number.in_(select(_listed.c.value))))
+_DELETE = Statement(lambda: delete(tokens).where(tokens.c.number.in_(select(LISTED.c.value))))
 _SET_DF = Statement(
     lambda: (
         update(tokens)
-        .where(tokens.c.number == _listed.c.value.op(">>")(_DF_BITS))
-        .values(df=_listed.c.value.op("&")((1 << _DF_BITS) - 1))
+        .where(tokens.c.number == LISTED.c.value.op(">>")(_DF_BITS))
+        .values(df=LISTED.c.value.op("&")((1 << _DF_BITS) - 1))
     )
 )
 
 
-def numbers(sql: Sql, names: Sequence[str]) -> dict[str, int]:
-    """Return the number of each of these tokens that is settled."""
-    if len(names) <= 3:
-        return {name: number for name in names for (number,) in sql.rows(_NUMBER, token=name)}
-    return {names[place]: number for place, number in sql.rows(_NUMBERS, listed=to_json(names))}
+def numbers(sql: Sql, names: Sequence[str]) -> list[int | None]:
+    """Return each token's number, or None if it is not settled."""
+    return column_of(sql.rows_for(_NUMBERS, names))
 
 
 def names(sql: Sql, wanted: list[int]) -> dict[int, str]:
     """Return the token that has each of these numbers."""
-    return dict(sql.rows(_NAMES, listed=str(wanted)))
+    return dict(sql.rows_for(_NAMES, wanted))
 
 
 def starting_with(sql: Sql, prefix: str) -> list[tuple[str, int]]:
@@ -81,8 +75,8 @@ def add(sql: Sql, new_numbers: list[int], new_names: list[str], dfs: list[int]) 
 
 
 def set_dfs(sql: Sql, changed: list[int], dfs: list[int]) -> None:
-    sql.rows(_SET_DF, listed=str([number << _DF_BITS | df for number, df in zip(changed, dfs, strict=True)]))
+    sql.rows_for(_SET_DF, [number << _DF_BITS | df for number, df in zip(changed, dfs, strict=True)])
 
 
 def remove(sql: Sql, dead: list[int]) -> None:
-    sql.rows(_DELETE, listed=str(dead))
+    sql.rows_for(_DELETE, dead)

@@ -34,6 +34,11 @@ def encode(numbers: Ints, bounds: Ints) -> Runs:
     return Runs(padded[1:].tobytes(), ends[bounds])
 
 
+def ends(data: bytes) -> Ints:
+    """Return where each number's last byte is."""
+    return (np.frombuffer(data, np.uint8) < 128).nonzero()[0]
+
+
 def decode(runs: Runs) -> tuple[Ints, Ints]:
     """Return the numbers, and the bounds of the runs among them."""
     data = np.frombuffer(runs.data, np.uint8)

@@ -7,18 +7,17 @@ from sqlalchemy import delete, select
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.storage.runs import Runs
 from tfidf_store.storage.schema import vectors
-from tfidf_store.storage.sql import Sql, Statement, column_of, each
+from tfidf_store.storage.sql import LISTED, Sql, Statement, column_of
 
-_listed = each("listed")
 _READ = Statement(
-    lambda: select(vectors.c.run).outerjoin_from(_listed, vectors, vectors.c.document == _listed.c.value)
+    lambda: select(vectors.c.run).outerjoin_from(LISTED, vectors, vectors.c.document == LISTED.c.value)
 )
-_DELETE = Statement(lambda: delete(vectors).where(vectors.c.document.in_(select(_listed.c.value))))
+_DELETE = Statement(lambda: delete(vectors).where(vectors.c.document.in_(select(LISTED.c.value))))
 
 
 def read(sql: Sql, documents: list[int]) -> list[bytes]:
     """Return the documents' runs, in the order asked."""
-    runs = column_of(sql.rows(_READ, listed=str(documents)))
+    runs = column_of(sql.rows_for(_READ, documents))
     if None in runs:
         raise CorruptStoreError("a document's vector is missing")
     return runs
@@ -31,4 +30,4 @@ def add(sql: Sql, documents: Sequence[int], runs: Runs) -> None:
 
 
 def remove(sql: Sql, documents: list[int]) -> None:
-    sql.rows(_DELETE, listed=str(documents))
+    sql.rows_for(_DELETE, documents)
