@@ -9,8 +9,8 @@ from typing import IO, TYPE_CHECKING, Any, Self
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
 from tfidf_store.index import validation
-from tfidf_store.index.settings import Settings, read_settings
-from tfidf_store.index.writer import Writer, start_index, writing
+from tfidf_store.index.settings import read_settings
+from tfidf_store.index.writer import Memory, Writer, start_index, writing
 from tfidf_store.ingest.places import AnyPath, Places, real_path
 from tfidf_store.ingest.removal import Names
 from tfidf_store.models import Document, Metadata, Progress, Where, real_number, whole_number
@@ -50,7 +50,7 @@ class Store:
         analyzer, chosen = _checked_settings(analyzer, ranking)
         self._database = opening.connect(target, real_number("timeout", timeout, 0, 1e9), readonly)
         self._shared = SharedSearcher()
-        self._settings: Settings | None = None
+        self._memory = Memory()
         try:
             opening.open_or_create(
                 self._database, lambda sql: start_index(sql, analyzer or Analyzer(), chosen or TfIdf())
@@ -487,7 +487,7 @@ class Store:
     def close(self) -> None:
         """Close our connections. An app's own stays open."""
         self._database.close()
-        self._shared = SharedSearcher()
+        self._shared, self._memory = SharedSearcher(), Memory()
 
     def __enter__(self) -> Self:
         return self
@@ -511,8 +511,7 @@ class Store:
 
     @contextmanager
     def _writing(self) -> Iterator[Writer]:
-        with self._database.writing() as sql, writing(sql, self._settings) as writer:
-            self._settings = writer.settings
+        with self._database.writing() as sql, writing(sql, self._memory) as writer:
             yield writer
 
     def _with_ids(self, listed: str) -> list[Document]:

@@ -36,7 +36,6 @@ def create_documents(op: Operations) -> None:
     )
     op.create_table(
         "tfidf_settings",
-        sa.Column("stamp", sa.Integer, primary_key=True),
         sa.Column("analyzer", sa.Text, nullable=False),
         sa.Column("ranking", sa.Text, nullable=False),
     )
@@ -82,6 +81,7 @@ def create_index(op: Operations) -> None:
         sa.Column("length", sa.Integer),
         sa.Column("tokens", sa.Text),
         sa.Column("occurrences", sa.LargeBinary),
+        sa.Column("positions", sa.LargeBinary),
     )
     op.create_table(
         "tfidf_tokens",
@@ -118,6 +118,7 @@ def create_index(op: Operations) -> None:
     op.create_table(
         "tfidf_snapshot",
         sa.Column("settled", sa.Integer, primary_key=True),
+        sa.Column("stamp", sa.Integer, nullable=False),
         sa.Column("epoch", sa.Integer, nullable=False),
         sa.Column("slot_count", sa.Integer, nullable=False),
         sa.Column("token_count", sa.Integer, nullable=False),

@@ -20,10 +20,12 @@ MAX_TITLE_WEIGHT = 100
 
 
 class Analysis(NamedTuple):
-    """What the index holds of one document: each occurrence's token and position, and the length."""
+    """What the index holds of one document."""
 
     tokens: list[str]
-    positions: list[int]
+    """One for each occurrence."""
+    positions: list[range]
+    """The occurrences' positions, in stretches."""
     length: int
 
 
@@ -108,31 +110,34 @@ class Analyzer:
         return [title] * self.title_weight + [text] if title else [text]
 
     def index_words(self, words: list[str]) -> tuple[list[str], Sequence[int]]:
-        """Return the tokens that the index holds for these words, and which word each stands for."""
+        """Return the tokens that the index holds for these words, and the places of the words that have any.
+
+        If the store stems, the stems come first and then as many spellings.
+        """
         stems = self.stems(words)
         kept = self._allowed_places(stems)
         if len(kept) < len(words):
             words, stems = [words[place] for place in kept], [stems[place] for place in kept]
         if self.language:
-            return stems + [SPELLING_MARK + word for word in words], [*kept, *kept]
+            return stems + [SPELLING_MARK + word for word in words], kept
         return stems, kept
 
     def analyze(self, title: str | None, text: str) -> Analysis:
         """Return what the index holds of a document."""
         tokens: list[str] = []
-        positions: list[int] = []
+        positions: list[range] = []
         start = length = 0
         for field in self.fields(title, text):
             words = self.words(field)
             word_tokens, places = self.index_words(words)
+            tokens += word_tokens
+            positions += _stretches(places, start) * (2 if self.language else 1)
             length += len(words)
             for size in range(2, self.ngrams + 1):
                 ngrams = _joined(self.stems(words), size)
-                kept = self._allowed_places(ngrams)
-                word_tokens, places = word_tokens + [ngrams[place] for place in kept], [*places, *kept]
+                tokens += self.allowed(ngrams)
+                positions += _stretches(self._allowed_places(ngrams), start)
                 length += len(ngrams)
-            tokens += word_tokens
-            positions += [start + place for place in places] if start else places
             start += len(words) + 1
         return Analysis(tokens, positions, length)
 
@@ -165,6 +170,12 @@ class Analyzer:
         """An entry typed with spaces is an n-gram. Any other lets in all that it is cut into."""
         stems = self.stems(self.words(entry))
         return [" ".join(stems)] if stems and len(entry.split()) > 1 else stems
+
+
+def _stretches(places: Sequence[int], start: int) -> list[range]:
+    if isinstance(places, range):
+        return [range(start, start + len(places))]
+    return [range(start + place, start + place + 1) for place in places]
 
 
 def _joined(stems: list[str], size: int) -> list[str]:

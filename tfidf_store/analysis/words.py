@@ -23,6 +23,10 @@ _TRAILING = _VOWEL_SIGNS + "\u1160-\u11ff\u3099\u309a"
 
 _LANGUAGE_NAMES = r"(?:c\+\+|[cf]#)(?![a-z])"
 _ASCII_WORD = re.compile(f"{_LANGUAGE_NAMES}|[^ +#]+")
+_MARK = 1
+_MARKS = bytes(_MARK if code > 127 or code in b"+#" else 0 for code in range(256))
+"""Marks the bytes near which a word is more than a run of ASCII letters and digits."""
+_STRETCH_BYTES = 100
 
 
 class _Patterns(NamedTuple):
@@ -54,14 +58,21 @@ class Span(NamedTuple):
 def split_words(text: str, fold_accents: bool) -> list[str]:
     """Return the folded words of a text, in order."""
     utf8 = text.encode(errors="surrogatepass").translate(ASCII_FOLDS)
-    if utf8.isascii() and b"+" not in utf8 and b"#" not in utf8:
+    marks = utf8.translate(_MARKS)
+    if _MARK not in marks:
         return utf8.decode().split()
     words: list[str] = []
-    for piece in utf8.split():
-        if piece.isalnum():
-            words.append(piece.decode())
-        else:
-            words += (_remembered_words if len(piece) < 40 else _piece_words)(piece, fold_accents)
+    done = 0
+    while (mark := marks.find(_MARK, done)) >= 0:
+        start = max(utf8.rfind(b" ", done, mark), done)
+        words += utf8[done:start].decode().split()
+        done = utf8.find(b" ", mark + _STRETCH_BYTES) % (len(utf8) + 1)
+        for piece in utf8[start:done].split():
+            if piece.isalnum():
+                words.append(piece.decode())
+            else:
+                words += (_remembered_words if len(piece) < 40 else _piece_words)(piece, fold_accents)
+    words += utf8[done:].decode().split()
     return words
 
 

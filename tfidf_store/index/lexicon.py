@@ -75,7 +75,7 @@ class Lexicon:
         names, places = analyzer.index_words(words)
         kinds = 2 if analyzer.language else 1
         numbers = np.full((2, len(words)), _UNINDEXED, np.int32)
-        indexed = places[: len(places) // kinds] if analyzer.vocabulary else slice(None)
+        indexed = places if analyzer.vocabulary else slice(None)
         numbers[:kinds, indexed] = np.array(self._number(names), np.int32).reshape(kinds, -1)
         stems = self._stems
         stem_places = (

@@ -20,6 +20,7 @@ from tfidf_store.arrays import (
     distinct,
     extended,
     grown,
+    run_bounds,
     run_numbers,
     sizes_of,
     sums_by,
@@ -37,7 +38,7 @@ _SHRINKAGE = 0.995
 _GROWTH = 1.03
 _SMALL_IDF = 0.5
 _LEAST_SQUARE = 1e-60
-_LOOKUP_COST = 200
+_LOOKUP_COST = 150
 _PATCHED_SHARE = 0.25
 
 
@@ -105,7 +106,8 @@ class Norms:
         drifted = self._drifted(tokens, tolerance)
         if not len(drifted):
             return new_slots
-        if index.df[drifted].sum() + _LOOKUP_COST * len(drifted) > _PATCHED_SHARE * index.total_length:
+        lookups = len(drifted) * len(index.segments)
+        if index.df[drifted].sum() + _LOOKUP_COST * lookups > _PATCHED_SHARE * index.total_length:
             self.recompute()
             return None
         return np.concatenate([new_slots, *self._patch(drifted)])
@@ -156,8 +158,9 @@ class Norms:
             return
         vectors = index.vectors(new_slots)
         tokens = np.sort(vectors.keys)
-        holders = tokens.searchsorted(tokens, "right") - tokens.searchsorted(tokens)
-        theirs = tokens[holders == index.df[tokens]]
+        bounds = run_bounds(tokens)
+        tokens = tokens[bounds[:-1]]
+        theirs = tokens[sizes_of(bounds) == index.df[tokens]]
         self.reference[theirs] = self._targets(theirs)
         self.squares[new_slots] = self._squares_of(vectors, self.reference[vectors.keys])
 

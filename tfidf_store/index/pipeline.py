@@ -39,14 +39,17 @@ class Pipeline:
     def put(self, documents: Sequence[int], titles: Sequence[str | None], texts: Sequence[str]) -> None:
         self._scans.append((documents, self._scanner.submit(self._lexicon.scan, titles, texts)))
 
+    def put_analyzed(self, documents: Sequence[int], expansion: Expansion) -> None:
+        """Go on with a batch whose tokens have numbers. No earlier one may be waiting for them."""
+        self._inversions.append(self._inverter.submit(self._invert, documents, expansion, self._next_slot))
+        self._next_slot += len(documents)
+
     def take(self, *, all: bool) -> Iterator[Inverted]:
         """Yield finished batches in order. Unless all are wanted, each thread is left one to work on."""
         left = 0 if all else 1
         while len(self._scans) > left:
             documents, scan = self._scans.popleft()
-            expansion, start = self._lexicon.learn(scan.result()), self._next_slot
-            self._inversions.append(self._inverter.submit(self._invert, documents, expansion, start))
-            self._next_slot += len(documents)
+            self.put_analyzed(documents, self._lexicon.learn(scan.result()))
         while len(self._inversions) > left:
             yield self._inversions.popleft().result()
 

@@ -12,7 +12,6 @@ from tfidf_store.storage.sql import Sql
 
 
 class Settings(NamedTuple):
-    stamp: int
     analyzer: Analyzer
     ranking: Ranking
 
@@ -37,7 +36,7 @@ def read_settings(sql: Sql) -> Settings:
     try:
         fields = json.loads(saved.ranking)
         ranking = BM25(**fields) if "k1" in fields else TfIdf(**fields)
-        return Settings(saved.stamp, Analyzer(**json.loads(saved.analyzer)), ranking)
+        return Settings(Analyzer(**json.loads(saved.analyzer)), ranking)
     except (ValueError, TypeError) as error:
         raise CorruptStoreError(f"its settings cannot be read: {error}") from error
 

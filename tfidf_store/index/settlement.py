@@ -5,15 +5,16 @@ from itertools import compress
 
 import numpy as np
 
-from tfidf_store.arrays import NO_INTS, Mask
+from tfidf_store.arrays import NO_INTS, Mask, distinct
 from tfidf_store.index import merging
 from tfidf_store.index.lexicon import Lexicon
 from tfidf_store.index.norms import SETTLING_TOLERANCE, Norms
 from tfidf_store.index.pipeline import Pipeline
 from tfidf_store.index.segment_builder import MAX_SEGMENT_BYTES, SegmentBuilder
 from tfidf_store.index.state import Index
-from tfidf_store.index.tail import Tail
-from tfidf_store.storage import documents, log, segments, snapshot, tokens, vectors
+from tfidf_store.index.tail import Tail, unpack
+from tfidf_store.index.vocabulary import SettledNumbers
+from tfidf_store.storage import log, segments, snapshot, tokens, vectors
 from tfidf_store.storage.documents import Batch
 from tfidf_store.storage.snapshot import Array, Snapshot
 from tfidf_store.storage.sql import Sql
@@ -22,17 +23,22 @@ from tfidf_store.storage.sql import Sql
 class Settlement:
     """One such folding. It loads its own Index, so a rollback leaves nothing behind in memory."""
 
-    def __init__(self, sql: Sql) -> None:
+    def __init__(self, sql: Sql, numbers: SettledNumbers) -> None:
         self._sql = sql
-        self._index = index = Index(sql, with_log=False)
+        self._index = index = Index(sql, with_log=False, numbers=numbers)
         self._pipeline = Pipeline(Lexicon(index.settings.analyzer, self._number), index.slot_count)
 
     def take_log(self) -> None:
-        """Redo the log's writes in bulk. A document that is gone again is empty, and keeps its slot."""
-        if added := log.changed_since(self._sql, self._index.version, log.ADDED):
-            self._pipeline.put(added, *documents.titles_and_texts(self._sql, added))
-        if removed := log.changed_since(self._sql, self._index.version, log.REMOVED):
-            self.remove(removed)
+        """Redo the log's writes in bulk."""
+        index = self._index
+        entries = log.since(self._sql, index.version + 1)
+        if added := [entry for entry in entries if entry.change == log.ADDED]:
+            occurrences = unpack(added, index.vocabulary, index.slot_count)
+            index.note_new_tokens()
+            lengths = np.array([entry.length for entry in added], np.int32)
+            self._pipeline.put_analyzed([entry.number for entry in added], lambda _: (occurrences, lengths))
+        if removed := [entry.document or 0 for entry in entries if entry.change == log.REMOVED]:
+            self.remove(sorted(removed))
 
     def add(self, numbers: Sequence[int], batch: Batch) -> None:
         """Start indexing a batch of documents."""
@@ -52,8 +58,8 @@ class Settlement:
         index.kill_slots(slots)
         vectors.remove(self._sql, numbers)
 
-    def finish(self, marker: int, *, fully: bool = False) -> None:
-        """Save everything, and mark the log as settled with an entry of this number."""
+    def finish(self, marker: int, *, fully: bool = False) -> int:
+        """Save everything, and mark the log as settled with an entry of this number. Return the new stamp."""
         sql, index = self._sql, self._index
         self._write_segment()
         self._save_tokens()
@@ -64,8 +70,8 @@ class Settlement:
             norms.follow(SETTLING_TOLERANCE, review_all=True)
         listed, remains = merging.merge_as_due(sql, index.segments, index.is_live, fully=fully)
         segments.write_all(sql, listed)
-        self._save_snapshot(marker, norms, remains)
         log.mark_settled(sql, marker, keep_history=not fully)
+        return self._save_snapshot(marker, norms, remains)
 
     def close(self) -> None:
         self._pipeline.close()
@@ -73,7 +79,7 @@ class Settlement:
 
     def _number(self, names: list[str]) -> list[int]:
         numbers = self._index.vocabulary.admit(self._sql, names)
-        self._index.note_tokens(names, numbers)
+        self._index.note_new_tokens()
         return numbers
 
     def _save_batches(self, *, all: bool) -> None:
@@ -97,14 +103,19 @@ class Settlement:
         """A token is in the table exactly while its settled df is above 0."""
         sql, df, before = self._sql, self._index.df, self._index.saved(Array.DF)
         changed = ((df[: len(before)] != before) & (before > 0)).nonzero()[0]
-        is_live = df[changed] > 0
-        tokens.remove(sql, changed[~is_live].tolist())
-        tokens.set_dfs(sql, changed[is_live].tolist(), df[changed[is_live]].tolist())
-        new = self._index.vocabulary.new
-        dfs = df[list(new.values())].tolist()
-        tokens.add(sql, list(compress(new.values(), dfs)), list(compress(new, dfs)), list(filter(None, dfs)))
+        dead, changed = changed[df[changed] == 0].tolist(), changed[df[changed] > 0]
+        removed = tokens.names(sql, dead).values()
+        tokens.remove(sql, dead)
+        changes = df[changed] - before[changed]
+        for change in distinct(changes).tolist():
+            tokens.add_to_df(sql, changed[changes == change].tolist(), change)
+        vocabulary = self._index.vocabulary
+        added = dict(compress(vocabulary.new.items(), df[list(vocabulary.new.values())].tolist()))
+        numbers = list(added.values())
+        tokens.add(sql, numbers, list(added), df[numbers].tolist())
+        vocabulary.settled.follow(added, removed)
 
-    def _save_snapshot(self, marker: int, norms: Norms, remains: Mask) -> None:
+    def _save_snapshot(self, marker: int, norms: Norms, remains: Mask) -> int:
         index = self._index
         slots: Mask | slice = slice(None) if remains.all() else remains
         for array, values in (
@@ -116,6 +127,8 @@ class Settlement:
             (Array.REFERENCE, NO_INTS if norms.is_exact else norms.reference),
         ):
             snapshot.write_array(self._sql, array, values, index.saved(array))
-        epoch = index.snapshot.epoch if remains.all() else log.new_stamp()
+        stamp = log.new_stamp()
+        epoch = index.snapshot.epoch if remains.all() else stamp
         bound = norms.floor, norms.least_documents, norms.is_exact
-        snapshot.write(self._sql, Snapshot(marker, epoch, int(remains.sum()), len(index.df), *bound))
+        snapshot.write(self._sql, Snapshot(marker, stamp, epoch, int(remains.sum()), len(index.df), *bound))
+        return stamp

@@ -1,8 +1,7 @@
 """The index as of one commit: the last snapshot, plus the log since."""
 
-import json
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.postings import Postings, decode_postings
 from tfidf_store.index.settings import read_settings
 from tfidf_store.index.tail import Tail
-from tfidf_store.index.vocabulary import Vocabulary
+from tfidf_store.index.vocabulary import SettledNumbers, Vocabulary
 from tfidf_store.storage import codec, log, segments, snapshot, vectors
 from tfidf_store.storage.runs import Counts, Runs
 from tfidf_store.storage.snapshot import Array
@@ -43,13 +42,14 @@ class Index:
     vocabulary: Vocabulary
     df: Ints
     is_spelling: Mask
+    _noted: int
 
-    def __init__(self, sql: Sql, *, with_log: bool = True) -> None:
+    def __init__(self, sql: Sql, *, with_log: bool = True, numbers: SettledNumbers | None = None) -> None:
         self.sql = sql
         self.settings = read_settings(sql)
         self.edited: list[int] = []
         """The slots whose metadata has changed, in the order of the changes."""
-        self._load(snapshot.read(sql))
+        self._load(snapshot.read(sql), numbers or SettledNumbers())
         self.version = self.snapshot.settled
         """The number of the last log entry that has been taken in."""
         if with_log:
@@ -66,9 +66,9 @@ class Index:
             return False
         if any(entry.document is None for entry in entries[1:]):
             latest = snapshot.read(sql)
-            if latest.epoch != self.snapshot.epoch or read_settings(sql).stamp != self.settings.stamp:
+            if latest.epoch != self.snapshot.epoch:
                 return False
-            self._load(latest)
+            self._load(latest, SettledNumbers())
         self._apply(entries)
         return True
 
@@ -85,6 +85,12 @@ class Index:
         if not is_found.all():
             raise CorruptStoreError("a document is missing from the index")
         return slots
+
+    def has_changed(self, token: int, version: int) -> bool:
+        """Say whether a token's postings have changed since a version that is no older than the snapshot."""
+        return (
+            len(self._touched_at) > token and self._touched_at.item(token) > version - self.snapshot.settled
+        )
 
     def postings(
         self, tokens: list[int] | None, since: int = 0, positions: bool = False
@@ -106,12 +112,13 @@ class Index:
             yield recent
 
     def runs(self, tokens: list[int], since: int) -> Iterator[tuple[int, Ints, Ints]]:
-        """Yield the same a run at a time, as a token with slots and counts. For a few tokens it is quicker."""
+        """Yield the same a run at a time, as a token, slots and counts. For few tokens it is quicker."""
         listed = [segment for segment in self.segments if segment.stop > since] if since else self.segments
         for group in self._in_groups(tokens) if listed else ():
             for token, origin, run, _ in segments.find_runs(self.sql, listed, group, with_positions=False):
                 yield token, *codec.decode_run(run, origin, self.tail.start)
-        if recent := self.tail.postings(tokens, since):
+        logged = [token for token in tokens if self.has_changed(token, self.snapshot.settled)]
+        if logged and (recent := self.tail.postings(logged, since)):
             for token, (start, stop) in zip(
                 recent.tokens.tolist(), pairwise(recent.bounds.tolist()), strict=True
             ):
@@ -161,12 +168,14 @@ class Index:
         self.lengths[slots] = DEAD
         self.is_live[slots] = False
 
-    def note_tokens(self, names: list[str], numbers: list[int]) -> None:
-        """Make room for tokens that may be new."""
-        self.df = grown(self.df, self.vocabulary.size)
-        self.is_spelling = grown(self.is_spelling, self.vocabulary.size)
+    def note_new_tokens(self) -> None:
+        """Make room for the tokens that the vocabulary has numbered since the last call."""
+        new, size = self.vocabulary.new, self.vocabulary.size
+        self.df, self.is_spelling = grown(self.df, size), grown(self.is_spelling, size)
         if self.settings.analyzer.language:
-            self.is_spelling[numbers] = [name.startswith(SPELLING_MARK) for name in names]
+            fresh = islice(reversed(new.items()), len(new) - self._noted)
+            self.is_spelling[[number for name, number in fresh if name.startswith(SPELLING_MARK)]] = True
+        self._noted = len(new)
 
     def saved(self, array: Array) -> NDArray[Any]:
         """Read one of the snapshot's arrays."""
@@ -178,22 +187,25 @@ class Index:
         }
         return snapshot.read_array(self.sql, array, sizes.get(array, state.slot_count))
 
-    def _load(self, latest: snapshot.Snapshot) -> None:
+    def _load(self, latest: snapshot.Snapshot, numbers: SettledNumbers) -> None:
         self.snapshot = latest
         self.documents = self.saved(Array.DOCUMENTS)
         self.lengths = self.saved(Array.LENGTHS)
         self.df = self.saved(Array.DF)
         self.is_spelling = grown(self.saved(Array.IS_SPELLING), len(self.df))
+        if self.settings.analyzer.language:
+            self.is_spelling &= self.df > 0  # A free number may go to any token.
         self.is_live = self.lengths != DEAD
         self.document_count = self.settled_document_count = int(np.count_nonzero(self.is_live))
         self.total_length = int(self.lengths.sum()) - DEAD * (self.slot_count - self.document_count)
         self.segments = segments.read_all(self.sql)
-        self.vocabulary = Vocabulary(self.df)
+        self.vocabulary = Vocabulary(self.df, numbers)
+        self._noted = 0
         self.tail = Tail(self.slot_count)
         self.touched: Ints = NO_INTS
         """The tokens whose postings have changed since the snapshot, in the order of the changes."""
-        self.touched_at: dict[int, int] = {}
-        """The version at which each of them last changed."""
+        self._touched_at: Ints = NO_INTS
+        """For each token, how many entries after the snapshot's it last changed. Empty while none has."""
 
     def _apply(self, entries: list[log.Entry]) -> None:
         """Take in the entries after the first."""
@@ -211,20 +223,17 @@ class Index:
             self.edited += slots[is_found].tolist()
 
     def _index(self, after: int, added: list[log.Entry]) -> None:
-        changes = log.frequency_changes(self.sql, after)
-        names = [token for token, _ in changes if isinstance(token, str)]
-        numbers = dict(zip(names, self.vocabulary.admit(self.sql, names), strict=True))
-        self.note_tokens(names, list(numbers.values()))
-        touched = [token if isinstance(token, int) else numbers[token] for token, _ in changes]
-        np.add.at(self.df, np.array(touched, np.intp), np.array([change for _, change in changes], np.int32))
-        self.touched = extended(self.touched, touched)
-        self.touched_at |= dict.fromkeys(touched, self.version)
+        touched, names, changes = log.frequency_changes(self.sql, after)
+        touched += map(self.vocabulary.new.__getitem__, names)
+        self.note_new_tokens()
+        numbers = np.array(touched, np.intp)
+        self.df[numbers] += np.array(changes, np.int32)
+        self.touched = extended(self.touched, numbers)
+        self._touched_at = grown(self._touched_at, len(self.df))
+        self._touched_at[numbers] = self.version - self.snapshot.settled
         if added:
             self.add_slots([entry.number for entry in added], np.array([entry.length for entry in added]))
-            held = chain.from_iterable(json.loads(entry.tokens or "") for entry in added)
-            self.tail.append(
-                list(map(numbers.__getitem__, held)), [entry.occurrences or b"" for entry in added]
-            )
+            self.tail.append(added, self.vocabulary)
 
     def _in_groups(self, tokens: list[int]) -> Iterator[list[int]]:
         """Cut tokens into ascending groups: many with few postings, or one with many."""

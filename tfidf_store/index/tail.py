@@ -1,7 +1,9 @@
 """The documents added since the last settlement. They are in the log, and in no segment yet."""
 
+import json
 import struct
-from itertools import count
+from collections.abc import Sequence
+from itertools import chain, count
 
 import numpy as np
 
@@ -9,17 +11,42 @@ from tfidf_store.analysis.analyzer import Analysis
 from tfidf_store.arrays import NO_INTS, Ints, bounds_of, extended, ranges, run_bounds, sizes_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.postings import Occurrences, Postings, invert
+from tfidf_store.index.vocabulary import Vocabulary
+from tfidf_store.storage.log import Entry
 from tfidf_store.storage.runs import Counts
 
 MAX_OCCURRENCES = 2**16
 """A document with more occurrences, or more positions, cannot go into the log."""
 
 
-def pack_occurrences(analysis: Analysis) -> tuple[list[str], bytes]:
-    """Return a document as the log holds it: its distinct tokens, and its occurrences."""
+def pack(analysis: Analysis) -> tuple[list[str], bytes, bytes]:
+    """Return a document's distinct tokens, and its occurrences and positions as a log entry holds them."""
     firsts: dict[str, int] = {}
-    numbers = [*map(firsts.setdefault, analysis.tokens, count()), *analysis.positions]
-    return list(firsts), struct.pack(f"<{len(numbers)}H", *numbers)
+    occurrences = _shorts(*map(firsts.setdefault, analysis.tokens, count()))
+    return (
+        list(firsts),
+        occurrences,
+        _shorts(*(n for each in analysis.positions for n in (each.start, len(each)))),
+    )
+
+
+def unpack(added: Sequence[Entry], vocabulary: Vocabulary, first_slot: int) -> Occurrences:
+    """Return the occurrences of the documents that some log entries add."""
+    sizes = np.array([len(entry.occurrences or b"") // 2 for entry in added])
+    firsts = np.frombuffer(b"".join([entry.occurrences or b"" for entry in added]), "<u2")
+    stretches = np.frombuffer(b"".join([entry.positions or b"" for entry in added]), "<u2").astype(np.intp)
+    if not len(firsts) == sizes.sum() == stretches[1::2].sum():
+        raise CorruptStoreError("a log entry is cut short")
+    places = firsts + bounds_of(sizes)[:-1].repeat(sizes)
+    tokens = np.zeros(len(places), np.int32)
+    held = list(chain.from_iterable(json.loads(entry.tokens or "") for entry in added))
+    tokens[(places == np.arange(len(places))).nonzero()[0]] = vocabulary.numbered(held)
+    slots = np.arange(first_slot, first_slot + len(added), dtype=np.int32).repeat(sizes)
+    return Occurrences(tokens[places], slots, ranges(stretches[::2], stretches[1::2]).astype(np.int32))
+
+
+def _shorts(*numbers: int) -> bytes:
+    return struct.pack(f"<{len(numbers)}H", *numbers)
 
 
 class Tail:
@@ -30,22 +57,13 @@ class Tail:
         self.occurrences = Occurrences(NO_INTS, NO_INTS, NO_INTS)
         self._bounds: Ints = np.zeros(1, np.int64)
 
-    def append(self, held: list[int], packed: list[bytes]) -> None:
-        """Add documents, given the numbers of each one's distinct tokens, joined, and their occurrences."""
-        if any(len(each) % 4 for each in packed):
-            raise CorruptStoreError("a log entry is cut short")
-        sizes = np.array([len(each) // 4 for each in packed])
-        bounds = bounds_of(sizes)
-        firsts = np.frombuffer(b"".join([each[: len(each) // 2] for each in packed]), "<u2") + bounds[
-            :-1
-        ].repeat(sizes)
-        positions = np.frombuffer(b"".join([each[len(each) // 2 :] for each in packed]), "<u2")
-        tokens = np.zeros(len(firsts), np.int32)
-        tokens[(firsts == np.arange(len(firsts))).nonzero()[0]] = held
+    def append(self, added: Sequence[Entry], vocabulary: Vocabulary) -> None:
+        """Take in the documents that some log entries add."""
         start = self.start + len(self._bounds) - 1
-        more = Occurrences(tokens[firsts], np.arange(start, start + len(sizes)).repeat(sizes), positions)
+        more = unpack(added, vocabulary, start)
         self.occurrences = Occurrences(*map(extended, self.occurrences, more))
-        self._bounds = extended(self._bounds, self._bounds[-1] + bounds[1:])
+        stops = more.slots.searchsorted(np.arange(start, start + len(added), dtype=np.int32), "right")
+        self._bounds = extended(self._bounds, self._bounds[-1] + stops)
 
     def postings(self, tokens: list[int] | None, since: int) -> Postings | None:
         """Return the postings of some or all tokens in slots from `since` on, or None if there are none."""

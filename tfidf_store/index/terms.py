@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tfidf_store.arrays import NO_INTS, Ints, Mask, bounds_of, grown, narrowed
+from tfidf_store.arrays import NO_INTS, Ints, Mask, bounds_of, find, grown, narrowed
 from tfidf_store.index.positions import Positions
 from tfidf_store.index.state import Index
 from tfidf_store.query.parser import PREFIX_MARK
@@ -70,7 +70,7 @@ class Term:
     def among(self, slots: Ints) -> Ints:
         """Return those of these live slots that have the term."""
         if self.dense is None and len(self.slots) <= _NARROW_ABOVE and len(slots) < _CALL_COST:
-            return slots[self.slots.take(self.slots.searchsorted(slots), mode="clip") == slots]
+            return slots[find(self.slots, slots)[1]]
         return slots[self.counts_at(slots).astype(bool).nonzero()[0]]
 
     def size(self) -> int:
@@ -170,7 +170,7 @@ class TermCache:
             return True
         if not term.numbers:
             return term.name in self.index.vocabulary.new
-        return self.index.touched_at.get(term.numbers[0], 0) > term.version
+        return self.index.has_changed(term.numbers[0], term.version)
 
     def _read(self, terms: list[Term], since: int) -> None:
         index = self.index

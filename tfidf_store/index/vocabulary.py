@@ -1,7 +1,10 @@
 """Which number each token has."""
 
-from collections.abc import Iterable
-from itertools import filterfalse
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import chain, compress, count, filterfalse, repeat
+from operator import is_
+from typing import Any
 
 from tfidf_store.arrays import Ints
 from tfidf_store.storage import tokens
@@ -10,50 +13,69 @@ from tfidf_store.storage.sql import Sql
 _MAX_REMEMBERED = 200_000
 
 
+class SettledNumbers:
+    """The numbers of settled tokens, looked up as needed. They hold for as long as one snapshot does."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, int | str] = {}
+
+    def of(self, sql: Sql, names: list[str]) -> list[int | str]:
+        """Return each token's number, or its name if it is not settled."""
+        known = self._known
+        if len(known) > _MAX_REMEMBERED:
+            known.clear()
+        found: list[Any] = list(map(known.get, names))
+        if places := list(compress(count(), map(is_, found, repeat(None)))):
+            unknown = list(map(names.__getitem__, places))
+            for place, name, value in zip(
+                places, unknown, tokens.numbers_or_names(sql, unknown), strict=True
+            ):
+                found[place] = known[name] = value
+        return found
+
+    def follow(self, added: dict[str, int], removed: Collection[str]) -> None:
+        """Make the numbers hold for the next snapshot, given how its tokens differ."""
+        if len(added) + len(removed) > _MAX_REMEMBERED:
+            self._known.clear()
+        else:
+            self._known.update(chain(zip(removed, removed, strict=True), added.items()))
+
+
 class Vocabulary:
-    """The settled tokens, looked up as needed, and the new ones since.
+    """The settled tokens, and the new ones since.
 
     A new token takes the lowest free number. A reader's numbers for them hold until the next settlement.
     """
 
-    def __init__(self, settled_df: Ints) -> None:
-        self.size = len(settled_df)
-        self.new: dict[str, int] = {}
-        self._settled: dict[str, int | None] = {}
-        self._free: list[int] = (settled_df == 0).nonzero()[0][::-1].tolist()
-        self._has_settled = len(self._free) < self.size
+    def __init__(self, settled_df: Ints, settled: SettledNumbers) -> None:
+        free: list[int] = (settled_df == 0).nonzero()[0].tolist()
+        self.settled = settled
+        self.new: dict[str, int] = defaultdict(chain(free, count(len(settled_df))).__next__)
+        """To index it with a name is to give that name a number."""
+        self._settled_size, self._settled_count = len(settled_df), len(settled_df) - len(free)
         self._everything: tuple[list[str], list[int]] | None = None
+
+    @property
+    def size(self) -> int:
+        """No token has this number or a higher one."""
+        return max(self._settled_size, self._settled_count + len(self.new))
 
     def numbers(self, sql: Sql, names: list[str]) -> list[int | None]:
         """Return each token's number, or None if it has none."""
-        if len(self._settled) > _MAX_REMEMBERED:
-            self._settled = {}
-        new, settled = self.new, self._settled
-        if self._has_settled and (
-            unknown := [name for name in names if name not in settled and name not in new]
-        ):
-            settled.update(zip(unknown, tokens.numbers(sql, unknown), strict=True))
-        return [settled.get(name) if (number := new.get(name)) is None else number for name in names]
+        return [self.new.get(each) if isinstance(each, str) else each for each in self.settled.of(sql, names)]
 
     def admit(self, sql: Sql, names: list[str]) -> list[int]:
         """Return each token's number, giving one to those that have none."""
-        if not self._has_settled:
-            return self._number_new(names)
-        found = self.numbers(sql, names)
-        fresh = iter(
-            self._number_new(name for name, number in zip(names, found, strict=True) if number is None)
-        )
-        return [next(fresh) if number is None else number for number in found]
+        if not self._settled_count:
+            return list(map(self.new.__getitem__, names))
+        unknown = list(dict.fromkeys(filterfalse(self.new.__contains__, names)))
+        settled = dict(zip(unknown, self.settled.of(sql, unknown), strict=True))
+        return self.numbered(list(map(settled.get, names, names)))
 
-    def _number_new(self, names: Iterable[str]) -> list[int]:
-        """Return the numbers of tokens that are known not to be settled."""
-        listed, new, free = list(names), self.new, self._free
-        fresh = list(dict.fromkeys(filterfalse(new.__contains__, listed)))
-        numbers = [free.pop() for _ in range(min(len(free), len(fresh)))]
-        start, self.size = self.size, self.size + len(fresh) - len(numbers)
-        numbers += range(start, self.size)
-        new.update(zip(fresh, numbers, strict=True))
-        return numbers if len(fresh) == len(listed) else list(map(new.__getitem__, listed))
+    def numbered(self, held: list[int | str]) -> list[int]:
+        """Put numbers in the place of the names, which are those of tokens that are not settled."""
+        new = self.new
+        return [new[each] if isinstance(each, str) else each for each in held]
 
     def names(self, sql: Sql, numbers: list[int]) -> list[str]:
         """Return the token that has each number."""

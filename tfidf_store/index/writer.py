@@ -8,7 +8,8 @@ from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.settings import Settings, read_settings, write_settings
-from tfidf_store.index.tail import MAX_OCCURRENCES, pack_occurrences
+from tfidf_store.index.tail import MAX_OCCURRENCES, pack
+from tfidf_store.index.vocabulary import SettledNumbers
 from tfidf_store.scoring.rankings import Ranking
 from tfidf_store.storage import codec, documents, log, origins, snapshot, vectors
 from tfidf_store.storage.documents import Batch
@@ -18,23 +19,38 @@ from tfidf_store.storage.sql import Sql, to_json
 if TYPE_CHECKING:
     from tfidf_store.index.settlement import Settlement
 
-MAX_BACKLOG = 60_000
+MAX_BACKLOG = 140_000
 """How much the log may hold, in tokens. A new process reads all of it before its first search."""
 
+_LARGE_STORE = 1_000_000
+"""A store of this many documents keeps half the log, as its arrays take a new process longer."""
 _ENTRY_COST = 50
 _CHARACTERS_PER_TOKEN = 16
 
-_Change = tuple[int, int, int | None, list[str] | list[int], bytes | None]
-"""A log entry's document, change, length, tokens and occurrences."""
+_Change = tuple[int, int, int | None, str, bytes | None, bytes | None]
+"""A log entry's fields from `document` on."""
+
+
+class Memory:
+    """What one write leaves for the next. It is used only if the store's snapshot is still the same."""
+
+    stamp: int | None = None
+    settings: Settings
+    numbers: SettledNumbers
 
 
 class Writer:
     """Keeps documents and index in step, inside a transaction that the caller holds."""
 
-    def __init__(self, sql: Sql, known: Settings | None) -> None:
+    def __init__(self, sql: Sql, memory: Memory) -> None:
         self.sql = sql
-        number, self._backlog, stamp = log.head(sql)
-        self.settings = known if known and known.stamp == stamp else read_settings(sql)
+        number, self._backlog, stamp, slot_count = log.head(sql)
+        if memory.stamp != stamp:
+            memory.stamp = None
+            memory.settings, memory.numbers = read_settings(sql), SettledNumbers()
+            memory.stamp = stamp
+        self._memory, self._analyzer, self._numbers = memory, memory.settings.analyzer, memory.numbers
+        self._room = MAX_BACKLOG / (1 + min(slot_count / _LARGE_STORE, 1))
         self._first = self._next = number + 1
         self._settlement: Settlement | None = None
         self._is_thorough = False
@@ -87,7 +103,7 @@ class Writer:
         self._backlog += _ENTRY_COST
         log.append(self.sql, [Entry(self._next, log.new_stamp(), self._backlog, number, log.EDITED)])
         self._next += 1
-        if self._backlog > MAX_BACKLOG:
+        if self._backlog > self._room:
             self.settlement()
 
     def optimize(self) -> None:
@@ -101,48 +117,50 @@ class Writer:
             from tfidf_store.index.settlement import Settlement
 
             with reporting_damage():
-                self._settlement = Settlement(self.sql)
+                self._settlement = Settlement(self.sql, self._numbers)
                 self._settlement.take_log()
         return self._settlement
 
     def _has_room(self, cost: int) -> bool:
-        return self._settlement is None and self._backlog + cost <= MAX_BACKLOG
+        return self._settlement is None and self._backlog + cost <= self._room
 
     def _additions(self, batch: Batch) -> Iterator[_Change | None]:
-        analyzer = self.settings.analyzer
+        analyzer = self._analyzer
         for number, analysis in enumerate(map(analyzer.analyze, batch.titles, batch.texts), self._next):
-            fits = max(len(analysis.tokens), analysis.length + analyzer.title_weight) < MAX_OCCURRENCES
-            yield (number, log.ADDED, analysis.length, *pack_occurrences(analysis)) if fits else None
+            if max(len(analysis.tokens), analysis.length + analyzer.title_weight) >= MAX_OCCURRENCES:
+                yield None
+            names, occurrences, positions = pack(analysis)
+            held = to_json(self._numbers.of(self.sql, names))
+            yield number, log.ADDED, analysis.length, held, occurrences, positions
 
     def _removals(self, numbers: list[int]) -> Iterator[_Change]:
         for number in numbers:
-            held: list[str] | list[int] | None = log.tokens_of(self.sql, number)
-            if held is None:
-                held = codec.tokens_in_vector(*vectors.read(self.sql, [number]))
-            yield number, log.REMOVED, None, held, None
+            held = log.tokens_of(self.sql, number)
+            held = held or to_json(codec.tokens_in_vector(*vectors.read(self.sql, [number])))
+            yield number, log.REMOVED, None, held, None, None
 
     def _log(self, changes: Iterable[_Change | None]) -> bool:
         """Append to the log, or return False if there is not room for all."""
         entries, backlog = [], self._backlog
-        for number, found in enumerate(changes, self._next):
-            if found is None:
+        for number, change in enumerate(changes, self._next):
+            if change is None:
                 return False
-            document, change, length, held, occurrences = found
-            backlog += _ENTRY_COST + len(held) + len(occurrences or b"") // 64
-            if backlog > MAX_BACKLOG:
+            backlog += _ENTRY_COST + change[3].count(",") + len(change[4] or b"") // 32
+            if backlog > self._room:
                 return False
-            stamp = log.new_stamp()
-            entries.append(
-                Entry(number, stamp, backlog, document, change, length, to_json(held), occurrences)
-            )
+            entries.append(Entry(number, log.new_stamp(), backlog, *change))
         log.append(self.sql, entries)
         self._next, self._backlog = self._next + len(entries), backlog
         return True
 
     def finish(self) -> None:
         if self._settlement:
+            memory = self._memory
+            memory.stamp = None
             with reporting_damage():
-                self._settlement.finish(self._next, fully=self._is_thorough)
+                stamp = self._settlement.finish(self._next, fully=self._is_thorough)
+            if memory.numbers is self._numbers:
+                memory.stamp = stamp
 
     def close(self) -> None:
         if self._settlement:
@@ -150,9 +168,9 @@ class Writer:
 
 
 @contextmanager
-def writing(sql: Sql, known: Settings | None = None) -> Iterator[Writer]:
+def writing(sql: Sql, memory: Memory | None = None) -> Iterator[Writer]:
     """Make one write, in a transaction that the caller holds."""
-    writer = Writer(sql, known)
+    writer = Writer(sql, memory or Memory())
     try:
         yield writer
         writer.finish()
@@ -165,5 +183,5 @@ def start_index(sql: Sql, analyzer: Analyzer, ranking: Ranking) -> None:
     number = max(documents.last_number(sql), origins.last_number(sql)) + 1
     snapshot.clear_index(sql)
     write_settings(sql, analyzer, ranking)
-    snapshot.write(sql, snapshot.Snapshot(number, log.new_stamp(), 0, 0, 1.0, 0, True))
+    snapshot.write(sql, snapshot.Snapshot(number, log.new_stamp(), log.new_stamp(), 0, 0, 1.0, 0, True))
     log.append(sql, [Entry(number, log.new_stamp(), 0)])

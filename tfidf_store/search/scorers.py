@@ -130,7 +130,9 @@ class CosineScorer(Scorer):
             with index.sql.reading_once() if self.version < 0 else nullcontext():
                 self.norms = Norms(index, self.ranking)
                 self.norms.follow(READING_TOLERANCE)
-        changed = self.norms.follow(READING_TOLERANCE)
+            changed = None
+        else:
+            changed = self.norms.follow(READING_TOLERANCE)
         self.is_exact = self.norms.is_exact
         self.floor = 1.0 if self.is_exact else self.norms.floor
         while self._corrected:

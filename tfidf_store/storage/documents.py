@@ -34,7 +34,6 @@ def _having(name: str) -> Select[Any]:
 
 _WHOLE = Statement(lambda: _whole("number"))
 _WHOLE_BY_ID = Statement(lambda: _whole("id"))
-_INDEXED = Statement(lambda: select(_d.title, _d.text).select_from(_listed_documents))
 _FIELDS = {
     "id": Statement(lambda: select(_d.id).select_from(_listed_documents)),
     "source": Statement(lambda: select(_d.source).select_from(_listed_documents)),
@@ -105,6 +104,10 @@ def is_storable_text(text: str) -> bool:
         return False
 
 
+def _storable(names: Iterable[object]) -> list[str]:
+    return [str(name) for name in names if is_storable_name(name)]
+
+
 def add(sql: Sql, numbers: Sequence[int], batch: Batch) -> None:
     ids, texts, titles, sources, lines, pages, encoded = batch
     sql.insert(
@@ -132,12 +135,12 @@ def number_of(sql: Sql, id: object) -> int | None:
 
 def having(sql: Sql, field: Field, names: Iterable[object]) -> list[int]:
     """Return the documents whose id, or whose source, is one of these."""
-    return column_of(sql.rows_for(_HAVING[field], list(filter(is_storable_name, names))))
+    return column_of(sql.rows_for(_HAVING[field], _storable(names)))
 
 
 def named(sql: Sql, names: Iterable[object]) -> list[int]:
     """Return the documents that have one of these as their id or as their source."""
-    return replaced_by(sql, [str(name) for name in names if is_storable_name(name)], 2**63 - 1)
+    return replaced_by(sql, _storable(names), 2**63 - 1)
 
 
 def replaced_by(sql: Sql, ids: list[str], before: int) -> list[int]:
@@ -175,12 +178,6 @@ def field_values(sql: Sql, field: Field, numbers: list[int]) -> list[Any]:
     """Return one field of each document, in the order asked, with None where it has none."""
     values = column_of(sql.rows_for(_FIELDS[field], numbers))
     return json.loads(f"[{','.join(value or 'null' for value in values)}]") if field == "metadata" else values
-
-
-def titles_and_texts(sql: Sql, numbers: list[int]) -> tuple[list[str | None], list[str]]:
-    """Return what the index is made from, in the order asked. A document that is gone has an empty text."""
-    found = sql.rows_for(_INDEXED, numbers)
-    return [title for title, _ in found], [text or "" for _, text in found]
 
 
 def rows(sql: Sql, numbers: list[int]) -> list[Row]:

@@ -2,14 +2,15 @@
 
 import json
 import os
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, bindparam, delete, func, null, select, true, union_all, update
 
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage.schema import log, settings
-from tfidf_store.storage.sql import Cursor, Sql, Statement, column_of
+from tfidf_store.storage.schema import log, snapshot
+from tfidf_store.storage.sql import Cursor, Sql, Statement
 
 ADDED, REMOVED, EDITED = 1, -1, 0
 """An entry's `change`, which is also what it adds to the df of each of its tokens."""
@@ -20,20 +21,19 @@ _last = select(func.max(log.c.number)).scalar_subquery()
 _NEWEST = Statement(lambda: union_all(select(log.c.stamp).where(log.c.number == _last), select(null())))
 _HEAD = Statement(
     lambda: (
-        select(log.c.number, log.c.backlog, select(settings.c.stamp).scalar_subquery())
-        .order_by(log.c.number.desc())
-        .limit(1)
+        select(log.c.number, log.c.backlog, snapshot.c.stamp, snapshot.c.slot_count)
+        .join_from(log, snapshot, true())
+        .where(log.c.number == _last.correlate(None))
     )
 )
 _SINCE = Statement(lambda: select(log).where(log.c.number >= bindparam("number")).order_by(log.c.number))
 _TOKENS = Statement(lambda: select(log.c.tokens).where(log.c.number == bindparam("number")))
-_CHANGED = Statement(
-    lambda: select(log.c.document).where(
-        log.c.number > bindparam("number"), log.c.change == bindparam("change")
-    )
-)
 _STRIP = Statement(
-    lambda: update(log).where(log.c.tokens.is_not(None)).values(tokens=null(), occurrences=null())
+    lambda: (
+        update(log)
+        .where(log.c.tokens.is_not(None))
+        .values(tokens=null(), occurrences=null(), positions=null())
+    )
 )
 _TRIM = Statement(
     lambda: delete(log).where(
@@ -49,12 +49,15 @@ _TRIM = Statement(
 
 def _frequency_changes() -> Select[Any]:
     held = func.json_each(log.c.tokens).table_valued("value")
-    return (
-        select(held.c.value, func.sum(log.c.change))
+    sums = (
+        select(held.c.value, func.sum(log.c.change).label("change"))
         .select_from(log.join(held, true()))
         .where(log.c.number > bindparam("after"))
         .group_by(held.c.value)
+        .order_by(held.c.value)
+        .subquery()
     )
+    return select(*map(func.json_group_array, sums.c))
 
 
 _FREQUENCY_CHANGES = Statement(_frequency_changes)
@@ -70,9 +73,11 @@ class Entry(NamedTuple):
     change: int = EDITED
     length: int | None = None
     tokens: str | None = None
-    """The document's distinct tokens as a JSON array: their numbers if it is settled, else their names."""
+    """The document's distinct tokens as a JSON array: the number of each that is settled, else its name."""
     occurrences: bytes | None = None
-    """For each occurrence the place of its token's first one, then each position: little-endian uint16."""
+    """For each occurrence the place of its token's first one, as little-endian uint16."""
+    positions: bytes | None = None
+    """The occurrences' positions in stretches, each as its start and its size, likewise."""
 
 
 class Head(NamedTuple):
@@ -80,7 +85,9 @@ class Head(NamedTuple):
 
     number: int
     backlog: int
-    settings_stamp: int
+    settlement: int
+    """The snapshot's stamp. Neither the settings nor a settled token's number change while it stays."""
+    slot_count: int
 
 
 def new_stamp() -> int:
@@ -97,8 +104,8 @@ def pin_newest(sql: Sql, cursor: Cursor) -> int | None:
 def head(sql: Sql) -> Head:
     rows = sql.rows(_HEAD)
     if not rows:
-        raise CorruptStoreError("the log is empty")
-    if type(rows[0][1]) is not int:
+        raise CorruptStoreError("the log is empty, or the snapshot is missing")
+    if type(rows[0][1]) is not int or type(rows[0][3]) is not int:
         raise CorruptStoreError("the log's size is not a number")
     return Head(*rows[0])
 
@@ -113,20 +120,20 @@ def since(sql: Sql, number: int) -> list[Entry]:
     return [Entry(*row) for row in sql.rows(_SINCE, number=number)]
 
 
-def tokens_of(sql: Sql, document: int) -> list[str] | None:
-    """Return the distinct tokens of a document, unless it is settled."""
+def tokens_of(sql: Sql, document: int) -> str | None:
+    """Return the `tokens` of the entry that added a document, unless it is settled."""
     rows = sql.rows(_TOKENS, number=document)
-    return json.loads(rows[0][0]) if rows and rows[0][0] else None
+    return rows[0][0] if rows else None
 
 
-def changed_since(sql: Sql, number: int, change: int) -> list[int]:
-    """Return the documents that later entries add, or remove, in order."""
-    return sorted(column_of(sql.rows(_CHANGED, number=number, change=change)))
+def frequency_changes(sql: Sql, after: int) -> tuple[list[int], list[str], list[int]]:
+    """Sum the later entries by token, as the view of frequencies does.
 
-
-def frequency_changes(sql: Sql, after: int) -> list[tuple[str | int, int]]:
-    """Sum the later entries by token, as the view of frequencies does, into the change in each df."""
-    return sql.rows(_FREQUENCY_CHANGES, after=after)
+    Return the numbers of the settled tokens, the names of the others, and the change in the df of each.
+    """
+    held, changes = map(json.loads, sql.rows(_FREQUENCY_CHANGES, after=after)[0])
+    settled = bisect_left(held, True, key=lambda token: isinstance(token, str))  # Numbers sort before text.
+    return held[:settled], held[settled:], changes
 
 
 def mark_settled(sql: Sql, number: int, *, keep_history: bool) -> None:

@@ -74,7 +74,7 @@ def _taken() -> Select[Any]:
 
 def _forget_emptied(table: Table) -> Statement:
     is_listed = table.c.id.in_(select(LISTED.c.value))
-    return Statement(lambda: delete(table).where(isLISTED, ~exists().where(_owns(table))))
+    return Statement(lambda: delete(table).where(is_listed, ~exists().where(_owns(table))))
 
 
 def _forget_in_spans(table: Table) -> Statement:

@@ -34,7 +34,6 @@ metadata = Table(
 settings = Table(
     "tfidf_settings",
     tables,
-    Column("stamp", Integer, primary_key=True),
     Column("analyzer", Text, nullable=False),
     Column("ranking", Text, nullable=False),
 )
@@ -87,6 +86,7 @@ log = Table(
     Column("length", Integer),
     Column("tokens", Text),
     Column("occurrences", LargeBinary),
+    Column("positions", LargeBinary),
 )
 
 tokens = Table(
@@ -135,6 +135,7 @@ snapshot = Table(
     "tfidf_snapshot",
     tables,
     Column("settled", Integer, primary_key=True),
+    Column("stamp", Integer, nullable=False),
     Column("epoch", Integer, nullable=False),
     Column("slot_count", Integer, nullable=False),
     Column("token_count", Integer, nullable=False),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, select
 
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage import log
+from tfidf_store.storage import log, snapshot
 from tfidf_store.storage.schema import settings
 from tfidf_store.storage.sql import Sql, Statement
 
@@ -14,7 +14,6 @@ _CLEAR = Statement(lambda: delete(settings))
 
 
 class SavedSettings(NamedTuple):
-    stamp: int
     analyzer: str
     ranking: str
 
@@ -28,11 +27,11 @@ def read(sql: Sql) -> SavedSettings:
 
 def write(sql: Sql, analyzer: str, ranking: str) -> None:
     sql.rows(_CLEAR)
-    sql.insert_row(settings, SavedSettings(log.new_stamp(), analyzer, ranking))
+    sql.insert_row(settings, SavedSettings(analyzer, ranking))
 
 
 def restamp(sql: Sql) -> None:
     """Make every process that has the store open look at its format and settings again."""
-    saved, head = read(sql), log.head(sql)
-    write(sql, saved.analyzer, saved.ranking)
-    log.append(sql, [log.Entry(head.number + 1, log.new_stamp(), head.backlog)])
+    head, stamp = log.head(sql), log.new_stamp()
+    snapshot.write(sql, snapshot.read(sql)._replace(stamp=stamp, epoch=stamp))
+    log.append(sql, [log.Entry(head.number + 1, stamp, head.backlog)])

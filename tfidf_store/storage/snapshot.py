@@ -47,8 +47,10 @@ class Array(Enum):
 class Snapshot(NamedTuple):
     settled: int
     """The number of the log entry that marks this settlement."""
+    stamp: int
+    """Names this settlement."""
     epoch: int
-    """Changes whenever documents change slots."""
+    """Changes whenever documents change slots, or the settings or the format change."""
     slot_count: int
     token_count: int
     floor: float

@@ -43,7 +43,7 @@ to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",",
 class _Compiler(SQLiteCompiler):
     def visit_bindparam(self, bindparam: BindParameter[Any], *arguments: Any, **options: Any) -> Any:
         options["literal_binds"] = not bindparam.required
-        return super().visit_bindparam(bindparam, *arguments, **options)
+        return super().visit_bindparam(bindparam, *arguments, **options)  # type: ignore[no-untyped-call]
 
 
 class Statement:

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, column, delete, func, select, table, update
 
 from tfidf_store.storage.schema import tokens
-from tfidf_store.storage.sql import LISTED, Sql, Statement, column_of
+from tfidf_store.storage.sql import LISTED, Sql, Statement, column_of, to_json
 
 _LAST_CHARACTER = "\U0010ffff"
-_DF_BITS = 32
 
 _NUMBERS = Statement(
-    lambda: select(tokens.c.number).outerjoin_from(LISTED, tokens, tokens.c.token == LISTED.c.value)
+    lambda: select(func.coalesce(tokens.c.number, LISTED.c.value)).outerjoin_from(
+        LISTED, tokens, tokens.c.token == LISTED.c.value
+    )
 )
 _NAMES = Statement(
     lambda: select(tokens.c.number, tokens.c.token).join_from(
@@ -30,17 +31,17 @@ _ALL_NAMES = Statement(
 _SETTLED = Statement(lambda: select(tokens.c.number, tokens.c.df))
 _FREQUENCIES = Statement(lambda: select(table("tfidf_frequencies", column("token"), column("df"))))
 _DELETE = Statement(lambda: delete(tokens).where(tokens.c.number.in_(select(LISTED.c.value))))
-_SET_DF = Statement(
+_ADD_TO_DF = Statement(
     lambda: (
         update(tokens)
-        .where(tokens.c.number == LISTED.c.value.op(">>")(_DF_BITS))
-        .values(df=LISTED.c.value.op("&")((1 << _DF_BITS) - 1))
+        .where(tokens.c.number.in_(select(LISTED.c.value)))
+        .values(df=tokens.c.df + bindparam("change"))
     )
 )
 
 
-def numbers(sql: Sql, names: Sequence[str]) -> list[int | None]:
-    """Return each token's number, or None if it is not settled."""
+def numbers_or_names(sql: Sql, names: Sequence[str]) -> list[int | str]:
+    """Return each token's number, or its name if it is not settled."""
     return column_of(sql.rows_for(_NUMBERS, names))
 
 
@@ -74,8 +75,8 @@ def add(sql: Sql, new_numbers: list[int], new_names: list[str], dfs: list[int]) 
     sql.insert(tokens, number=new_numbers, token=new_names, df=dfs)
 
 
-def set_dfs(sql: Sql, changed: list[int], dfs: list[int]) -> None:
-    sql.rows_for(_SET_DF, [number << _DF_BITS | df for number, df in zip(changed, dfs, strict=True)])
+def add_to_df(sql: Sql, changed: list[int], change: int) -> None:
+    sql.rows(_ADD_TO_DF, listed=to_json(changed), change=change)
 
 
 def remove(sql: Sql, dead: list[int]) -> None:
