@@ -8,7 +8,7 @@ from operator import and_, gt, not_
 from typing import NamedTuple
 
 from tfidf_store.analysis import languages
-from tfidf_store.analysis.words import Span, split_words, word_spans
+from tfidf_store.analysis.words import Span, piece_words, split_words, word_spans
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.models import whole_number
 
@@ -68,7 +68,7 @@ class Analyzer:
     def words(self, text: str) -> list[str]:
         """Return the text's folded words, without `stop_words`."""
         words = split_words(text, self.fold_accents)
-        return [word for word in words if word not in self._stopped] if self.stop_words else words
+        return self._unstopped(words) if self.stop_words else words
 
     def words_of_pieces(self, pieces: list[str]) -> tuple[list[str], list[int]]:
         """Return the words of many pieces in lower case, and how many come from each."""
@@ -78,7 +78,8 @@ class Analyzer:
         words: list[str] = []
         counts, done = [1] * len(pieces), 0
         for place in compress(count(), map(not_, is_own_word)):
-            found = self.words(pieces[place])
+            found = piece_words(pieces[place], self.fold_accents)
+            found = self._unstopped(found) if self.stop_words else found
             words += pieces[done:place]
             words += found
             counts[place], done = len(found), place + 1
@@ -160,6 +161,9 @@ class Analyzer:
         if self.vocabulary is None:
             return None
         return frozenset(token for entry in self.vocabulary for token in self._tokens_of_entry(entry))
+
+    def _unstopped(self, words: list[str]) -> list[str]:
+        return [word for word in words if word not in self._stopped]
 
     def _allowed_places(self, tokens: list[str]) -> Sequence[int]:
         if self._allowed is None:

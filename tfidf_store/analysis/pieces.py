@@ -16,7 +16,7 @@ from tfidf_store.arrays import NO_INTS, Ints, extended
 
 Halves = NDArray[np.uint64]
 
-_SLICE_BYTES = 1 << 19
+_SLICE_BYTES = 1 << 20
 _BYTE_FOLDS = ASCII_FOLDS.replace(b" ", b"\0")
 _CUT = re.compile(b"[" + re.escape(bytes(code for code in range(128) if not _BYTE_FOLDS[code])) + b"]")
 

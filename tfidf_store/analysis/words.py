@@ -71,13 +71,14 @@ def split_words(text: str, fold_accents: bool) -> list[str]:
             if piece.isalnum():
                 words.append(piece.decode())
             else:
-                words += (_remembered_words if len(piece) < 40 else _piece_words)(piece, fold_accents)
+                words += (_remembered_words if len(piece) < 40 else _utf8_words)(piece, fold_accents)
     words += utf8[done:].decode().split()
     return words
 
 
-def _piece_words(piece: bytes, fold_accents: bool) -> list[str]:
-    folded = fold_characters(piece.decode(errors="surrogatepass"))
+def piece_words(piece: str, fold_accents: bool) -> list[str]:
+    """Return the same for a short text. These are the rules; `split_words` only spares plain words them."""
+    folded = fold_characters(piece)
     if folded.isascii():
         return _ASCII_WORD.findall(folded)
     words: list[str] = []
@@ -89,7 +90,11 @@ def _piece_words(piece: bytes, fold_accents: bool) -> list[str]:
     return words
 
 
-_remembered_words = lru_cache(maxsize=1 << 15)(_piece_words)
+def _utf8_words(piece: bytes, fold_accents: bool) -> list[str]:
+    return piece_words(piece.decode(errors="surrogatepass"), fold_accents)
+
+
+_remembered_words = lru_cache(maxsize=1 << 15)(_utf8_words)
 
 
 def word_spans(text: str, fold_accents: bool) -> list[Span]:

@@ -12,6 +12,7 @@ from tfidf_store.arrays import NO_INTS, Ints, bounds_of, extended, ranges, run_n
 from tfidf_store.index.postings import Occurrences
 
 _MAX_PIECE_CHARACTERS = 20_000_000
+_COMMON_WORDS = 20_000
 _UNINDEXED = -1
 
 Numberer = Callable[[list[str]], list[int]]
@@ -68,10 +69,15 @@ class Lexicon:
 
     def learn(self, scan: Scan) -> Expansion:
         """Analyze the pieces that the scan met for the first time. Scans must come in order."""
+        analyzer = self._analyzer
+        words, word_counts = analyzer.words_of_pieces(scan.new_pieces)
         if scan.first_new == 1:
             self._meanings = _Meanings(np.zeros(1, np.intp), np.zeros(1, np.intp), NO_INTS, NO_INTS, NO_INTS)
-        analyzer, known = self._analyzer, self._meanings
-        words, word_counts = analyzer.words_of_pieces(scan.new_pieces)
+            # Common tokens take their numbers first, which keeps the gaps in vectors small.
+            frequencies = np.bincount(scan.pieces, minlength=1)[1:].repeat(word_counts)
+            commonest = (-frequencies).argsort(kind="stable")[:_COMMON_WORDS].tolist()
+            self._number(analyzer.index_words([words[place] for place in commonest])[0])
+        known = self._meanings
         names, places = analyzer.index_words(words)
         kinds = 2 if analyzer.language else 1
         numbers = np.full((2, len(words)), _UNINDEXED, np.int32)

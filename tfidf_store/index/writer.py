@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import compress
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.errors import InvalidInputError
@@ -24,6 +27,7 @@ MAX_BACKLOG = 140_000
 
 _LARGE_STORE = 1_000_000
 """A store of this many documents keeps half the log, as its arrays take a new process longer."""
+_ID_HASHES = 1 << 23
 _ENTRY_COST = 50
 _CHARACTERS_PER_TOKEN = 16
 
@@ -54,6 +58,8 @@ class Writer:
         self._first = self._next = number + 1
         self._settlement: Settlement | None = None
         self._is_thorough = False
+        self._seen = np.zeros(_ID_HASHES, bool) if not slot_count and not self._backlog else None
+        """In a store that was empty, whether this write has added an id with each hash."""
 
     @property
     def next_number(self) -> int:
@@ -68,7 +74,7 @@ class Writer:
         if len(set(batch.ids)) < len(batch.ids):
             last = sorted({id: place for place, id in enumerate(batch.ids)}.values())
             batch = Batch._make([column[place] for place in last] for column in batch)
-        replaced = documents.replaced_by(self.sql, batch.ids, self._first)
+        replaced = documents.replaced_by(self.sql, self._maybe_taken(batch.ids), self._first)
         if replaced and before_replacing:
             before_replacing(replaced)
         self.remove(replaced)
@@ -120,6 +126,14 @@ class Writer:
                 self._settlement = Settlement(self.sql, self._numbers)
                 self._settlement.take_log()
         return self._settlement
+
+    def _maybe_taken(self, ids: list[str]) -> list[str]:
+        """Spare a first load most of its lookups."""
+        if self._seen is None:
+            return ids
+        hashes = np.fromiter(map(hash, ids), np.int64, len(ids)) % _ID_HASHES
+        were_seen, self._seen[hashes] = self._seen[hashes].tolist(), True
+        return list(compress(ids, were_seen))
 
     def _has_room(self, cost: int) -> bool:
         return self._settlement is None and self._backlog + cost <= self._room

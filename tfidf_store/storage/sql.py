@@ -11,7 +11,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
-from itertools import chain
 from typing import Any, NoReturn, cast
 
 from sqlalchemy import BindParameter, ClauseElement, Table, bindparam, func, insert
@@ -120,11 +119,13 @@ class Sql:
     def insert(self, table: Table, **columns: Sequence[Any]) -> None:
         """Insert rows, given column by column."""
         # The driver is slow to bind None, so columns that hold nothing else are left out.
-        given = {name: values for name, values in columns.items() if values.count(None) < len(values)}
+        given = {name: values for name, values in columns.items() if not _is_all_none(values)}
         if not given:
             return
         names = tuple(given)
-        flat = list(chain.from_iterable(zip(*given.values(), strict=True)))
+        flat: list[Any] = [None] * sum(map(len, given.values()))
+        for place, values in enumerate(given.values()):
+            flat[place :: len(names)] = values
         start = 0
         for row_count in (_ROWS_PER_INSERT, 20, 1):
             size = row_count * len(names)
@@ -192,6 +193,10 @@ def inherited_transaction() -> StorageError:
 def column_of(rows: Iterable[Row]) -> list[Any]:
     """Return the first value of each row."""
     return [row[0] for row in rows]
+
+
+def _is_all_none(values: Sequence[Any]) -> bool:
+    return not values or (values[0] is None and values.count(None) == len(values))
 
 
 @cache
