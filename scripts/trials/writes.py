@@ -17,7 +17,7 @@ _ANCHOR = "anchor"
 
 def small_log() -> AbstractContextManager[object]:
     """Make the log fill after a dozen writes, so that settlements and merges come often."""
-    return patch("tfidf_store.index.writer.MAX_BACKLOG", 1000)
+    return patch("tfidf_store.index.appender.MAX_BACKLOG", 1000)
 
 
 @dataclass

@@ -24,7 +24,7 @@ FILTERS = [
 def small_thresholds(monkeypatch):
     """Make a store of a hundred documents settle, merge, prune, patch, rescore and evict."""
     for name, value in {
-        "index.writer.MAX_BACKLOG": 900,
+        "index.appender.MAX_BACKLOG": 900,
         "index.validation._BATCH_CHARACTERS": 2000,
         "index.settlement.MAX_SEGMENT_BYTES": 1500,
         "index.merging.MAX_SEGMENT_BYTES": 4000,

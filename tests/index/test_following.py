@@ -31,6 +31,6 @@ def test_another_cosine_stays_exact_when_a_settlement_renumbers_new_tokens(store
     store.add_many([" ".join(f"apple{n}" for n in range(30))] * 200)
     shortest = [f"short{n}" for n in range(20)]
     assert [hit.id for hit in store.search("shared", ranking="sklearn", limit=20)] == shortest
-    monkeypatch.setattr("tfidf_store.index.writer.MAX_BACKLOG", 0)
+    monkeypatch.setattr("tfidf_store.index.appender.MAX_BACKLOG", 0)
     store.add("anything")
     assert [hit.id for hit in store.search("shared", ranking="sklearn", limit=20)] == shortest

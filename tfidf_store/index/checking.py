@@ -19,7 +19,7 @@ from tfidf_store.index.postings import Occurrences, decode_postings, invert
 from tfidf_store.index.rebuilding import stored_batches
 from tfidf_store.index.state import Index
 from tfidf_store.models import Progress
-from tfidf_store.storage import codec, documents, log, opening, segments, tokens
+from tfidf_store.storage import codec, documents, log, opening, reentry, segments, tokens
 from tfidf_store.storage.documents import Batch
 from tfidf_store.storage.runs import Counts, Runs
 from tfidf_store.storage.segments import Segment, TokenRuns
@@ -33,6 +33,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 def find_problems(sql: Sql, progress: Progress | None) -> list[str]:
     """Return what is wrong with the store, which is nothing if it is sound."""
     problems: list[str] = []
+    reentry.before_reading_index(sql)
     try:
         if problems := opening.sqlite_problems(sql):
             return problems  # Nothing read from a broken B-tree can be trusted, not even to end.

@@ -1,6 +1,6 @@
 """One write. A small one only appends to the log; one that would overfill the log settles it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import compress
 from typing import TYPE_CHECKING
@@ -8,38 +8,28 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tfidf_store.analysis.analyzer import Analyzer
-from tfidf_store.errors import InvalidInputError
+from tfidf_store.errors import InvalidInputError, StorageError
+from tfidf_store.index.appender import Appender
 from tfidf_store.index.damage import reporting_damage
-from tfidf_store.index.settings import Settings, read_settings, write_settings
-from tfidf_store.index.tail import MAX_OCCURRENCES, pack
+from tfidf_store.index.settings import read_settings, write_settings
 from tfidf_store.index.vocabulary import SettledNumbers
 from tfidf_store.scoring.rankings import Ranking
-from tfidf_store.storage import codec, documents, log, origins, snapshot, vectors
+from tfidf_store.storage import documents, log, origins, reentry, snapshot
 from tfidf_store.storage.documents import Batch
 from tfidf_store.storage.log import Entry
-from tfidf_store.storage.sql import Sql, to_json
+from tfidf_store.storage.sql import Sql
 
 if TYPE_CHECKING:
     from tfidf_store.index.settlement import Settlement
 
-MAX_BACKLOG = 140_000
-"""How much the log may hold, in tokens. A new process reads all of it before its first search."""
-
-_LARGE_STORE = 1_000_000
-"""A store of this many documents keeps half the log, as its arrays take a new process longer."""
 _ID_HASHES = 1 << 23
-_ENTRY_COST = 50
-_CHARACTERS_PER_TOKEN = 16
-
-_Change = tuple[int, int, int | None, str, bytes | None, bytes | None]
-"""A log entry's fields from `document` on."""
 
 
 class Memory:
     """What one write leaves for the next. It is used only if the store's snapshot is still the same."""
 
     stamp: int | None = None
-    settings: Settings
+    analyzer: Analyzer
     numbers: SettledNumbers
 
 
@@ -48,23 +38,23 @@ class Writer:
 
     def __init__(self, sql: Sql, memory: Memory) -> None:
         self.sql = sql
-        number, self._backlog, stamp, slot_count = log.head(sql)
-        if memory.stamp != stamp:
+        head = log.head(sql)
+        if memory.stamp != head.settlement:
             memory.stamp = None
-            memory.settings, memory.numbers = read_settings(sql), SettledNumbers()
-            memory.stamp = stamp
-        self._memory, self._analyzer, self._numbers = memory, memory.settings.analyzer, memory.numbers
-        self._room = MAX_BACKLOG / (1 + min(slot_count / _LARGE_STORE, 1))
-        self._first = self._next = number + 1
+            memory.analyzer, memory.numbers = read_settings(sql).analyzer, SettledNumbers()
+            memory.stamp = head.settlement
+        self._memory, self._numbers = memory, memory.numbers
+        self._log = Appender(sql, head, memory.analyzer, memory.numbers)
+        self._first = self.next_number
         self._settlement: Settlement | None = None
-        self._is_thorough = False
-        self._seen = np.zeros(_ID_HASHES, bool) if not slot_count and not self._backlog else None
+        self._is_thorough = self._has_failed = False
+        self._seen = np.zeros(_ID_HASHES, bool) if not head.slot_count and not head.backlog else None
         """In a store that was empty, whether this write has added an id with each hash."""
 
     @property
     def next_number(self) -> int:
         """No document has had this number or a higher one."""
-        return self._next
+        return self._log.next_number
 
     def add(self, batch: Batch, before_replacing: Callable[[list[int]], None] | None = None) -> None:
         """Add documents. Each replaces the one with its id, and that one's chunks from before this write.
@@ -78,10 +68,9 @@ class Writer:
         if replaced and before_replacing:
             before_replacing(replaced)
         self.remove(replaced)
-        numbers = range(self._next, self._next + len(batch.ids))
-        likely_cost = _ENTRY_COST * len(numbers) + sum(map(len, batch.texts)) // _CHARACTERS_PER_TOKEN
-        if not (self._has_room(likely_cost) and self._log(self._additions(batch))):
-            self._next = numbers.stop
+        numbers = range(self.next_number, self.next_number + len(batch.ids))
+        if self._settlement or not self._log.add(batch):
+            self._log.next_number = numbers.stop
             with reporting_damage():
                 self.settlement().add(numbers, batch)
         documents.add(self.sql, numbers, batch)
@@ -100,16 +89,13 @@ class Writer:
         if not numbers:
             return
         with reporting_damage():
-            if not (self._has_room(2 * _ENTRY_COST * len(numbers)) and self._log(self._removals(numbers))):
+            if self._settlement or not self._log.remove(numbers):
                 self.settlement().remove(numbers)
         documents.remove(self.sql, numbers)
 
     def set_metadata(self, number: int, encoded: str) -> None:
         documents.set_metadata(self.sql, number, encoded)
-        self._backlog += _ENTRY_COST
-        log.append(self.sql, [Entry(self._next, log.new_stamp(), self._backlog, number, log.EDITED)])
-        self._next += 1
-        if self._backlog > self._room:
+        if not self._log.note_edit(number):
             self.settlement()
 
     def optimize(self) -> None:
@@ -119,6 +105,7 @@ class Writer:
 
     def settlement(self) -> "Settlement":
         """Return the settlement that this write ends with, beginning it if need be."""
+        self._require_sound()
         if self._settlement is None:
             from tfidf_store.index.settlement import Settlement
 
@@ -126,6 +113,30 @@ class Writer:
                 self._settlement = Settlement(self.sql, self._numbers)
                 self._settlement.take_log()
         return self._settlement
+
+    def finish(self) -> None:
+        """Complete the index for what has been written so far. The write may go on afterwards."""
+        self._require_sound()
+        if self._settlement:
+            memory = self._memory
+            memory.stamp, self._has_failed = None, True
+            with reporting_damage():
+                stamp = self._settlement.finish(self.next_number, fully=self._is_thorough)
+            self.close()
+            self._log.note_settlement()
+            self._has_failed = False
+            if memory.numbers is self._numbers:
+                memory.stamp = stamp
+
+    def close(self) -> None:
+        if self._settlement:
+            self._settlement.close()
+            self._settlement = None
+
+    def _require_sound(self) -> None:
+        """The user's code may have swallowed an error from `finish`."""
+        if self._has_failed:
+            raise StorageError("an earlier error left this write unfinished, so it is undone; start it again")
 
     def _maybe_taken(self, ids: list[str]) -> list[str]:
         """Spare a first load most of its lookups."""
@@ -135,60 +146,17 @@ class Writer:
         were_seen, self._seen[hashes] = self._seen[hashes].tolist(), True
         return list(compress(ids, were_seen))
 
-    def _has_room(self, cost: int) -> bool:
-        return self._settlement is None and self._backlog + cost <= self._room
-
-    def _additions(self, batch: Batch) -> Iterator[_Change | None]:
-        analyzer = self._analyzer
-        for number, analysis in enumerate(map(analyzer.analyze, batch.titles, batch.texts), self._next):
-            if max(len(analysis.tokens), analysis.length + analyzer.title_weight) >= MAX_OCCURRENCES:
-                yield None
-            names, occurrences, positions = pack(analysis)
-            held = to_json(self._numbers.of(self.sql, names))
-            yield number, log.ADDED, analysis.length, held, occurrences, positions
-
-    def _removals(self, numbers: list[int]) -> Iterator[_Change]:
-        for number in numbers:
-            held = log.tokens_of(self.sql, number)
-            held = held or to_json(codec.tokens_in_vector(*vectors.read(self.sql, [number])))
-            yield number, log.REMOVED, None, held, None, None
-
-    def _log(self, changes: Iterable[_Change | None]) -> bool:
-        """Append to the log, or return False if there is not room for all."""
-        entries, backlog = [], self._backlog
-        for number, change in enumerate(changes, self._next):
-            if change is None:
-                return False
-            backlog += _ENTRY_COST + change[3].count(",") + len(change[4] or b"") // 32
-            if backlog > self._room:
-                return False
-            entries.append(Entry(number, log.new_stamp(), backlog, *change))
-        log.append(self.sql, entries)
-        self._next, self._backlog = self._next + len(entries), backlog
-        return True
-
-    def finish(self) -> None:
-        if self._settlement:
-            memory = self._memory
-            memory.stamp = None
-            with reporting_damage():
-                stamp = self._settlement.finish(self._next, fully=self._is_thorough)
-            if memory.numbers is self._numbers:
-                memory.stamp = stamp
-
-    def close(self) -> None:
-        if self._settlement:
-            self._settlement.close()
-
 
 @contextmanager
 def writing(sql: Sql, memory: Memory | None = None) -> Iterator[Writer]:
     """Make one write, in a transaction that the caller holds."""
-    writer = Writer(sql, memory or Memory())
+    writer, driver = Writer(sql, memory or Memory()), sql.driver
     try:
+        reentry.under_way[driver] = writer.finish
         yield writer
         writer.finish()
     finally:
+        reentry.under_way.pop(driver, None)
         writer.close()
 
 

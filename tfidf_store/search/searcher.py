@@ -11,7 +11,7 @@ from tfidf_store.scoring.rankings import BM25, Ranking, TfIdf, ranking_from
 from tfidf_store.search.filtering import Filters
 from tfidf_store.search.scorers import Bm25Scorer, CosineScorer, Scorer
 from tfidf_store.search.weighted import QueryVector
-from tfidf_store.storage import documents, forks, log
+from tfidf_store.storage import documents, forks, log, reentry
 from tfidf_store.storage.database import Database
 
 RankingChoice = Ranking | str | None
@@ -101,6 +101,8 @@ class Reading:
         sql = self._sql = self._database.borrow()
         shared = self._shared
         try:
+            if reentry.under_way:
+                reentry.before_reading_index(sql)
             self._pin = sql.cursor()
             shared.lock.acquire()
         except BaseException:

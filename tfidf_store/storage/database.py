@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from tfidf_store.errors import ReadOnlyError, StorageError, StoreBusyError, StoreError
-from tfidf_store.storage import forks
+from tfidf_store.storage import forks, reentry
 from tfidf_store.storage.sql import Sql
 
 _savepoint_numbers = itertools.count()
@@ -174,6 +174,7 @@ def transaction(sql: Sql) -> Iterator[None]:
 def savepoint(sql: Sql) -> Iterator[None]:
     """Keep or undo a part of a transaction that is under way."""
     _require_transaction(sql)
+    reentry.before_writing(sql)
     name = f"tfidf_{next(_savepoint_numbers)}"
     try:
         sql.run(f"SAVEPOINT {name}")

@@ -1,0 +1,23 @@
+"""Calls on a store from inside one of its writes, as by a generator of documents or a progress callback."""
+
+import sqlite3
+from collections.abc import Callable
+
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.storage.sql import Sql
+
+under_way: dict[sqlite3.Connection, Callable[[], None]] = {}
+"""For each connection in the middle of a write, what makes the index whole enough to be read."""
+
+
+def before_reading_index(sql: Sql) -> None:
+    if make_whole := under_way.get(sql.driver):
+        make_whole()
+
+
+def before_writing(sql: Sql) -> None:
+    if sql.driver in under_way:
+        raise InvalidInputError(
+            "cannot write to the store from inside another write, as in add_many's iterable or a progress "
+            "callback; make the two calls one after the other in a transaction()"
+        )
