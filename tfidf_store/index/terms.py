@@ -16,7 +16,7 @@ _CACHE_BYTES = 216 << 20
 _TERM_BYTES = 1200
 _NARROW_ABOVE = 4096
 """A term with more postings keeps its slots as int32. NumPy indexes sooner with the wider intp."""
-_LOOKUP_COST = 16
+_LOOKUP_COST = 32
 _CALL_COST = 100
 _DENSE_SHARE = 1 / 8
 _DENSE_STORE = 1_000_000

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import chain, compress, count, filterfalse, repeat
-from operator import is_
+from itertools import chain, count, filterfalse
 from typing import Any
 
 from tfidf_store.arrays import Ints
@@ -25,13 +24,11 @@ class SettledNumbers:
         if len(known) > _MAX_REMEMBERED:
             known.clear()
         found: list[Any] = list(map(known.get, names))
-        if places := list(compress(count(), map(is_, found, repeat(None)))):
-            unknown = list(map(names.__getitem__, places))
-            for place, name, value in zip(
-                places, unknown, tokens.numbers_or_names(sql, unknown), strict=True
-            ):
-                found[place] = known[name] = value
-        return found
+        if None not in found:
+            return found
+        unknown = [name for name, value in zip(names, found, strict=True) if value is None]
+        known.update(zip(unknown, tokens.numbers_or_names(sql, unknown), strict=True))
+        return list(map(known.__getitem__, names))
 
     def follow(self, added: dict[str, int], removed: Collection[str]) -> None:
         """Make the numbers hold for the next snapshot, given how its tokens differ."""

@@ -26,7 +26,7 @@ class Pruning:
 
     def __init__(self, query: QueryVector, mask: Mask | None, k: int) -> None:
         self._query, self._mask, self._k = query, mask, k
-        self._bits, self._slot_count = query.scorer.block_bits, query.scorer.index.slot_count
+        self._bits = query.scorer.block_bits
         self._cut = 0.0
         self._short = [factor for factor in query.factors if not factor[0].is_long]
         self._long = [factor for factor in query.factors if factor[0].is_long]
@@ -39,7 +39,7 @@ class Pruning:
 
     def candidates(self) -> Sums:
         """Return slots among which the best k are, with their uncorrected sums."""
-        slots, sums = add_up(whole_lists(self._short), self._slot_count, self._mask)
+        slots, sums = add_up(self._query.scorer, whole_lists(self._short), self._mask)
         if len(slots) <= _FEW:
             totals = sums + self._query.sums_at(slots, self._long) if len(slots) else sums
             self._raise_cut(slots, totals)
@@ -79,9 +79,8 @@ class Pruning:
 
     def _use_peaks(self) -> None:
         peaks, tops = zip(*[term.peaks(tf) for term, tf in self._long], strict=True)
-        for place in reversed(range(len(peaks) - 1)):
-            np.add(peaks[place], peaks[place + 1], out=peaks[place])
-        self._block_reach, self._reach = list(peaks), self._reach_of(tops)
+        self._block_reach = list(accumulate(reversed(peaks), np.add))[::-1]
+        self._reach = self._reach_of(tops)
 
     def _hopes(self, slots: Ints, sums: Floats, place: int) -> Floats:
         """Return the most that these sums can become with the long terms from one on."""
@@ -137,7 +136,7 @@ class Pruning:
             found = term.slots[kept]
             weights = weighted.weigh(term.counts[kept], found)
             lists.append((found, weights if tf == 1 else weights * tf))
-        return add_up(lists, self._slot_count)
+        return add_up(self._query.scorer, lists)
 
     def _postings_in(self, blocks: Ints, slots: Ints) -> Ints:
         firsts = blocks.astype(np.int32) << self._bits

@@ -42,6 +42,8 @@ class Scorer(ABC):
         self.version = -1
         self.mark = Mark(0, 0, 1.0)
         self._changed: Ints = NO_INTS
+        self.scratch: Ints = NO_INTS
+        """An int32 for each slot, for any use that needs nothing of what was there."""
 
     def refresh(self) -> None:
         """Follow the index to its present state."""
@@ -54,6 +56,8 @@ class Scorer(ABC):
             self._changed = extended(self._changed, changed)
         self.mark = Mark(generation, len(self._changed), self._mean_length())
         self.block_count = (index.slot_count >> self.block_bits) + 1
+        if len(self.scratch) < index.slot_count:
+            self.scratch = np.empty(index.slot_count + index.slot_count // 16, np.int32)
         self.version = index.version
 
     def changes_since(self, mark: Mark) -> tuple[Ints, float] | None:

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from tfidf_store.arrays import NO_FLOATS, NO_INTS, Floats, Ints, Mask, run_bounds, sums_by
+from tfidf_store.arrays import NO_FLOATS, NO_INTS, Floats, Ints, Mask
 from tfidf_store.search.scorers import Scorer
 from tfidf_store.search.weighted import Factor
 
 Sums = tuple[Ints, Floats]
-"""Ascending slots, each with an uncorrected sum."""
+"""Distinct slots, each with an uncorrected sum."""
 
 _MARGIN = 1 - 1e-9
-_DENSE_SHARE = 1 / 6
+_DENSE_SHARE = 1 / 2
 _SMALL_STORE = 4000
 
 
@@ -18,22 +18,22 @@ def whole_lists(factors: list[Factor]) -> list[Sums]:
     return [(each.term.slots, each.weights() if tf == 1 else each.weights() * tf) for each, tf in factors]
 
 
-def add_up(lists: list[Sums], slot_count: int, mask: Mask | None = None) -> Sums:
+def add_up(scorer: Scorer, lists: list[Sums], mask: Mask | None = None) -> Sums:
     """Return the allowed slots that are in any list, each with the sum of its weights."""
     if len(lists) < 2:
         slots, sums = lists[0] if lists else (NO_INTS, NO_FLOATS)
     else:
         slot_lists, weight_lists = zip(*lists, strict=True)
         slots, weights = np.concatenate(slot_lists, dtype=np.intp), np.concatenate(weight_lists)
-        if len(slots) >= _DENSE_SHARE * (slot_count - _SMALL_STORE):
-            totals = sums_by(slots, weights)
+        if len(slots) >= _DENSE_SHARE * (len(scorer.scratch) - _SMALL_STORE):
+            totals = np.bincount(slots, weights)
             slots = totals.astype(bool).nonzero()[0]
             sums = totals[slots]
         else:
-            order = slots.argsort(kind="stable")  # It merges the sorted lists.
-            slots = slots[order]
-            firsts = run_bounds(slots)[:-1]
-            slots, sums = slots[firsts], np.add.reduceat(weights[order], firsts)
+            # One of the postings that share a slot leaves its place there, and all add up in that place.
+            scorer.scratch[slots] = np.arange(len(slots), dtype=np.int32)
+            sums = np.bincount(scorer.scratch.take(slots, mode="clip"), weights)
+            slots, sums = only(sums.astype(bool), slots, sums)
     return (slots, sums) if mask is None else only(mask.take(slots), slots, sums)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from operator import itemgetter
 
 import numpy as np
 
@@ -17,6 +18,8 @@ Ranked = list[tuple[int, float]]
 TIE = 1e-12
 """Scores this close, as a share of their size, differ by rounding alone and count as equal."""
 
+_LEAST_EQUAL = 1 - TIE
+_SCORE = itemgetter(1)
 _LOOKUP_COST = 4
 _MANY_FINALISTS = 6
 _FIRST_CONFIRMED = 12
@@ -41,24 +44,27 @@ def best(query: QueryVector, selection: Selection, k: int) -> Ranked:
 
 def in_order(query: QueryVector, slots: Ints, exact_sums: Floats, k: int) -> Ranked:
     """Return the first k by score, then by age. Equal scores are made the very same number."""
-    keys = []
-    level = least_equal = math.inf
+    ranked: Ranked = []
+    norm, most = query.norm, 1.0 if query.scorer.is_cosine else math.inf
+    score = least_equal = math.inf
     for total, slot in sorted(zip(exact_sums.tolist(), slots.tolist(), strict=True), reverse=True):
         if total < least_equal:
-            level = -total
-        least_equal = total * (1 - TIE)
-        keys.append((level, slot))
-    keys.sort()
-    norm = query.norm
-    most = norm if query.scorer.is_cosine else math.inf
-    return [(slot, -level / norm if -level < most else 1.0) for level, slot in keys[:k]]
+            score = total / norm
+            if score > most:
+                score = most
+        least_equal = total * _LEAST_EQUAL
+        ranked.append((slot, score))
+    ranked.sort()
+    ranked.sort(key=_SCORE, reverse=True)
+    return ranked[:k]
 
 
 def _without_late_ties(slots: Ints, sums: Floats, k: int) -> Sums:
     """Of all that tie with the k-th best, only the k oldest can be needed."""
     last = np.partition(sums, -k)[-k]
     is_kept = sums > last * (1 + TIE)
-    is_kept[(~is_kept & (sums >= last * (1 - TIE))).nonzero()[0][:k]] = True
+    tied = (~is_kept & (sums >= last * _LEAST_EQUAL)).nonzero()[0]
+    is_kept[tied[slots[tied].argpartition(k)[:k]] if len(tied) > k else tied] = True
     return only(is_kept, slots, sums)
 
 
@@ -73,7 +79,7 @@ def _candidates(query: QueryVector, selection: Selection, k: int) -> Sums:
     for term, _ in factors:
         if term.is_long:
             return Pruning(query, mask, k).candidates()
-    return add_up(whole_lists(factors), query.scorer.index.slot_count, mask)
+    return add_up(query.scorer, whole_lists(factors), mask)
 
 
 def _confirmed(query: QueryVector, slots: Ints, confirm: Callable[[Ints], Ints], k: int) -> Sums:

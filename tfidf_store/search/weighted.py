@@ -13,7 +13,9 @@ Peaks = NDArray[np.float32]
 
 _SHORT = 4096
 _TERMS_AT_ONCE = 16
-_ROUND_UP = 1 + 1e-5
+_MARGIN = 1 + 1e-4
+"""Covers the rounding in sums of peaks, which are float32."""
+_ROUND_UP = 1 + 1e-6
 
 
 class WeightedTerm:
@@ -24,8 +26,8 @@ class WeightedTerm:
     """
 
     __slots__ = (
-        "_lift",
         "_mark",
+        "_peak_scale",
         "_peaks",
         "_top",
         "_weights",
@@ -38,8 +40,7 @@ class WeightedTerm:
 
     _peaks: Peaks
     _top: float
-    _lift: float
-    """How far the weights may have risen since the peaks were measured."""
+    _peak_scale: float
 
     def __init__(self, term: Term, scorer: Scorer) -> None:
         self.term = term
@@ -78,8 +79,7 @@ class WeightedTerm:
         """Return a number for each block, and one for all, that tf × weight is nowhere above."""
         if self._mark is not self.scorer.mark:
             self._follow()
-        factor = tf * self.scale * self._lift * _ROUND_UP
-        return self._peaks * factor, self._top * factor
+        return (self._peaks, self._top) if tf == 1 else (self._peaks * tf, self._top * tf)
 
     def size(self) -> int:
         weights = 0 if self._weights is None else self._weights.nbytes
@@ -91,16 +91,22 @@ class WeightedTerm:
             slots = changes[0][scorer.index.is_live.take(changes[0])]
             counts = term.counts_at(slots)
             self._peaks = grown(self._peaks, scorer.block_count)
-            self._lift *= changes[1]
+            lift = changes[1] * self.scale / self._peak_scale * _ROUND_UP
+            self._peaks *= lift
+            self._top *= lift
         else:
             slots, counts = term.slots, term.counts
-            self._peaks = np.zeros(scorer.block_count, np.float32)
-            self._top, self._lift = 0.0, 1.0
+            self._peaks, self._top = np.zeros(scorer.block_count, np.float32), 0.0
             term.cache.size += self._peaks.nbytes
         if len(slots):
-            weights = scorer.weights(counts, slots).astype(np.float32)
-            np.maximum.at(self._peaks, slots >> scorer.block_bits, weights)
-            self._top = max(self._top, float(weights.max()))
+            peaks = np.zeros(scorer.block_count, np.float32)
+            # Floats from 0 up are in the order of their bits, and NumPy compares integers sooner.
+            weights = scorer.weights(counts, slots).astype(np.float32).view(np.int32)
+            np.maximum.at(peaks.view(np.int32), slots >> scorer.block_bits, weights)
+            peaks *= self.scale * _MARGIN
+            np.maximum(self._peaks, peaks, out=self._peaks)
+            self._top = float(self._peaks.max())
+        self._peak_scale = self.scale
         self._mark = scorer.mark
 
 

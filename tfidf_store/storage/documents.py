@@ -40,9 +40,12 @@ _FIELDS = {
     "metadata": Statement(lambda: select(metadata.c.json).select_from(_listed_metadata)),
 }
 _HAVING = {"id": Statement(lambda: _having("id")), "source": Statement(lambda: _having("source"))}
+_parts = documents.alias()
 _REPLACED = Statement(
-    lambda: select(_d.number, _d.id == LISTED.c.value).join_from(
-        LISTED, documents, (_d.id == LISTED.c.value) | (_d.source == LISTED.c.value)
+    lambda: (
+        select(_d.number, _parts.c.number)
+        .outerjoin_from(LISTED, documents, _d.id == LISTED.c.value)
+        .outerjoin(_parts, _parts.c.source == LISTED.c.value)
     )
 )
 _NUMBER = Statement(lambda: select(_d.number).where(_d.id == bindparam("id")))
@@ -145,7 +148,10 @@ def named(sql: Sql, names: Iterable[object]) -> list[int]:
 
 def replaced_by(sql: Sql, ids: list[str], before: int) -> list[int]:
     """Return the documents with these ids, and those numbered below `before` with them as source."""
-    return sorted({number for number, is_id in sql.rows_for(_REPLACED, ids) if is_id or number < before})
+    rows = sql.rows_for(_REPLACED, ids)
+    return sorted(
+        {whole for whole, _ in rows if whole} | {part for _, part in rows if part and part < before}
+    )
 
 
 def all_numbers(sql: Sql) -> list[int]:

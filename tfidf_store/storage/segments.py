@@ -57,11 +57,11 @@ _DROP_POSITIONS = Statement(
 
 
 def _blocks_at(*columns: Column[Any]) -> Select[Any]:
-    """Select, for each listed segment × 2³² + token, the block that spans that token, if one does."""
+    """Select, for each listed segment × 2³² + token, the block that spans that token, or else nulls."""
     key, earlier = LISTED.c.value, postings.alias()
     nearest = select(func.max(earlier.c.block)).where(earlier.c.block.between(key - key % _SPAN, key))
     spans = (postings.c.block == nearest.scalar_subquery()) & (postings.c.last_token >= key % _SPAN)
-    return select(key, key - postings.c.block, postings.c.directory, *columns).join_from(
+    return select(key, key - postings.c.block, postings.c.directory, *columns).outerjoin_from(
         LISTED, postings, spans
     )
 
@@ -138,6 +138,8 @@ def find_runs(sql: Sql, listed: Sequence[Segment], tokens: Sequence[int], with_p
     origins = {number * _SPAN + token: start for token in tokens for number, start, _, _ in listed}
     statement, found = _BLOCKS_WITH_POSITIONS_AT if with_positions else _BLOCKS_AT, []
     for key, distance, directory, runs, *more in sql.rows_for(statement, list(origins)):
+        if distance is None:
+            continue
         size, shorts = _entry_count(directory), _shorts(directory)
         entry = bisect_left(shorts, distance, 0, size - 1)
         if shorts[entry] == distance:

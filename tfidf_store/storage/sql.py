@@ -75,7 +75,10 @@ class Sql:
         return self.run(statement.text, values)
 
     def rows_for(self, statement: Statement, values: Sequence[int] | Sequence[str]) -> list[Row]:
-        """Run a statement whose one parameter is `LISTED`. A few values are bound, and many go as JSON."""
+        """Run a statement whose one parameter is `LISTED`. A few values are bound, and many go as JSON.
+
+        An outer join from `LISTED` keeps their order, and spares SQLite a temporary table.
+        """
         if 0 < len(values) <= _MOST_BOUND:
             return self.run(_listing_text(statement, len(values)), values)
         return self.rows(statement, listed=to_json(values))
