@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
+Roughs = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 NO_INTS: Ints = np.zeros(0, np.int32)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tfidf_store.arrays import Floats, Ints
 from tfidf_store.errors import InvalidInputError
@@ -13,6 +14,8 @@ from tfidf_store.models import real_number
 
 Tf = Literal["log", "relative", "count", "binary"]
 Idf = Literal["smooth", "plain"]
+
+_SMALL_COUNTS = 256
 
 
 @dataclass(frozen=True)
@@ -34,22 +37,25 @@ class TfIdf:
 
     def tf_of(self, counts: Ints, length: int) -> Floats:
         """Return the tf for each count in a text of this length."""
-        return self.unscaled_tf_of(counts) / (max(length, 1) if self.tf == "relative" else 1)
+        tfs: Floats = self.unscaled_tf_of(counts)
+        return tfs / max(length, 1) if self.tf == "relative" else tfs
 
-    def unscaled_tf_of(self, counts: Ints) -> Floats:
+    def unscaled_tf_of(self, counts: Ints, kind: type[Any] = np.float64) -> NDArray[Any]:
         """Return the tf but for the division by the text's length, which no cosine can see."""
-        tfs = self._small_tfs.take(counts, mode="clip")
-        if counts.itemsize > 1 and np.count_nonzero(is_large := counts >= len(self._small_tfs)):
+        tfs = self._small_tfs[kind].take(counts, mode="clip")
+        if counts.itemsize > 1 and np.count_nonzero(is_large := counts >= _SMALL_COUNTS):
             tfs[is_large] = self._formula(counts[is_large])
         return tfs
 
     def unscaled_tf_of_one(self, count: int) -> float:
-        tfs = self._small_tfs
-        return float(tfs.item(count) if count < len(tfs) else self._formula(np.array([count])).item())
+        is_small = count < _SMALL_COUNTS
+        return float(self._small_tfs[np.float64][count] if is_small else self._formula(np.array([count]))[0])
 
     @cached_property
-    def _small_tfs(self) -> Floats:
-        return self._formula(np.arange(256))
+    def _small_tfs(self) -> dict[type[Any], NDArray[Any]]:
+        return {
+            kind: self._formula(np.arange(_SMALL_COUNTS)).astype(kind) for kind in (np.float32, np.float64)
+        }
 
     def _formula(self, counts: Ints) -> Floats:
         if self.tf == "log":
@@ -72,11 +78,14 @@ class BM25:
     def idf_of(self, documents: int, df: int) -> float:
         return math.log1p((documents - df + 0.5) / (df + 0.5))
 
-    def tf_of(self, counts: Ints, lengths: Ints, mean_length: float) -> Floats:
+    def tf_of(
+        self, counts: Ints, lengths: Ints, mean_length: float, kind: type[Any] = np.float64
+    ) -> NDArray[Any]:
         """Return the tf for each count, given the length of its document."""
-        damping: Floats = lengths * np.float64(self.k1 * self.b / mean_length)
+        damping = lengths.astype(kind)
+        damping *= self.k1 * self.b / mean_length
         damping += self.k1 * (1 - self.b) or 1e-300  # A count of 0 must never give 0 / 0.
-        tfs = counts.astype(np.float64)
+        tfs = counts.astype(kind)
         tfs /= tfs + damping
         return tfs
 

@@ -11,9 +11,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from tfidf_store.arrays import Floats, Ints, Mask, ranges
+from tfidf_store.arrays import Floats, Ints, Mask, Roughs, ranges
 from tfidf_store.search.summing import Sums, add_up, cut_set_by, only, whole_lists
-from tfidf_store.search.weighted import Peaks, QueryVector
+from tfidf_store.search.weighted import QueryVector
 
 _SEEDS = 4
 _FEW = 300
@@ -32,7 +32,7 @@ class Pruning:
         self._long = [factor for factor in query.factors if factor[0].is_long]
         self._long.sort(key=lambda factor: len(factor[0].term.slots))
 
-        self._block_reach: list[Peaks] = []
+        self._block_reach: list[Roughs] = []
         """From each long term on, the most that the rest can add to a document in each block."""
         self._reach = self._reach_of([term.limit(tf) for term, tf in self._long])
         """The same for any document at all."""

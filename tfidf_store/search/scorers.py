@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfidf_store.arrays import NO_FLOATS, NO_INTS, Floats, Ints, distinct, extended, grown
+from tfidf_store.arrays import NO_FLOATS, NO_INTS, Floats, Ints, Roughs, distinct, extended, grown
 from tfidf_store.index.norms import READING_TOLERANCE, Norms
 from tfidf_store.index.state import Index
 from tfidf_store.scoring.rankings import BM25, Ranking, TfIdf
@@ -85,6 +85,10 @@ class Scorer(ABC):
         """Return the weight of each count in the document in its slot. Counts may come in several rows."""
 
     @abstractmethod
+    def rough_weights(self, counts: Ints, slots: Ints) -> Roughs:
+        """Return the same to six digits, in half the time."""
+
+    @abstractmethod
     def query_tfs(self, counts: dict[str, int]) -> dict[str, float]:
         """Return how much each of a query's terms counts, given how often it was typed."""
 
@@ -104,11 +108,19 @@ class CosineScorer(Scorer):
         super().__init__(index, ranking)
         self._corrections: Floats = NO_FLOATS  # 0 where not yet worked out since the last write.
         self._corrected: list[Ints] = []
+        self._rough_inverses: Roughs | None = None
 
     def weights(self, counts: Ints, slots: Ints) -> Floats:
         norms = self.norms.squares.take(slots, mode="clip")
         weights = self.ranking.unscaled_tf_of(counts)
         weights /= np.sqrt(norms, out=norms)
+        return weights
+
+    def rough_weights(self, counts: Ints, slots: Ints) -> Roughs:
+        if self._rough_inverses is None:
+            self._rough_inverses = _rough_inverses(self.norms.squares)
+        weights = self.ranking.unscaled_tf_of(counts, np.float32)
+        weights *= self._rough_inverses.take(slots, mode="clip")
         return weights
 
     def query_tfs(self, counts: dict[str, int]) -> dict[str, float]:
@@ -137,6 +149,11 @@ class CosineScorer(Scorer):
             changed = None
         else:
             changed = self.norms.follow(READING_TOLERANCE)
+        if changed is None or self._rough_inverses is None:
+            self._rough_inverses = None
+        else:
+            self._rough_inverses = grown(self._rough_inverses, index.slot_count)
+            self._rough_inverses[changed] = _rough_inverses(self.norms.squares[changed])
         self.is_exact = self.norms.is_exact
         self.floor = 1.0 if self.is_exact else self.norms.floor
         while self._corrected:
@@ -156,6 +173,10 @@ class Bm25Scorer(Scorer):
     def weights(self, counts: Ints, slots: Ints) -> Floats:
         return self.ranking.tf_of(counts, self.index.lengths.take(slots, mode="clip"), self.mark.mean_length)
 
+    def rough_weights(self, counts: Ints, slots: Ints) -> Roughs:
+        lengths = self.index.lengths.take(slots, mode="clip")
+        return self.ranking.tf_of(counts, lengths, self.mark.mean_length, np.float32)
+
     def query_tfs(self, counts: dict[str, int]) -> dict[str, float]:
         return {token: float(count) for token, count in counts.items()}
 
@@ -165,3 +186,8 @@ class Bm25Scorer(Scorer):
     def _follow(self) -> Ints | None:
         seen, self._slots_seen = self._slots_seen, self.index.slot_count
         return np.arange(seen, self._slots_seen) if seen else None
+
+
+def _rough_inverses(squares: Floats) -> Roughs:
+    inverses = np.sqrt(squares, out=np.empty(len(squares), np.float32), casting="same_kind")
+    return np.reciprocal(inverses, out=inverses)

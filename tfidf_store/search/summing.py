@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tfidf_store.arrays import NO_FLOATS, NO_INTS, Floats, Ints, Mask
+from tfidf_store.arrays import NO_FLOATS, NO_INTS, Floats, Ints, Mask, sums_by
 from tfidf_store.search.scorers import Scorer
 from tfidf_store.search.weighted import Factor
 
@@ -26,13 +26,13 @@ def add_up(scorer: Scorer, lists: list[Sums], mask: Mask | None = None) -> Sums:
         slot_lists, weight_lists = zip(*lists, strict=True)
         slots, weights = np.concatenate(slot_lists, dtype=np.intp), np.concatenate(weight_lists)
         if len(slots) >= _DENSE_SHARE * (len(scorer.scratch) - _SMALL_STORE):
-            totals = np.bincount(slots, weights)
+            totals = sums_by(slots, weights)
             slots = totals.astype(bool).nonzero()[0]
             sums = totals[slots]
         else:
             # One of the postings that share a slot leaves its place there, and all add up in that place.
             scorer.scratch[slots] = np.arange(len(slots), dtype=np.int32)
-            sums = np.bincount(scorer.scratch.take(slots, mode="clip"), weights)
+            sums = sums_by(scorer.scratch.take(slots, mode="clip"), weights)
             slots, sums = only(sums.astype(bool), slots, sums)
     return (slots, sums) if mask is None else only(mask.take(slots), slots, sums)
 

@@ -3,16 +3,14 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tfidf_store.arrays import Floats, Ints, Mask, grown
+from tfidf_store.arrays import Floats, Ints, Mask, Roughs, grown
 from tfidf_store.index.terms import Term
 from tfidf_store.search.scorers import Mark, Scorer
 
-Peaks = NDArray[np.float32]
-
 _SHORT = 4096
 _TERMS_AT_ONCE = 16
+_POSTINGS_AT_ONCE = 16_384
 _MARGIN = 1 + 1e-4
 """Covers the rounding in sums of peaks, which are float32."""
 _ROUND_UP = 1 + 1e-6
@@ -38,7 +36,7 @@ class WeightedTerm:
         "version",
     )
 
-    _peaks: Peaks
+    _peaks: Roughs
     _top: float
     _peak_scale: float
 
@@ -75,7 +73,7 @@ class WeightedTerm:
         """Return what the term can add to a true sum at most, without looking at its postings."""
         return tf * (math.sqrt(self.scale) if self.scorer.is_cosine else self.scale)
 
-    def peaks(self, tf: float) -> tuple[Peaks, float]:
+    def peaks(self, tf: float) -> tuple[Roughs, float]:
         """Return a number for each block, and one for all, that tf × weight is nowhere above."""
         if self._mark is not self.scorer.mark:
             self._follow()
@@ -99,15 +97,23 @@ class WeightedTerm:
             self._peaks, self._top = np.zeros(scorer.block_count, np.float32), 0.0
             term.cache.size += self._peaks.nbytes
         if len(slots):
-            peaks = np.zeros(scorer.block_count, np.float32)
-            # Floats from 0 up are in the order of their bits, and NumPy compares integers sooner.
-            weights = scorer.weights(counts, slots).astype(np.float32).view(np.int32)
-            np.maximum.at(peaks.view(np.int32), slots >> scorer.block_bits, weights)
+            peaks = _block_maxima(scorer, counts, slots)
             peaks *= self.scale * _MARGIN
             np.maximum(self._peaks, peaks, out=self._peaks)
             self._top = float(self._peaks.max())
         self._peak_scale = self.scale
         self._mark = scorer.mark
+
+
+def _block_maxima(scorer: Scorer, counts: Ints, slots: Ints) -> Roughs:
+    maxima = np.zeros(scorer.block_count, np.int32)
+    for start in range(0, len(slots), _POSTINGS_AT_ONCE):
+        part = slots[start : start + _POSTINGS_AT_ONCE].astype(np.intp)
+        weights = scorer.rough_weights(counts[start : start + _POSTINGS_AT_ONCE], part)
+        part >>= scorer.block_bits
+        # Floats from 0 up are in the order of their bits, and NumPy compares integers sooner.
+        np.maximum.at(maxima, part, weights.view(np.int32))
+    return maxima.view(np.float32)
 
 
 Factor = tuple[WeightedTerm, float]
