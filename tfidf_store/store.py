@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING, Any, Self
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
 from tfidf_store.index import validation
+from tfidf_store.index.reading import in_batches
 from tfidf_store.index.settings import read_settings
 from tfidf_store.index.writer import Memory, Writer, start_index, writing
 from tfidf_store.ingest.places import AnyPath, Places, real_path
@@ -246,7 +247,7 @@ class Store:
             index, slots = searcher.index, searching.matches(searcher, None, Matching(where))
             batches = [
                 documents.listed_ids(index.sql, index.documents[part].tolist())
-                for part in index.in_batches(slots)
+                for part in in_batches(index, slots)
             ]
         return (document for listed in batches for document in self._with_ids(listed))
 

@@ -16,6 +16,7 @@ from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.lexicon import Lexicon
 from tfidf_store.index.norms import Norms, idfs
 from tfidf_store.index.postings import Occurrences, decode_postings, invert
+from tfidf_store.index.reading import all_postings, vectors_of
 from tfidf_store.index.rebuilding import stored_batches
 from tfidf_store.index.state import Index
 from tfidf_store.models import Progress
@@ -76,7 +77,7 @@ class _Check:
         slots = index.slots_of(numbers)
         self._wrong_lengths[slots] = lengths != index.lengths[slots]
         _add_fingerprints(self._fingerprints, occurrences._replace(slots=slots[occurrences.slots]))
-        expected, stored = invert(occurrences).vectors(0, len(slots)), index.vectors(slots)
+        expected, stored = invert(occurrences).vectors(0, len(slots)), vectors_of(index, slots)
         self._df += np.bincount(expected.keys, minlength=self._token_count + 1)[: self._token_count]
         sums = np.zeros((2, len(slots)), np.uint64)
         for total, (keys, counts, bounds) in zip(sums, (expected, stored), strict=True):
@@ -104,7 +105,7 @@ class _Check:
     def _wrong_postings(self) -> NDArray[np.bool_]:
         index = self._index
         stored = np.zeros(index.slot_count, np.uint64)
-        for part in index.postings(None, positions=True):
+        for part in all_postings(index, with_positions=True):
             assert part.positions is not None
             held = part.tokens.repeat(sizes_of(part.bounds)).repeat(part.counts)
             _add_fingerprints(stored, Occurrences(held, part.slots.repeat(part.counts), part.positions))

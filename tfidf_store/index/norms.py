@@ -25,6 +25,7 @@ from tfidf_store.arrays import (
     sizes_of,
     sums_by,
 )
+from tfidf_store.index.reading import all_postings, in_batches, postings_of, vectors_of
 from tfidf_store.index.state import Index
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.storage.runs import Counts
@@ -136,8 +137,8 @@ class Norms:
     def exact_squares(self, slots: Ints) -> Floats:
         """Return the true squared norms of ascending live slots."""
         index, parts = self._index, []
-        for batch in index.in_batches(slots):
-            vectors = index.vectors(batch)
+        for batch in in_batches(index, slots):
+            vectors = vectors_of(index, batch)
             parts.append(self._squares_of(vectors, idfs(index, self.ranking, vectors.keys)))
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
@@ -156,7 +157,7 @@ class Norms:
         self.squares = extended(self.squares, np.full(index.slot_count - len(self.squares), _LEAST_SQUARE))
         if not len(new_slots):
             return
-        vectors = index.vectors(new_slots)
+        vectors = vectors_of(index, new_slots)
         tokens = np.sort(vectors.keys)
         bounds = run_bounds(tokens)
         tokens = tokens[bounds[:-1]]
@@ -188,7 +189,7 @@ class Norms:
 
     def _add_to(self, squares: Floats, tokens: list[int] | None, per_token: Floats) -> list[Ints]:
         changed = []
-        for part in self._index.postings(tokens):
+        for part in all_postings(self._index) if tokens is None else postings_of(self._index, tokens):
             terms = self.ranking.unscaled_tf_of(part.counts)
             terms *= terms
             terms *= per_token.take(part.tokens).repeat(sizes_of(part.bounds))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tfidf_store.arrays import NO_INTS, Ints, ranges
+from tfidf_store.index.reading import positions_of
 from tfidf_store.index.state import Index
 from tfidf_store.storage import codec
 from tfidf_store.storage.runs import Runs
@@ -33,7 +34,7 @@ class Positions:
     def read(self, index: Index, token: int, live_slots: Ints) -> None:
         """Take in the occurrences in slots that have not been seen."""
         slots, data, bounds = [self._slots], [self._runs.data], [self._runs.bounds]
-        for more, runs in index.position_runs(token, self.seen):
+        for more, runs in positions_of(index, token, self.seen):
             first = more.searchsorted(self.seen) if self.seen else 0
             if first < len(more):
                 start = runs.bounds.item(first)

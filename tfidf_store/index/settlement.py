@@ -10,6 +10,7 @@ from tfidf_store.index import merging
 from tfidf_store.index.lexicon import Lexicon
 from tfidf_store.index.norms import SETTLING_TOLERANCE, Norms
 from tfidf_store.index.pipeline import Pipeline
+from tfidf_store.index.reading import in_batches, vectors_of
 from tfidf_store.index.segment_builder import MAX_SEGMENT_BYTES, SegmentBuilder
 from tfidf_store.index.state import Index
 from tfidf_store.index.tail import Tail, unpack
@@ -53,8 +54,8 @@ class Settlement:
         if not index.slot_count or numbers[-1] > index.documents[-1]:
             self._save_batches(all=True)
         slots = index.slots_of(numbers)
-        for batch in index.in_batches(slots):
-            np.subtract.at(index.df, index.vectors(batch).keys, np.int32(1))
+        for batch in in_batches(index, slots):
+            np.subtract.at(index.df, vectors_of(index, batch).keys, np.int32(1))
         index.kill_slots(slots)
         vectors.remove(self._sql, numbers)
 

@@ -1,29 +1,25 @@
 """The index as of one commit: the last snapshot, plus the log since."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_store.analysis.analyzer import SPELLING_MARK
-from tfidf_store.arrays import NO_INTS, Ints, Mask, bounds_of, extended, find, grown, slices_of_about
+from tfidf_store.arrays import NO_INTS, Ints, Mask, extended, find, grown
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.index.postings import Postings, decode_postings
 from tfidf_store.index.settings import read_settings
 from tfidf_store.index.tail import Tail
 from tfidf_store.index.vocabulary import SettledNumbers, Vocabulary
-from tfidf_store.storage import codec, log, segments, snapshot, vectors
-from tfidf_store.storage.runs import Counts, Runs
+from tfidf_store.storage import log, segments, snapshot
 from tfidf_store.storage.snapshot import Array
 from tfidf_store.storage.sql import Sql
 
 DEAD = -1
 """The length of a slot whose document has been removed."""
 
-_TOKENS_PER_READ = 500_000
-_POSTINGS_PER_READ = 20_000
 _MAX_EDITS = 100_000
 
 
@@ -90,69 +86,6 @@ class Index:
         """Say whether a token's postings have changed since a version that is no older than the snapshot."""
         return (
             len(self._touched_at) > token and self._touched_at.item(token) > version - self.snapshot.settled
-        )
-
-    def postings(
-        self, tokens: list[int] | None, since: int = 0, positions: bool = False
-    ) -> Iterator[Postings]:
-        """Yield the postings of some or all tokens in parts, each token's in the order of their slots.
-
-        Dead slots are among them, and slots before `since` may be.
-        """
-        listed = [segment for segment in self.segments if segment.stop > since]
-        if tokens is None:
-            for segment in listed:
-                for runs in segments.scan_runs(self.sql, segment, positions):
-                    yield decode_postings(runs, self.tail.start)
-        elif listed:
-            for group in self._in_groups(tokens):
-                if found := segments.find_runs(self.sql, listed, group, positions):
-                    yield decode_postings(segments.joined(found), self.tail.start)
-        if recent := self.tail.postings(tokens, since):
-            yield recent
-
-    def runs(self, tokens: list[int], since: int) -> Iterator[tuple[int, Ints, Ints]]:
-        """Yield the same a run at a time, as a token, slots and counts. For few tokens it is quicker."""
-        listed = [segment for segment in self.segments if segment.stop > since] if since else self.segments
-        for group in self._in_groups(tokens) if listed else ():
-            for token, origin, run, _ in segments.find_runs(self.sql, listed, group, with_positions=False):
-                yield token, *codec.decode_run(run, origin, self.tail.start)
-        logged = [token for token in tokens if self.has_changed(token, self.snapshot.settled)]
-        if logged and (recent := self.tail.postings(logged, since)):
-            for token, (start, stop) in zip(
-                recent.tokens.tolist(), pairwise(recent.bounds.tolist()), strict=True
-            ):
-                yield token, recent.slots[start:stop].copy(), recent.counts[start:stop].copy()
-
-    def position_runs(self, token: int, since: int) -> Iterator[tuple[Ints, Runs]]:
-        """Yield slots of a token on the same terms, with one encoded run of positions for each."""
-        listed = [segment for segment in self.segments if segment.stop > since]
-        for _, origin, run, positions in segments.find_runs(self.sql, listed, [token], with_positions=True):
-            slots, counts = codec.decode_run(run, origin, self.tail.start)
-            yield slots, codec.positions_by_posting(positions, counts)
-        if (recent := self.tail.postings([token], since)) and recent.positions is not None:
-            each = np.arange(len(recent.slots) + 1)
-            yield recent.slots, codec.encode_positions(recent.positions, recent.counts, each)
-
-    def vectors(self, slots: Ints) -> Counts:
-        """Return the vectors of ascending live slots."""
-        split = int(slots.searchsorted(self.tail.start))
-        if split == 0:
-            return self.tail.vectors(slots)
-        runs = Runs.join(vectors.read(self.sql, self.documents[slots[:split]].tolist()))
-        settled = codec.decode_vectors(runs, len(self.df))
-        if split == len(slots):
-            return settled
-        recent = self.tail.vectors(slots[split:])
-        more = recent.keys, recent.counts, recent.bounds[1:] + settled.bounds[-1]
-        return Counts(*map(np.concatenate, zip(settled, more, strict=True)))
-
-    def in_batches(self, slots: Ints) -> Iterator[Ints]:
-        """Cut slots into batches whose documents fit in memory together."""
-        if len(slots) <= 64:
-            return iter([slots] if len(slots) else [])
-        return (
-            slots[part] for part in slices_of_about(bounds_of(self.lengths[slots] + 32), _TOKENS_PER_READ)
         )
 
     def add_slots(self, documents: Sequence[int], lengths: Ints) -> None:
@@ -234,16 +167,3 @@ class Index:
         if added:
             self.add_slots([entry.number for entry in added], np.array([entry.length for entry in added]))
             self.tail.append(added, self.vocabulary)
-
-    def _in_groups(self, tokens: list[int]) -> Iterator[list[int]]:
-        """Cut tokens into ascending groups: many with few postings, or one with many."""
-        group: list[int] = []
-        size = 0
-        for token in sorted(tokens):
-            df = self.df.item(token)
-            if group and size + df > _POSTINGS_PER_READ:
-                yield group
-                group, size = [], 0
-            group.append(token)
-            size += df
-        yield group

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
 
-from tfidf_store.arrays import NO_INTS, Ints, Mask, bounds_of, find, grown, narrowed
+from tfidf_store.arrays import NO_INTS, Ints, bounds_of, extended, find, grown, narrowed
 from tfidf_store.index.positions import Positions
+from tfidf_store.index.reading import postings_of, runs_of
 from tfidf_store.index.state import Index
 from tfidf_store.query.parser import PREFIX_MARK
 
@@ -22,6 +23,7 @@ _DENSE_SHARE = 1 / 8
 _DENSE_STORE = 1_000_000
 """A term in that share of a store this large may get an array of all counts; smaller stores afford more."""
 _NO_COUNTS: Ints = np.zeros(0, np.uint8)
+_NAME, _TOKEN, _POSTINGS = attrgetter("name"), itemgetter(0), itemgetter(1, 2)
 
 
 class Term:
@@ -82,25 +84,24 @@ class Term:
 
     def append(self, runs: list[tuple[Ints, Ints]]) -> None:
         """Take in runs of slots and counts, of which those not yet seen count."""
-        if self.seen:
-            starts = [slots.searchsorted(slots.dtype.type(self.seen)) for slots, _ in runs]
-            runs = [(slots[at:], counts[at:]) for (slots, counts), at in zip(runs, starts, strict=True)]
-        if self.seen or len(self.slots):
-            runs = [(self.slots, self.counts), *runs]
-        known, size = len(self.slots), self.slots.nbytes + self.counts.nbytes
         slots, counts = runs[0]
         if len(runs) > 1 or len(slots) > _NARROW_ABOVE:
             slot_runs, count_runs = zip(*runs, strict=True)
             kind = np.int32 if sum(map(len, slot_runs)) > _NARROW_ABOVE else np.intp
             slots, counts = np.concatenate(slot_runs, dtype=kind), np.concatenate(count_runs)
-        self.slots, self.counts = slots, narrowed(counts)
-        self.cache.size += slots.nbytes + self.counts.nbytes - size
-        if self.dense is not None:
-            self.dense = grown(self.dense.astype(self.counts.dtype, copy=False), self.cache.index.slot_count)
-            self.dense[slots[known:]] = counts[known:]
-
-    def keep(self, is_kept: Mask) -> None:
-        self.slots, self.counts = self.slots[is_kept], self.counts[is_kept]
+        counts = narrowed(counts)
+        if not self.seen and not len(self.slots):
+            self.slots, self.counts = slots, counts
+        else:
+            start = slots.searchsorted(slots.dtype.type(self.seen))
+            slots, counts = slots[start:], counts[start:]
+            wide_enough = self.counts.astype(np.result_type(self.counts, counts), copy=False)
+            self.slots, self.counts = extended(self.slots, slots), extended(wide_enough, counts)
+            if self.dense is not None:
+                self.dense = self.dense.astype(self.counts.dtype, copy=False)
+                self.dense = grown(self.dense, self.cache.index.slot_count)
+                self.dense[slots] = counts
+        self.cache.size += slots.nbytes + counts.nbytes
 
 
 class TermCache:
@@ -173,15 +174,22 @@ class TermCache:
         return self.index.has_changed(term.numbers[0], term.version)
 
     def _read(self, terms: list[Term], since: int) -> None:
-        index = self.index
-        numbers = index.vocabulary.numbers(index.sql, [term.name for term in terms])
-        numbered = {number: term for number, term in zip(numbers, terms, strict=True) if number is not None}
-        for number, runs in groupby(index.runs(list(numbered), since) if numbered else (), itemgetter(0)):
-            numbered[number].append([(slots, counts) for _, slots, counts in runs])
-        for term, found in zip(terms, numbers, strict=True):
-            term.numbers, df = ([], 0) if found is None else ([found], index.df.item(found))
-            if len(term.slots) != df:
-                term.keep(index.is_live.take(term.slots))
+        index, numbered = self.index, {}
+        for term, number in zip(
+            terms, index.vocabulary.numbers(index.sql, list(map(_NAME, terms))), strict=True
+        ):
+            if number is None:
+                term.numbers, term.slots, term.counts = [], NO_INTS, _NO_COUNTS
+            else:
+                term.numbers, numbered[number] = [number], term
+        if not numbered:
+            return
+        for number, runs in groupby(runs_of(index, list(numbered), since), _TOKEN):
+            numbered[number].append(list(map(_POSTINGS, runs)))
+        for number, term in numbered.items():
+            if len(term.slots) != index.df.item(number):
+                is_live = index.is_live.take(term.slots)
+                term.slots, term.counts = term.slots[is_live], term.counts[is_live]
 
     def _read_prefix(self, term: Term) -> None:
         """A prefix counts in a document as often as the most frequent of its completions there."""
@@ -189,7 +197,7 @@ class TermCache:
         words = dict(live_words(index, term.name.removesuffix(PREFIX_MARK)))
         term.numbers = list(words.values())
         counts = np.zeros(index.slot_count, np.int32)
-        for part in index.postings(term.numbers) if words else ():
+        for part in postings_of(index, term.numbers) if words else ():
             np.maximum.at(counts, part.slots, part.counts.astype(np.int32))
         if analyzer.language:
             # Documents' vectors are made of stems, and a prefix must not outweigh its stem.

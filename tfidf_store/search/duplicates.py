@@ -27,6 +27,7 @@ from tfidf_store.arrays import (
     sort_with_order,
 )
 from tfidf_store.index.norms import idfs
+from tfidf_store.index.reading import in_batches, vectors_of
 from tfidf_store.index.state import Index
 from tfidf_store.models import Progress
 from tfidf_store.scoring.rankings import TfIdf
@@ -89,8 +90,8 @@ def read_vectors(index: Index, ranking: TfIdf) -> Vectors:
         [],
         [(NO_INTS.astype(np.int64), NO_FLOATS, np.zeros(0, np.float32), NO_INTS)],
     )
-    for batch in index.in_batches(index.live_slots()):
-        tokens, counts, bounds = index.vectors(batch)
+    for batch in in_batches(index, index.live_slots()):
+        tokens, counts, bounds = vectors_of(index, batch)
         keys = run_numbers(bounds).astype(np.int64) << 32 | rarity.take(tokens)
         order = keys.argsort()
         order = order[rarity_idfs.take(keys.take(order) & 0xFFFFFFFF) > 0]

@@ -4,6 +4,7 @@ import numpy as np
 
 from tfidf_store.arrays import run_numbers
 from tfidf_store.index.norms import idfs
+from tfidf_store.index.reading import vectors_of
 from tfidf_store.query.parser import Query
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.search import top
@@ -25,7 +26,7 @@ def expanded(
     scores = np.array([score for _, score in leading])
     if not scores.any():
         return query, vector
-    tokens, counts, bounds = index.vectors(np.array([slot for slot, _ in leading]))
+    tokens, counts, bounds = vectors_of(index, np.array([slot for slot, _ in leading]))
     owners = run_numbers(bounds)
     weights = _WEIGHTING.unscaled_tf_of(counts) * idfs(index, _WEIGHTING, tokens)
     weights *= (scores / np.sqrt(np.bincount(owners, weights**2)))[owners]

@@ -13,6 +13,7 @@ from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.arrays import NO_INTS, Floats, Ints, bounds_of, run_numbers, sizes_of
 from tfidf_store.errors import InvalidInputError, MissingExtraError
 from tfidf_store.index.norms import idfs
+from tfidf_store.index.reading import all_postings, in_batches, vectors_of
 from tfidf_store.index.state import Index
 from tfidf_store.models import real_number, whole_number
 from tfidf_store.scoring.rankings import TfIdf
@@ -78,8 +79,8 @@ def matrix(index: Index, ranking: TfIdf, slots: Ints, limits: Limits) -> Matrix:
     column_of = np.full(len(index.df), -1, np.int32)
     column_of[numbers] = np.arange(len(numbers))
     columns, counts, sizes = [NO_INTS], [NO_INTS], [NO_INTS]
-    for batch in index.in_batches(slots):
-        vectors = index.vectors(batch)
+    for batch in in_batches(index, slots):
+        vectors = vectors_of(index, batch)
         mapped = column_of.take(vectors.keys)
         is_kept = mapped >= 0
         columns.append(mapped[is_kept])
@@ -122,7 +123,7 @@ def _documents(name: str, limit: float, index: Index) -> float:
 
 def _total_counts(index: Index) -> Floats:
     totals = np.zeros(len(index.df))
-    for part in index.postings(None):
+    for part in all_postings(index):
         live_counts = part.counts * index.is_live.take(part.slots)
         np.add.at(totals, part.tokens, sizes_of(bounds_of(live_counts)[part.bounds]).astype(np.float64))
     return totals

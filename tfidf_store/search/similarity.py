@@ -7,6 +7,7 @@ import numpy as np
 
 from tfidf_store.analysis.analyzer import SPELLING_MARK
 from tfidf_store.index.norms import idfs
+from tfidf_store.index.reading import vectors_of
 from tfidf_store.query.parser import Query
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.search.hits import Hit
@@ -18,14 +19,14 @@ from tfidf_store.search.selection import Selection
 def token_counts(searcher: Searcher, slot: int) -> dict[str, int]:
     """Return how often a document has each of its tokens, spellings included."""
     index = searcher.index
-    tokens, counts, _ = index.vectors(np.array([slot]))
+    tokens, counts, _ = vectors_of(index, np.array([slot]))
     return dict(zip(index.vocabulary.names(index.sql, tokens.tolist()), counts.tolist(), strict=True))
 
 
 def vector(searcher: Searcher, id: str, ranking: TfIdf) -> dict[str, float]:
     """Return tf × idf for each of a document's tokens, heaviest first."""
     index, slot = searcher.index, searcher.slot_of(id)
-    tokens, counts, _ = index.vectors(np.array([slot]))
+    tokens, counts, _ = vectors_of(index, np.array([slot]))
     weights = ranking.tf_of(counts, int(index.lengths[slot])) * idfs(index, ranking, tokens)
     is_scored = ~index.is_spelling[tokens]
     pairs = zip(

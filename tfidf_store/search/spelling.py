@@ -8,6 +8,7 @@ import numpy as np
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.words import Span
 from tfidf_store.arrays import Ints, bounds_of, sizes_of
+from tfidf_store.index.reading import postings_of
 from tfidf_store.index.terms import live_words
 from tfidf_store.query.parser import split_parts
 from tfidf_store.search.searcher import Searcher
@@ -90,7 +91,7 @@ def _frequencies(searcher: Searcher, tokens: list[int], selection: Selection) ->
     dfs: Ints = index.df
     if selection.mask is not None and tokens:
         dfs, allowed = np.zeros(len(index.df), np.int64), selection.mask & index.is_live
-        for part in index.postings(list(set(tokens))):
+        for part in postings_of(index, list(set(tokens))):
             np.add.at(dfs, part.tokens, sizes_of(bounds_of(allowed.take(part.slots))[part.bounds]))
     listed: list[int] = dfs[tokens].tolist()
     return listed

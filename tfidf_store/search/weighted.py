@@ -24,17 +24,8 @@ class WeightedTerm:
     """
 
     __slots__ = (
-        "_mark",
-        "_peak_scale",
-        "_peaks",
-        "_top",
-        "_weights",
-        "is_long",
-        "scale",
-        "scorer",
-        "term",
-        "version",
-    )
+        "_mark", "_peak_scale", "_peaks", "_top", "_weights", "is_long", "scale", "scorer", "term", "version",
+    )  # fmt: skip
 
     _peaks: Roughs
     _top: float
@@ -96,24 +87,17 @@ class WeightedTerm:
             slots, counts = term.slots, term.counts
             self._peaks, self._top = np.zeros(scorer.block_count, np.float32), 0.0
             term.cache.size += self._peaks.nbytes
-        if len(slots):
-            peaks = _block_maxima(scorer, counts, slots)
-            peaks *= self.scale * _MARGIN
-            np.maximum(self._peaks, peaks, out=self._peaks)
-            self._top = float(self._peaks.max())
-        self._peak_scale = self.scale
-        self._mark = scorer.mark
+        for start in range(0, len(slots), _POSTINGS_AT_ONCE):
+            part = slice(start, start + _POSTINGS_AT_ONCE)
+            self._raise_peaks(counts[part], slots[part].astype(np.intp))
+        self._peak_scale, self._mark = self.scale, scorer.mark
 
-
-def _block_maxima(scorer: Scorer, counts: Ints, slots: Ints) -> Roughs:
-    maxima = np.zeros(scorer.block_count, np.int32)
-    for start in range(0, len(slots), _POSTINGS_AT_ONCE):
-        part = slots[start : start + _POSTINGS_AT_ONCE].astype(np.intp)
-        weights = scorer.rough_weights(counts[start : start + _POSTINGS_AT_ONCE], part)
-        part >>= scorer.block_bits
+    def _raise_peaks(self, counts: Ints, slots: Ints) -> None:
+        weights = self.scorer.rough_weights(counts, slots)
+        weights *= self.scale * _MARGIN
         # Floats from 0 up are in the order of their bits, and NumPy compares integers sooner.
-        np.maximum.at(maxima, part, weights.view(np.int32))
-    return maxima.view(np.float32)
+        np.maximum.at(self._peaks.view(np.int32), slots >> self.scorer.block_bits, weights.view(np.int32))
+        self._top = max(self._top, weights.item(weights.argmax()))
 
 
 Factor = tuple[WeightedTerm, float]
