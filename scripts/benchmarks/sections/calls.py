@@ -1,5 +1,7 @@
 """The calls that the wide section times: every public method and command, and the awkward queries."""
 
+import json
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -15,6 +17,7 @@ from ..workload import Record, words_of
 
 Call = Callable[[int], object]
 """Takes the number of the repetition, and varies its arguments with it."""
+Arguments = Callable[[int], Sequence[str | Path]]
 
 
 @dataclass
@@ -60,6 +63,7 @@ def small_calls(store: Store, path: Path, props: Props) -> dict[str, Call]:
         "open and close": lambda _: Store(path).close(),
         "using, then get": using,
         "get": lambda n: store.get(props.id(n)),
+        "file_id": lambda _: store.file_id(path.with_name("note.txt")),
         "len": lambda _: len(store),
         "in": lambda n: props.id(n) in store,
         "df": lambda n: store.df(props.word(n)),
@@ -126,6 +130,9 @@ def whole_store_calls(store: Store, path: Path, props: Props) -> dict[str, Call]
         "duplicates": lambda _: store.duplicates(),
         "add_files": lambda n: store.add_files(note(path, props, n)),
         "sync": lambda n: store.sync(note(path, props, n).parent),
+        "import_records of 100": lambda n: store.import_records(records_file(path, props, n)),
+        "export": lambda _: store.export(os.devnull),
+        "ids": lambda _: store.ids(),
         "stats": lambda _: store.stats(),
         "check": lambda _: store.check(),
         "backup": lambda _: store.backup(vacant(path.with_name("backup.db"))),
@@ -133,27 +140,50 @@ def whole_store_calls(store: Store, path: Path, props: Props) -> dict[str, Call]
 
 
 def commands(path: Path, props: Props) -> dict[str, Call]:
-    arguments: dict[str, Callable[[int], list[str | Path]]] = {
-        "search": lambda n: [props.query(n)],
-        "get": lambda n: [props.id(n)],
+    def new_document(n: int) -> str:
+        with Store(path) as store:
+            return store.add(props.text(n))
+
+    arguments: dict[str, Arguments] = {
+        **dict.fromkeys(("search", "count", "analyze"), lambda n: [props.query(n)]),
+        **dict.fromkeys(("get", "keywords", "vector", "similar"), lambda n: [props.id(n)]),
+        "facets": lambda n: ["tenant", props.common(n)],
+        "complete": lambda n: [props.word(n)[0]],
+        "suggest": lambda n: [f"{props.query(n)}q"],
         "explain": lambda n: [props.query(n), props.id(n)],
-        "keywords": lambda n: [props.id(n)],
-        "similar": lambda n: [props.id(n)],
+        "similarity": lambda n: [props.id(n), props.id(n + 1)],
         "postings": lambda n: [props.word(n)],
-        "analyze": lambda n: [props.query(n)],
         "add": lambda n: [note(path, props, n)],
         "sync": lambda n: [note(path, props, n).parent],
-        **dict.fromkeys(("list", "export", "vocabulary", "stats"), lambda _: []),
+        "import": lambda n: [records_file(path, props, n)],
+        "set-metadata": lambda n: [props.id(n), f"number={n}"],
+        "remove": lambda n: [new_document(n)],
+        "backup": lambda _: [vacant(path.with_name("backup.db"))],
+        **dict.fromkeys(
+            ("init", "list", "export", "vocabulary", "stats", "duplicates", "check"), lambda _: []
+        ),
     }
+    return _commands(path, arguments)
 
+
+def rebuilding_calls(store: Store, path: Path) -> dict[str, Call]:
+    methods: dict[str, Call] = {"optimize": lambda _: store.optimize(), "reindex": lambda _: store.reindex()}
+    return methods | _commands(path, dict.fromkeys(methods, lambda _: []))
+
+
+def _commands(path: Path, arguments: dict[str, Arguments]) -> dict[str, Call]:
     def command(name: str) -> Call:
         return lambda n: python(*CLI, name, *arguments[name](n), "--db", path)
 
     return {f"tfidf-store {name}": command(name) for name in arguments}
 
 
-def rebuilding_calls(store: Store) -> dict[str, Call]:
-    return {"optimize": lambda _: store.optimize(), "reindex": lambda _: store.reindex()}
+def records_file(path: Path, props: Props, n: int) -> Path:
+    """Write a hundred records into a file beside the store."""
+    file = path.with_name("records.jsonl")
+    records = ({"id": f"record-{step}", "text": props.text(n + step)[:10_000]} for step in range(100))
+    file.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
+    return file
 
 
 def note(path: Path, props: Props, n: int) -> Path:

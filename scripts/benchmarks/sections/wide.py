@@ -81,7 +81,7 @@ def time_calls(bench: Bench, size: int, churned: bool, props: Props) -> Iterator
             (LINEAR, whole_store_calls(store, path, props)),
             (FLAT, small_calls(store, path, props)),
             (LINEAR, commands(path, props)),
-            (LINEAR, rebuilding_calls(store)),
+            (LINEAR, rebuilding_calls(store, path)),
         ]
         for exponent, calls in groups:
             for name in filter(re.compile(options.calls).search, calls):
