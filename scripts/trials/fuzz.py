@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tfidf_store import CorruptStoreError, Document, InvalidInputError, Store
-from tfidf_store.arrays import bounds_of
+from tfidf_store.arrays import NO_INTS, bounds_of
 from tfidf_store.storage import codec
 from tfidf_store.storage.runs import Counts, Runs
 
@@ -59,6 +59,7 @@ def fuzz_codec(cases: int, random: Random) -> Figures:
             lambda r: codec.decode_postings(r, 0, _LIMIT),
             _read_postings,
         ),
+        (24, lambda c: codec.encode_postings(c, 0), _decode_run_by_run, _read_postings),
         (30, codec.encode_vectors, lambda r: codec.decode_vectors(r, _LIMIT), _read_vector),
     ]
     for _ in range(cases):
@@ -75,6 +76,12 @@ def fuzz_codec(cases: int, random: Random) -> Figures:
             pairs = [[key, count] for key, count in zip(keys.tolist(), counts.tolist(), strict=True)]
             require(pairs == read_slowly(data) and (counts > 0).all(), f"{data!r} is decoded wrongly")
     return {"codec round trips": cases, "mangled runs refused": refused, "mangled runs read": cases - refused}
+
+
+def _decode_run_by_run(runs: Runs) -> Counts:
+    decoded = [codec.decode_run(run, 0, _LIMIT) if run else (NO_INTS, NO_INTS) for run in runs.split()]
+    slots, counts = zip(*decoded, strict=True)
+    return Counts(np.concatenate(slots), np.concatenate(counts), bounds_of(list(map(len, slots))))
 
 
 def _random_counts(random: Random, bits: int) -> Counts:

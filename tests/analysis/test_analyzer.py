@@ -53,6 +53,14 @@ def test_spans_spell_their_words(text, fold_accents):
     )
 
 
+@given(
+    st.lists(st.sampled_from(["plain", "Two words", " ", "café", "c++", "#", "東京", "x" * 120]), max_size=40)
+)
+def test_plain_stretches_of_a_mixed_text_are_cut_like_the_rest(parts):
+    analyzer, text = Analyzer(), "".join(parts)
+    assert analyzer.words(text) == [span.word for span in analyzer.spans(text)]
+
+
 def test_accents_can_be_kept():
     assert Analyzer(fold_accents=False).tokens("Café cafe\u0301 cafe İs ёж") == [
         "café",

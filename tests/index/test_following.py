@@ -2,7 +2,7 @@
 
 import pytest
 
-from tfidf_store import Document, Store
+from tfidf_store import BM25, Analyzer, Document, Store
 from tfidf_store.storage import segments
 
 
@@ -34,3 +34,47 @@ def test_another_cosine_stays_exact_when_a_settlement_renumbers_new_tokens(store
     monkeypatch.setattr("tfidf_store.index.appender.MAX_BACKLOG", 0)
     store.add("anything")
     assert [hit.id for hit in store.search("shared", ranking="sklearn", limit=20)] == shortest
+
+
+@pytest.mark.parametrize("ranking", [BM25(0, 0.5), BM25(1.2, 1)])
+def test_peaks_follow_a_write_at_the_ends_of_bm25s_range(tmp_path, monkeypatch, ranking):
+    monkeypatch.setattr("tfidf_store.search.weighted._SHORT", 2)
+    with Store(tmp_path / "store.db", ranking=ranking) as store:
+        store.add_many(["red fish", "red red", "blue fish", "red", "fish fish", "blue"])
+        before = [hit.id for hit in store.search("red fish", limit=1)]
+        store.add_many(["", "green"])
+        assert [hit.id for hit in store.search("red fish", limit=1)] == before
+
+
+def test_a_writer_forgets_the_numbers_of_tokens_that_are_gone(tmp_path):
+    with Store(tmp_path / "store.db") as store, Store(tmp_path / "store.db") as other:
+        for settler in (store, other):
+            store.add("walrus", id="old")
+            store.optimize()
+            store.add("walrus", id="old")
+            store.remove("old")
+            settler.optimize()
+            settler.add("puffin", id="new")  # It takes the number that is now free.
+            settler.optimize()
+            store.add("walrus", id="old")
+            assert (store.postings("walrus"), store.postings("puffin")) == ({"old": 1}, {"new": 1})
+            store.remove("old", "new")
+            store.optimize()
+
+
+def test_a_word_may_take_the_number_of_a_spelling(tmp_path):
+    with Store(tmp_path / "store.db", analyzer=Analyzer(language="english")) as store:
+        store.add("running", id="gone")
+        store.optimize()
+        store.remove("gone")
+        store.optimize()
+        store.add("one two three")
+        assert store.vocabulary() == {"one": 1, "three": 1, "two": 1}
+        assert store.check() == []
+
+
+def test_a_first_load_replaces_an_id_from_an_earlier_batch(monkeypatch):
+    monkeypatch.setattr("tfidf_store.index.validation._BATCH_CHARACTERS", 300)
+    with Store(":memory:") as store:
+        store.add_many(Document(f"round{n // 10}", id=str(n % 10)) for n in range(30))
+        assert store.vocabulary() == {"round2": 10}

@@ -84,7 +84,7 @@ class BM25:
         """Return the tf for each count, given the length of its document."""
         damping = lengths.astype(kind)
         damping *= self.k1 * self.b / mean_length
-        damping += self.k1 * (1 - self.b) or 1e-300  # A count of 0 must never give 0 / 0.
+        damping += self.k1 * (1 - self.b) or 1e-30  # A count of 0 must never give 0 / 0.
         tfs = counts.astype(kind)
         tfs /= tfs + damping
         return tfs
