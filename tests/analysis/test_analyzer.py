@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tfidf_store import Analyzer, Document, InvalidInputError, Store
 from tfidf_store.analysis.pieces import PieceTable
+from tfidf_store.index.lexicon import Lexicon
 
 AWKWARD = "acfZ19 +#-_.'\n\0éßİıﬁ™½Ａ＋\xad\u200d\u0301ёйЖكَשָׁ北京タｶﾞ서\u1112\u1161ข้าำकि😀\ufe0f"
 texts = st.text(AWKWARD, max_size=40) | st.text(max_size=40)
@@ -139,6 +140,21 @@ def test_bulk_and_single_analysis_agree(analyzer):
         before = store.vocabulary()
         store.reindex()
         assert store.vocabulary() == before != {}
+
+
+@given(
+    st.lists(st.text("東京鿿䷀あカー゙ั，。 a\ufe0f", max_size=12), max_size=4),
+    st.sampled_from([None, ["京", "あカ"]]),
+)
+def test_overlapping_pieces_give_the_words_of_the_whole(texts, stop_words):
+    analyzer, numbers = Analyzer(stop_words=stop_words), {}
+    lexicon = Lexicon(analyzer, lambda names: [numbers.setdefault(name, len(numbers)) for name in names])
+    occurrences, lengths = lexicon.learn(lexicon.scan([None] * (len(texts) + 1), [*texts, ""]))(0)
+    expected = [analyzer.words(text) for text in [*texts, ""]]
+    assert [list(numbers)[token] for token in occurrences.tokens] == [
+        word for each in expected for word in each
+    ]
+    assert lengths.tolist() == list(map(len, expected))
 
 
 def test_a_long_text_is_not_cut_inside_a_word(monkeypatch):

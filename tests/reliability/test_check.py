@@ -29,11 +29,11 @@ DAMAGE = {
     "unindexed document": ("INSERT INTO tfidf_documents (id, text) VALUES ('new', 'w0')", "same documents"),
     "count": ("UPDATE tfidf_postings SET runs = flip(runs, 2)", "positions and counts disagree"),
     "lost block": (f"DELETE FROM tfidf_postings WHERE {LAST_BLOCK}", ""),
-    "block's last token": ("UPDATE tfidf_postings SET last_token = last_token - 1", "looked up"),
+    "block's last token": ("UPDATE tfidf_postings SET last_token = last_token - 1", "out of order"),
     "block's key": (
         f"UPDATE tfidf_positions SET block = block + 1 WHERE {LAST_BLOCK};"
         f"UPDATE tfidf_postings SET block = block + 1 WHERE {LAST_BLOCK}",
-        "looked up",
+        "out of order",
     ),
     "position": ("UPDATE tfidf_positions SET runs = flip(runs, 0)", "postings of"),
     "positions' start": (

@@ -47,7 +47,7 @@ class PieceTable:
         pieces = np.column_stack((lows, highs)).astype("<u8").view(f"S{_KEY_BYTES}").ravel().tolist()
         for place in (highs == _LONG).nonzero()[0].tolist():
             pieces[place] = self._long_pieces[lows[place]]
-        return b" ".join(pieces).decode().split(" ") if pieces else []
+        return b" ".join(pieces).decode(errors="surrogateescape").split(" ") if pieces else []
 
     def scan(self, utf8: bytes) -> tuple[Ints, Ints]:
         """Return the number and the byte offset of each piece in the text."""

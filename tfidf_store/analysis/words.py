@@ -23,6 +23,9 @@ _TRAILING = _VOWEL_SIGNS + "\u1160-\u11ff\u3099\u309a"
 
 _LANGUAGE_NAMES = r"(?:c\+\+|[cf]#)(?![a-z])"
 _ASCII_WORD = re.compile(f"{_LANGUAGE_NAMES}|[^ +#]+")
+CONTINUED = "\udcff"
+"""Ends a piece whose last character also begins the next piece. No stored text holds a surrogate."""
+
 _MARK = 1
 _MARKS = bytes(_MARK if code > 127 or code in b"+#" else 0 for code in range(256))
 """Marks the bytes near which a word is more than a run of ASCII letters and digits."""
@@ -34,6 +37,7 @@ class _Patterns(NamedTuple):
     unit: re.Pattern[str]
     trailing: re.Pattern[str]
     not_whole: re.Pattern[str]
+    not_plain: re.Pattern[str]
 
 
 @cache
@@ -44,6 +48,7 @@ def _patterns() -> _Patterns:
         unit=re.compile(f".[{_TRAILING}]*"),
         trailing=re.compile(f"[{_TRAILING}]"),
         not_whole=re.compile(f"[{_KANA}{_SOUTHEAST_ASIAN}](?![{_VOWEL_SIGNS}])"),
+        not_plain=re.compile(f"[{_KANA}{_SOUTHEAST_ASIAN}{_TRAILING}]"),
     )
 
 
@@ -76,7 +81,7 @@ def split_words(text: str, fold_accents: bool) -> list[str]:
     return words
 
 
-def piece_words(piece: str, fold_accents: bool) -> list[str]:
+def _piece_words(piece: str, fold_accents: bool) -> list[str]:
     """Return the same for a short text. These are the rules; `split_words` only spares plain words them."""
     folded = fold_characters(piece)
     if folded.isascii():
@@ -90,8 +95,19 @@ def piece_words(piece: str, fold_accents: bool) -> list[str]:
     return words
 
 
+def piece_words(piece: str, fold_accents: bool) -> list[str]:
+    """Return the words of a piece that may end with `CONTINUED`, without one that the next piece has too."""
+    if piece[-1] != CONTINUED:
+        return _piece_words(piece, fold_accents)
+    is_pair = len(piece) == 3  # The usual case, and one that needs no folding.
+    words = (
+        [*filter(None, _units_and_pairs(piece[:2]))] if is_pair else _piece_words(piece[:-1], fold_accents)
+    )
+    return words[:-1] if words[-1] == piece[-2] else words
+
+
 def _utf8_words(piece: bytes, fold_accents: bool) -> list[str]:
-    return piece_words(piece.decode(errors="surrogatepass"), fold_accents)
+    return _piece_words(piece.decode(errors="surrogatepass"), fold_accents)
 
 
 _remembered_words = lru_cache(maxsize=1 << 15)(_utf8_words)
@@ -124,12 +140,12 @@ def _finished(word: str, fold_accents: bool) -> str:
 def _units_and_pairs(run: str) -> list[str]:
     """Return unit, pair, unit, ... for a run, with "" for each unit that is no word of its own."""
     patterns = _patterns()
-    units = (
-        [compose(unit) for unit in patterns.unit.findall(run)] if patterns.trailing.search(run) else list(run)
-    )
+    is_plain = not patterns.not_plain.search(run)
+    has_marks = not is_plain and patterns.trailing.search(run)
+    units = [compose(unit) for unit in patterns.unit.findall(run)] if has_marks else list(run)
     words = units + units[1:]
     words[1::2] = map(add, units, units[1:])
-    if len(units) > 1 and patterns.not_whole.search(run):
+    if not is_plain and len(units) > 1:
         units = ["" if patterns.not_whole.match(unit) else unit for unit in units]
     words[::2] = units
     return words

@@ -22,7 +22,8 @@ def prepare_streams() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # Under PYTHONUNBUFFERED, each line of a long list would be a system call.
+        sys.stdout.reconfigure(errors="backslashreplace", write_through=sys.stdout.isatty())
 
 
 def is_terminal() -> bool:

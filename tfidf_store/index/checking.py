@@ -6,6 +6,7 @@ each document, and those are compared.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +66,8 @@ class _Check:
         self._index = index
         self._lexicon = Lexicon(index.settings.analyzer, self._number)
         self._token_count = len(index.df)
+        named = zip(*index.vocabulary.everything(index.sql), strict=True)
+        self._numbers = {name: number for name, number in named if 0 <= number < len(index.df)}
         self._df = np.zeros(len(index.df), np.int64)
         self._fingerprints = np.zeros(index.slot_count, np.uint64)
         self._wrong_lengths = np.zeros(index.slot_count, bool)
@@ -96,11 +99,7 @@ class _Check:
 
     def _number(self, names: list[str]) -> list[int]:
         """A token that the index lacks gets a number that nothing stored has."""
-        found = self._index.vocabulary.numbers(self._index.sql, names)
-        return [
-            number if number is not None and 0 <= number < self._token_count else self._token_count
-            for number in found
-        ]
+        return list(map(self._numbers.get, names, repeat(self._token_count)))
 
     def _wrong_postings(self) -> NDArray[np.bool_]:
         index = self._index
@@ -116,7 +115,7 @@ class _Check:
         index = self._index
         if wrong := np.count_nonzero(self._df != index.df):
             yield f"the document frequency of {wrong:,} tokens disagrees with the text"
-        names, numbers = index.vocabulary.everything(index.sql)
+        names, numbers = list(self._numbers), list(self._numbers.values())
         is_spelling = np.array([name.startswith("~") for name in names], bool)
         if (is_spelling != index.is_spelling[numbers]).any():
             yield "tokens and spellings are mixed up"
@@ -158,25 +157,22 @@ class _Check:
 
 
 def _segment_problems(index: Index) -> Iterator[str]:
-    """A scan ignores some of what a search relies on: the blocks' keys, and where each run begins."""
     listed = index.segments
     if [*(each.start for each in listed), index.tail.start] != [0, *(each.stop for each in listed)]:
         yield "the segments do not cover the documents"
     for segment in listed:
         scanned = segments.scan_runs(index.sql, segment, with_positions=True)
-        if not all(_can_be_found(index.sql, segment, runs) for runs in scanned):
+        if not all(_is_as_written(runs, segment) for runs in scanned):
             yield f"some postings in segment {segment.number} cannot be looked up"
 
 
-def _can_be_found(sql: Sql, segment: Segment, runs: TokenRuns) -> bool:
+def _is_as_written(runs: TokenRuns, segment: Segment) -> bool:
+    """A scan decodes many runs at once, and so ignores where each one's positions begin."""
     _, bounds, slots, counts, positions = decode_postings(runs, segment.stop)
     assert runs.positions is not None and positions is not None
-    return (
-        _are_equal(runs.postings, codec.encode_postings(Counts(slots, counts, bounds), segment.start))
-        and _are_equal(runs.positions, codec.encode_positions(positions, counts, bounds))
-        and [run for _, _, run, _ in segments.find_runs(sql, [segment], runs.tokens.tolist(), True)]
-        == runs.postings.split()
-    )
+    postings = codec.encode_postings(Counts(slots, counts, bounds), segment.start)
+    encoded_positions = codec.encode_positions(positions, counts, bounds)
+    return _are_equal(runs.postings, postings) and _are_equal(runs.positions, encoded_positions)
 
 
 def _are_equal(stored: Runs, expected: Runs) -> bool:

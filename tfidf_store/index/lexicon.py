@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.analysis.overlaps import overlapped
 from tfidf_store.analysis.pieces import PieceTable
 from tfidf_store.arrays import NO_INTS, Ints, bounds_of, extended, ranges, run_numbers, sizes_of
 from tfidf_store.index.postings import Occurrences
@@ -60,12 +61,13 @@ class Lexicon:
             grouped = list(map(self._analyzer.fields, titles, texts))
             texts, document_bounds = list(chain.from_iterable(grouped)), bounds_of(list(map(len, grouped)))
         fields = list(map(str.encode, texts))
-        pieces, offsets = self._table.scan(b" ".join(fields))
-        byte_bounds = bounds_of(np.array(list(map(len, fields))) + 1).astype(offsets.dtype)
+        utf8, byte_bounds = overlapped(b" ".join(fields), bounds_of(np.array(list(map(len, fields))) + 1))
+        pieces, offsets = self._table.scan(utf8)
         first_new, new = self._piece_count, self._table.pieces(self._piece_count)
         self._piece_count += len(new)
         self._characters += sum(map(len, new))
-        return Scan(pieces, offsets.searchsorted(byte_bounds), document_bounds, first_new, new)
+        field_bounds = offsets.searchsorted(byte_bounds.astype(offsets.dtype))
+        return Scan(pieces, field_bounds, document_bounds, first_new, new)
 
     def learn(self, scan: Scan) -> Expansion:
         """Analyze the pieces that the scan met for the first time. Scans must come in order."""

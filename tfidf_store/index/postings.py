@@ -64,6 +64,6 @@ def invert(occurrences: Occurrences) -> Postings:
 
 def decode_postings(runs: TokenRuns, slot_count: int) -> Postings:
     """Return the postings, and any positions, that stored runs hold."""
-    slots, counts, bounds = codec.decode_postings(runs.postings, runs.origins, slot_count)
+    slots, counts, bounds = codec.decode_postings(runs.postings, runs.origin, slot_count)
     positions = None if runs.positions is None else codec.decode_positions(runs.positions, counts)
     return Postings(runs.tokens, bounds, slots, counts, positions)

@@ -16,7 +16,7 @@ from tfidf_store.storage.runs import Counts, Runs
 from tfidf_store.storage.segments import Segment
 
 _TOKENS_PER_READ = 500_000
-_POSTINGS_PER_READ = 50_000
+_POSTINGS_PER_READ = 200_000
 _LOOKUP_COST = 50
 _TERMS_PER_READ = 16
 
@@ -34,8 +34,9 @@ def postings_of(index: Index, tokens: list[int]) -> Iterator[Postings]:
     """Yield the postings of many tokens, in parts."""
     ascending = np.sort(np.array(tokens, np.intp))
     for part in slices_of_about(bounds_of(index.df[ascending] + _LOOKUP_COST), _POSTINGS_PER_READ):
-        if found := segments.find_runs(index.sql, index.segments, ascending[part].tolist(), False):
-            yield decode_postings(segments.joined(found), index.tail.start)
+        for segment in index.segments:
+            if runs := segments.select_runs(index.sql, segment, ascending[part]):
+                yield decode_postings(runs, index.tail.start)
     if recent := _logged(index, tokens, 0):
         yield recent
 

@@ -227,8 +227,4 @@ def live_words(index: Index, prefix: str) -> list[tuple[str, int]]:
     mark = index.settings.analyzer.word_mark
     found = index.vocabulary.starting_with(index.sql, mark + prefix)
     dfs = index.df[[number for _, number in found]].tolist()
-    return [
-        (name[len(mark) :], number)
-        for (name, number), df in zip(found, dfs, strict=True)
-        if df and " " not in name
-    ]
+    return [(name[len(mark) :], number) for (name, number), df in zip(found, dfs, strict=True) if df]

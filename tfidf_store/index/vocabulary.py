@@ -50,7 +50,7 @@ class Vocabulary:
         self.new: dict[str, int] = defaultdict(chain(free, count(len(settled_df))).__next__)
         """To index it with a name is to give that name a number."""
         self._settled_size, self._settled_count = len(settled_df), len(settled_df) - len(free)
-        self._everything: tuple[list[str], list[int]] | None = None
+        self._words: tuple[list[str], list[int]] | None = None
 
     @property
     def size(self) -> int:
@@ -82,12 +82,19 @@ class Vocabulary:
         return [found[number] for number in numbers]
 
     def starting_with(self, sql: Sql, prefix: str) -> list[tuple[str, int]]:
-        """Return the tokens that have a prefix, with their numbers. Some may no longer be live."""
-        new = [(name, number) for name, number in self.new.items() if name.startswith(prefix)]
+        """Return the words that have a prefix, with their numbers. Some may no longer be live."""
+        new = [
+            (name, number) for name, number in self.new.items() if name.startswith(prefix) and " " not in name
+        ]
         return tokens.starting_with(sql, prefix) + new
+
+    def words(self, sql: Sql) -> tuple[list[str], list[int]]:
+        """Return the tokens that are no n-grams, and their numbers. Some may no longer be live."""
+        names, numbers = self._words = self._words or tokens.everything(sql, with_ngrams=False)
+        new = {name: number for name, number in self.new.items() if " " not in name}
+        return [*names, *new], [*numbers, *new.values()]
 
     def everything(self, sql: Sql) -> tuple[list[str], list[int]]:
         """Return all tokens, and their numbers. Some may no longer be live."""
-        self._everything = self._everything or tokens.everything(sql)
-        names, numbers = self._everything
+        names, numbers = tokens.everything(sql, with_ngrams=True)
         return [*names, *self.new], [*numbers, *self.new.values()]

@@ -38,6 +38,7 @@ from tfidf_store.storage import documents
 from tfidf_store.storage.runs import Counts, Runs
 
 _WORK_PER_STEP = 1_000_000
+_LOPSIDED = 4
 _MARGIN = 1e-9
 
 
@@ -148,7 +149,19 @@ def _candidates(rows: _Rows, threshold: float, progress: Progress | None) -> Ite
 
 
 def _cosines(rows: _Rows, firsts: Ints, seconds: Ints) -> Floats:
-    """Return the dot product of each pair of rows. `firsts` ascends."""
+    """Return the cosine of each pair of rows. `firsts` ascends."""
+    first_sizes, second_sizes = (rows.bounds[each + 1] - rows.bounds[each] for each in (firsts, seconds))
+    is_lopsided = second_sizes > _LOPSIDED * first_sizes
+    turned = is_lopsided.nonzero()[0]
+    turned = turned[seconds[turned].argsort()]
+    cosines = np.empty(len(firsts))
+    cosines[~is_lopsided] = _dot_products(rows, firsts[~is_lopsided], seconds[~is_lopsided])
+    cosines[turned] = _dot_products(rows, seconds[turned], firsts[turned])
+    return cosines
+
+
+def _dot_products(rows: _Rows, firsts: Ints, seconds: Ints) -> Floats:
+    """Look each entry of the second rows up in the first, which ascend."""
     sizes = rows.bounds[seconds + 1] - rows.bounds[seconds]
     cosines = np.zeros(len(firsts))
     for part in slices_of_about(bounds_of(sizes), _WORK_PER_STEP):

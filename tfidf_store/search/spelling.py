@@ -73,12 +73,12 @@ def _nearest(searcher: Searcher, words: list[str], selection: Selection) -> dict
     from rapidfuzz.process import extract
 
     index, mark = searcher.index, searcher.analyzer.word_mark
-    names, numbers = index.vocabulary.everything(index.sql)
+    names, numbers = index.vocabulary.words(index.sql)
     nearest = {}
     for word in words:
         most_edits = 1 if len(word) < _SHORTEST_FOR_TWO_EDITS else 2
         close = extract(mark + word, names, scorer=OSA.distance, score_cutoff=most_edits, limit=None)
-        close = [found for found in close if found[0].startswith(mark) and " " not in found[0]]
+        close = [found for found in close if found[0].startswith(mark)]
         dfs = _frequencies(searcher, [numbers[place] for _, _, place in close], selection)
         if ranked := [(edits, -df, name) for (name, edits, _), df in zip(close, dfs, strict=True) if df]:
             nearest[word] = min(ranked)[2].removeprefix(mark)

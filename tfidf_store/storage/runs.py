@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfidf_store.arrays import Ints, bounds_of, ranges
+from tfidf_store.arrays import Ints, Mask, bounds_of, ranges, sizes_of
 
 
 class Runs(NamedTuple):
@@ -25,6 +25,13 @@ class Runs(NamedTuple):
         sizes = self.bounds[1:][places] - starts
         return Runs(
             np.frombuffer(self.data, np.uint8).take(ranges(starts, sizes)).tobytes(), bounds_of(sizes)
+        )
+
+    def where(self, is_kept: Mask) -> "Runs":
+        """Return some of the runs, which is quicker this way if they are long."""
+        sizes = sizes_of(self.bounds)
+        return Runs(
+            np.frombuffer(self.data, np.uint8)[is_kept.repeat(sizes)].tobytes(), bounds_of(sizes[is_kept])
         )
 
     def split(self, kind: type[Any] = bytes) -> list[Any]:

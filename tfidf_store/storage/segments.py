@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Column, Select, bindparam, delete, func, select
 
-from tfidf_store.arrays import Ints, bounds_of, run_bounds, sizes_of
+from tfidf_store.arrays import Ints, bounds_of, find, run_bounds, sizes_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.storage.runs import Runs
 from tfidf_store.storage.schema import positions, postings, segments
-from tfidf_store.storage.sql import LISTED, Sql, Statement
+from tfidf_store.storage.sql import LISTED, Row, Sql, Statement
 
 _BLOCK_BYTES = 1024
 _BLOCKS_PER_SCAN = 64
@@ -35,15 +35,22 @@ _BLOCKS_WITH_POSITIONS_AT = Statement(
 )
 _BLOCKS_FROM = Statement(
     lambda: (
-        select(postings.c.block, postings.c.directory, postings.c.runs)
+        select(postings)
         .where(postings.c.block.between(bindparam("low"), bindparam("high")))
         .order_by(postings.c.block)
         .limit(_BLOCKS_PER_SCAN)
     )
 )
+_DISTINCT_BLOCKS_AT = Statement(
+    lambda: (
+        select(postings)
+        .where(postings.c.block.in_(_blocks_at().with_only_columns(postings.c.block).correlate(None)))
+        .order_by(postings.c.block)
+    )
+)
 _POSITIONS = Statement(
     lambda: (
-        select(positions.c.starts, positions.c.runs)
+        select(positions)
         .where(positions.c.block.between(bindparam("low"), bindparam("high")))
         .order_by(positions.c.block)
     )
@@ -76,22 +83,16 @@ class Segment(NamedTuple):
 
 
 class TokenRuns(NamedTuple):
-    """Encoded runs, with the token of each and the slot from which its gaps count."""
+    """Encoded runs of one segment, with the token of each, and the slot from which their gaps count."""
 
     tokens: Ints
-    origins: Ints | int
+    origin: int
     postings: Runs
     positions: Runs | None
 
 
 Run = tuple[int, int, bytes, bytes]
 """The same for one run: its token, origin, postings, and positions if they were asked for."""
-
-
-def joined(runs: list[Run]) -> TokenRuns:
-    tokens, origins, posting_runs, position_runs = zip(*runs, strict=True)
-    found_positions = Runs.join(position_runs) if position_runs[0] else None
-    return TokenRuns(np.array(tokens), np.array(origins, np.int32), Runs.join(posting_runs), found_positions)
 
 
 def read_all(sql: Sql) -> list[Segment]:
@@ -165,28 +166,56 @@ def _entry_count(directory: bytes) -> int:
     return len(directory) // _ENTRY_BYTES
 
 
+def select_runs(sql: Sql, segment: Segment, tokens: Ints) -> TokenRuns | None:
+    """Return the postings that a segment has for many ascending tokens, if any."""
+    rows = sql.rows_for(_DISTINCT_BLOCKS_AT, (tokens + segment.number * _SPAN).tolist())
+    if not rows:
+        return None
+    held, runs = _all_runs(rows)
+    is_wanted = find(tokens, held)[1]
+    return TokenRuns(held[is_wanted], segment.start, runs.where(is_wanted), None)
+
+
 def scan_runs(sql: Sql, segment: Segment, with_positions: bool) -> Iterator[TokenRuns]:
     """Yield all of a segment's runs, some blocks at a time."""
     low, high = segment.number * _SPAN, (segment.number + 1) * _SPAN - 1
+    last_token = -1
     while rows := sql.rows(_BLOCKS_FROM, low=low, high=high):
-        keys, directories, blocks = zip(*rows, strict=True)
-        if keys[-1] < low:
+        (tokens, posting_runs), position_runs = _all_runs(rows), None
+        if rows[-1][0] < low or tokens[0] <= last_token:
             raise CorruptStoreError("blocks are out of order")
-        sizes = list(map(_entry_count, directories))
-        halves = [(each[: 2 * size], each[2 * size :]) for each, size in zip(directories, sizes, strict=True)]
-        distances, starts = zip(*halves, strict=True)
-        tokens = (np.array(keys) % _SPAN).repeat(sizes) + np.frombuffer(b"".join(distances), "<u2")
-        posting_runs, position_runs = _join_blocks(starts, blocks), None
         if with_positions:
-            position_runs = _join_blocks(*zip(*sql.rows(_POSITIONS, low=low, high=keys[-1]), strict=True))
+            keys, starts, blocks = zip(*sql.rows(_POSITIONS, low=low, high=rows[-1][0]), strict=True)
+            if [(row[0], len(row[2])) for row in rows] != [
+                (key, 2 * len(each)) for key, each in zip(keys, starts, strict=True)
+            ]:
+                raise CorruptStoreError("postings and positions are in different blocks")
+            position_runs = _join_blocks(starts, blocks)
         yield TokenRuns(tokens, segment.start, posting_runs, position_runs)
-        low = keys[-1] + 1
+        low, last_token = rows[-1][0] + 1, tokens[-1]
+
+
+def _all_runs(rows: list[Row]) -> tuple[Ints, Runs]:
+    """Return the tokens and the postings in some blocks, having checked all that a lookup relies on."""
+    keys, last_tokens, directories, blocks = zip(*rows, strict=True)
+    sizes = list(map(_entry_count, directories))
+    halves = [(each[: 2 * size], each[2 * size :]) for each, size in zip(directories, sizes, strict=True)]
+    distances, starts = zip(*halves, strict=True)
+    firsts, bounds = np.array(keys) % _SPAN, bounds_of(sizes)
+    tokens = firsts.repeat(sizes) + np.frombuffer(b"".join(distances), "<u2")
+    has_right_ends = (tokens[bounds[:-1]] == firsts).all() and tokens[bounds[1:] - 1].tolist() == [
+        *last_tokens
+    ]
+    if not has_right_ends or (sizes_of(tokens) <= 0).any():
+        raise CorruptStoreError("a block's tokens are out of order")
+    return tokens, _join_blocks(starts, blocks)
 
 
 def _join_blocks(starts: Sequence[bytes], blocks: Sequence[bytes]) -> Runs:
     block_bounds = bounds_of([len(block) for block in blocks])
-    offsets = block_bounds[:-1].repeat([len(listed) // 2 for listed in starts])
-    bounds = np.append(offsets + np.frombuffer(b"".join(starts), "<u2"), block_bounds[-1])
-    if bounds[0] or (sizes_of(bounds) <= 0).any():
+    sizes = [len(listed) // 2 for listed in starts]
+    inner = np.frombuffer(b"".join(starts), "<u2")
+    bounds = np.append(block_bounds[:-1].repeat(sizes) + inner, block_bounds[-1])
+    if inner[bounds_of(sizes)[:-1]].any() or (sizes_of(bounds) <= 0).any():
         raise CorruptStoreError("a block's runs overlap")
     return Runs(b"".join(blocks), bounds)

@@ -10,6 +10,7 @@ from tfidf_store.storage.sql import LISTED, Sql, Statement, column_of, to_json
 
 _LAST_CHARACTER = "\U0010ffff"
 
+_is_word = func.instr(tokens.c.token, " ") == 0
 _NUMBERS = Statement(
     lambda: select(func.coalesce(tokens.c.number, LISTED.c.value)).outerjoin_from(
         LISTED, tokens, tokens.c.token == LISTED.c.value
@@ -22,12 +23,12 @@ _NAMES = Statement(
 )
 _BETWEEN = Statement(
     lambda: select(tokens.c.token, tokens.c.number).where(
-        tokens.c.token >= bindparam("low"), tokens.c.token < bindparam("high")
+        tokens.c.token >= bindparam("low"), tokens.c.token < bindparam("high"), _is_word
     )
 )
-_ALL_NAMES = Statement(
-    lambda: select(func.json_group_array(tokens.c.token), func.json_group_array(tokens.c.number))
-)
+_as_arrays = select(func.json_group_array(tokens.c.token), func.json_group_array(tokens.c.number))
+_ALL_TOKENS = Statement(lambda: _as_arrays)
+_ALL_WORDS = Statement(lambda: _as_arrays.where(_is_word))
 _SETTLED = Statement(lambda: select(tokens.c.number, tokens.c.df))
 _FREQUENCIES = Statement(lambda: select(table("tfidf_frequencies", column("token"), column("df"))))
 _DELETE = Statement(lambda: delete(tokens).where(tokens.c.number.in_(select(LISTED.c.value))))
@@ -51,13 +52,13 @@ def names(sql: Sql, wanted: list[int]) -> dict[int, str]:
 
 
 def starting_with(sql: Sql, prefix: str) -> list[tuple[str, int]]:
-    """Return the tokens that have the prefix, with their numbers."""
+    """Return the tokens that have the prefix and are no n-grams, with their numbers."""
     return sql.rows(_BETWEEN, low=prefix, high=prefix + _LAST_CHARACTER)
 
 
-def everything(sql: Sql) -> tuple[list[str], list[int]]:
+def everything(sql: Sql, with_ngrams: bool) -> tuple[list[str], list[int]]:
     """Return all tokens, and their numbers."""
-    [(listed_names, listed_numbers)] = sql.rows(_ALL_NAMES)
+    [(listed_names, listed_numbers)] = sql.rows(_ALL_TOKENS if with_ngrams else _ALL_WORDS)
     return json.loads(listed_names), json.loads(listed_numbers)
 
 

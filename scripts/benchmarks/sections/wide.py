@@ -18,6 +18,7 @@ from .calls import Call, Props, commands, rebuilding_calls, search_calls, small_
 from .grown import churn
 
 CALL_SECONDS = 0.2
+LONG_SECONDS = 5
 MOST_REPETITIONS = 20
 PROP_RECORDS = 200
 HUGE_DOCUMENTS = 5
@@ -85,21 +86,24 @@ def time_calls(bench: Bench, size: int, churned: bool, props: Props) -> Iterator
         ]
         for exponent, calls in groups:
             for name in filter(re.compile(options.calls).search, calls):
-                yield name, time_call(calls[name], exponent, options.patience)
+                yield from time_call(name, calls[name], exponent, options.patience).items()
 
 
-def time_call(call: Call, exponent: float, patience: float) -> Timing:
-    """Take the mean of a few repetitions, the first included: no user is spared that one."""
+def time_call(name: str, call: Call, exponent: float, patience: float) -> dict[str, Timing]:
+    """Time the first call, which may fill caches, and apart from it the mean of a few more."""
     times: list[float] = []
     try:
         with time_limit(patience):
-            while len(times) < MOST_REPETITIONS and sum(times) < CALL_SECONDS:
+            times.append(seconds(call, 0))
+            while len(times) < MOST_REPETITIONS and sum(times[1:]) < CALL_SECONDS and times[0] < LONG_SECONDS:
                 times.append(seconds(call, len(times)))
     except OutOfPatience:
-        return Timing(exponent, trouble=f"over {patience} s")
+        first = later = Timing(exponent, trouble=f"over {patience} s")
     except Exception as error:
-        return Timing(exponent, trouble=f"failed with {error!r:.200}")
-    return Timing(exponent, fmean(times))
+        first = later = Timing(exponent, trouble=f"failed with {error!r:.200}")
+    else:
+        first, later = Timing(LINEAR, times[0]), Timing(exponent, fmean(times[1:] or times))
+    return {name: later, f"{name}, first call": first}
 
 
 @contextmanager
