@@ -27,6 +27,11 @@ class Settlement:
     def __init__(self, sql: Sql, numbers: SettledNumbers) -> None:
         self._sql = sql
         self._index = index = Index(sql, with_log=False, numbers=numbers)
+        self._saved = {
+            Array.DOCUMENTS: index.documents,  # It only grows.
+            Array.LENGTHS: index.lengths.copy(),
+            Array.DF: index.df.copy(),
+        }
         self._pipeline = Pipeline(Lexicon(index.settings.analyzer, self._number), index.slot_count)
 
     def take_log(self) -> None:
@@ -102,7 +107,7 @@ class Settlement:
 
     def _save_tokens(self) -> None:
         """A token is in the table exactly while its settled df is above 0."""
-        sql, df, before = self._sql, self._index.df, self._index.saved(Array.DF)
+        sql, df, before = self._sql, self._index.df, self._saved[Array.DF]
         changed = ((df[: len(before)] != before) & (before > 0)).nonzero()[0]
         dead, changed = changed[df[changed] == 0].tolist(), changed[df[changed] > 0]
         removed = tokens.names(sql, dead).values()
@@ -127,7 +132,8 @@ class Settlement:
             (Array.IS_SPELLING, index.is_spelling if index.settings.analyzer.language else NO_INTS),
             (Array.REFERENCE, NO_INTS if norms.is_exact else norms.reference),
         ):
-            snapshot.write_array(self._sql, array, values, index.saved(array))
+            saved = self._saved[array] if array in self._saved else index.saved(array)
+            snapshot.write_array(self._sql, array, values, saved)
         stamp = log.new_stamp()
         epoch = index.snapshot.epoch if remains.all() else stamp
         bound = norms.floor, norms.least_documents, norms.is_exact

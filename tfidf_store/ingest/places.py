@@ -23,9 +23,19 @@ class Places:
     """An id is a path from the store's folder if it lies inside that folder, and otherwise absolute."""
 
     def __init__(self, database: Path | None) -> None:
-        self._database = database and os.path.realpath(database)
-        self._home = self._database and os.path.dirname(self._database)
-        self._inside_home = self._home and inside(self._home)
+        self._given = database
+
+    @cached_property
+    def _database(self) -> str | None:
+        return self._given and os.path.realpath(self._given)
+
+    @cached_property
+    def _home(self) -> str | None:
+        return self._database and os.path.dirname(self._database)
+
+    @cached_property
+    def _inside_home(self) -> str | None:
+        return self._home and inside(self._home)
 
     def id_of(self, real_path: str) -> str:
         if real_path == self._home:

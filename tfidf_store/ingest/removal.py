@@ -20,11 +20,13 @@ class Names:
             if name and documents.is_storable_name(name):
                 self._names.append(name)
         self._places = places
+        self._has_origins = True
 
     def documents(self, sql: Sql) -> list[int]:
         """Return the documents that the names stand for, oldest first."""
         numbers = documents.named(sql, self._names)
-        if not origins.are_any(sql):
+        self._has_origins = origins.are_any(sql)
+        if not self._has_origins:
             return numbers
         spans = self._spans()
         by_place = origins.read_from(sql, spans) + origins.imported_from(sql, spans)
@@ -32,7 +34,7 @@ class Names:
 
     def remove(self, writer: Writer, numbers: list[int], *, is_all: bool) -> None:
         """Remove some or all of those documents, and the record of files and folders that go with them."""
-        if not origins.are_any(writer.sql):
+        if not self._has_origins:
             writer.remove(numbers)
             return
         if is_all:

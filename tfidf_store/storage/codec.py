@@ -20,6 +20,7 @@ from tfidf_store.storage.runs import Counts, Runs
 _GAP, _COUNT = np.dtype("<u2"), np.dtype("u1")
 _ENTRY = np.dtype([("gap", _GAP), ("count", _COUNT)])
 _MAX_GAP, _MAX_COUNT = 65535, 255
+_SHORT_VECTOR_BYTES = 500
 
 
 def encode_postings(postings: Counts, origins: Ints | int) -> Runs:
@@ -143,7 +144,10 @@ def decode_vectors(runs: Runs, limit: int) -> Counts:
 
 
 def tokens_in_vector(run: bytes) -> list[int]:
-    """Return the tokens of one vector. For so little, NumPy's set-up would cost more than this loop."""
+    """Return the tokens of one vector. For a short one, NumPy's set-up would cost more than a loop."""
+    if len(run) > _SHORT_VECTOR_BYTES:
+        listed: list[int] = decode_vectors(Runs.join([run]), 2**30).keys.tolist()
+        return listed
     tokens, token, number = [], 0, 0
     for byte in run:
         if byte > 127:

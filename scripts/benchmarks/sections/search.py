@@ -11,7 +11,7 @@ from ..engines import DURABLE, ENGINES, Engine, engine_class
 from ..race import RANKINGS, lap_row, race
 from ..results import OURS, Row, compare
 from ..timing import best_of, seconds, seconds_each
-from ..workload import TENANTS, Query, read_queries
+from ..workload import TENANTS, Query, make_query, read_queries
 
 Figure = TypeVar("Figure")
 
@@ -26,6 +26,10 @@ def kinds(bench: Bench) -> Iterator[Row]:
         "phrase": read_queries(options.phrases or options.queries, "phrase"),
         "all-words": read_queries(options.all_words or options.queries, "all"),
     }
+    # Few of the web's phrases are in these corpora. tantivy refuses a query of words that it finds too long.
+    runs = [run for run in bench.query_sets["3-word"] if max(len(word.encode()) for word in run.words) < 40]
+    query_sets["3-word phrase"] = [make_query(run.text, "phrase") for run in runs]
+    query_sets["3-word all-words"] = [make_query(run.text, "all") for run in runs]
     for tenant, share in TENANTS.items():
         query_sets[f"filtered to {share}"] = [query._replace(tenant=tenant) for query in bench.queries]
     return warm_rows(bench, entrants(bench, DURABLE, tenants=True), query_sets)
