@@ -71,7 +71,8 @@ def split_words(text: str, fold_accents: bool) -> list[str]:
     while (mark := marks.find(_MARK, done)) >= 0:
         start = max(utf8.rfind(b" ", done, mark), done)
         words += utf8[done:start].decode().split()
-        done = utf8.find(b" ", mark + _STRETCH_BYTES) % (len(utf8) + 1)
+        space = utf8.find(b" ", mark + _STRETCH_BYTES)
+        done = space if space >= 0 else len(utf8)
         for piece in utf8[start:done].split():
             if piece.isalnum():
                 words.append(piece.decode())
@@ -99,10 +100,10 @@ def piece_words(piece: str, fold_accents: bool) -> list[str]:
     """Return the words of a piece that may end with `CONTINUED`, without one that the next piece has too."""
     if piece[-1] != CONTINUED:
         return _piece_words(piece, fold_accents)
-    is_pair = len(piece) == 3  # The usual case, and one that needs no folding.
-    words = (
-        [*filter(None, _units_and_pairs(piece[:2]))] if is_pair else _piece_words(piece[:-1], fold_accents)
-    )
+    if len(piece) == 3:  # The usual case: two characters that need no folding.
+        words = list(filter(None, _units_and_pairs(piece[:2])))
+    else:
+        words = _piece_words(piece[:-1], fold_accents)
     return words[:-1] if words[-1] == piece[-2] else words
 
 

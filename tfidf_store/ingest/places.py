@@ -27,7 +27,7 @@ class Places:
 
     @cached_property
     def _database(self) -> str | None:
-        return self._given and os.path.realpath(self._given)
+        return os.path.realpath(self._given) if self._given else None
 
     @cached_property
     def _home(self) -> str | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_store.arrays import NO_INTS, Ints, Mask, find
+from tfidf_store.index.positions import Positions
 from tfidf_store.index.state import Index
 from tfidf_store.index.terms import Term, TermCache
 from tfidf_store.query.parser import Clause, Query
@@ -80,15 +81,21 @@ def _size(term: Term) -> int:
 def _with_phrases(cache: TermCache, phrases: list[list[Term]], slots: Ints) -> Ints:
     """Return those of the slots in which each phrase's terms stand in a row. All of them have the terms."""
     for phrase in phrases:
-        lists = sorted([(each.length, at, each) for at, each in enumerate(map(cache.positions, phrase))])
-        _, first, rarest = lists[0]
-        places = rarest.places(slots, are_sought=True) if len(slots) else NO_INTS
-        for _, at, positions in lists[1:]:
-            if not len(places):
-                return NO_INTS
-            if len(slots) > _NARROWED_ABOVE and at != lists[1][1]:
-                slots = slots[find(places >> 32, slots)[1]]
-            among, sought = positions.places(slots, are_sought=False), places + (at - first)
-            places = places[find(among, sought)[1]]
-        slots = slots[find(places >> 32, slots)[1]]
+        slots = _with_phrase(list(map(cache.positions, phrase)), slots) if len(slots) else slots
+    return slots
+
+
+def _with_phrase(words: list[Positions], slots: Ints) -> Ints:
+    """Take the places of the rarest word, and keep those that have each other word at its distance."""
+    rarest, *others = sorted(range(len(words)), key=[word.length for word in words].__getitem__)
+    places = words[rarest].places(slots, are_sought=True)
+    for other in others:
+        among = words[other].places(slots, are_sought=False)
+        places = places[find(among, places + (other - rarest))[1]]
+        if not len(places):
+            return NO_INTS
+        if other == others[-1] or len(slots) > _NARROWED_ABOVE:
+            slots = slots[find(places >> 32, slots)[1]]
+        if not len(slots):
+            break
     return slots
