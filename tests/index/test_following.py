@@ -78,3 +78,13 @@ def test_a_first_load_replaces_an_id_from_an_earlier_batch(monkeypatch):
     with Store(":memory:") as store:
         store.add_many(Document(f"round{n // 10}", id=str(n % 10)) for n in range(30))
         assert store.vocabulary() == {"round2": 10}
+
+
+def test_a_phrase_follows_a_merge_of_the_segments_that_it_has_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("tfidf_store.index.appender.MAX_BACKLOG", 0)
+    texts = ["filler " * (n % 7) + ("red fish" if n % 3 else "fish red") for n in range(200)]
+    with Store(tmp_path / "store.db") as store:
+        for stop in range(20, 201, 20):
+            store.add_many(texts[stop - 20 : stop])
+            assert store.count('"red fish"') == sum("red fish" in text for text in texts[:stop])
+        assert store.stats().segments < 5
