@@ -75,6 +75,7 @@ def test_a_word_may_take_the_number_of_a_spelling(tmp_path):
 
 def test_a_first_load_replaces_an_id_from_an_earlier_batch(monkeypatch):
     monkeypatch.setattr("tfidf_store.index.validation._BATCH_CHARACTERS", 300)
+    monkeypatch.setattr("tfidf_store.index.writer._LEAST_LOAD", 2)
     with Store(":memory:") as store:
         store.add_many(Document(f"round{n // 10}", id=str(n % 10)) for n in range(30))
         assert store.vocabulary() == {"round2": 10}
@@ -82,6 +83,7 @@ def test_a_first_load_replaces_an_id_from_an_earlier_batch(monkeypatch):
 
 def test_a_phrase_follows_a_merge_of_the_segments_that_it_has_read(tmp_path, monkeypatch):
     monkeypatch.setattr("tfidf_store.index.appender.MAX_BACKLOG", 0)
+    monkeypatch.setattr("tfidf_store.index.positions._MOST_KEPT", 150)
     texts = ["filler " * (n % 7) + ("red fish" if n % 3 else "fish red") for n in range(200)]
     with Store(tmp_path / "store.db") as store:
         for stop in range(20, 201, 20):

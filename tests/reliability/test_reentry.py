@@ -65,6 +65,12 @@ def test_a_write_from_inside_a_write_is_refused(store, tmp_path, write):
     assert (store.count("old"), store.check()) == (30, [])
 
 
+def test_a_search_from_inside_reindex_is_refused(store):
+    with pytest.raises(InvalidInputError, match="inside reindex"):
+        store.reindex(progress=lambda *_: store.search("old"))
+    assert (store.count("old"), store.check()) == (30, [])
+
+
 def test_a_failure_that_the_iterable_swallows_still_undoes_the_write(store, monkeypatch):
     def fail_once():
         with monkeypatch.context() as patch, suppress(StoreError):

@@ -82,8 +82,8 @@ def split_words(text: str, fold_accents: bool) -> list[str]:
     return words
 
 
-def _piece_words(piece: str, fold_accents: bool) -> list[str]:
-    """Return the same for a short text. These are the rules; `split_words` only spares plain words them."""
+def _words_by_rule(piece: str, fold_accents: bool) -> list[str]:
+    """Return the words of a short text. `split_words` spares plain stretches this work."""
     folded = fold_characters(piece)
     if folded.isascii():
         return _ASCII_WORD.findall(folded)
@@ -99,16 +99,16 @@ def _piece_words(piece: str, fold_accents: bool) -> list[str]:
 def piece_words(piece: str, fold_accents: bool) -> list[str]:
     """Return the words of a piece that may end with `CONTINUED`, without one that the next piece has too."""
     if piece[-1] != CONTINUED:
-        return _piece_words(piece, fold_accents)
+        return _words_by_rule(piece, fold_accents)
     if len(piece) == 3:  # The usual case: two characters that need no folding.
         words = list(filter(None, _units_and_pairs(piece[:2])))
     else:
-        words = _piece_words(piece[:-1], fold_accents)
+        words = _words_by_rule(piece[:-1], fold_accents)
     return words[:-1] if words[-1] == piece[-2] else words
 
 
 def _utf8_words(piece: bytes, fold_accents: bool) -> list[str]:
-    return _piece_words(piece.decode(errors="surrogatepass"), fold_accents)
+    return _words_by_rule(piece.decode(errors="surrogatepass"), fold_accents)
 
 
 _remembered_words = lru_cache(maxsize=1 << 15)(_utf8_words)

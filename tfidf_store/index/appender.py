@@ -46,6 +46,10 @@ class Appender:
         self.next_number += 1
         return self._backlog <= self._limit
 
+    def skip(self, count: int) -> None:
+        """Leave numbers to documents that go straight into a settlement."""
+        self.next_number += count
+
     def note_settlement(self) -> None:
         """Go on after the entry that marks a settlement."""
         self.next_number, self._backlog = self.next_number + 1, 0

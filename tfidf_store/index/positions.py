@@ -8,16 +8,18 @@ from tfidf_store.index.state import Index
 from tfidf_store.storage import codec
 from tfidf_store.storage.runs import Runs
 
-_DECODED_BYTES = 1 << 16
-_CALL_COST = 500
+_MOST_KEPT = 1 << 20
+_CALL_COST = 4000
+_SLOT_COST = 4
+"""These two count the occurrences that could be decoded in the same time."""
 _NARROWING_GAIN = 12
 
 
 class Positions:
     """A token's positions as they are stored, in one run for each slot. Dead slots stay.
 
-    They are decoded into places, each slot × 2³² + position, for just the slots that are asked for. A token
-    with few occurrences has all its places decoded and kept, once that is the cheaper way.
+    They are decoded into places, each slot × 2³² + position, for just the slots that are asked for. Once
+    that has cost as much as decoding all of them would, all are decoded and kept.
     """
 
     __slots__ = ("_places", "_runs", "_slots", "_spent", "length", "seen", "size")
@@ -46,22 +48,23 @@ class Positions:
         are_all_live = sum(map(len, slots)) == len(live_slots)
         self._slots = live_slots if are_all_live else np.concatenate(slots, dtype=np.int32)
         self.size = self.length + self._runs.bounds.nbytes + (0 if are_all_live else self._slots.nbytes)
-        self.size += 8 * self.length if self.length <= _DECODED_BYTES else 0
+
+    def keep_if_due(self) -> None:
+        if self._places is None and self.length <= min(self._spent + _CALL_COST, _MOST_KEPT):
+            self._places = _decoded(self._runs, self._slots)
+            self.size += self._places.nbytes
 
     def places(self, slots: Ints, are_sought: bool) -> Ints:
         """Return ascending places, among them all those in these slots, each of which has the token.
 
         Places in other slots cost little to look among, but much if each is to be sought elsewhere.
         """
-        cost = _NARROWING_GAIN * len(slots) + _CALL_COST
-        if self._places is None and self.length <= _DECODED_BYTES:
-            self._spent += 8 * cost
-            if self._spent >= self.length:
-                self._places = _decoded(self._runs, self._slots)
         places = self._places
         if places is None:
-            return _decoded(self._runs.at(self._slots.searchsorted(slots.astype(self._slots.dtype))), slots)
-        if not are_sought or self.length < cost:
+            runs = self._runs.at(self._slots.searchsorted(slots.astype(self._slots.dtype)))
+            self._spent += _CALL_COST + _SLOT_COST * len(slots) + len(runs.data)
+            return _decoded(runs, slots)
+        if not are_sought or self.length < _NARROWING_GAIN * (len(slots) + 40):
             return places
         origins = slots.astype(np.int64, copy=False) << 32
         firsts = places.searchsorted(origins)

@@ -12,7 +12,7 @@ from tfidf_store.index.settings import read_settings
 from tfidf_store.index.writer import start_index, writing
 from tfidf_store.models import Progress
 from tfidf_store.scoring.rankings import Ranking
-from tfidf_store.storage import documents, opening
+from tfidf_store.storage import documents, opening, reentry
 from tfidf_store.storage.documents import Batch
 from tfidf_store.storage.sql import Row, Sql
 
@@ -30,12 +30,19 @@ def rebuild(sql: Sql, analyzer: Analyzer | None, ranking: Ranking | None, progre
         opening.restore_views(sql)
         start_index(sql, analyzer, ranking)
         with writing(sql) as writer:
+            reentry.under_way[sql.driver] = _refuse_reading
             for numbers, batch in stored_batches(sql, progress):
                 writer.settlement().add(numbers, batch)
     except BeyondRepairError:
         raise
     except CorruptStoreError as error:
         raise BeyondRepairError(error.cause) from error
+
+
+def _refuse_reading() -> None:
+    raise InvalidInputError(
+        "cannot use the index from inside reindex, which is building it; wait for its end"
+    )
 
 
 def stored_batches(sql: Sql, progress: Progress | None) -> Iterator[tuple[list[int], Batch]]:

@@ -136,10 +136,11 @@ class TermCache:
     def positions(self, term: Term) -> Positions:
         """Return where a current term occurs. It must have postings."""
         positions = term.positions = term.positions or Positions()
+        self.size -= positions.size
         if term.slots.item(-1) >= positions.seen:
-            self.size -= positions.size
             positions.read(self.index, term.numbers[0], term.slots)
-            self.size += positions.size
+        positions.keep_if_due()
+        self.size += positions.size
         return positions
 
     def clear(self) -> None:
@@ -184,6 +185,7 @@ class TermCache:
                 term.numbers, numbered[number] = [number], term
         if not numbered:
             return
+        # A token comes up again if the tail has it.
         for number, runs in groupby(runs_of(index, list(numbered), since), _TOKEN):
             numbered[number].append(list(map(_POSTINGS, runs)))
         for number, term in numbered.items():

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.arrays import Mask
 from tfidf_store.errors import InvalidInputError, StorageError
 from tfidf_store.index.appender import Appender
 from tfidf_store.index.damage import reporting_damage
@@ -22,6 +23,7 @@ from tfidf_store.storage.sql import Sql
 if TYPE_CHECKING:
     from tfidf_store.index.settlement import Settlement
 
+_LEAST_LOAD = 1000
 _ID_HASHES = 1 << 23
 
 
@@ -43,13 +45,14 @@ class Writer:
             memory.stamp = None
             memory.analyzer, memory.numbers = read_settings(sql).analyzer, SettledNumbers()
             memory.stamp = head.settlement
-        self._memory, self._numbers = memory, memory.numbers
+        self._memory = memory
         self._log = Appender(sql, head, memory.analyzer, memory.numbers)
         self._first = self.next_number
         self._settlement: Settlement | None = None
         self._is_thorough = self._has_failed = False
-        self._seen = np.zeros(_ID_HASHES, bool) if not head.slot_count and not head.backlog else None
-        """In a store that was empty, whether this write has added an id with each hash."""
+        self._is_empty = not head.slot_count and not head.backlog
+        self._seen: Mask | None = None
+        """In a load into an empty store, whether an id with each hash has been added."""
 
     @property
     def next_number(self) -> int:
@@ -70,7 +73,7 @@ class Writer:
         self.remove(replaced)
         numbers = range(self.next_number, self.next_number + len(batch.ids))
         if self._settlement or not self._log.add(batch):
-            self._log.next_number = numbers.stop
+            self._log.skip(len(numbers))
             with reporting_damage():
                 self.settlement().add(numbers, batch)
         documents.add(self.sql, numbers, batch)
@@ -110,7 +113,7 @@ class Writer:
             from tfidf_store.index.settlement import Settlement
 
             with reporting_damage():
-                self._settlement = Settlement(self.sql, self._numbers)
+                self._settlement = Settlement(self.sql, self._memory.numbers)
                 self._settlement.take_log()
         return self._settlement
 
@@ -118,15 +121,13 @@ class Writer:
         """Complete the index for what has been written so far. The write may go on afterwards."""
         self._require_sound()
         if self._settlement:
-            memory = self._memory
-            memory.stamp, self._has_failed = None, True
+            # The settlement moves the remembered numbers on to its own snapshot.
+            self._memory.stamp, self._has_failed = None, True
             with reporting_damage():
                 stamp = self._settlement.finish(self.next_number, fully=self._is_thorough)
             self.close()
             self._log.note_settlement()
-            self._has_failed = False
-            if memory.numbers is self._numbers:
-                memory.stamp = stamp
+            self._memory.stamp, self._has_failed = stamp, False
 
     def close(self) -> None:
         if self._settlement:
@@ -140,6 +141,9 @@ class Writer:
 
     def _maybe_taken(self, ids: list[str]) -> list[str]:
         """Spare a first load most of its lookups."""
+        if self._is_empty and len(ids) >= _LEAST_LOAD:
+            self._seen = np.zeros(_ID_HASHES, bool)
+        self._is_empty = False
         if self._seen is None:
             return ids
         hashes = np.fromiter(map(hash, ids), np.int64, len(ids)) % _ID_HASHES

@@ -101,7 +101,7 @@ class Reading:
         sql = self._sql = self._database.borrow()
         shared = self._shared
         try:
-            if reentry.under_way:
+            if reentry.under_way:  # Seldom so, and every search would feel the call.
                 reentry.before_reading_index(sql)
             self._pin = sql.cursor()
             shared.lock.acquire()

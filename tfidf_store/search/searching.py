@@ -69,6 +69,9 @@ def hits(
     if vector is None or not limit:
         return []
 
+    if per_source is not None and selection.confirm:  # It may take several rounds.
+        selection = Selection(None, selection.slots(searcher.index))
+
     def first(k: int) -> Ranked:
         if order_by is not None:
             return first_by_field(searcher, vector, _matches(vector, selection, least), order_by, k)

@@ -86,11 +86,13 @@ def _confirmed(query: QueryVector, slots: Ints, confirm: Callable[[Ints], Ints],
     """Confirm the slots with the highest sums first, so that a common phrase is sought in few documents."""
     sums = query.sums_at(slots)
     slots, sums = only(sums.astype(bool), slots, sums)
-    count, cut = max(_FIRST_CONFIRMED * k, len(slots) // 16), 0.0
-    if 2 * count < len(slots):
-        leading = np.sort(sums.argpartition(-count)[-count:])
-        cut = cut_set_by(query.scorer, *_those(confirm(slots[leading]), slots, sums), k)
-    return _those(confirm(slots[sums >= cut]), slots, sums)
+    count = max(_FIRST_CONFIRMED * k, len(slots) // 16)
+    if len(slots) <= 2 * count:
+        return _those(confirm(slots), slots, sums)
+    is_leading = sums >= np.partition(sums, -count)[-count]
+    leading = confirm(slots[is_leading])
+    cut = cut_set_by(query.scorer, *_those(leading, slots, sums), k)
+    return _those(np.append(leading, confirm(slots[(sums >= cut) & ~is_leading])), slots, sums)
 
 
 def _those(chosen: Ints, slots: Ints, sums: Floats) -> Sums:

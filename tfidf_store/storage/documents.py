@@ -164,7 +164,7 @@ def count(sql: Sql) -> int:
 
 
 def sizes_after(sql: Sql, number: int) -> list[tuple[int, int]]:
-    """Return the next few thousand documents' numbers with the bytes of its text."""
+    """Return the next few thousand documents' numbers, each with the bytes of its text."""
     return sql.rows(_SIZES, number=number)
 
 

@@ -54,7 +54,7 @@ def _frequency_changes() -> Select[Any]:
         .select_from(log.join(held, true()))
         .where(log.c.number > bindparam("after"))
         .group_by(held.c.value)
-        .order_by(held.c.value)
+        .order_by(held.c.value)  # SQLite keeps this order for an aggregate that depends on it.
         .subquery()
     )
     return select(*map(func.json_group_array, sums.c))
@@ -106,7 +106,7 @@ def head(sql: Sql) -> Head:
     if not rows:
         raise CorruptStoreError("the log is empty, or the snapshot is missing")
     if type(rows[0][1]) is not int or type(rows[0][3]) is not int:
-        raise CorruptStoreError("the log's size is not a number")
+        raise CorruptStoreError("the size of the log or of the snapshot is not a number")
     return Head(*rows[0])
 
 

@@ -1,4 +1,4 @@
-"""Where documents came from: the folders that were added file as last read, and each import."""
+"""Where documents came from: the folders that were added, each file as last read, and each import."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ from tfidf_store.storage.schema import documents, files, folders, imports
 from tfidf_store.storage.sql import LISTED, Sql, Statement, column_of, to_json
 
 Spans = Sequence[tuple[str, str]]
-"""Ranges of ids from its first up to but not including its second."""
+"""Ranges of ids, each from its first up to but not including its second."""
 
 
 class File(NamedTuple):

@@ -34,7 +34,7 @@ _DELETE_PAGES = Statement(lambda: delete(arrays).where(arrays.c.page.in_(select(
 
 
 class Array(Enum):
-    """The arrays with its number and its element type."""
+    """The arrays, each with its number and its element type."""
 
     DOCUMENTS = 1, "<i8"
     LENGTHS = 2, "<i4"
