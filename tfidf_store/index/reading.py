@@ -13,7 +13,6 @@ from tfidf_store.index.postings import Postings, decode_postings
 from tfidf_store.index.state import Index
 from tfidf_store.storage import codec, segments, vectors
 from tfidf_store.storage.runs import Counts, Runs
-from tfidf_store.storage.segments import Segment
 
 _TOKENS_PER_READ = 500_000
 _POSTINGS_PER_READ = 200_000
@@ -41,26 +40,35 @@ def postings_of(index: Index, tokens: list[int]) -> Iterator[Postings]:
         yield recent
 
 
-def runs_of(index: Index, tokens: list[int], since: int) -> Iterator[tuple[int, Ints, Ints]]:
-    """Yield the postings of a few tokens a run at a time, each as a token, slots and counts."""
-    listed = _segments_since(index, since) if since else index.segments
-    for start in range(0, len(tokens) if listed else 0, _TERMS_PER_READ):
-        group = tokens[start : start + _TERMS_PER_READ]
-        for token, origin, run, _ in segments.find_runs(index.sql, listed, group, False):
-            slots, counts = codec.decode_run(run, origin, index.tail.start)
-            yield token, slots, counts
+def settled_runs(
+    index: Index, names: list[str], since: int
+) -> Iterator[tuple[str, int, list[tuple[Ints, Ints]]]]:
+    """Yield those of a few tokens that are settled, each with its number and its runs of slots and counts."""
+    limit = index.tail.start
+    if since >= limit:
+        numbers = index.vocabulary.settled.of(index.sql, names)
+        yield from ((name, n, []) for name, n in zip(names, numbers, strict=True) if isinstance(n, int))
+        return
+    for start in range(0, len(names), _TERMS_PER_READ):
+        found = segments.find_postings(index.sql, names[start : start + _TERMS_PER_READ], since)
+        for name, (number, runs) in found.items():
+            runs.sort()
+            yield name, number, [codec.decode_run(run, origin, limit) for origin, run in runs]
+
+
+def logged_runs(index: Index, tokens: list[int], since: int) -> Iterator[tuple[int, tuple[Ints, Ints]]]:
+    """Yield those of some tokens that are in the tail, each with its slots and counts there."""
     if recent := _logged(index, tokens, since):
         for token, (start, stop) in zip(
             recent.tokens.tolist(), pairwise(recent.bounds.tolist()), strict=True
         ):
-            yield token, recent.slots[start:stop].copy(), recent.counts[start:stop].copy()
+            yield token, (recent.slots[start:stop].copy(), recent.counts[start:stop].copy())
 
 
 def positions_of(index: Index, token: int, since: int) -> Iterator[tuple[Ints, Runs]]:
     """Yield one token's slots in parts, with an encoded run of positions for each slot."""
-    for _, origin, run, positions in segments.find_runs(
-        index.sql, _segments_since(index, since), [token], True
-    ):
+    listed = [segment for segment in index.segments if segment.stop > since]
+    for origin, run, positions in segments.find_positions(index.sql, listed, token):
         slots, counts = codec.decode_run(run, origin, index.tail.start)
         yield slots, codec.positions_by_posting(positions, counts)
     if (recent := _logged(index, [token], since)) and recent.positions is not None:
@@ -87,10 +95,6 @@ def in_batches(index: Index, slots: Ints) -> Iterator[Ints]:
     if len(slots) <= 64:
         return iter([slots] if len(slots) else [])
     return (slots[part] for part in slices_of_about(bounds_of(index.lengths[slots] + 32), _TOKENS_PER_READ))
-
-
-def _segments_since(index: Index, since: int) -> list[Segment]:
-    return [segment for segment in index.segments if segment.stop > since]
 
 
 def _logged(index: Index, tokens: list[int], since: int) -> Postings | None:

@@ -1,15 +1,13 @@
 """Decoded postings of the tokens that searches use, in a cache bounded in bytes."""
 
 from collections.abc import Iterable
-from itertools import groupby
-from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
 
 from tfidf_store.arrays import NO_INTS, Ints, bounds_of, extended, find, grown, narrowed
 from tfidf_store.index.positions import Positions
-from tfidf_store.index.reading import postings_of, runs_of
+from tfidf_store.index.reading import logged_runs, postings_of, settled_runs
 from tfidf_store.index.state import Index
 from tfidf_store.query.parser import PREFIX_MARK
 
@@ -23,7 +21,6 @@ _DENSE_SHARE = 1 / 8
 _DENSE_STORE = 1_000_000
 """A term in that share of a store this large may get an array of all counts; smaller stores afford more."""
 _NO_COUNTS: Ints = np.zeros(0, np.uint8)
-_NAME, _TOKEN, _POSTINGS = attrgetter("name"), itemgetter(0), itemgetter(1, 2)
 
 
 class Term:
@@ -150,18 +147,18 @@ class TermCache:
 
     def _refresh(self, terms: list[Term]) -> None:
         index = self.index
-        unread, behind = [], []
+        unread, behind = {}, {}
         for term in terms:
             if term.name[-1] == PREFIX_MARK:
                 self._read_prefix(term)
             elif not term.seen:
-                unread.append(term)
+                unread[term.name] = term
             elif self._may_have_changed(term):
-                behind.append(term)
+                behind[term.name] = term
         if unread:
             self._read(unread, 0)
         if behind:
-            self._read(behind, min(term.seen for term in behind))
+            self._read(behind, min(term.seen for term in behind.values()))
         for term in terms:
             if term.dense is not None:
                 term.dense = grown(term.dense, index.slot_count)
@@ -174,21 +171,22 @@ class TermCache:
             return term.name in self.index.vocabulary.new
         return self.index.has_changed(term.numbers[0], term.version)
 
-    def _read(self, terms: list[Term], since: int) -> None:
+    def _read(self, terms: dict[str, Term], since: int) -> None:
         index, numbered = self.index, {}
-        for term, number in zip(
-            terms, index.vocabulary.numbers(index.sql, list(map(_NAME, terms))), strict=True
-        ):
-            if number is None:
-                term.numbers, term.slots, term.counts = [], NO_INTS, _NO_COUNTS
+        for name, number, runs in settled_runs(index, list(terms), since):
+            term = numbered[number] = terms.pop(name)
+            if runs:
+                term.append(runs)
+        for name, term in terms.items():
+            if name in index.vocabulary.new:
+                numbered[index.vocabulary.new[name]] = term
             else:
-                term.numbers, numbered[number] = [number], term
-        if not numbered:
-            return
-        # A token comes up again if the tail has it.
-        for number, runs in groupby(runs_of(index, list(numbered), since), _TOKEN):
-            numbered[number].append(list(map(_POSTINGS, runs)))
+                term.numbers, term.slots, term.counts = [], NO_INTS, _NO_COUNTS
+        if len(index.touched):
+            for number, run in logged_runs(index, list(numbered), since):
+                numbered[number].append([run])
         for number, term in numbered.items():
+            term.numbers = [number]
             if len(term.slots) != index.df.item(number):
                 is_live = index.is_live.take(term.slots)
                 term.slots, term.counts = term.slots[is_live], term.counts[is_live]

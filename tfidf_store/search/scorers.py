@@ -71,7 +71,8 @@ class Scorer(ABC):
 
     def scale(self, df: int) -> float:
         """Return what a term's weights are multiplied by: its idf, twice for a cosine."""
-        return self.idf(df) ** (2 if self.is_cosine else 1)
+        idf: float = self.ranking.idf_of(self.index.document_count, df)
+        return idf * idf if self.is_cosine else idf
 
     def corrected(self, slots: Ints, sums: Floats) -> Floats:
         """Return the exact sums for these distinct slots."""

@@ -9,15 +9,16 @@ import sys
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Column, Select, bindparam, delete, func, select
+from sqlalchemy import ColumnElement, bindparam, delete, func, select
 
 from tfidf_store.arrays import Ints, bounds_of, find, run_bounds, sizes_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.storage.runs import Runs
 from tfidf_store.storage.schema import positions, postings, segments
+from tfidf_store.storage.schema import tokens as named
 from tfidf_store.storage.sql import LISTED, Row, Sql, Statement
 
 _BLOCK_BYTES = 1024
@@ -27,10 +28,21 @@ _ENTRY_BYTES = 4
 
 _ALL = Statement(lambda: select(segments).order_by(segments.c.start))
 _CLEAR = Statement(lambda: delete(segments))
-_BLOCKS_AT = Statement(lambda: _blocks_at(postings.c.runs))
-_BLOCKS_WITH_POSITIONS_AT = Statement(
-    lambda: _blocks_at(postings.c.runs, positions.c.starts, positions.c.runs).outerjoin(
-        positions, positions.c.block == postings.c.block
+_POSTINGS_OF_NAMES = Statement(
+    lambda: (
+        select(LISTED.c.value, named.c.number, segments.c.start, segments.c.stop)
+        .add_columns(named.c.number - postings.c.block % _SPAN, postings.c.directory, postings.c.runs)
+        .outerjoin_from(LISTED, named, named.c.token == LISTED.c.value)
+        .outerjoin(segments, named.c.number.is_not(None))
+        .outerjoin(postings, _spans(segments.c.number * _SPAN + named.c.number))
+    )
+)
+_POSITIONS_AT = Statement(
+    lambda: (
+        select(LISTED.c.value - postings.c.block, postings.c.directory, postings.c.runs)
+        .add_columns(positions.c.starts, positions.c.runs)
+        .outerjoin_from(LISTED, postings, _spans(LISTED.c.value))
+        .outerjoin(positions, positions.c.block == postings.c.block)
     )
 )
 _BLOCKS_FROM = Statement(
@@ -44,7 +56,11 @@ _BLOCKS_FROM = Statement(
 _DISTINCT_BLOCKS_AT = Statement(
     lambda: (
         select(postings)
-        .where(postings.c.block.in_(_blocks_at().with_only_columns(postings.c.block).correlate(None)))
+        .where(
+            postings.c.block.in_(
+                select(postings.c.block).join_from(LISTED, postings, _spans(LISTED.c.value)).correlate(None)
+            )
+        )
         .order_by(postings.c.block)
     )
 )
@@ -63,14 +79,12 @@ _DROP_POSITIONS = Statement(
 )
 
 
-def _blocks_at(*columns: Column[Any]) -> Select[Any]:
-    """Select, for each listed segment × 2³² + token, the block that spans that token, or else nulls."""
-    key, earlier = LISTED.c.value, postings.alias()
+def _spans(key: ColumnElement[int]) -> ColumnElement[bool]:
+    """Say whether a block is the one that spans a key, which is a segment × 2³² + a token."""
+    earlier = postings.alias()
     nearest = select(func.max(earlier.c.block)).where(earlier.c.block.between(key - key % _SPAN, key))
-    spans = (postings.c.block == nearest.scalar_subquery()) & (postings.c.last_token >= key % _SPAN)
-    return select(key, key - postings.c.block, postings.c.directory, *columns).outerjoin_from(
-        LISTED, postings, spans
-    )
+    is_nearest = postings.c.block == nearest.correlate_except(earlier).scalar_subquery()
+    return is_nearest & (postings.c.last_token >= key % _SPAN)
 
 
 class Segment(NamedTuple):
@@ -89,10 +103,6 @@ class TokenRuns(NamedTuple):
     origin: int
     postings: Runs
     positions: Runs | None
-
-
-Run = tuple[int, int, bytes, bytes]
-"""The same for one run: its token, origin, postings, and positions if they were asked for."""
 
 
 def read_all(sql: Sql) -> list[Segment]:
@@ -134,30 +144,36 @@ def _cut_into_blocks(runs: Runs, cuts: Ints) -> tuple[list[bytes], list[bytes]]:
     return Runs(starts.astype("<u2").tobytes(), 2 * cuts).split(), Runs(runs.data, block_bounds).split()
 
 
-def find_runs(sql: Sql, listed: Sequence[Segment], tokens: Sequence[int], with_positions: bool) -> list[Run]:
-    """Return the runs of some tokens, token by token and within a token segment by segment."""
-    origins = {number * _SPAN + token: start for token in tokens for number, start, _, _ in listed}
-    statement, found = _BLOCKS_WITH_POSITIONS_AT if with_positions else _BLOCKS_AT, []
-    for key, distance, directory, runs, *more in sql.rows_for(statement, list(origins)):
-        if distance is None:
-            continue
-        size, shorts = _entry_count(directory), _shorts(directory)
-        entry = bisect_left(shorts, distance, 0, size - 1)
-        if shorts[entry] == distance:
-            places = _run_at(_shorts(more[0]), more[1], entry) if more else b""
-            found.append((key % _SPAN, origins[key], _run_at(shorts, runs, size + entry), places))
+def find_postings(sql: Sql, names: list[str], since: int) -> dict[str, tuple[int, list[tuple[int, bytes]]]]:
+    """Return the number of each of these tokens that is settled, and its runs in the segments that have slots
+    from `since` on, each after its origin.
+    """
+    found: dict[str, tuple[int, list[tuple[int, bytes]]]] = {}
+    for name, number, start, stop, distance, directory, runs in sql.rows_for(_POSTINGS_OF_NAMES, names):
+        if number is not None:
+            listed = found.setdefault(name, (number, []))[1]
+            if distance is not None and stop > since and (run := _run_of(distance, directory, runs)):
+                listed.append((start, run))
     return found
 
 
-def _shorts(data: bytes) -> Sequence[int]:
-    shorts = array("H", data)
+def find_positions(sql: Sql, listed: Sequence[Segment], token: int) -> Iterator[tuple[int, bytes, bytes]]:
+    """Yield a token's origin, postings and positions in each of these segments that has it."""
+    rows = sql.rows_for(_POSITIONS_AT, [segment.number * _SPAN + token for segment in listed])
+    for segment, (distance, directory, runs, starts, position_runs) in zip(listed, rows, strict=True):
+        if distance is not None and (run := _run_of(distance, directory, runs)):
+            yield segment.start, run, _run_of(distance, directory[: len(starts)] + starts, position_runs)
+
+
+def _run_of(distance: int, directory: bytes, runs: bytes) -> bytes:
+    """Return the run of the token at a distance from its block's first, which is empty if there is none."""
+    size, shorts = _entry_count(directory), array("H", directory)
     if sys.byteorder == "big":
         shorts.byteswap()
-    return shorts
-
-
-def _run_at(starts: Sequence[int], runs: bytes, entry: int) -> bytes:
-    return runs[starts[entry] : starts[entry + 1] if entry + 1 < len(starts) else None]
+    entry = bisect_left(shorts, distance, 0, size - 1)
+    if shorts[entry] != distance:
+        return b""
+    return runs[shorts[size + entry] : shorts[size + entry + 1] if entry + 1 < size else None]
 
 
 def _entry_count(directory: bytes) -> int:
