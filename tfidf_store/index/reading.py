@@ -98,7 +98,5 @@ def in_batches(index: Index, slots: Ints) -> Iterator[Ints]:
 
 
 def _logged(index: Index, tokens: list[int], since: int) -> Postings | None:
-    if not len(index.touched):
-        return None
     logged = [token for token in tokens if index.has_changed(token, index.snapshot.settled)]
     return index.tail.postings(logged, since) if logged else None

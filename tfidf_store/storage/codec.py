@@ -46,11 +46,11 @@ def encode_postings(postings: Counts, origins: Ints | int) -> Runs:
     return Runs(entries.tobytes(), bounds * _ENTRY.itemsize)
 
 
-def decode_postings(runs: Runs, origins: Ints | int, limit: int) -> Counts:
+def decode_postings(runs: Runs, origin: int, limit: int) -> Counts:
     """Return what `encode_postings` was given, with counts as uint8 if all fit. Slots lie below the limit."""
     gaps, counts, firsts = _entries(runs.data)
     bounds = runs.bounds // _ENTRY.itemsize
-    slots = _sums(gaps.astype(np.int32), bounds[:-1], origins, limit)
+    slots = _sums(gaps.astype(np.int32), bounds[:-1], origin, limit)
     return (
         Counts(slots, counts, bounds)
         if firsts is None
@@ -171,14 +171,14 @@ def _gaps(values: Ints, starts: Ints, origins: Ints | int) -> Ints:
     return gaps
 
 
-def _sums(gaps: Ints, starts: Ints, origins: Ints | int, limit: int) -> Ints:
+def _sums(gaps: Ints, starts: Ints, origin: int, limit: int) -> Ints:
     """Undo `_gaps`, in place: each run's first gap is made to lead back from the end of the run before."""
     if not len(gaps):
         return gaps
     lasts = np.add.reduceat(gaps, starts, dtype=np.int64)
-    lasts += origins
+    lasts += origin
     if lasts[lasts.argmax()] >= limit:
         raise CorruptStoreError("a number is out of range")
-    gaps[starts] += origins
+    gaps[starts] += origin
     gaps[starts[1:]] -= lasts[:-1]
     return gaps.cumsum(dtype=np.int32, out=gaps)
