@@ -11,7 +11,7 @@ from alembic.operations import Operations
 from alembic.util import CommandError
 from sqlalchemy import Connection, NullPool, create_engine
 
-from tfidf_store.storage import schema
+from tfidf_store.tables import schema
 
 
 def is_ours(name: str | None, type_: str, parent_names: object) -> bool:

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from tfidf_store.search.matrices import Matrix
     from tfidf_store.search.pairs import Duplicates
     from tfidf_store.search.statistics import Stats
-    from tfidf_store.storage.schema import include_name
     from tfidf_store.store import Store
+    from tfidf_store.tables.schema import include_name
 
 __version__ = "0.1.0"
 
@@ -73,7 +73,7 @@ _MODULES = {
     "Store": "store",
     "TermExplanation": "search.explaining",
     "TfIdf": "scoring.rankings",
-    "include_name": "storage.schema",
+    "include_name": "tables.schema",
 }
 
 if not TYPE_CHECKING:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Any, Self
 
+from tfidf_store import validation
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.database.borrowed import AppConnection, borrow_same_file
 from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
-from tfidf_store.index import validation
 from tfidf_store.index.reading import in_batches
 from tfidf_store.index.settings import read_settings
 from tfidf_store.index.writer import Memory, Writer, start_index, writing
@@ -22,8 +23,7 @@ from tfidf_store.search.hits import Hit
 from tfidf_store.search.searcher import RankingChoice, Reading, SharedSearcher
 from tfidf_store.search.searching import Matching, Page
 from tfidf_store.search.statistics import Stats
-from tfidf_store.storage import documents, opening
-from tfidf_store.storage.borrowed import AppConnection, borrow_same_file
+from tfidf_store.tables import documents, opening
 
 if TYPE_CHECKING:
     from tfidf_store.ingest.report import Report
@@ -481,7 +481,7 @@ class Store:
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         """Write a consistent copy to a new file, while others go on writing."""
-        from tfidf_store.storage.backup import back_up
+        from tfidf_store.database.backup import back_up
 
         back_up(self._database, opening.checked_path(path))
 

@@ -11,8 +11,8 @@ from typing import Any
 from unittest.mock import patch
 
 from tfidf_store import StorageError, Store
-from tfidf_store.storage import schema
-from tfidf_store.storage.sql import Sql
+from tfidf_store.database.sql import Sql
+from tfidf_store.tables import schema
 
 from .children import Child
 from .model import Figures, require, require_sound

@@ -10,8 +10,8 @@ import numpy as np
 
 from tfidf_store import CorruptStoreError, Document, InvalidInputError, Store
 from tfidf_store.arrays import NO_INTS, bounds_of
-from tfidf_store.storage import codec
-from tfidf_store.storage.runs import Counts, Runs
+from tfidf_store.tables import codec
+from tfidf_store.tables.runs import Counts, Runs
 
 from .model import Figures, require
 

@@ -25,7 +25,7 @@ def small_thresholds(monkeypatch):
     """Make a store of a hundred documents settle, merge, prune, patch, rescore and evict."""
     for name, value in {
         "index.appender.MAX_BACKLOG": 900,
-        "index.validation._BATCH_CHARACTERS": 2000,
+        "validation._BATCH_CHARACTERS": 2000,
         "index.settlement.MAX_SEGMENT_BYTES": 1500,
         "index.merging.MAX_SEGMENT_BYTES": 4000,
         "index.segment_builder._BYTES_PER_WRITE": 300,
@@ -42,9 +42,9 @@ def small_thresholds(monkeypatch):
         "index.terms._CALL_COST": 0,
         "index.terms._LOOKUP_COST": 1,
         "index.terms._CACHE_BYTES": 120_000,
-        "storage.segments._BLOCK_BYTES": 40,
-        "storage.segments._BLOCKS_PER_SCAN": 5,
-        "storage.snapshot._PAGE_SIZE": 8,
+        "tables.segments._BLOCK_BYTES": 40,
+        "tables.segments._BLOCKS_PER_SCAN": 5,
+        "tables.snapshot._PAGE_SIZE": 8,
         "search.scorers.READING_TOLERANCE": 0.75,
         "search.scorers._LEAST_BLOCK_BITS": 1,
         "search.summing._SMALL_STORE": 0,

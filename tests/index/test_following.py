@@ -3,7 +3,7 @@
 import pytest
 
 from tfidf_store import BM25, Analyzer, Document, Store
-from tfidf_store.storage import segments
+from tfidf_store.tables import segments
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def test_a_word_may_take_the_number_of_a_spelling(tmp_path):
 
 
 def test_a_first_load_replaces_an_id_from_an_earlier_batch(monkeypatch):
-    monkeypatch.setattr("tfidf_store.index.validation._BATCH_CHARACTERS", 300)
+    monkeypatch.setattr("tfidf_store.validation._BATCH_CHARACTERS", 300)
     monkeypatch.setattr("tfidf_store.index.writer._LEAST_LOAD", 2)
     with Store(":memory:") as store:
         store.add_many(Document(f"round{n // 10}", id=str(n % 10)) for n in range(30))

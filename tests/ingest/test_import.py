@@ -6,8 +6,7 @@ import stat
 
 import pytest
 
-from tfidf_store import Document, InvalidInputError, Store, StoreError, UnreadableFileError
-from tfidf_store.index import validation
+from tfidf_store import Document, InvalidInputError, Store, StoreError, UnreadableFileError, validation
 from tfidf_store.models import MAX_METADATA_CHARACTERS, MAX_METADATA_DEPTH
 from tfidf_store.readers import blocks
 

@@ -9,7 +9,7 @@ import pytest
 from scripts.trials.model import Model
 from scripts.trials.writes import filled, small_log
 from tfidf_store import Analyzer, CorruptStoreError, Store
-from tfidf_store.storage.sql import Sql
+from tfidf_store.database.sql import Sql
 
 LAST_BLOCK = "block = (SELECT MAX(block) FROM tfidf_postings)"
 OLDEST = "(SELECT MIN(number) FROM tfidf_documents)"

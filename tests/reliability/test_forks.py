@@ -7,7 +7,7 @@ import pytest
 
 from scripts.trials.children import FORKING, Child, results
 from tfidf_store import StorageError, Store
-from tfidf_store.storage import forks
+from tfidf_store.database import forks
 
 
 def test_a_child_loses_nothing_when_its_parent_closes_the_store(path):

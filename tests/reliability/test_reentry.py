@@ -11,7 +11,7 @@ from tfidf_store import Document, InvalidInputError, StorageError, Store, StoreE
 @pytest.fixture
 def store(tmp_path, monkeypatch):
     monkeypatch.setattr("tfidf_store.index.appender.MAX_BACKLOG", 200)
-    monkeypatch.setattr("tfidf_store.index.validation._BATCH_CHARACTERS", 500)
+    monkeypatch.setattr("tfidf_store.validation._BATCH_CHARACTERS", 500)
     with Store(tmp_path / "store.db") as store:
         store.add_many(Document(f"old text {n}", id=str(n)) for n in range(30))
         yield store

@@ -8,7 +8,7 @@ import pytest
 
 from scripts.trials.writes import small_log
 from tfidf_store import Document, Store, StoreBusyError
-from tfidf_store.storage import own_file
+from tfidf_store.database import own_file
 
 
 @pytest.fixture(params=["file", "memory", "connection"])

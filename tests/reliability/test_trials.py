@@ -15,7 +15,7 @@ from scripts.trials.kills import kills
 from scripts.trials.model import TrialError
 from scripts.trials.writes import KINDS, filled, small_log
 from tfidf_store import Store
-from tfidf_store.storage import database
+from tfidf_store.database import database
 
 
 def test_kill_9_loses_no_acknowledged_write(tmp_path):
@@ -53,7 +53,7 @@ def test_racing_creators_all_succeed(tmp_path):
 
 
 def test_replacements_need_no_more_room(tmp_path, monkeypatch):
-    monkeypatch.setattr("tfidf_store.storage.log._KEPT_ENTRIES", 50)
+    monkeypatch.setattr("tfidf_store.tables.log._KEPT_ENTRIES", 50)
     tracemalloc.start()
     try:
         with small_log():

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.index.tail import MAX_OCCURRENCES, pack
 from tfidf_store.index.vocabulary import SettledNumbers
-from tfidf_store.storage import codec, log, vectors
-from tfidf_store.storage.documents import Batch
-from tfidf_store.storage.log import Entry, Head
-from tfidf_store.storage.sql import Sql, to_json
+from tfidf_store.tables import codec, log, vectors
+from tfidf_store.tables.documents import Batch
+from tfidf_store.tables.log import Entry, Head
 
 MAX_BACKLOG = 140_000
 """How much the log may hold, in tokens. A new process reads all of it before its first search."""

@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_store.arrays import Ints, run_numbers, sizes_of
+from tfidf_store.database import reentry
+from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.lexicon import Lexicon
@@ -21,12 +23,11 @@ from tfidf_store.index.reading import all_postings, vectors_of
 from tfidf_store.index.rebuilding import stored_batches
 from tfidf_store.index.state import Index
 from tfidf_store.models import Progress
-from tfidf_store.storage import codec, documents, log, opening, reentry, segments, tokens
-from tfidf_store.storage.documents import Batch
-from tfidf_store.storage.runs import Counts, Runs
-from tfidf_store.storage.segments import Segment, TokenRuns
-from tfidf_store.storage.snapshot import Array
-from tfidf_store.storage.sql import Sql
+from tfidf_store.tables import codec, documents, log, opening, segments, tokens
+from tfidf_store.tables.documents import Batch
+from tfidf_store.tables.runs import Counts, Runs
+from tfidf_store.tables.segments import Segment, TokenRuns
+from tfidf_store.tables.snapshot import Array
 
 _SHOWN = 5
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from tfidf_store.arrays import Mask, bounds_of
+from tfidf_store.database.sql import Sql
 from tfidf_store.index.postings import decode_postings
 from tfidf_store.index.segment_builder import MAX_SEGMENT_BYTES, SegmentBuilder
-from tfidf_store.storage import segments
-from tfidf_store.storage.segments import Segment
-from tfidf_store.storage.sql import Sql
+from tfidf_store.tables import segments
+from tfidf_store.tables.segments import Segment
 
 _FAN_IN = 4
 _MAX_DEAD_SHARE = 1 / 3

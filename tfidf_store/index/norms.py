@@ -28,8 +28,8 @@ from tfidf_store.arrays import (
 from tfidf_store.index.reading import all_postings, in_batches, postings_of, vectors_of
 from tfidf_store.index.state import Index
 from tfidf_store.scoring.rankings import TfIdf
-from tfidf_store.storage.runs import Counts
-from tfidf_store.storage.snapshot import Array
+from tfidf_store.tables.runs import Counts
+from tfidf_store.tables.snapshot import Array
 
 SETTLING_TOLERANCE = 0.96
 READING_TOLERANCE = 0.92

@@ -12,8 +12,8 @@ from tfidf_store.arrays import Ints, sizes_of
 from tfidf_store.index.lexicon import Expansion, Lexicon, Scan
 from tfidf_store.index.postings import invert
 from tfidf_store.index.segment_builder import SegmentBuilder
-from tfidf_store.storage import codec
-from tfidf_store.storage.runs import Runs
+from tfidf_store.tables import codec
+from tfidf_store.tables.runs import Runs
 
 
 class Inverted(NamedTuple):

@@ -5,8 +5,8 @@ import numpy as np
 from tfidf_store.arrays import NO_INTS, Ints, ranges
 from tfidf_store.index.reading import positions_of
 from tfidf_store.index.state import Index
-from tfidf_store.storage import codec
-from tfidf_store.storage.runs import Runs
+from tfidf_store.tables import codec
+from tfidf_store.tables.runs import Runs
 
 _MOST_KEPT = 1 << 20
 _CALL_COST = 4000

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tfidf_store.arrays import Ints, Mask, bounds_of, run_bounds, sizes_of, sort_with_order
-from tfidf_store.storage import codec
-from tfidf_store.storage.runs import Counts
-from tfidf_store.storage.segments import TokenRuns
+from tfidf_store.tables import codec
+from tfidf_store.tables.runs import Counts
+from tfidf_store.tables.segments import TokenRuns
 
 
 class Occurrences(NamedTuple):

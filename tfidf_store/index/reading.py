@@ -11,8 +11,8 @@ import numpy as np
 from tfidf_store.arrays import Ints, bounds_of, slices_of_about
 from tfidf_store.index.postings import Postings, decode_postings
 from tfidf_store.index.state import Index
-from tfidf_store.storage import codec, segments, vectors
-from tfidf_store.storage.runs import Counts, Runs
+from tfidf_store.tables import codec, segments, vectors
+from tfidf_store.tables.runs import Counts, Runs
 
 _TOKENS_PER_READ = 500_000
 _POSTINGS_PER_READ = 200_000

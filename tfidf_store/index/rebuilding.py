@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from tfidf_store import validation
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.arrays import bounds_of, slices_of_about
+from tfidf_store.database import reentry
+from tfidf_store.database.sql import Row, Sql
 from tfidf_store.errors import CorruptStoreError, InvalidInputError
-from tfidf_store.index import validation
 from tfidf_store.index.damage import BeyondRepairError
 from tfidf_store.index.settings import read_settings
 from tfidf_store.index.writer import start_index, writing
 from tfidf_store.models import Progress
 from tfidf_store.scoring.rankings import Ranking
-from tfidf_store.storage import documents, opening, reentry
-from tfidf_store.storage.documents import Batch
-from tfidf_store.storage.sql import Row, Sql
+from tfidf_store.tables import documents, opening
+from tfidf_store.tables.documents import Batch
 
 _BATCH_BYTES = 3_000_000
 

@@ -12,11 +12,11 @@ from tfidf_store.arrays import (
     slices_of_about,
     sort_with_order,
 )
+from tfidf_store.database.sql import Sql
 from tfidf_store.index.postings import Postings
-from tfidf_store.storage import codec, segments
-from tfidf_store.storage.runs import Counts, Runs
-from tfidf_store.storage.segments import Segment
-from tfidf_store.storage.sql import Sql
+from tfidf_store.tables import codec, segments
+from tfidf_store.tables.runs import Counts, Runs
+from tfidf_store.tables.segments import Segment
 
 MAX_SEGMENT_BYTES = 64 << 20
 """Bounds the memory that a segment takes to build, and the pause that a merge causes."""

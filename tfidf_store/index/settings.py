@@ -5,10 +5,10 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError, InvalidInputError
 from tfidf_store.scoring.rankings import BM25, Ranking, TfIdf
-from tfidf_store.storage import opening, settings
-from tfidf_store.storage.sql import Sql
+from tfidf_store.tables import opening, settings
 
 
 class Settings(NamedTuple):

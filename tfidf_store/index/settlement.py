@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from tfidf_store.arrays import NO_INTS, Mask, distinct
+from tfidf_store.database.sql import Sql
 from tfidf_store.index import merging
 from tfidf_store.index.lexicon import Lexicon
 from tfidf_store.index.norms import SETTLING_TOLERANCE, Norms
@@ -15,10 +16,9 @@ from tfidf_store.index.segment_builder import MAX_SEGMENT_BYTES, SegmentBuilder
 from tfidf_store.index.state import Index
 from tfidf_store.index.tail import Tail, unpack
 from tfidf_store.index.vocabulary import SettledNumbers
-from tfidf_store.storage import log, segments, snapshot, tokens, vectors
-from tfidf_store.storage.documents import Batch
-from tfidf_store.storage.snapshot import Array, Snapshot
-from tfidf_store.storage.sql import Sql
+from tfidf_store.tables import log, segments, snapshot, tokens, vectors
+from tfidf_store.tables.documents import Batch
+from tfidf_store.tables.snapshot import Array, Snapshot
 
 
 class Settlement:

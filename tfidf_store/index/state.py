@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from tfidf_store.analysis.analyzer import SPELLING_MARK
 from tfidf_store.arrays import NO_INTS, Ints, Mask, extended, find, grown
+from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.settings import read_settings
 from tfidf_store.index.tail import Tail
 from tfidf_store.index.vocabulary import SettledNumbers, Vocabulary
-from tfidf_store.storage import log, segments, snapshot
-from tfidf_store.storage.snapshot import Array
-from tfidf_store.storage.sql import Sql
+from tfidf_store.tables import log, segments, snapshot
+from tfidf_store.tables.snapshot import Array
 
 DEAD = -1
 """The length of a slot whose document has been removed."""

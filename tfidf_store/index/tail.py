@@ -12,8 +12,8 @@ from tfidf_store.arrays import NO_INTS, Ints, bounds_of, extended, ranges, run_b
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.postings import Occurrences, Postings, invert
 from tfidf_store.index.vocabulary import Vocabulary
-from tfidf_store.storage.log import Entry
-from tfidf_store.storage.runs import Counts
+from tfidf_store.tables.log import Entry
+from tfidf_store.tables.runs import Counts
 
 MAX_OCCURRENCES = 2**16
 """A document with more occurrences, or more positions, cannot go into the log."""

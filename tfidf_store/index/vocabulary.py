@@ -6,8 +6,8 @@ from itertools import chain, count, filterfalse
 from typing import Any
 
 from tfidf_store.arrays import Ints
-from tfidf_store.storage import tokens
-from tfidf_store.storage.sql import Sql
+from tfidf_store.database.sql import Sql
+from tfidf_store.tables import tokens
 
 _MAX_REMEMBERED = 200_000
 

@@ -9,16 +9,17 @@ import numpy as np
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.arrays import Mask
+from tfidf_store.database import reentry
+from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError, StorageError
 from tfidf_store.index.appender import Appender
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.settings import read_settings, write_settings
 from tfidf_store.index.vocabulary import SettledNumbers
 from tfidf_store.scoring.rankings import Ranking
-from tfidf_store.storage import documents, log, origins, reentry, snapshot
-from tfidf_store.storage.documents import Batch
-from tfidf_store.storage.log import Entry
-from tfidf_store.storage.sql import Sql
+from tfidf_store.tables import documents, log, origins, snapshot
+from tfidf_store.tables.documents import Batch
+from tfidf_store.tables.log import Entry
 
 if TYPE_CHECKING:
     from tfidf_store.index.settlement import Settlement

@@ -8,6 +8,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from tfidf_store.database.database import Database
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
 from tfidf_store.ingest.loading import Loader
 from tfidf_store.ingest.options import Options
@@ -16,8 +17,7 @@ from tfidf_store.ingest.report import Report
 from tfidf_store.ingest.survey import Survey
 from tfidf_store.ingest.walk import Walk
 from tfidf_store.models import Progress
-from tfidf_store.storage import origins
-from tfidf_store.storage.database import Database
+from tfidf_store.tables import origins
 
 _EMPTY = "is empty, as an unmounted drive would be; use --force to remove its documents"
 

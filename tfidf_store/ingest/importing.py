@@ -8,17 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from tfidf_store import validation
+from tfidf_store.database.database import Database
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
-from tfidf_store.index import validation
 from tfidf_store.index.writer import Writer, writing
 from tfidf_store.ingest.chunks import chunks
 from tfidf_store.ingest.options import Options
 from tfidf_store.ingest.places import AnyPath, Places, real_path
 from tfidf_store.models import Document, Progress
 from tfidf_store.readers.records import RecordReader
-from tfidf_store.storage import documents, origins
-from tfidf_store.storage.database import Database
-from tfidf_store.storage.documents import Batch
+from tfidf_store.tables import documents, origins
+from tfidf_store.tables.documents import Batch
 
 _COPY_BYTES = 1 << 20
 

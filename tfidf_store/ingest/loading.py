@@ -3,15 +3,15 @@
 import time
 from collections.abc import Iterator
 
+from tfidf_store.database.database import Database
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.index.writer import writing
 from tfidf_store.ingest.plan import FROM_ELSEWHERE, Plan
 from tfidf_store.ingest.reading import Candidate, Content, read
 from tfidf_store.ingest.report import Report
 from tfidf_store.models import Progress
-from tfidf_store.storage import origins
-from tfidf_store.storage.database import Database
-from tfidf_store.storage.origins import File
+from tfidf_store.tables import origins
+from tfidf_store.tables.origins import File
 
 BATCH_CHARACTERS = 20_000_000
 BATCH_SECONDS = 3.0

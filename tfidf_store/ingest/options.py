@@ -9,9 +9,9 @@ from os import stat_result
 from typing import Any, Self
 
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.index.validation import encode_metadata
 from tfidf_store.models import Metadata, whole_number
 from tfidf_store.readers.encoding import check_encoding
+from tfidf_store.validation import encode_metadata
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """What a batch of files changes in a store. It is decided inside the transaction that makes the change."""
 
-from tfidf_store.index import validation
+from tfidf_store import validation
+from tfidf_store.database.sql import Sql
 from tfidf_store.index.writer import Writer
 from tfidf_store.ingest.reading import Content
 from tfidf_store.ingest.report import Change, Report
-from tfidf_store.storage import origins
-from tfidf_store.storage.origins import File
-from tfidf_store.storage.sql import Sql
+from tfidf_store.tables import origins
+from tfidf_store.tables.origins import File
 
 FROM_ELSEWHERE = "its id belongs to documents that came from elsewhere; remove them, or exclude the file"
 _IMPORTED = "its records were imported; import it again, or remove them before adding it as text"

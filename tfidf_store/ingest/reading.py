@@ -5,8 +5,8 @@ import os
 import time
 from typing import NamedTuple
 
+from tfidf_store import validation
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
-from tfidf_store.index import validation
 from tfidf_store.ingest.options import Options
 from tfidf_store.models import Document
 from tfidf_store.readers.files import NotTextError, read_file

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.writer import Writer
 from tfidf_store.ingest.places import Places
-from tfidf_store.storage import documents, origins
-from tfidf_store.storage.sql import Sql
+from tfidf_store.tables import documents, origins
 
 
 class Names:

@@ -3,14 +3,14 @@
 import os
 import stat
 
+from tfidf_store.database.sql import Sql
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.ingest.options import Options
 from tfidf_store.ingest.places import Places, is_within
 from tfidf_store.ingest.reading import Candidate
 from tfidf_store.ingest.report import Report
 from tfidf_store.ingest.walk import Walk, why_unreadable
-from tfidf_store.storage import origins
-from tfidf_store.storage.sql import Sql
+from tfidf_store.tables import origins
 
 
 class Survey:

@@ -10,7 +10,7 @@ import numpy as np
 from tfidf_store.arrays import NO_INTS, Ints, Mask, extended
 from tfidf_store.index.state import Index
 from tfidf_store.query.filters import OWN_FIELDS, Test, value_key
-from tfidf_store.storage import documents
+from tfidf_store.tables import documents
 
 MISSING = 0
 _UNREAD = -1

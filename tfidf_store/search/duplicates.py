@@ -34,8 +34,8 @@ from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.search.matrices import unit_weights
 from tfidf_store.search.pairs import Duplicates
 from tfidf_store.search.top import TIE
-from tfidf_store.storage import documents
-from tfidf_store.storage.runs import Counts, Runs
+from tfidf_store.tables import documents
+from tfidf_store.tables.runs import Counts, Runs
 
 _WORK_PER_STEP = 1_000_000
 _LOPSIDED = 4

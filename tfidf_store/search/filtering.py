@@ -11,7 +11,7 @@ from tfidf_store.index.state import Index
 from tfidf_store.query.filters import OWN_FIELDS, Filter, Test
 from tfidf_store.search.columns import MISSING, Column
 from tfidf_store.search.selection import EVERYTHING, Selection
-from tfidf_store.storage import documents
+from tfidf_store.tables import documents
 
 _MASK_BYTES = 32 << 20
 _MAX_MASKS = 512

@@ -6,14 +6,14 @@ from itertools import repeat
 from typing import Any
 
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.database.sql import Row
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.state import Index
 from tfidf_store.models import PAGE_BREAK, Document, Metadata
 from tfidf_store.query.parser import Query
 from tfidf_store.search.snippets import Marker, Passage
 from tfidf_store.search.top import Ranked
-from tfidf_store.storage import documents
-from tfidf_store.storage.sql import Row
+from tfidf_store.tables import documents
 
 
 class Hit:

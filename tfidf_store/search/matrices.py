@@ -17,8 +17,8 @@ from tfidf_store.index.reading import all_postings, in_batches, vectors_of
 from tfidf_store.index.state import Index
 from tfidf_store.models import real_number, whole_number
 from tfidf_store.scoring.rankings import TfIdf
-from tfidf_store.storage import documents
-from tfidf_store.storage.runs import Counts
+from tfidf_store.tables import documents
+from tfidf_store.tables.runs import Counts
 
 
 class Limits(NamedTuple):

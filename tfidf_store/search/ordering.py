@@ -11,7 +11,7 @@ from tfidf_store.search.searcher import Searcher
 from tfidf_store.search.selection import Selection
 from tfidf_store.search.top import Ranked
 from tfidf_store.search.weighted import QueryVector
-from tfidf_store.storage import documents
+from tfidf_store.tables import documents
 
 
 def first_by_field(searcher: Searcher, vector: QueryVector, slots: Ints, order_by: str, k: int) -> Ranked:

@@ -2,6 +2,8 @@
 
 from types import TracebackType
 
+from tfidf_store.database import forks, reentry
+from tfidf_store.database.database import Database
 from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
 from tfidf_store.index.damage import as_damage
 from tfidf_store.index.state import Index
@@ -11,8 +13,7 @@ from tfidf_store.scoring.rankings import BM25, Ranking, TfIdf, ranking_from
 from tfidf_store.search.filtering import Filters
 from tfidf_store.search.scorers import Bm25Scorer, CosineScorer, Scorer
 from tfidf_store.search.weighted import QueryVector
-from tfidf_store.storage import documents, forks, log, reentry
-from tfidf_store.storage.database import Database
+from tfidf_store.tables import documents, log
 
 RankingChoice = Ranking | str | None
 

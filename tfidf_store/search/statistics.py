@@ -9,8 +9,8 @@ from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.state import Index
 from tfidf_store.scoring.rankings import name_of
 from tfidf_store.search.searcher import Searcher
-from tfidf_store.storage import documents, schema
-from tfidf_store.storage.documents import is_storable_name
+from tfidf_store.tables import documents, schema
+from tfidf_store.tables.documents import is_storable_name
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from scripts.trials.writes import filled, small_log
-from tests.storage.outside import query
+from tests.database.outside import query
 from tfidf_store import Analyzer, Store
-from tfidf_store.storage.pool import WAL_BYTES
-from tfidf_store.storage.sql import Sql
+from tfidf_store.database.pool import WAL_BYTES
+from tfidf_store.database.sql import Sql
 
 
 def before_each_statement(monkeypatch, action):
@@ -104,7 +104,7 @@ def test_switching_to_wal_is_retried(path, monkeypatch):
     with closing(sqlite3.connect(path)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM sqlite_master").fetchall()
-        monkeypatch.setattr("tfidf_store.storage.sql.time.sleep", lambda seconds: reader.rollback())
+        monkeypatch.setattr("tfidf_store.database.sql.time.sleep", lambda seconds: reader.rollback())
         Store(path).close()
         assert not reader.in_transaction
     assert query(path, "PRAGMA journal_mode") == [("wal",)]

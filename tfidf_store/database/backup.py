@@ -5,9 +5,9 @@ import secrets
 from contextlib import closing
 from pathlib import Path
 
+from tfidf_store.database.database import Database
+from tfidf_store.database.own_file import FileDatabase, create_private
 from tfidf_store.errors import InvalidInputError, StorageError
-from tfidf_store.storage.database import Database
-from tfidf_store.storage.own_file import FileDatabase, create_private
 
 
 def back_up(database: Database, target: Path) -> None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
+from tfidf_store.database.sql import to_json
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.models import (
     MAX_DOCUMENT_CHARACTERS,
@@ -11,8 +12,7 @@ from tfidf_store.models import (
     Document,
     whole_number,
 )
-from tfidf_store.storage.documents import Batch, is_storable_name, is_storable_text
-from tfidf_store.storage.sql import to_json
+from tfidf_store.tables.documents import Batch, is_storable_name, is_storable_text
 
 MAX_ID_CHARACTERS = 10_000
 _BATCH_CHARACTERS = 3_000_000

@@ -7,8 +7,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from tfidf_store.storage import forks
-from tfidf_store.storage.sql import POLL_SECONDS, Sql, inherited_transaction, translated
+from tfidf_store.database import forks
+from tfidf_store.database.sql import POLL_SECONDS, Sql, inherited_transaction, translated
 
 WAL_BYTES = 4 << 20
 _MAX_IDLE = 4

@@ -9,7 +9,7 @@ import pytest
 import sqlalchemy
 from sqlalchemy.orm import Session
 
-from tests.storage.outside import query
+from tests.database.outside import query
 from tfidf_store import Document, InvalidInputError, ReadOnlyError, Store
 
 NEW_PYTHON = pytest.mark.skipif(sys.version_info < (3, 12), reason="sqlite3 has `autocommit` from 3.12 on")

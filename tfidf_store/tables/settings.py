@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, select
 
+from tfidf_store.database.sql import Sql, Statement
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage import log, snapshot
-from tfidf_store.storage.schema import settings
-from tfidf_store.storage.sql import Sql, Statement
+from tfidf_store.tables import log, snapshot
+from tfidf_store.tables.schema import settings
 
 _READ = Statement(lambda: select(settings))
 _CLEAR = Statement(lambda: delete(settings))

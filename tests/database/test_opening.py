@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from scripts.trials.children import FORKING, Child
-from tests.storage.outside import names_in, query
+from tests.database.outside import names_in, query
 from tfidf_store import InvalidInputError, NotAStoreError, ReadOnlyError, StorageError, Store, StoreError
 
 NOBODY = 65534

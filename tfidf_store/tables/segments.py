@@ -15,11 +15,11 @@ import numpy as np
 from sqlalchemy import ColumnElement, bindparam, delete, func, select
 
 from tfidf_store.arrays import Ints, bounds_of, find, run_bounds, sizes_of
+from tfidf_store.database.sql import LISTED, Row, Sql, Statement
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage.runs import Runs
-from tfidf_store.storage.schema import positions, postings, segments
-from tfidf_store.storage.schema import tokens as named
-from tfidf_store.storage.sql import LISTED, Row, Sql, Statement
+from tfidf_store.tables.runs import Runs
+from tfidf_store.tables.schema import positions, postings, segments
+from tfidf_store.tables.schema import tokens as named
 
 _BLOCK_BYTES = 1024
 _BLOCKS_PER_SCAN = 64

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from sqlalchemy import delete, select
 
+from tfidf_store.database.sql import LISTED, Sql, Statement, column_of
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage.runs import Runs
-from tfidf_store.storage.schema import vectors
-from tfidf_store.storage.sql import LISTED, Sql, Statement, column_of
+from tfidf_store.tables.runs import Runs
+from tfidf_store.tables.schema import vectors
 
 _READ = Statement(
     lambda: select(vectors.c.run).outerjoin_from(LISTED, vectors, vectors.c.document == LISTED.c.value)

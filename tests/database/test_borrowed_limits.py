@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 import sqlalchemy
 
-from tests.storage.outside import query
+from tests.database.outside import query
 from tfidf_store import InvalidInputError, NotAStoreError, StorageError, Store, StoreBusyError
 
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
+from tfidf_store.database import forks, reentry
+from tfidf_store.database.sql import Sql
 from tfidf_store.errors import ReadOnlyError, StorageError, StoreBusyError, StoreError
-from tfidf_store.storage import forks, reentry
-from tfidf_store.storage.sql import Sql
 
 _savepoint_numbers = itertools.count()
 

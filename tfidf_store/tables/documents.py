@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ClauseElement, LargeBinary, Select, bindparam, cast, delete, func, select
 
+from tfidf_store.database.sql import LISTED, Row, Sql, Statement, column_of, to_json
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.models import Document
-from tfidf_store.storage.schema import documents, metadata
-from tfidf_store.storage.sql import LISTED, Row, Sql, Statement, column_of, to_json
+from tfidf_store.tables.schema import documents, metadata
 
 Field = Literal["id", "source", "metadata"]
 

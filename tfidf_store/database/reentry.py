@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Callable
 
+from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.storage.sql import Sql
 
 under_way: dict[sqlite3.Connection, Callable[[], None]] = {}
 """For each connection in the middle of a write, what makes the index whole enough to be read."""

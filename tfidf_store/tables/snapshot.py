@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from sqlalchemy import bindparam, delete, select
 
 from tfidf_store.arrays import grown
+from tfidf_store.database.sql import LISTED, Sql, Statement
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage.schema import INDEX_TABLES, arrays, snapshot
-from tfidf_store.storage.sql import LISTED, Sql, Statement
+from tfidf_store.tables.schema import INDEX_TABLES, arrays, snapshot
 
 _PAGE_SIZE = 1000
 _PAGES_PER_READ = 64

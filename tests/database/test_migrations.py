@@ -17,9 +17,9 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from scripts.trials.children import Child, results
-from tests.storage.outside import dump, query
+from tests.database.outside import dump, query
 from tfidf_store import Analyzer, Store, StoreError, StoreVersionError, include_name
-from tfidf_store.storage import migrate, schema
+from tfidf_store.tables import migrate, schema
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"

@@ -8,7 +8,7 @@ import numpy as np
 
 from tfidf_store.arrays import Ints
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage.runs import Runs
+from tfidf_store.tables.runs import Runs
 
 _MAX_BYTES = 5
 

@@ -17,8 +17,8 @@ from sqlalchemy import (
     union_all,
 )
 
-from tfidf_store.storage.schema import documents, files, folders, imports
-from tfidf_store.storage.sql import LISTED, Sql, Statement, column_of, to_json
+from tfidf_store.database.sql import LISTED, Sql, Statement, column_of, to_json
+from tfidf_store.tables.schema import documents, files, folders, imports
 
 Spans = Sequence[tuple[str, str]]
 """Ranges of ids, each from its first up to but not including its second."""

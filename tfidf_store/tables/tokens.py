@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import bindparam, column, delete, func, select, table, update
 
-from tfidf_store.storage.schema import tokens
-from tfidf_store.storage.sql import LISTED, Sql, Statement, column_of, to_json
+from tfidf_store.database.sql import LISTED, Sql, Statement, column_of, to_json
+from tfidf_store.tables.schema import tokens
 
 _LAST_CHARACTER = "\U0010ffff"
 

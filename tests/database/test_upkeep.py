@@ -9,9 +9,9 @@ from contextlib import closing
 import pytest
 
 from scripts.trials.writes import filled, small_log
-from tests.storage.outside import names_in, query
+from tests.database.outside import names_in, query
 from tfidf_store import Analyzer, Document, InvalidInputError, StorageError, Store, StoreBusyError
-from tfidf_store.storage import backup
+from tfidf_store.database import backup
 
 
 def test_backups_are_whole_while_others_write(store, path):

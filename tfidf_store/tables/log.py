@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Select, bindparam, delete, func, null, select, true, union_all, update
 
+from tfidf_store.database.sql import Cursor, Sql, Statement
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage.schema import log, snapshot
-from tfidf_store.storage.sql import Cursor, Sql, Statement
+from tfidf_store.tables.schema import log, snapshot
 
 ADDED, REMOVED, EDITED = 1, -1, 0
 """An entry's `change`, which is also what it adds to the df of each of its tokens."""

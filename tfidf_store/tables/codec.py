@@ -14,8 +14,8 @@ import numpy as np
 
 from tfidf_store.arrays import Ints, bounds_of, ranges, sizes_of
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.storage import varints
-from tfidf_store.storage.runs import Counts, Runs
+from tfidf_store.tables import varints
+from tfidf_store.tables.runs import Counts, Runs
 
 _GAP, _COUNT = np.dtype("<u2"), np.dtype("u1")
 _ENTRY = np.dtype([("gap", _GAP), ("count", _COUNT)])

@@ -8,17 +8,17 @@ from pathlib import Path
 from sqlalchemy import LargeBinary, cast, column, select, table
 from sqlalchemy.schema import CreateIndex, CreateTable
 
+from tfidf_store.database.borrowed import AppConnection, BorrowedDatabase
+from tfidf_store.database.database import Database, MemoryDatabase
+from tfidf_store.database.own_file import FileDatabase
+from tfidf_store.database.sql import DIALECT, Sql, Statement, column_of
 from tfidf_store.errors import (
     CorruptStoreError,
     InvalidInputError,
     NotAStoreError,
     StoreVersionError,
 )
-from tfidf_store.storage import schema
-from tfidf_store.storage.borrowed import AppConnection, BorrowedDatabase
-from tfidf_store.storage.database import Database, MemoryDatabase
-from tfidf_store.storage.own_file import FileDatabase
-from tfidf_store.storage.sql import DIALECT, Sql, Statement, column_of
+from tfidf_store.tables import schema
 
 Target = str | os.PathLike[str] | AppConnection
 
@@ -76,7 +76,7 @@ def open_or_create(database: Database, start: Callable[[Sql], None]) -> None:
                 _create_tables(sql)
                 start(sql)
     elif found != schema.REVISION:
-        from tfidf_store.storage.migrate import upgrade
+        from tfidf_store.tables.migrate import upgrade
 
         upgrade(database, found)
 

@@ -15,10 +15,11 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import create_engine
 from sqlalchemy.pool import StaticPool
 
+from tfidf_store.database import forks
+from tfidf_store.database.database import Database
+from tfidf_store.database.sql import Sql, translating
 from tfidf_store.errors import StorageError, StoreError, StoreVersionError
-from tfidf_store.storage import forks, opening, schema, settings
-from tfidf_store.storage.database import Database
-from tfidf_store.storage.sql import Sql, translating
+from tfidf_store.tables import opening, schema, settings
 
 _PACKAGE = Path(__file__).parent.parent
 _INSTALLED = _PACKAGE / "_migrations"

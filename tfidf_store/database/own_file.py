@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tfidf_store.database import forks
+from tfidf_store.database.database import Database, roll_back, transaction
+from tfidf_store.database.pool import WAL_BYTES, Pool
+from tfidf_store.database.sql import POLL_SECONDS, Sql
 from tfidf_store.errors import NotAStoreError, StorageError, StoreBusyError, StoreError
-from tfidf_store.storage import forks
-from tfidf_store.storage.database import Database, roll_back, transaction
-from tfidf_store.storage.pool import WAL_BYTES, Pool
-from tfidf_store.storage.sql import POLL_SECONDS, Sql
 
 _PAGE_BYTES = 8192
 _SQLITE_HEADER_BYTES = 100

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import sqlalchemy
 
+from tfidf_store.database import forks
+from tfidf_store.database.database import Database, roll_back, savepoint, take_turn, transaction
+from tfidf_store.database.sql import Sql, translating
 from tfidf_store.errors import CorruptStoreError, InvalidInputError, StorageError
-from tfidf_store.storage import forks, schema
-from tfidf_store.storage.database import Database, roll_back, savepoint, take_turn, transaction
-from tfidf_store.storage.sql import Sql, Statement, translating
 
 AppConnection = sqlite3.Connection | sqlalchemy.Connection
 
-_TAKE_WRITE_LOCK = Statement(lambda: sqlalchemy.delete(schema.settings).where(sqlalchemy.false()))
+_TAKE_WRITE_LOCK = "DELETE FROM tfidf_settings WHERE 0"
 
 
 class BorrowedDatabase(Database):
@@ -59,7 +59,7 @@ class BorrowedDatabase(Database):
             if was_idle:
                 sql.run("BEGIN IMMEDIATE")
             elif not is_setup:
-                sql.rows(_TAKE_WRITE_LOCK)  # SQLite waits for the lock only if nothing was read first.
+                sql.run(_TAKE_WRITE_LOCK)  # SQLite waits for the lock only if nothing was read first.
             with savepoint(sql):
                 yield
         except BaseException:

@@ -1,1 +1,0 @@
-"""Connections, the schema, the byte format and every SQL statement."""
