@@ -1,0 +1,33 @@
+"""The inner loops. They take buffers and numbers, never a connection.
+
+The modules here are plain Python. The build joins them into one file, so that the C compiler can inline
+across them, and compiles it with Cython as `_compiled`. So their top-level names share one namespace. Either
+form gives the same answers. Import the kernel's names from this package, which picks the form.
+"""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tfidf_store.kernel.plain import *  # noqa: F403
+
+
+def _load() -> bool:
+    if not os.environ.get("TFIDF_STORE_PLAIN_KERNEL"):
+        try:
+            _adopt("_compiled")
+        except ModuleNotFoundError:
+            pass
+        else:
+            return True
+    _adopt("plain")
+    return False
+
+
+def _adopt(form: str) -> None:
+    module = import_module(f"{__name__}.{form}")
+    globals().update({name: getattr(module, name) for name in module.__all__})
+
+
+IS_COMPILED = _load()
