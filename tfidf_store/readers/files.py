@@ -22,6 +22,11 @@ class NotTextError(UnreadableFileError):
     """A picture or other binary, a special file or an empty one. In a folder, this is no failure."""
 
 
+def reader_version(path: str | os.PathLike[str]) -> int:
+    """Return a number that rises when a release reads files of this name differently."""
+    return 1
+
+
 def read_file(path: str | os.PathLike[str], *, encoding: str | None = None) -> FileText:
     """Read a text, Markdown, HTML, PDF or Word file. An error gives the reason; the caller names the file."""
     check_encoding(encoding)

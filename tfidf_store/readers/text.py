@@ -3,7 +3,19 @@
 import re
 from typing import NamedTuple
 
+from tfidf_store.models import Metadata
+
 _LONGEST_REPEATED_TITLE = 500
+
+
+class Heading(NamedTuple):
+    """Where a heading lies in a text."""
+
+    start: int
+    end: int
+    level: int
+    """A heading is inside the last one before it that has a lower level."""
+    words: str
 
 
 class FileText(NamedTuple):
@@ -13,6 +25,9 @@ class FileText(NamedTuple):
     """Whether form feeds in the text separate the file's pages."""
     has_lines: bool = False
     """Whether line n of the text is line n of the file."""
+    metadata: Metadata = {}  # noqa: RUF012  # Shared, so never changed in place.
+    """What the file says of itself, such as front matter or a mail's sender."""
+    headings: tuple[Heading, ...] = ()
 
 
 def split_title(text: str, title: str | None) -> tuple[str, str | None]:
