@@ -1,15 +1,25 @@
-"""Compiles the kernel in place: `python scripts/kernel_build.py`."""
+"""Compiles the kernel in place, unless it is up to date: `python scripts/kernel_build.py`.
 
+It needs Cython, setuptools, and a C compiler or ziglang. $CC and $CFLAGS are obeyed.
+"""
+
+import hashlib
 import os
 import re
-import shlex
 import subprocess
 import sys
 import sysconfig
 from pathlib import Path
 
+import c_compilers
+
 ROOT = Path(__file__).resolve().parents[1]
 KERNEL = ROOT / "tfidf_store" / "kernel"
+MODULE = "tfidf_store.kernel._compiled"
+BINARY = KERNEL / f"_compiled{sysconfig.get_config_var('EXT_SUFFIX')}"
+WORK = ROOT / "build"
+STAMP = WORK / f"{BINARY.name}.sha256"
+
 DIRECTIVES = (
     "language_level=3, boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False, "
     "auto_pickle=False, binding=False"
@@ -43,19 +53,41 @@ def joined_source() -> str:
     return "\n".join(parts)
 
 
-def build() -> None:
-    work = ROOT / "build"
-    work.mkdir(exist_ok=True)
-    (work / "_compiled.py").write_text(joined_source(), encoding="utf-8")
-    name = "tfidf_store.kernel._compiled"
-    cython = [sys.executable, "-m", "cython", "-I", KERNEL, "--module-name", name, work / "_compiled.py"]
+def build(work: Path) -> Path:
+    """Compile the kernel in a folder, and return the extension module's file."""
+    source, binary = work / "_compiled.py", work / BINARY.name
+    source.write_text(joined_source(), encoding="utf-8")
+    cython = [sys.executable, "-m", "cython", "-I", KERNEL, "--module-name", MODULE, source]
     subprocess.run(cython, check=True)
-    target = KERNEL / f"_compiled{sysconfig.get_config_var('EXT_SUFFIX')}"
-    flags = ["-O3", "-fPIC", "-shared", "-fno-strict-aliasing", "-fno-math-errno", "-DNDEBUG"]
-    flags += shlex.split(os.environ.get("CFLAGS", ""))
-    include = sysconfig.get_paths()["include"]
-    subprocess.run(["cc", *flags, "-I", include, work / "_compiled.c", "-o", target, "-lm"], check=True)
+    c_compilers.compile_extension(source.with_suffix(".c"), binary)
+    return binary
+
+
+def fingerprint() -> str:
+    """Return a hash of all that the binary is made from."""
+    files = [*sorted(KERNEL.glob("*.pxd")), Path(__file__), Path(c_compilers.__file__)]
+    parts = [joined_source(), *(file.read_text(encoding="utf-8") for file in files)]
+    parts += [os.environ.get(name, "") for name in ("CC", "CFLAGS")]
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()
+
+
+def is_current() -> bool:
+    return BINARY.exists() and STAMP.exists() and STAMP.read_text() == fingerprint()
+
+
+def build_in_place() -> None:
+    if is_current():
+        return
+    # Removed first, so that a failed build leaves no stale binary to be imported.
+    BINARY.unlink(missing_ok=True)
+    WORK.mkdir(exist_ok=True)
+    made_from = fingerprint()
+    build(WORK).replace(BINARY)
+    STAMP.write_text(made_from)
 
 
 if __name__ == "__main__":
-    build()
+    try:
+        build_in_place()
+    except (c_compilers.CompilerError, subprocess.CalledProcessError) as error:
+        sys.exit(f"The kernel was not compiled: {error}")

@@ -6,19 +6,26 @@ form gives the same answers. Import the kernel's names from this package, which 
 """
 
 import os
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tfidf_store.kernel.plain import *  # noqa: F403
 
+_NOT_COMPILED = (
+    "tfidf-store's kernel is not compiled ({}), so it runs about 100 times slower. Install a C compiler and "
+    "Python's headers, then reinstall tfidf-store with pip's --force-reinstall --no-cache-dir. "
+    "Set TFIDF_STORE_PLAIN_KERNEL=1 to go on without this warning."
+)
+
 
 def _load() -> bool:
     if not os.environ.get("TFIDF_STORE_PLAIN_KERNEL"):
         try:
             _adopt("_compiled")
-        except ModuleNotFoundError:
-            pass
+        except ImportError as error:
+            warnings.warn(_NOT_COMPILED.format(error), stacklevel=1)
         else:
             return True
     _adopt("plain")
