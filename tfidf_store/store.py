@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING, Any, Self
 from tfidf_store import validation
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.database.borrowed import AppConnection, borrow_same_file
+from tfidf_store.database.connecting import Target, checked_path, connect
 from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
 from tfidf_store.index.reading import in_batches
 from tfidf_store.index.settings import read_settings
@@ -41,7 +42,7 @@ class Store:
 
     def __init__(
         self,
-        target: opening.Target,
+        target: Target,
         *,
         analyzer: Analyzer | None = None,
         ranking: RankingChoice = None,
@@ -49,7 +50,7 @@ class Store:
         timeout: float = 30,
     ) -> None:
         analyzer, chosen = _checked_settings(analyzer, ranking)
-        self._database = opening.connect(target, real_number("timeout", timeout, 0, 1e9), readonly)
+        self._database = connect(target, real_number("timeout", timeout, 0, 1e9), readonly)
         self._shared = SharedSearcher()
         self._memory = Memory()
         try:
@@ -483,7 +484,7 @@ class Store:
         """Write a consistent copy to a new file, while others go on writing."""
         from tfidf_store.database.backup import back_up
 
-        back_up(self._database, opening.checked_path(path))
+        back_up(self._database, checked_path(path))
 
     def close(self) -> None:
         """Close our connections. An app's own stays open."""

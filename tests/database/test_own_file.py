@@ -40,7 +40,13 @@ def write_three_wals(store, path):
 
 @pytest.mark.parametrize(
     ("pragma", "value"),
-    [("journal_mode", "wal"), ("synchronous", 2), ("wal_autocheckpoint", 0), ("mmap_size", 0)],
+    [
+        ("journal_mode", "wal"),
+        ("synchronous", 3),
+        ("fullfsync", 1),
+        ("wal_autocheckpoint", 0),
+        ("mmap_size", 0),
+    ],
 )
 def test_our_connections_are_set_up_for_durability(store, pragma, value):
     with store._database.reading() as sql:

@@ -1,8 +1,8 @@
 """A consistent copy of a database, made while others write."""
 
 import os
-import secrets
-from contextlib import closing
+import sys
+from contextlib import closing, suppress
 from pathlib import Path
 
 from tfidf_store.database.database import Database
@@ -10,20 +10,22 @@ from tfidf_store.database.own_file import FileDatabase, create_private
 from tfidf_store.errors import InvalidInputError, StorageError
 
 
-def back_up(database: Database, target: Path) -> None:
+def back_up(database: Database, destination: str) -> None:
     """Write the copy under another name and flush it, so that the target is either whole or absent."""
+    target = Path(destination)
     # SQLite would play a leftover WAL or journal into the copy.
     for name in (f"{target}", f"{target}-wal", f"{target}-journal"):
         if os.path.lexists(name):
             raise InvalidInputError(f"{name} already exists; remove it or give the backup another name")
     if not os.path.isdir(target.parent):
         raise InvalidInputError(f"there is no folder {target.parent}; create it first")
-    partial = target.absolute().with_name(f".tfidf-backup-{secrets.token_hex(8)}.partial")
-    create_private(partial)
+    partial = target.absolute().with_name(f".tfidf-backup-{os.urandom(8).hex()}.partial")
+    create_private(str(partial))
     try:
         with database.outside_transaction("back up") as sql:
-            sql.run("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(partial)])
-        with closing(FileDatabase(partial, database.timeout, readonly=False)) as copy:
+            # Unlike a plain VACUUM, this keeps the rowids of an app's tables.
+            sql.run_long("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(partial)])
+        with closing(FileDatabase(str(partial), database.timeout, readonly=False)) as copy:
             copy.prepare_new()
         _flush(partial)
         partial.rename(target)
@@ -39,5 +41,10 @@ def _flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":  # Its fsync stops at the drive's cache.
+            import fcntl
+
+            with suppress(OSError):  # Not every file system has this.
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)

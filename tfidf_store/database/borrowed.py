@@ -2,48 +2,73 @@
 
 import os
 import sqlite3
+import sys
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-
-import sqlalchemy
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from tfidf_store.database import forks
-from tfidf_store.database.database import Database, roll_back, savepoint, take_turn, transaction
-from tfidf_store.database.sql import Sql, translating
+from tfidf_store.database.database import Database, roll_back, savepoint, transaction
+from tfidf_store.database.failures import translating
+from tfidf_store.database.memory import MemoryDatabase
+from tfidf_store.database.sql import Sql
+from tfidf_store.database.turns import Turn, take_turn
 from tfidf_store.errors import CorruptStoreError, InvalidInputError, StorageError
 
-AppConnection = sqlite3.Connection | sqlalchemy.Connection
+if TYPE_CHECKING:
+    import sqlalchemy
 
-_TAKE_WRITE_LOCK = "DELETE FROM tfidf_settings WHERE 0"
+
+class _SQLAlchemyConnection(Protocol):
+    def exec_driver_sql(self, statement: str) -> Any: ...
+
+
+class _DjangoConnection(Protocol):
+    def ensure_connection(self) -> None: ...
+
+
+AppConnection: TypeAlias = sqlite3.Connection | _SQLAlchemyConnection | _DjangoConnection
+
+_TAKE_WRITE_LOCK = "DELETE FROM tfidf_alembic_version WHERE 0"
+
+_turns: weakref.WeakValueDictionary[object, Turn] = weakref.WeakValueDictionary()
+"""The turn of each connection that is in use. All its users share it, whichever `using` they came by."""
+_turns_lock = forks.Lock()
 
 
 class BorrowedDatabase(Database):
-    """A database reached through a `sqlite3` or SQLAlchemy connection that the app owns."""
+    """A database reached through a `sqlite3`, SQLAlchemy or Django connection that the app owns."""
 
     is_borrowed = True
 
     def __init__(self, connection: AppConnection, timeout: float, readonly: bool) -> None:
         super().__init__(timeout, readonly)
-        if not isinstance(connection, AppConnection):
+        self._connection: Any = connection
+        self._is_sqlalchemy = _is_instance(connection, "sqlalchemy.engine", "Connection")
+        self._is_django = not self._is_sqlalchemy and hasattr(connection, "ensure_connection")
+        if not (self._is_sqlalchemy or self._is_django or isinstance(connection, sqlite3.Connection)):
             raise InvalidInputError(
-                f"expected a path or a sqlite3 or SQLAlchemy connection, not {type(connection).__name__}; "
-                "for an Engine pass engine.connect(), and for a Session pass session.connection()"
+                "expected a path or a sqlite3, SQLAlchemy or Django connection, "
+                f"not {type(connection).__name__}; for an Engine pass engine.connect(), "
+                "for a Session pass session.connection(), and for async ones do so inside run_sync"
             )
-        self._connection = connection
-        self._turn = forks.Lock()
-        self.path = _file_of(self._sql())
+        self.can_await = _is_instance(self._driver(), "aiosqlite", "Connection")
+        self._taken: dict[Sql, Turn] = {}
+        self.file = _file_of(self._sql())
 
     def acquire(self) -> Sql:
+        if self._writers:
+            self.require_no_paused_write()
         sql = self._sql()
-        take_turn(self._turn, self.timeout)
+        with _turns_lock:
+            turn = _turns.get(sql.driver) or _turns.setdefault(sql.driver, self._new_turn())
+        take_turn(turn, self.timeout)
+        self._taken[sql] = turn
         return sql
 
     def release(self, sql: Sql) -> None:
-        self._turn.release()
-
-    def shrink(self) -> None:
-        """The file is the app's, and so is the choice to vacuum it."""
+        self._taken.pop(sql).release()
 
     @contextmanager
     def _transaction(self, sql: Sql, is_setup: bool) -> Iterator[None]:
@@ -69,33 +94,56 @@ class BorrowedDatabase(Database):
                 begun.rollback()
             raise
 
-    def _begin_in_sqlalchemy(self) -> sqlalchemy.RootTransaction | None:
+    def _begin_in_sqlalchemy(self) -> "sqlalchemy.RootTransaction | None":
         """SQLAlchemy commits only a transaction that it knows of, so it must be the one to begin."""
-        if not isinstance(self._connection, sqlalchemy.Connection) or self._connection.in_transaction():
+        if not self._is_sqlalchemy or self._connection.in_transaction():
             return None
         with translating():
-            return self._connection.begin()
+            begun: sqlalchemy.RootTransaction = self._connection.begin()
+        return begun
+
+    def _driver(self) -> object:
+        """Return the driver's connection under the app's. Django's differs from thread to thread."""
+        connection = self._connection
+        if self._is_sqlalchemy:
+            if connection.closed or connection.invalidated:
+                raise StorageError("the app's connection is closed; call using() with its current one")
+            return connection.connection.driver_connection
+        if self._is_django:
+            connection.ensure_connection()
+            return connection.connection
+        return connection
 
     def _sql(self) -> Sql:
-        driver: object = self._connection
-        if isinstance(driver, sqlalchemy.Connection):
-            if driver.closed or driver.invalidated:
-                raise StorageError("the app's connection is closed; call using() with its current one")
-            driver = driver.connection.driver_connection
-        if not isinstance(driver, sqlite3.Connection):
-            raise InvalidInputError("the connection's driver is not Python's sqlite3; use a sqlite:// engine")
-        return Sql(driver, self.timeout, is_borrowed=True)
+        driver = self._driver()
+        if isinstance(driver, sqlite3.Connection):
+            return Sql(driver, self.timeout, is_borrowed=True)
+        if not self.can_await:
+            raise InvalidInputError("the connection's driver is not sqlite3 or aiosqlite; use one of those")
+        from tfidf_store.database.awaited import AwaitedSql
+
+        return AwaitedSql(driver, self.timeout)
+
+    def _new_turn(self) -> Turn:
+        if not self.can_await:
+            return forks.Lock()
+        from tfidf_store.database.awaited import TaskTurn
+
+        return TaskTurn()
 
 
 def borrow_same_file(database: Database, connection: AppConnection) -> BorrowedDatabase:
     """Return another way into the same database."""
     database.require_open()
     borrowed = BorrowedDatabase(connection, database.timeout, database.readonly)
-    ours, theirs = database.path, borrowed.path
-    is_same = ours == theirs or bool(
-        ours and theirs and ours.exists() and theirs.exists() and ours.samefile(theirs)
-    )
-    if not is_same or not (ours or database.is_borrowed):
+    ours, theirs = database.file, borrowed.file
+    if ours and theirs:
+        is_same = ours == theirs
+        with suppress(OSError):
+            is_same = is_same or os.path.samefile(ours, theirs)
+    else:  # SQLite does not say which database in memory a connection is to.
+        is_same = ours == theirs and (not isinstance(database, MemoryDatabase) or database.is_shared)
+    if not is_same:
         raise InvalidInputError(
             f"the connection is to {theirs or 'memory'} and the store is in {ours or 'memory of its own'}; "
             "use a connection to the same file"
@@ -103,14 +151,19 @@ def borrow_same_file(database: Database, connection: AppConnection) -> BorrowedD
     return borrowed
 
 
-def _file_of(sql: Sql) -> Path | None:
+def _is_instance(value: object, module: str, name: str) -> bool:
+    """A library that the app has not imported cannot have made the value, so we need not import it."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def _file_of(sql: Sql) -> str | None:
     try:
         file = sql.run("PRAGMA database_list")[0][2]
     except CorruptStoreError:  # The name is not UTF-8. This slower way also starts the app's snapshot.
         file = os.fsdecode(sql.run("SELECT CAST(file AS BLOB) FROM pragma_database_list")[0][0])
     if not isinstance(file, str):
         raise InvalidInputError("the connection's text_factory does not give str; pass one with the default")
-    return Path(file) if file else None
+    return file or None
 
 
 def _autocommits(driver: sqlite3.Connection) -> bool:

@@ -2,38 +2,46 @@
 
 import itertools
 import sqlite3
-import threading
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from pathlib import Path
+from threading import get_ident
+from typing import TYPE_CHECKING, Any
 
-from tfidf_store.database import forks, reentry
+from tfidf_store.database import reentry
 from tfidf_store.database.sql import Sql
-from tfidf_store.errors import ReadOnlyError, StorageError, StoreBusyError, StoreError
+from tfidf_store.errors import InvalidInputError, ReadOnlyError, StorageError, StoreBusyError, StoreError
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 _savepoint_numbers = itertools.count()
 
 
-class _Held(threading.local):
-    writing: Sql | None = None
-
-
 class Database(ABC):
-    """Hands out a connection for the length of one transaction. A thread's transactions nest."""
+    """Hands out a connection for the length of one transaction. A thread's or task's transactions nest."""
 
-    path: Path | None = None
+    file: str | None = None
     is_borrowed = False
+    can_await = False
+    """Whether a task can wait for a lock without stopping the event loop."""
 
     def __init__(self, timeout: float, readonly: bool) -> None:
         self.timeout = timeout
         self.readonly = readonly
         self.is_closed = False
-        self._held = _Held()
+        self._writers: dict[tuple[int, object], Sql] = {}
+        """The connection of each write transaction, by the thread and asyncio task that began it."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise InvalidInputError(
+            "only a store that was opened by its path can be pickled; save this one with backup()"
+        )
 
     @abstractmethod
     def acquire(self) -> Sql:
-        """Return a connection that is this thread's until it is released."""
+        """Return a connection that is the caller's until it is released."""
 
     @abstractmethod
     def release(self, sql: Sql) -> None:
@@ -44,17 +52,24 @@ class Database(ABC):
         self.is_closed = True
 
     @property
+    def path(self) -> "Path | None":
+        from pathlib import Path
+
+        return Path(self.file) if self.file else None
+
+    @property
     def is_writing(self) -> bool:
-        """Whether this thread is inside one of our write transactions."""
-        return self._held.writing is not None
+        """Whether the caller is inside one of our write transactions."""
+        return self._own_write() is not None
 
     def borrow(self) -> Sql:
-        """Return the connection of this thread's write transaction, or else a free one."""
-        self.require_open()
-        return self._held.writing or self.acquire()
+        """Return the connection of the caller's write transaction, or else a free one."""
+        if self.is_closed:
+            self.require_open()
+        return (self._writers and self._own_write()) or self.acquire()
 
     def give_back(self, sql: Sql) -> None:
-        if sql is not self._held.writing:
+        if not self._writers or sql is not self._own_write():
             self.release(sql)
 
     @contextmanager
@@ -79,17 +94,20 @@ class Database(ABC):
         self.require_open()
         if self.readonly:
             raise ReadOnlyError("the store was opened read-only; open it without readonly=True to write")
-        if self._held.writing:
-            with savepoint(self._held.writing):
-                yield self._held.writing
-            return
+        if self._writers:
+            if sql := self._own_write():
+                with savepoint(sql):
+                    yield sql
+                return
+            self.require_no_paused_write()
+        caller = get_ident(), current_task()
         sql = self.acquire()
         try:
-            self._held.writing = sql
+            self._writers[caller] = sql
             with self._transaction(sql, is_setup):
                 yield sql
         finally:
-            self._held.writing = None
+            self._writers.pop(caller, None)
             self.release(sql)
 
     @contextmanager
@@ -106,10 +124,8 @@ class Database(ABC):
     def prepare_new(self) -> None:  # noqa: B027
         """Set up a database that holds nothing yet, if it is ours to set up."""
 
-    def shrink(self) -> None:
-        """Give free pages back, and leave no trace of what they held."""
-        with self.outside_transaction("optimize") as sql:
-            sql.run("VACUUM")
+    def shrink(self) -> None:  # noqa: B027
+        """Leave no trace of what was deleted, if the database is ours to rewrite."""
 
     def _transaction(self, sql: Sql, is_setup: bool) -> AbstractContextManager[None]:
         return transaction(sql)
@@ -118,43 +134,27 @@ class Database(ABC):
         if self.is_closed:
             raise StorageError("the store is closed; open it again")
 
+    def require_no_paused_write(self) -> None:
+        """Refuse to wait for another task on this thread, which could never go on."""
+        if not self.can_await and any(thread == get_ident() for thread, _ in list(self._writers)):
+            raise StoreBusyError(
+                "another task is awaiting inside a transaction(); "
+                "move that block to a function without await, and call it with asyncio.to_thread"
+            )
 
-class MemoryDatabase(Database):
-    """A database that is one connection, so its threads take turns."""
-
-    def __init__(self, timeout: float, readonly: bool) -> None:
-        super().__init__(timeout, readonly)
-        self._sql = Sql(sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False), timeout)
-        self._turn = forks.Lock()
-        self._is_paused = False
-        forks.register(self)
-
-    def acquire(self) -> Sql:
-        take_turn(self._turn, self.timeout)
-        return self._sql
-
-    def release(self, sql: Sql) -> None:
-        self._turn.release()
-
-    def close(self) -> None:
-        super().close()
-        with self._turn:
-            self._sql.driver.close()
-
-    def before_fork(self) -> None:
-        self._is_paused = self._turn.acquire(forks.WAIT_SECONDS)
-
-    def after_fork(self, in_child: bool) -> None:
-        if self._is_paused:
-            self._turn.release()
-        elif in_child:
-            self._sql.disown()
+    def _own_write(self) -> Sql | None:
+        thread = get_ident()
+        return self._writers.get((thread, None)) or self._writers.get((thread, current_task()))
 
 
-def take_turn(turn: forks.Lock, timeout: float) -> None:
-    """Wait for the one connection that several threads share."""
-    if not turn.acquire(timeout):
-        raise StoreBusyError("another thread holds the store's connection; try again, or raise the timeout")
+def current_task() -> object:
+    """Return the asyncio task that is running, if any, without importing asyncio."""
+    if "asyncio" not in sys.modules:
+        return None
+    try:
+        return sys.modules["asyncio"].current_task()
+    except (RuntimeError, AttributeError):  # There is no loop, or another thread is still importing it.
+        return None
 
 
 @contextmanager

@@ -1,23 +1,25 @@
-"""A store's own file: making it, taking turns to write to it, and keeping its WAL short."""
+"""A store's own file: making it and taking turns to write to it."""
 
 import os
 import stat
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from typing import Any
 
 from tfidf_store.database import forks
-from tfidf_store.database.database import Database, roll_back, transaction
-from tfidf_store.database.pool import WAL_BYTES, Pool
+from tfidf_store.database.database import Database, transaction
+from tfidf_store.database.erasing import erase_deleted
+from tfidf_store.database.pool import Pool
 from tfidf_store.database.sql import POLL_SECONDS, Sql
-from tfidf_store.errors import NotAStoreError, StorageError, StoreBusyError, StoreError
+from tfidf_store.database.wal import Wal
+from tfidf_store.errors import NotAStoreError, StorageError
 
 _PAGE_BYTES = 8192
 _SQLITE_HEADER_BYTES = 100
 _TURN_SECONDS = 0.1
 _GAP_SECONDS = 2 * POLL_SECONDS
-_READER_WAIT_SECONDS = 0.05
 
 # Closing a file drops the process's locks on it, so no thread may connect while another creates.
 _creating = forks.Lock()
@@ -26,18 +28,24 @@ _creating = forks.Lock()
 class FileDatabase(Database):
     """A database that we open by its path."""
 
-    path: Path
+    file: str
 
-    def __init__(self, path: Path, timeout: float, readonly: bool) -> None:
+    def __init__(self, path: str, timeout: float, readonly: bool, may_create: bool = True) -> None:
         super().__init__(timeout, readonly)
-        self.path = Path(os.path.realpath(path))
-        if not readonly:
-            create_private(self.path)
+        self.file = os.path.realpath(path)
+        if may_create and not readonly:
+            create_private(self.file)
         _require_database_file(path)
-        self._wal = f"{self.path}-wal"
-        self._pool = Pool(self.path, timeout)
-        self._checkpoint_at = WAL_BYTES
+        self._pool = Pool(self.file, timeout, readonly)
+        self._wal = Wal(self._pool)
         self._turn_began = self._last_write_ended = 0.0
+        # A store that is never closed is tidied as well, when it is dropped or the program ends.
+        self._close = weakref.finalize(self, self._wal.close_reader if readonly else self._wal.close_writer)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy opens the same file anew, and never makes an empty store in its place."""
+        self.require_open()
+        return FileDatabase, (self.file, self.timeout, self.readonly, False)
 
     def acquire(self) -> Sql:
         return self._pool.acquire()
@@ -47,36 +55,29 @@ class FileDatabase(Database):
 
     def close(self) -> None:
         super().close()
-        self._pool.close()
+        self._close()
 
     def prepare_new(self) -> None:
         with self.outside_transaction("create a store") as sql:
             with suppress(PermissionError):  # Whoever made the empty file for us chose its readers.
-                self.path.chmod(0o600)
+                os.chmod(self.file, 0o600)
             sql.run(f"PRAGMA page_size = {_PAGE_BYTES}")
             sql.run("PRAGMA journal_mode = WAL")
 
     def shrink(self) -> None:
-        super().shrink()
         with self.outside_transaction("optimize") as sql:
-            self._empty_wal(sql)
+            erase_deleted(sql)
+            self._wal.empty(sql, self.timeout)
 
     @contextmanager
     def _transaction(self, sql: Sql, is_setup: bool) -> Iterator[None]:
         self._let_others_write()
-        wal_size = self._wal_size()
-        if wal_size <= WAL_BYTES:
-            self._checkpoint_at = WAL_BYTES
-        elif wal_size > self._checkpoint_at:
-            self._checkpoint(sql, _READER_WAIT_SECONDS)
-            self._checkpoint_at = wal_size + WAL_BYTES // 4  # In case a long reader keeps the WAL in use.
         try:
+            wal_size = self._wal.before_write(sql)
             with transaction(sql):
                 yield
-            # A large write pays for its own checkpoint. It is committed by now, whatever comes of that.
-            if self._wal_size() > wal_size + 4 * WAL_BYTES:
-                with suppress(StoreError):
-                    self._checkpoint(sql, _READER_WAIT_SECONDS)
+                self._pool.require_in_place()
+            self._wal.after_commit(sql, wal_size)
         finally:
             self._last_write_ended = time.monotonic()
 
@@ -89,58 +90,11 @@ class FileDatabase(Database):
             time.sleep(_GAP_SECONDS)
             self._turn_began = time.monotonic()
 
-    def _checkpoint(self, sql: Sql, patience: float) -> None:
-        """Copy the WAL into the file, so that the next commit starts it afresh.
 
-        Writers are locked out meanwhile: before SQLite 3.51.3, a checkpoint beside a commit could lose it.
-        """
-        helper = self._pool.acquire(is_second=True)
-        try:
-            sql.run("BEGIN IMMEDIATE")
-            deadline = time.monotonic() + patience
-            while time.monotonic() < deadline:
-                [(is_blocked, frames, copied)] = helper.run("PRAGMA wal_checkpoint(PASSIVE)")
-                if not is_blocked and frames == copied:
-                    break
-                time.sleep(POLL_SECONDS)
-            if self._checkpoint_at > WAL_BYTES:
-                # The last checkpoint did not help: readers that began before it ended were still in the WAL.
-                time.sleep(max(0, deadline - time.monotonic()))
-        finally:
-            roll_back(sql)
-            self._pool.release(helper)
-
-    def _empty_wal(self, sql: Sql) -> None:
-        """Cut the WAL down to one fresh page, so that no old frame outlives what it held."""
-        deadline = time.monotonic() + self.timeout
-        sql.run("PRAGMA journal_size_limit = 0")
-        try:
-            while True:
-                self._checkpoint(sql, _READER_WAIT_SECONDS)
-                with transaction(sql):
-                    [(same,)] = sql.run("PRAGMA application_id")
-                    sql.run(f"PRAGMA application_id = {same}")
-                [(page_size,)] = sql.run("PRAGMA page_size")
-                if self._wal_size() < 2 * page_size:
-                    return
-                if time.monotonic() > deadline:
-                    raise StoreBusyError(
-                        "a reader keeps removed text in the WAL; optimize again when it ends"
-                    )
-        finally:
-            sql.run(f"PRAGMA journal_size_limit = {WAL_BYTES}")
-
-    def _wal_size(self) -> int:
-        try:
-            return os.stat(self._wal).st_size
-        except FileNotFoundError:
-            return 0
-
-
-def _require_database_file(path: Path) -> None:
+def _require_database_file(path: str) -> None:
     """SQLite would hang on a pipe, and take a file of one byte for an empty database."""
     try:
-        status = path.stat()
+        status = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
         raise NotAStoreError(
             f"there is no store at {path}; check the path, or add a document to make one"
@@ -151,7 +105,7 @@ def _require_database_file(path: Path) -> None:
         raise NotAStoreError(f"{path} is not a store; check the path")
 
 
-def create_private(path: Path) -> None:
+def create_private(path: str) -> None:
     """Make an empty file that only its owner can read, unless the path is taken."""
     try:
         with _creating, suppress(FileExistsError):

@@ -5,7 +5,6 @@ what SQLite takes to run it.
 """
 
 import json
-import random
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -16,16 +15,9 @@ from typing import Any, NoReturn, cast
 from sqlalchemy import BindParameter, ClauseElement, Table, bindparam, func, insert
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
-from sqlalchemy.exc import DBAPIError
 
-from tfidf_store.errors import (
-    CorruptStoreError,
-    NotAStoreError,
-    ReadOnlyError,
-    StorageError,
-    StoreBusyError,
-    StoreError,
-)
+from tfidf_store.database import interrupts
+from tfidf_store.database.failures import DRIVER_ERRORS, error_code, inherited_transaction, translated
 
 Row = tuple[Any, ...]
 Cursor = sqlite3.Cursor
@@ -34,7 +26,10 @@ DIALECT = sqlite.dialect(paramstyle="named")
 POLL_SECONDS = 0.001
 _ROWS_PER_INSERT = 500
 _MOST_BOUND = 16
-_SIGNS_OF_DAMAGE = ("no such column", "malformed JSON", "integer overflow", "unsupported file format")
+
+# Fresh memory costs more than reading a page from the system's cache again, so only bulk work gets much.
+SMALL_CACHE_PAGES = 128
+_LARGE_CACHE_KIB = 32 << 10
 
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
@@ -69,6 +64,7 @@ class Sql:
         self._timeout = timeout
         self._is_borrowed = is_borrowed
         self._cursor = self.cursor()
+        self._interruptions = [] if is_borrowed else interrupts.listen(driver)
 
     def rows(self, statement: Statement, **values: Any) -> list[Row]:
         """Run a statement and return its rows."""
@@ -84,20 +80,20 @@ class Sql:
         return self.rows(statement, listed=to_json(values))
 
     def run(self, text: str, values: Mapping[str, Any] | Sequence[Any] = ()) -> list[Row]:
-        """Run SQL, waiting up to the timeout for a lock.
+        """Run SQL, waiting up to the timeout for a lock."""
+        try:
+            return self._cursor.execute(text, values).fetchall()
+        except DRIVER_ERRORS as error:
+            self._raise_unless_busy(error)
+        return self._retry(lambda: self._cursor.execute(text, values).fetchall())
 
-        We poll where SQLite would back off: a waiter then catches the short gaps between another's
-        transactions, and Ctrl-C is heard.
-        """
-        deadline = None
-        while True:
-            try:
-                return self._cursor.execute(text, values).fetchall()
-            except (sqlite3.Error, UnicodeDecodeError) as error:
-                deadline = deadline or time.monotonic() + self._timeout
-                if not self._is_worth_waiting(error) or time.monotonic() >= deadline:
-                    raise translated(error) from error
-            time.sleep(random.uniform(POLL_SECONDS / 2, POLL_SECONDS))
+    def run_long(self, text: str, values: Sequence[Any] = ()) -> list[Row]:
+        """Run a vacuum, checkpoint or integrity check, which `run` could not stop at Ctrl-C."""
+        if self._is_borrowed:
+            return self.run(text, values)
+        return self._retry(
+            lambda: interrupts.in_worker(self.driver, lambda: self._cursor.execute(text, values).fetchall())
+        )
 
     def cursor(self) -> sqlite3.Cursor:
         """Return a cursor for `pin`, which the caller must close."""
@@ -117,6 +113,8 @@ class Sql:
             try:
                 return cursor.execute(statement.text).fetchone()[0]
             except sqlite3.Error:
+                if self._interruptions:
+                    raise self._interruptions.pop() from None
                 self.rows(statement)  # It waits for a lock, or raises our error.
 
     def insert(self, table: Table, **columns: Sequence[Any]) -> None:
@@ -141,19 +139,27 @@ class Sql:
         self.run(_insert_text(table, None, 1), row)
 
     @contextmanager
-    def reading_once(self) -> Iterator[None]:
-        """Surround a long read of pages that will not be wanted again. Fresh memory for them would cost more
-        than reading them does, so SQLite is made to reuse a little.
-        """
+    def large_cache(self) -> Iterator[None]:
+        """Surround bulk work, which returns to many pages. An app's connection keeps its own setting."""
         if self._is_borrowed:
             yield
             return
-        [(pages,)] = self.run("PRAGMA cache_size")
+        [(usual,)] = self.run("PRAGMA cache_size")
         try:
-            self.run("PRAGMA cache_size = 100")
+            self.run(f"PRAGMA cache_size = -{_LARGE_CACHE_KIB}")
             yield
         finally:
-            self.run(f"PRAGMA cache_size = {pages}")
+            self.run(f"PRAGMA cache_size = {usual}")
+
+    @contextmanager
+    def without_waiting(self) -> Iterator[None]:
+        """Surround work that is not worth waiting for a lock."""
+        usual = self._timeout
+        try:
+            self._timeout = 0
+            yield
+        finally:
+            self._timeout = usual
 
     def disown(self) -> None:
         """Put a connection that a fork copied mid-transaction out of reach, and never let it be closed.
@@ -166,10 +172,30 @@ class Sql:
         self.driver = cast(sqlite3.Connection, _Disowned())
         self._cursor = cast(sqlite3.Cursor, _Disowned())
 
-    def _is_worth_waiting(self, error: Exception) -> bool:
+    def _retry(self, attempt: Callable[[], list[Row]]) -> list[Row]:
+        """We poll where SQLite would back off: a waiter then catches the short gaps between another's
+        transactions, and Ctrl-C is heard.
+        """
+        deadline = time.monotonic() + self._timeout
+        while True:
+            try:
+                return attempt()
+            except DRIVER_ERRORS as error:
+                self._raise_unless_busy(error)
+                if time.monotonic() >= deadline:
+                    raise translated(error) from error
+            jitter = time.perf_counter_ns() % 997 / 997  # Keeps waiters out of step.
+            self._sleep(POLL_SECONDS * (1 + jitter) / 2)
+
+    def _sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    def _raise_unless_busy(self, error: Exception) -> None:
+        if self._interruptions:
+            raise self._interruptions.pop() from None
         # An app's open transaction may hold the very lock that the other side is waiting for.
-        is_busy = _code(error) == sqlite3.SQLITE_BUSY
-        return is_busy and not (self._is_borrowed and self.driver.in_transaction)
+        if error_code(error) != sqlite3.SQLITE_BUSY or (self._is_borrowed and self.driver.in_transaction):
+            raise translated(error) from error
 
 
 class _Disowned:
@@ -184,13 +210,6 @@ class _Disowned:
 
     def close(self) -> None:
         pass
-
-
-def inherited_transaction() -> StorageError:
-    return StorageError(
-        "this process was forked in the middle of a transaction on the store and cannot use it; "
-        "fork between transactions, or use the 'spawn' start method"
-    )
 
 
 def column_of(rows: Iterable[Row]) -> list[Any]:
@@ -220,48 +239,3 @@ def _insert_text(table: Table, names: tuple[str, ...] | None, row_count: int) ->
     )
     assert list(names) == [name for name in table.columns.keys() if name in names]  # noqa: SIM118
     return one_row + f", {one_row.partition(' VALUES ')[2]}" * (row_count - 1)
-
-
-def _code(error: Exception) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-@contextmanager
-def translating() -> Iterator[None]:
-    """Surround work that goes through SQLAlchemy's engine."""
-    try:
-        yield
-    except DBAPIError as error:
-        raise translated(error.orig if isinstance(error.orig, Exception) else error) from error
-
-
-def translated(error: Exception) -> StoreError:
-    """Return our error for one of the driver's. It never quotes a document."""
-    said = " ".join(str(error).split()).rstrip(".")
-    match _code(error):
-        case sqlite3.SQLITE_BUSY if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY_SNAPSHOT:
-            return StoreBusyError(
-                "another writer has committed since the app's transaction first read; "
-                "roll back and try again, or begin with BEGIN IMMEDIATE"
-            )
-        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-            return StoreBusyError("another writer holds the store; try again, or raise the timeout")
-        case sqlite3.SQLITE_FULL:
-            return StorageError("the disk is full, which undoes the transaction; free space and start again")
-        case sqlite3.SQLITE_READONLY:
-            return ReadOnlyError("the store's file or folder is read-only; check its permissions")
-        case sqlite3.SQLITE_CANTOPEN:
-            return StorageError("the store's file cannot be opened; check its path and permissions")
-        case sqlite3.SQLITE_NOTADB:
-            return NotAStoreError("the file is not a store, nor any SQLite database; check the path")
-        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_CONSTRAINT | sqlite3.SQLITE_MISMATCH:
-            return CorruptStoreError(said)
-    if isinstance(error, UnicodeDecodeError) or said.startswith("Could not decode"):
-        return CorruptStoreError("stored text is not UTF-8")
-    if said.startswith(_SIGNS_OF_DAMAGE):
-        return CorruptStoreError(said)
-    if said.startswith("no such table"):
-        return NotAStoreError(f"the store's tables were dropped or rolled back ({said}); open it again")
-    if isinstance(error, sqlite3.ProgrammingError):
-        return StorageError(f"the connection cannot be used ({said}); pass one that is open in this thread")
-    return StorageError(f"SQLite failed: {said}; check the file, its folder and the disk")

@@ -5,7 +5,6 @@ Only the correction is costly, and it is never above 1 / floor.
 """
 
 from abc import ABC, abstractmethod
-from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -144,9 +143,8 @@ class CosineScorer(Scorer):
         index = self.index
         is_saved = self.ranking == index.settings.cosine
         if self.version < 0 or (is_saved and self.version < index.snapshot.settled):
-            with index.sql.reading_once() if self.version < 0 else nullcontext():
-                self.norms = Norms(index, self.ranking)
-                self.norms.follow(READING_TOLERANCE)
+            self.norms = Norms(index, self.ranking)
+            self.norms.follow(READING_TOLERANCE)
             changed = None
         else:
             changed = self.norms.follow(READING_TOLERANCE)

@@ -118,8 +118,7 @@ class Reading:
                     return searcher
             searcher = shared.searcher = None  # The old caches go before the new ones come.
             shared.lock.was_broken = False
-            with sql.reading_once():
-                shared.searcher = Searcher(Index(sql))
+            shared.searcher = Searcher(Index(sql))
             return shared.searcher
         except BaseException as error:
             self.__exit__(type(error), error, None)

@@ -17,7 +17,8 @@ from sqlalchemy.pool import StaticPool
 
 from tfidf_store.database import forks
 from tfidf_store.database.database import Database
-from tfidf_store.database.sql import Sql, translating
+from tfidf_store.database.failures import translating
+from tfidf_store.database.sql import Sql
 from tfidf_store.errors import StorageError, StoreError, StoreVersionError
 from tfidf_store.tables import opening, schema, settings
 

@@ -1,46 +1,22 @@
 """Finding a store in a database: creating it, upgrading it, or saying why it cannot be used."""
 
-import os
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 
 from sqlalchemy import LargeBinary, cast, column, select, table
 from sqlalchemy.schema import CreateIndex, CreateTable
 
-from tfidf_store.database.borrowed import AppConnection, BorrowedDatabase
-from tfidf_store.database.database import Database, MemoryDatabase
-from tfidf_store.database.own_file import FileDatabase
+from tfidf_store.database.database import Database
 from tfidf_store.database.sql import DIALECT, Sql, Statement, column_of
 from tfidf_store.errors import (
     CorruptStoreError,
-    InvalidInputError,
     NotAStoreError,
     StoreVersionError,
 )
 from tfidf_store.tables import schema
 
-Target = str | os.PathLike[str] | AppConnection
-
 _TABLE_NAMES = Statement(lambda: select(table("sqlite_master", column("name"))))
 _DEFINITIONS = Statement(lambda: select(cast(column("sql"), LargeBinary)).select_from(table("sqlite_master")))
 _REVISION = Statement(lambda: select(table(schema.VERSION_TABLE, column("version_num"))))
-
-
-def connect(target: Target, timeout: float, readonly: bool) -> Database:
-    """Return the database that a path, ":memory:" or an app's connection stands for."""
-    if not isinstance(target, str | os.PathLike):
-        return BorrowedDatabase(target, timeout, readonly)
-    if os.fsdecode(target) == ":memory:":
-        return MemoryDatabase(timeout, readonly)
-    return FileDatabase(checked_path(target), timeout, readonly)
-
-
-def checked_path(path: str | os.PathLike[str]) -> Path:
-    with suppress(TypeError, UnicodeEncodeError):
-        if (name := os.fsencode(path)) and b"\0" not in name:
-            return Path(os.path.expanduser(os.fsdecode(name)))
-    raise InvalidInputError(f"{path!r} is not a path; name a file")
 
 
 def revision(sql: Sql) -> str | None:
@@ -55,7 +31,7 @@ def revision(sql: Sql) -> str | None:
 
 def open_or_create(database: Database, start: Callable[[Sql], None]) -> None:
     """Make sure that the database holds a store in this release's format. `start` fills a new one."""
-    name = database.path or "the database"
+    name = database.file or "the database"
     with database.reading() as sql:
         found = revision(sql)
         is_foreign = found is None and not database.is_borrowed and bool(sql.rows(_TABLE_NAMES))
@@ -96,7 +72,7 @@ def sqlite_problems(sql: Sql) -> list[str]:
         if [column[1] for column in sql.run(f"PRAGMA table_info({name})")] != each.columns.keys():
             problems.append(f"the table {name} is missing or altered")
         else:
-            found = column_of(sql.run(f"PRAGMA integrity_check({name})"))
+            found = column_of(sql.run_long(f"PRAGMA integrity_check({name})"))
             problems += [f"SQLite reports: {' '.join(line.split())}" for line in found if line != "ok"]
     return problems
 

@@ -1,0 +1,161 @@
+"""Keeps a file's write-ahead log short, and its commits safe when the store closes."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from tfidf_store.database.database import roll_back, transaction
+from tfidf_store.database.pool import WAL_BYTES, Pool, can_write, status_of, version_of
+from tfidf_store.database.sql import POLL_SECONDS, Sql
+from tfidf_store.errors import StorageError, StoreBusyError, StoreError
+
+_READER_WAIT_SECONDS = 0.05
+_LARGE_BYTES = 4 * WAL_BYTES
+
+
+class Wal:
+    """The `-wal` file beside a pool's database. With a rollback journal there is none, and little to do."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._file = f"{pool.file}-wal"
+        self._checkpoint_at = WAL_BYTES
+        self._after_our_commit: os.stat_result | None = None
+
+    def before_write(self, sql: Sql) -> int:
+        """Checkpoint if it is due, and return the WAL's size as last seen."""
+        if (last := self._after_our_commit) and last.st_size <= WAL_BYTES:
+            self._checkpoint_at = WAL_BYTES
+            return last.st_size
+        size = self._size()
+        if size > self._checkpoint_at:
+            self._checkpoint(sql, _READER_WAIT_SECONDS)
+            self._checkpoint_at = size + WAL_BYTES // 4  # In case a long reader keeps the WAL in use.
+        return size
+
+    def after_commit(self, sql: Sql, size_before: int) -> None:
+        """A large write pays for its own checkpoint. It is committed by now, whatever comes of that."""
+        status = self._after_our_commit = status_of(self._file)
+        if status and status.st_size > size_before + _LARGE_BYTES:
+            with suppress(StoreError), sql.without_waiting():
+                self._checkpoint(sql, _READER_WAIT_SECONDS)
+
+    def empty(self, sql: Sql, timeout: float) -> None:
+        """Cut the WAL down to one page that changes nothing, so that no old frame outlives what it held."""
+        deadline = time.monotonic() + timeout
+        sql.run("PRAGMA journal_size_limit = 0")
+        try:
+            while True:
+                self._checkpoint(sql, _READER_WAIT_SECONDS)
+                with transaction(sql):
+                    [(same,)] = sql.run("PRAGMA application_id")
+                    sql.run(f"PRAGMA application_id = {same}")
+                self._after_our_commit = status_of(self._file)
+                if self._is_empty(sql):
+                    return
+                if time.monotonic() > deadline:
+                    raise StoreBusyError(
+                        "a reader keeps removed text in the WAL; optimize again when it ends"
+                    )
+        finally:
+            sql.run(f"PRAGMA journal_size_limit = {WAL_BYTES}")
+
+    def close_writer(self) -> None:
+        """Close the pool, and leave our commits in the file itself."""
+        was_connected = self._pool.is_connected
+        with self._pool.closing() as sql:
+            if was_connected and self._pool.has_moved():
+                self._follow_move(sql)
+                return
+        # SQLite has removed the WAL, unless others have the file open. They may be unable to checkpoint.
+        if sql and self._after_our_commit and self._size():
+            with suppress(StoreError), self._reopened() as sql:
+                self.empty(sql, timeout=0)
+
+    def close_reader(self) -> None:
+        """Close the pool, and remove the side files if they hold nothing. A read-only connection cannot."""
+        is_empty = False
+        with self._pool.closing() as sql, suppress(StoreError):
+            is_empty = sql is not None and not self._pool.has_moved() and self._is_empty(sql)
+        if is_empty and os.path.exists(self._file) and can_write(self._pool.file):
+            with suppress(StoreError), self._reopened():
+                pass
+
+    def _follow_move(self, sql: Sql | None) -> None:
+        """Copy the WAL into a file that has left its name, if nobody can have used either of them since."""
+        seen = self._pool.last_seen
+        if not seen or not self._size():
+            return  # The WAL is empty, or went with its folder.
+        now = _status_of_open_file(seen)
+        if (
+            sql
+            and version_of(now) == version_of(seen)
+            and (
+                not os.path.exists(self._pool.file)
+                or version_of(status_of(self._file)) == version_of(self._after_our_commit)
+            )
+        ):
+            with suppress(StoreError), sql.without_waiting():
+                sql.run("PRAGMA locking_mode = EXCLUSIVE")  # Fails below if it is open under any name.
+                sql.run("BEGIN IMMEDIATE")
+                sql.run("COMMIT")
+                if sql.run("PRAGMA wal_checkpoint(TRUNCATE)") == [(0, 0, 0)]:
+                    return
+        if not now or now.st_nlink:
+            raise StorageError(
+                f"{self._pool.file} was moved while the store was open, and its latest commits are in "
+                f"{self._file}; move it back before anything else writes to it"
+            )
+
+    def _checkpoint(self, sql: Sql, patience: float) -> None:
+        """Copy the WAL into the file, so that the next commit starts it afresh.
+
+        Writers are locked out meanwhile: before SQLite 3.51.3, a checkpoint beside a commit could lose it.
+        """
+        helper = self._pool.acquire()
+        run = helper.run_long if self._size() > _LARGE_BYTES else helper.run
+        try:
+            sql.run("BEGIN IMMEDIATE")
+            deadline = time.monotonic() + patience
+            while True:
+                [(is_blocked, frames, copied)] = run("PRAGMA wal_checkpoint(PASSIVE)")
+                if (not is_blocked and frames == copied) or time.monotonic() > deadline:
+                    break
+                time.sleep(POLL_SECONDS)
+            self._pool.has_moved()  # Notes the file's new state.
+            if self._checkpoint_at > WAL_BYTES:
+                # The last checkpoint did not help: readers that began before it ended were still in the WAL.
+                time.sleep(max(0, deadline - time.monotonic()))
+        finally:
+            roll_back(sql)
+            self._pool.release(helper)
+
+    @contextmanager
+    def _reopened(self) -> Iterator[Sql]:
+        """Connect once more, for writing, and with no patience for locks."""
+        pool = Pool(self._pool.file, timeout=0, readonly=False)
+        sql = pool.acquire()
+        with pool.closing():
+            try:
+                yield sql
+            finally:
+                pool.release(sql)
+
+    def _is_empty(self, sql: Sql) -> bool:
+        """Whether the WAL is as `empty` leaves it, or shorter."""
+        [(page_size,)] = sql.run("PRAGMA page_size")
+        return bool(self._size() < 2 * page_size)
+
+    def _size(self) -> int:
+        status = status_of(self._file)
+        return status.st_size if status else 0
+
+
+def _status_of_open_file(seen: os.stat_result) -> os.stat_result | None:
+    """Find a file by SQLite's descriptor, wherever it is now. Closing one of our own would drop its locks."""
+    with suppress(OSError):
+        for descriptor in os.listdir("/dev/fd"):
+            if (status := status_of(int(descriptor))) and os.path.samestat(status, seen):
+                return status
+    return None
