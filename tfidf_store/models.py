@@ -26,7 +26,7 @@ class Document:
     """A text and what is known about it.
 
     `line` and `page` say where the text begins in its source. A text that has a `page` separates its
-    pages with form feeds.
+    pages with form feeds. A chunk is a part of the text whose id is its `source`, and is replaced with it.
     """
 
     text: str
@@ -37,6 +37,7 @@ class Document:
     source: str | None = None
     line: int | None = field(default=None, compare=False)
     page: int | None = field(default=None, compare=False)
+    is_chunk: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.metadata is None:
@@ -52,9 +53,20 @@ def whole_number(name: str, value: object, least: int = 0, most: float = math.in
 
 def real_number(name: str, value: object, least: float = -math.inf, most: float = math.inf) -> float:
     """Return an argument that must be a finite number within limits."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
-        raise InvalidInputError(f"{name} must be a number, not {value!r}")
+    if isinstance(value, bool) or not isinstance(value, Real) or not _is_finite(value):
+        raise InvalidInputError(f"{name} must be a number, not {_shown(value)}")
     return _within(name, float(value), least, most)
+
+
+def _is_finite(value: Real) -> bool:
+    try:
+        return math.isfinite(value)
+    except OverflowError:  # An integer too large for a float.
+        return False
+
+
+def _shown(value: object) -> str:
+    return "one so large" if type(value) is int else f"{value!r:.80}"
 
 
 def _within(name: str, value: float, least: float, most: float) -> float:

@@ -3,7 +3,7 @@
 import copy
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import IO, TYPE_CHECKING, Any, Self
 
 from tfidf_store import validation
@@ -14,17 +14,19 @@ from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
 from tfidf_store.index.reading import in_batches
 from tfidf_store.index.settings import read_settings
 from tfidf_store.index.writer import Memory, Writer, start_index, writing
-from tfidf_store.ingest.places import AnyPath, Places, real_path
-from tfidf_store.ingest.removal import Names
+from tfidf_store.ingest import home, removal
+from tfidf_store.ingest.paths import AnyPath, real_path
+from tfidf_store.ingest.removal import ByIds, ByPaths, Choice
 from tfidf_store.models import Document, Metadata, Progress, Where, real_number, whole_number
 from tfidf_store.query.filters import field_name, parse_filter
 from tfidf_store.scoring.rankings import Ranking, TfIdf, ranking_from
 from tfidf_store.search import searching, similarity, statistics
 from tfidf_store.search.hits import Hit
-from tfidf_store.search.searcher import RankingChoice, Reading, SharedSearcher
+from tfidf_store.search.searcher import RankingChoice, Reading, Searcher, SharedSearcher
 from tfidf_store.search.searching import Matching, Page
 from tfidf_store.search.statistics import Stats
-from tfidf_store.tables import documents, opening
+from tfidf_store.tables import documents, opening, origins, ownership
+from tfidf_store.tables.documents import Batch
 
 if TYPE_CHECKING:
     from tfidf_store.ingest.report import Report
@@ -76,27 +78,25 @@ class Store:
         chunk: int | None = None,
     ) -> str:
         """Add a document, or replace the one with this id, and return the id. `chunk` splits it, in words."""
-        document = Document(text, id=validation.fresh_id() if id is None else id, title=title)
+        document = Document(text, id=id, title=title)
         document.metadata = {} if metadata is None else metadata
-        parts = [document]
+        batch = Batch.empty()
+        validation.append(batch, document)
+        [document.id], batches = batch.ids, [batch]
         if chunk is not None:
             from tfidf_store.ingest.chunks import chunks
 
-            validation.check(document)
-            parts = chunks(document, chunk)
-        batches = list(validation.batches(parts))
-        assert document.id is not None
+            batches = list(validation.batches(chunks(document, chunk)))
         with self._writing() as writer:
             if chunk is not None:
-                writer.make_room_for_chunks(document.id, batches)
-            for batch in batches:
-                writer.add(batch)
-        return document.id
+                writer.remove(ownership.replaced_by(writer.sql, batch, batch.ids))
+            for each in batches:
+                writer.add(each)
+        return batch.ids[0]
 
     def add_many(self, documents: Iterable[Document | str], *, progress: Progress | None = None) -> int:
         """Add documents, all or none, and return how many."""
-        if isinstance(documents, str | Document) or not isinstance(documents, Iterable):
-            raise InvalidInputError("add_many takes an iterable of documents; use add for a single one")
+        validation.check_many(documents)
         done, total = 0, len(documents) if isinstance(documents, list | tuple) else None
         with self._writing() as writer:
             for batch in validation.batches(documents):
@@ -110,28 +110,21 @@ class Store:
         """Replace a document's metadata, or that of all the chunks of a source, without reindexing."""
         encoded = validation.encode_metadata(metadata)
         with self._writing() as writer:
-            numbers = documents.named(writer.sql, [id])
+            numbers = ownership.named(writer.sql, [id])
             if not numbers:
                 raise DocumentNotFoundError(id)
-            for number in numbers:
+            for number, source in zip(
+                numbers, documents.field_values(writer.sql, "source", numbers), strict=True
+            ):
                 writer.set_metadata(number, encoded)
+                origins.note_set_metadata(writer.sql, number, source)
 
     def remove(self, *ids: str, where: Where | None = None, dry_run: bool = False) -> int:
-        """Remove the documents that these ids, sources or folders name and that pass the filter.
+        """Remove the documents that have these ids and pass the filter, and return how many.
 
-        Returns how many.
+        An id that names no document may name an imported file or a source, but never a folder.
         """
-        names = Names(ids, self._places)
-        condition = None if where is None else parse_filter(where, allow_empty=False)
-        if dry_run:
-            return len(self.ids(*ids, where=where)) if ids or where else 0
-        with self._writing() as writer:
-            numbers = names.documents(writer.sql)
-            if condition is not None:
-                with self._reading() as searcher:
-                    numbers = searcher.filters.passing_documents(condition, numbers if ids else None)
-            names.remove(writer, numbers, is_all=condition is None)
-        return len(numbers)
+        return self._remove(ByIds(ids) if ids or where is None else None, where, dry_run)
 
     @contextmanager
     def transaction(self) -> Iterator[Self]:
@@ -150,18 +143,19 @@ class Store:
     def add_files(
         self,
         *paths: AnyPath,
-        include: Iterable[str] = (),
-        exclude: Iterable[str] = (),
+        include: Iterable[str] | None = None,
+        exclude: Iterable[str] | None = None,
         metadata: Metadata | None = None,
         chunk: int | None = None,
         encoding: str | None = None,
+        reset: bool = False,
         progress: Progress | None = None,
     ) -> "Report":
-        """Add files, and the files under folders. A folder's options are saved for `sync`."""
-        from tfidf_store.ingest.folders import add_files
+        """Add files, and the files under folders. Options are saved, and stay until replaced or `reset`."""
         from tfidf_store.ingest.options import Options
+        from tfidf_store.ingest.syncing import add_files
 
-        given = Options.checked(include, exclude, metadata, chunk, encoding)
+        given = Options.checked(include, exclude, metadata, chunk, encoding, reset)
         return add_files(self._database, paths, given, progress)
 
     def sync(
@@ -173,16 +167,25 @@ class Store:
         metadata: Metadata | None = None,
         chunk: int | None = None,
         encoding: str | None = None,
+        reset: bool = False,
         force: bool = False,
         dry_run: bool = False,
         progress: Progress | None = None,
     ) -> "Report":
         """Make the store mirror a folder. An option that is None stays as the folder was added with."""
-        from tfidf_store.ingest.folders import sync
         from tfidf_store.ingest.options import Options
+        from tfidf_store.ingest.syncing import sync
 
-        given = Options.checked(include, exclude, metadata, chunk, encoding)
+        given = Options.checked(include, exclude, metadata, chunk, encoding, reset)
         return sync(self._database, folder, given, force, dry_run, progress)
+
+    def remove_files(self, *paths: AnyPath, where: Where | None = None, dry_run: bool = False) -> int:
+        """Remove what was read or imported from these files and folders, and return how many documents."""
+        return self._remove(ByPaths(paths, self._database.file), where, dry_run)
+
+    def ids_from(self, *paths: AnyPath, where: Where | None = None) -> list[str]:
+        """Return the ids of the documents that were read or imported from these files and folders."""
+        return self._ids(ByPaths(paths, self._database.file), where)
 
     def import_records(
         self,
@@ -208,31 +211,24 @@ class Store:
         return import_records(self._database, source, Fields(id, text, title), given, replace, progress)
 
     def export(self, target: AnyPath | IO[str], *, where: Where | None = None) -> int:
-        """Write the documents that pass the filter as JSON Lines, oldest first, and return how many."""
+        """Write the documents that pass the filter as JSON Lines, from one snapshot. Return how many."""
         from tfidf_store.ingest.exporting import export
 
-        return export(self.documents(where), target, self._places)
+        with self._reading_at_length() as searcher:
+            sql, batches = searcher.index.sql, _numbers_in_batches(searcher, where)
+            rows = (row for numbers in batches for row in documents.rows(sql, numbers))
+            return export(map(documents.as_document, rows), target, self._database.file)
 
     def file_id(self, path: AnyPath) -> str:
         """Return the id that a file or folder has in this store, whether or not it exists."""
-        return self._places.id_of(real_path(path))
+        with self._database.reading() as sql:
+            return home.paths_of(sql, self._database.file).id_of(real_path(path))
 
     # Documents
 
     def ids(self, *names: str, where: Where | None = None) -> list[str]:
-        """Return the ids of the documents that `remove` would take, or with no names of all that pass."""
-        named = Names(names, self._places)
-        if where is None:
-            with self._database.reading() as sql:
-                return documents.field_values(
-                    sql, "id", named.documents(sql) if names else documents.all_numbers(sql)
-                )
-        with self._reading() as searcher:
-            sql = searcher.index.sql
-            numbers = searcher.filters.passing_documents(
-                parse_filter(where), named.documents(sql) if names else None
-            )
-            return documents.field_values(sql, "id", numbers)
+        """Return the ids of the documents that pass the filter. Names narrow them as they do for `remove`."""
+        return self._ids(ByIds(names) if names else None, where)
 
     def get(self, id: str) -> Document:
         """Return a document exactly as it was stored."""
@@ -245,12 +241,11 @@ class Store:
     def documents(self, where: Where | None = None) -> Iterator[Document]:
         """Go through the documents that pass the filter now, oldest first. The store may change meanwhile."""
         with self._reading() as searcher:
-            index, slots = searcher.index, searching.matches(searcher, None, Matching(where))
             batches = [
-                documents.listed_ids(index.sql, index.documents[part].tolist())
-                for part in in_batches(index, slots)
+                documents.field_values(searcher.index.sql, "whole", numbers)
+                for numbers in _numbers_in_batches(searcher, where)
             ]
-        return (document for listed in batches for document in self._with_ids(listed))
+        return self._current(batches, copy.deepcopy(where))
 
     def __len__(self) -> int:
         with self._reading() as searcher:
@@ -484,7 +479,13 @@ class Store:
         """Write a consistent copy to a new file, while others go on writing."""
         from tfidf_store.database.backup import back_up
 
-        back_up(self._database, checked_path(path))
+        target = checked_path(path)
+        with self._database.reading() as sql:
+            paths = home.paths_of(sql, self._database.file) if origins.are_any(sql) else None
+        back_up(self._database, target)
+        if paths:  # The copy's files stay where the original's are.
+            with closing(connect(target, self._database.timeout, False)) as backup, backup.writing() as sql:
+                home.save(sql, paths, target)
 
     def close(self) -> None:
         """Close our connections. An app's own stays open."""
@@ -498,11 +499,7 @@ class Store:
         self.close()
 
     def __repr__(self) -> str:
-        return f"Store({str(self._database.path or ':memory:')!r})"
-
-    @property
-    def _places(self) -> Places:
-        return Places(self._database.path)
+        return f"Store({str(self._database.file or ':memory:')!r})"
 
     def _reading(self) -> Reading:
         return Reading(self._database, self._shared)
@@ -516,9 +513,50 @@ class Store:
         with self._database.writing() as sql, writing(sql, self._memory) as writer:
             yield writer
 
-    def _with_ids(self, listed: str) -> list[Document]:
-        with self._database.reading() as sql:
-            return documents.with_ids(sql, listed)
+    def _ids(self, choice: Choice | None, where: Where | None) -> list[str]:
+        if where is None:
+            with self._database.reading() as sql:
+                numbers = choice.documents(sql) if choice else documents.all_numbers(sql)
+                return documents.field_values(sql, "id", numbers)
+        with self._reading() as searcher:
+            sql = searcher.index.sql
+            numbers = searcher.filters.passing_documents(
+                parse_filter(where), choice.documents(sql) if choice else None
+            )
+            return documents.field_values(sql, "id", numbers)
+
+    def _remove(self, choice: Choice | None, where: Where | None, dry_run: bool) -> int:
+        condition = None if where is None else parse_filter(where, allow_empty=False)
+        if dry_run:
+            return len(self._ids(choice, where))
+        with self._writing() as writer:
+            numbers = choice.documents(writer.sql) if choice else []
+            if condition is not None:
+                with self._reading() as searcher:
+                    numbers = searcher.filters.passing_documents(condition, numbers if choice else None)
+            removal.remove(writer, numbers, forgetting=choice if condition is None else None)
+        return len(numbers)
+
+    def _current(self, batches: list[list[str]], where: Where | None) -> Iterator[Document]:
+        """Yield texts as they are by now, whole or in chunks, if they still pass the filter."""
+        done: set[str] = set()
+        for ids in batches:
+            with self._reading() as searcher:
+                numbers = ownership.with_chunks(
+                    searcher.index.sql, [id for id in dict.fromkeys(ids) if id not in done]
+                )
+                if where is not None:
+                    passing = set(searcher.filters.passing_documents(parse_filter(where), sorted(numbers)))
+                    numbers = [number for number in numbers if number in passing]
+                rows = documents.rows(searcher.index.sql, numbers)
+            done.update(ids)
+            yield from map(documents.as_document, rows)
+
+
+def _numbers_in_batches(searcher: Searcher, where: Where | None) -> list[list[int]]:
+    """Return the documents that pass a filter, in batches that fit in memory."""
+    index, slots = searcher.index, searching.matches(searcher, None, Matching(where))
+    return [index.documents[part].tolist() for part in in_batches(index, slots)]
 
 
 def _checked_settings(

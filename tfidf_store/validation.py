@@ -25,6 +25,20 @@ def fresh_id() -> str:
     return os.urandom(16).hex()
 
 
+def check_many(items: object) -> None:
+    """Refuse what is not a collection of documents, though looping over it would give strings."""
+    if isinstance(items, str | Document) or not isinstance(items, Iterable):
+        raise InvalidInputError("add_many takes an iterable of documents; use add for a single one")
+    if isinstance(items, Mapping):
+        raise InvalidInputError(
+            "add_many would index only the keys of a mapping; pass Document(text, id=key) for each item"
+        )
+    if hasattr(items, "columns"):
+        raise InvalidInputError(
+            "add_many takes documents, not a table; pass Document(text, id=...) for each row"
+        )
+
+
 def batches(items: Iterable[Document | str]) -> Iterator[Batch]:
     """Check documents, and group them. Those without an id get a fresh one."""
     batch, characters = Batch.empty(), 0
@@ -52,7 +66,7 @@ def append(batch: Batch, item: Document | str) -> int:
     if id is None:
         id = fresh_id()
     elif not (type(id) is str and 0 < len(id) <= MAX_ID_CHARACTERS and id.isprintable()):
-        _check_name("id", id)
+        id = _checked_name("id", id)
     if not (type(text) is str and text.isascii() and len(text) <= MAX_DOCUMENT_CHARACTERS):
         _check_text("text", text, id)
     if title is not None:
@@ -60,11 +74,13 @@ def append(batch: Batch, item: Document | str) -> int:
     if source is not None and not (
         type(source) is str and 0 < len(source) <= MAX_ID_CHARACTERS and source.isprintable()
     ):
-        _check_name("source", source)
+        source = _checked_name("source", source)
     if not (line is None or (type(line) is int and 0 < line <= _MAX_PLACE)):
         line = whole_number("line", line, 1, _MAX_PLACE)
     if page is not None:
         page = whole_number("page", page, 1, _MAX_PLACE)
+    if item.is_chunk and id.rpartition("#")[0] != source:
+        raise InvalidInputError(f"the chunk {id!r} is not named after its source; set is_chunk=False")
     encoded = "" if item.metadata == {} else encode_metadata(item.metadata)
     batch.ids.append(id)
     batch.texts.append(text)
@@ -73,6 +89,8 @@ def append(batch: Batch, item: Document | str) -> int:
     batch.lines.append(line)
     batch.pages.append(page)
     batch.metadata.append(encoded)
+    batch.are_chunks.append(True if item.is_chunk else None)
+    batch.names.append(None)
     return len(text) + len(encoded) + (len(title) if title else 0)
 
 
@@ -121,7 +139,7 @@ def _too_much_metadata() -> InvalidInputError:
     )
 
 
-def _check_name(role: str, name: object) -> None:
+def _checked_name(role: str, name: object) -> str:
     if not isinstance(name, str):
         raise InvalidInputError(
             f"the {role} must be a string, not {type(name).__name__}; pass str({name!r:.40})"
@@ -132,6 +150,7 @@ def _check_name(role: str, name: object) -> None:
         )
     if not is_storable_name(name):
         raise InvalidInputError(f"the {role} {name!r} holds NUL or a lone surrogate; remove it")
+    return str.__str__(name)  # The value of an enum's member, which `str()` does not give.
 
 
 def _check_text(role: str, text: object, id: str) -> None:

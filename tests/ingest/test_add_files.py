@@ -146,7 +146,7 @@ def test_adding_again_replaces_every_chunk(store, write):
     assert len(store.search("one three five", per_source=1)) == 1
     assert store.add_files(write("a.txt", "Seven."), chunk=2).updated == 1
     assert store.ids() == ["a.txt#1"]
-    assert store.add_files(path).updated == 1
+    assert store.add_files(path, reset=True).updated == 1
     assert store.add_files(path) == Report(unchanged=1)
     assert store.ids() == ["a.txt"]
 

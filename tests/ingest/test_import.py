@@ -90,8 +90,8 @@ def test_an_id_that_another_source_owns(store, write, chunks, batching):
 def test_an_id_that_was_added_or_read(store, write):
     store.add("mine", id="1")
     store.add_files(write("a.txt", "apple"), chunk=1)
-    for id, owner in (("1", "a document that was added"), ("a.txt", "a.txt"), ("a.txt#1", "a.txt")):
-        with pytest.raises(InvalidInputError, match=f"belongs to {owner}"):
+    for id, owner in (("1", "a document that was added"), ("a.txt", "a.txt"), ("a.txt#1", "'a.txt")):
+        with pytest.raises(InvalidInputError, match=f"(belongs to|is a chunk of) {owner}"):
             store.import_records(io.BytesIO(lines({"id": id, "text": "theirs"})))
 
 

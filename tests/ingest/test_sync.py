@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.readers.test_files import PNG, pdf
-from tfidf_store import InvalidInputError, Report, Store, UnreadableFileError
+from tfidf_store import Report, Store, UnreadableFileError
 from tfidf_store.ingest import reading
 
 
@@ -109,7 +109,7 @@ def test_options_are_kept_until_others_are_given(store, notes, write):
     store.sync(notes, exclude=["a.*"], chunk=9)
     assert store.sync(notes) == Report(unchanged=2)
     assert store.ids(where={"k": 1}) == ["notes/d.txt#1", "notes/sub/c.txt#1"]
-    store.add_files(notes)
+    store.add_files(notes, reset=True)
     assert store.sync(notes) == Report(unchanged=4)
     assert store.get("notes/d.txt").metadata == {}
 
@@ -135,7 +135,7 @@ def test_a_replaced_document_is_never_touched(store, notes, write, reindex):
     assert (list(report.skipped), report.failed, report.changes) == (["notes/sub/c.txt"], {}, {})
     (notes / "sub/c.txt").unlink()
     assert store.sync(notes) == Report(unchanged=2)
-    assert store.remove("notes") == 2
+    assert store.remove_files(notes) == 2
     assert [document.text for document in store.documents()] == ["mine", "no such file"]
 
 
@@ -234,7 +234,7 @@ def test_a_file_follows_the_nearest_folder(store, notes, write, order):
     write("notes/sub/d.txt", "date")
     assert store.sync(notes).changes == {"notes/sub/d.txt": "added"}
     assert store.sync(notes / "sub") == Report(unchanged=2)
-    assert store.ids("notes/sub") == ["notes/sub/c.txt#1", "notes/sub/c.txt#2", "notes/sub/d.txt#1"]
+    assert store.ids_from(notes / "sub") == ["notes/sub/c.txt#1", "notes/sub/c.txt#2", "notes/sub/d.txt#1"]
     store.sync(notes, metadata={"k": 1})
     assert store.count(where={"k": 1}) == len(store) == 5
 
@@ -261,8 +261,7 @@ def test_a_subfolder_is_synced_as_a_part_of_its_folder(store, notes, write):
     for name in ("sub/secret.txt", "sub/d.txt", "e.txt", ".drafts/f.txt"):
         write(f"notes/{name}", "text")
     assert store.sync(notes / "sub").changes == {"notes/sub/d.txt": "added"}
-    with pytest.raises(InvalidInputError, match="follows the patterns"):
-        store.sync(notes / "sub", chunk=5)
+    assert store.sync(notes / "sub", chunk=5).updated == 2
     assert store.sync(notes / ".drafts").added == 1
     assert store.sync(notes).changes == {"notes/e.txt": "added"}
     assert store.count(where={"k": 1}) == 6
@@ -271,7 +270,7 @@ def test_a_subfolder_is_synced_as_a_part_of_its_folder(store, notes, write):
 def test_a_sibling_with_a_longer_name_is_left_alone(store, notes, write):
     store.add_files(notes, write("notes-old/a.txt", "x").parent, write("notes0/a.txt", "y").parent)
     assert store.sync(notes) == Report(unchanged=3)
-    assert store.remove("notes") == 3
+    assert store.remove_files(notes) == 3
 
 
 def test_a_folder_that_holds_the_stores_folder(notes, write):
@@ -280,13 +279,13 @@ def test_a_folder_that_holds_the_stores_folder(notes, write):
         assert store.ids() == [str(notes / "a.txt"), str(notes / "b.md"), "c.txt"]
         assert store.sync(notes) == Report(unchanged=3)
         assert store.sync(notes / "sub") == Report(unchanged=1)
-        assert store.remove(store.file_id(notes)) == 3
+        assert store.remove_files(notes) == 3
 
 
 def test_a_folder_moves_with_its_store(notes, tmp_path):
     with Store(notes / "store.db") as store:
         store.add_files(notes, chunk=2)
-    moved = shutil.copytree(notes, tmp_path / "moved")
+    moved = shutil.copytree(notes, tmp_path / "moved/notes")
     shutil.rmtree(notes)
     with Store(moved / "store.db") as store:
         assert store.sync(moved) == Report(unchanged=3)
@@ -296,12 +295,12 @@ def test_removing_a_folder_takes_its_documents_and_its_options(store, notes, wri
     store.add_files(notes, chunk=2, metadata={"k": 1})
     store.import_records(write("notes/sub/.data.csv", "id,text\nr,row"))
     store.add("other", id="other")
-    assert store.ids("notes/sub") == ["notes/sub/c.txt#1", "notes/sub/c.txt#2", "r"]
-    assert store.ids("notes/sub/", where={"k": 1}) == ["notes/sub/c.txt#1", "notes/sub/c.txt#2"]
+    assert store.ids_from(notes / "sub") == ["notes/sub/c.txt#1", "notes/sub/c.txt#2", "r"]
+    assert store.ids_from(f"{notes}/sub/", where={"k": 1}) == ["notes/sub/c.txt#1", "notes/sub/c.txt#2"]
     assert store.ids("", "note", "\0") == []
-    assert (store.remove(dry_run=True), store.remove("notes", dry_run=True), len(store)) == (0, 6, 7)
-    assert store.remove("notes", where={"$id": "r"}) == 1
-    assert store.remove("notes") == 5
+    assert (store.remove(dry_run=True), store.remove_files(notes, dry_run=True), len(store)) == (0, 6, 7)
+    assert store.remove_files(notes, where={"$id": "r"}) == 1
+    assert store.remove_files(notes) == 5
     with closing(sqlite3.connect(tmp_path / "store.db")) as connection:
         assert not [line for line in connection.iterdump() if "notes" in line]
     store.sync(notes)
@@ -343,7 +342,7 @@ def test_after_random_edits_a_synced_store_equals_a_fresh_one(tmp_path, write, s
         for round in range(12):
             for _ in range(6):
                 edit(store)
-            assert store.sync(folder, dry_run=True) == store.sync(folder)
+            assert store.sync(folder, force=True, dry_run=True) == store.sync(folder, force=True)
             with Store(tmp_path / f"fresh{round}.db") as fresh:
                 fresh.add_files(folder, **options)
                 assert contents(store) == contents(fresh)

@@ -1,5 +1,8 @@
 """Putting arguments in the order that the parser needs, so that people can type them in theirs."""
 
+import glob
+import os
+import platform
 import re
 from typing import Any
 
@@ -12,6 +15,17 @@ def command_first(arguments: list[str]) -> list[str]:
     while end < len(arguments) and arguments[end].partition("=")[0] == "--db":
         end += 1 if "=" in arguments[end] else 2
     return [*arguments[end : end + 1], *arguments[:end], *arguments[end + 1 :]]
+
+
+def with_wildcards_expanded(paths: list[str]) -> list[str]:
+    """Do what Windows's shells leave to each program. A pattern that matches nothing stays as it is."""
+    if platform.system() != "Windows":
+        return paths
+    expanded: list[str] = []
+    for path in paths:
+        pattern = os.path.expanduser(path).replace("[", "[[]")  # On Windows, brackets are no wildcards.
+        expanded += sorted(glob.glob(pattern, recursive=True)) or [path]
+    return expanded
 
 
 class QueryCommand(TyperCommand):

@@ -58,14 +58,10 @@ def path_of(db: str) -> str:
 
 
 def known_name(store: "Store", name: str) -> str | None:
-    """Return the id, source or folder id that a user means: the name itself, or else the path that it is."""
-    if name in store:
-        return name
-    if not name:  # As from an unset variable. It must not stand for the current folder.
+    """Return the id that a user means: the name itself, or else the id of the file that it is."""
+    if not name:  # As from an unset variable.
         return None
-    # A folder on the disk is only ever that folder: as an id, "." would be all of the store's.
-    meanings = [store.file_id(name)] if os.path.isdir(name) else [name, store.file_id(name)]
-    return next(filter(store.ids, meanings), None)
+    return name if store.ids(name) else next(filter(store.ids, [store.file_id(name)]), None)
 
 
 def document_id(store: "Store", name: str) -> str:
@@ -73,8 +69,6 @@ def document_id(store: "Store", name: str) -> str:
     known = known_name(store, name)
     if known is None:
         raise DocumentNotFoundError(name)
-    if known in store:
-        return known
     first, *others = store.ids(known)
     if others:
         parts = counted(len(others) + 1, "document")

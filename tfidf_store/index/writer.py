@@ -11,13 +11,13 @@ from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.arrays import Mask
 from tfidf_store.database import reentry
 from tfidf_store.database.sql import Sql
-from tfidf_store.errors import InvalidInputError, StorageError
+from tfidf_store.errors import StorageError
 from tfidf_store.index.appender import Appender
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.settings import read_settings, write_settings
 from tfidf_store.index.vocabulary import SettledNumbers
 from tfidf_store.scoring.rankings import Ranking
-from tfidf_store.tables import documents, log, origins, snapshot
+from tfidf_store.tables import documents, log, origins, ownership, snapshot
 from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.log import Entry
 
@@ -48,7 +48,6 @@ class Writer:
             memory.stamp = head.settlement
         self._memory = memory
         self._log = Appender(sql, head, memory.analyzer, memory.numbers)
-        self._first = self.next_number
         self._settlement: Settlement | None = None
         self._is_thorough = self._has_failed = False
         self._is_empty = not head.slot_count and not head.backlog
@@ -61,14 +60,14 @@ class Writer:
         return self._log.next_number
 
     def add(self, batch: Batch, before_replacing: Callable[[list[int]], None] | None = None) -> None:
-        """Add documents. Each replaces the one with its id, and that one's chunks from before this write.
+        """Add documents. Each replaces the one with its id, and that one's chunks.
 
         `before_replacing` sees the numbers of those first, and may raise.
         """
         if len(set(batch.ids)) < len(batch.ids):
             last = sorted({id: place for place, id in enumerate(batch.ids)}.values())
             batch = Batch._make([column[place] for place in last] for column in batch)
-        replaced = documents.replaced_by(self.sql, self._maybe_taken(batch.ids), self._first)
+        replaced = ownership.replaced_by(self.sql, batch, self._maybe_taken(batch.ids))
         if replaced and before_replacing:
             before_replacing(replaced)
         self.remove(replaced)
@@ -78,15 +77,6 @@ class Writer:
             with reporting_damage():
                 self.settlement().add(numbers, batch)
         documents.add(self.sql, numbers, batch)
-
-    def make_room_for_chunks(self, source: str, batches: list[Batch]) -> None:
-        """Remove what a source had. The chunks' ids are our own making, so they may replace nothing else."""
-        self.remove(documents.named(self.sql, [source]))
-        if taken := documents.named(self.sql, [id for batch in batches for id in batch.ids]):
-            [id] = documents.field_values(self.sql, "id", taken[:1])
-            raise InvalidInputError(
-                f"a chunk of {source!r} would replace {id!r}; remove that, or use another id"
-            )
 
     def remove(self, numbers: list[int]) -> None:
         """Remove live documents, given in ascending order."""

@@ -44,6 +44,7 @@ def chunks(document: Document, words: int) -> list[Document]:
                 source=document.id,
                 line=line,
                 page=page,
+                is_chunk=True,
             )
         )
         line += text.count("\n")

@@ -8,19 +8,24 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from tfidf_store.errors import InvalidInputError, StorageError
-from tfidf_store.ingest.places import AnyPath, Places, real_path
+from tfidf_store.ingest import databases
+from tfidf_store.ingest.paths import AnyPath, real_path
 from tfidf_store.models import Document
 from tfidf_store.readers.documents import export_line
 
 
-def export(documents: Iterable[Document], target: AnyPath | IO[str], places: Places) -> int:
+def export(documents: Iterable[Document], target: AnyPath | IO[str], database: str | None) -> int:
     if not isinstance(target, str | os.PathLike):
         return _write(documents, target)
     path = real_path(target)
-    if places.is_own(path):
+    if databases.is_own(path, database):
         raise InvalidInputError(f"{path} is one of the store's own files; export to another path")
     is_special = os.path.exists(target) and not os.path.isfile(target)
     try:
+        if databases.is_binary(path) or databases.is_binary(databases.database_of(path)):
+            raise InvalidInputError(
+                f"{path} is a database, a part of one, or another binary file; export to another path"
+            )
         with open(target, "w", encoding="utf-8") if is_special else _replacing(path) as file:
             return _write(documents, file)
     except OSError as error:

@@ -12,12 +12,13 @@ from tfidf_store import validation
 from tfidf_store.database.database import Database
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
 from tfidf_store.index.writer import Writer, writing
+from tfidf_store.ingest import databases, home
 from tfidf_store.ingest.chunks import chunks
 from tfidf_store.ingest.options import Options
-from tfidf_store.ingest.places import AnyPath, Places, real_path
+from tfidf_store.ingest.paths import AnyPath, Paths, real_path
 from tfidf_store.models import Document, Progress
 from tfidf_store.readers.records import RecordReader
-from tfidf_store.tables import documents, origins
+from tfidf_store.tables import documents, origins, ownership
 from tfidf_store.tables.documents import Batch
 
 _COPY_BYTES = 1 << 20
@@ -37,11 +38,15 @@ def import_records(
     replace: bool,
     progress: Progress | None,
 ) -> int:
-    with _identified(source, Places(database.path)) as (name, file):
+    with database.reading() as sql:
+        paths = home.paths_of(sql, database.file)
+    with _identified(source, paths, database.file) as (name, file):
         reader = RecordReader(file, name=name, encoding=options.encoding, **fields._asdict())
         kept = f"Nothing from {name} was kept"
         try:
             with database.writing() as sql:
+                if isinstance(file, str):
+                    home.save(sql, paths, database.file)
                 with writing(sql) as writer:
                     count = _Import(writer, reader, options, replace).run(isinstance(file, str), progress)
                 kept = f"{name} was being committed, and was kept whole or not at all"
@@ -52,7 +57,9 @@ def import_records(
 
 
 @contextmanager
-def _identified(source: AnyPath | IO[bytes], places: Places) -> Iterator[tuple[str, str | IO[bytes]]]:
+def _identified(
+    source: AnyPath | IO[bytes], paths: Paths, database: str | None
+) -> Iterator[tuple[str, str | IO[bytes]]]:
     """Yield the id of what is imported, and the way to read it.
 
     A stream is named after its content, so it is copied to its end first. That also keeps a slow pipe from
@@ -60,10 +67,14 @@ def _identified(source: AnyPath | IO[bytes], places: Places) -> Iterator[tuple[s
     """
     if not hasattr(source, "read"):
         path = real_path(source)
-        if places.is_own(path):
+        if databases.is_own(path, database):
             raise InvalidInputError(f"{path} is one of the store's own files; import an export instead")
+        if databases.is_open_database(path):
+            raise UnreadableFileError(
+                f"{path} is empty, or a database that is in use; import a file of records"
+            )
         if not Path(source).is_fifo():
-            yield places.id_of(path), path
+            yield paths.id_of(path), path
             return
     try:
         with tempfile.TemporaryFile() as copy:
@@ -96,7 +107,8 @@ class _Import:
     def __init__(self, writer: Writer, reader: RecordReader, options: Options, replace: bool) -> None:
         self._writer, self._reader, self._options, self._replace = writer, reader, options, replace
         name, sql = reader.name, writer.sql
-        self._earlier = sorted({*origins.imported(sql, [name]), *documents.having(sql, "source", [name])})
+        read_as_text = origins.read_from(sql, [(name, name + "\x01")])
+        self._earlier = sorted({*origins.imported(sql, [name]), *read_as_text})
         writer.remove(self._earlier)
         self._first = writer.next_number
         self._lines: list[int] = []
@@ -118,10 +130,13 @@ class _Import:
         for batch in self._batches():
             if not self._replace:
                 self._refuse_repeats(batch.ids)
-            if self._options.chunk is None:
-                self._add(batch)
-            else:
-                self._add_in_chunks(batch, self._options.chunk)
+            try:
+                if self._options.chunk is None:
+                    self._add(batch)
+                else:
+                    self._add_in_chunks(batch, self._options.chunk)
+            except ownership.ChunkIdError as error:
+                raise InvalidInputError(f"{self._reader.name}: {error}") from error
             count += len(batch.ids)
             self._lines.clear()
             if progress:
@@ -155,10 +170,12 @@ class _Import:
         for record in records.values():
             record.line = None
             parts += chunks(record, words)
-        taken = documents.named(self._writer.sql, [*records, *(part.id for part in parts)])
-        if taken and not self._replace:
-            self._refuse_taken(taken[0], batch.ids)
-        self._writer.remove(taken)
+        sql = self._writer.sql
+        if not self._replace:
+            ids = [*batch.ids, *(part.id or "" for part in parts)]
+            if taken := ownership.with_chunks(sql, ids):
+                self._refuse_taken(min(taken), batch.ids)
+        self._writer.remove(ownership.replaced_by(sql, batch, batch.ids))
         for chunked in validation.batches(parts):
             self._writer.add(chunked)
 
@@ -180,9 +197,9 @@ class _Import:
         else:
             fault = "is also on an earlier line"
         names = (holder.id, holder.source, (holder.id or "").rpartition("#")[0])
-        places = {id: place for place, id in enumerate(ids)}
-        place = next(places[name] for name in names if name in places)
-        raise self._clash(ids[place], self._lines[place], fault)
+        lines = dict(zip(ids, self._lines, strict=True))
+        id = next(name for name in names if name in lines)
+        raise self._clash(id, lines[id], fault)
 
     def _clash(self, id: str, line: int, fault: str) -> InvalidInputError:
         return InvalidInputError(

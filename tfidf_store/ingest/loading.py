@@ -48,7 +48,7 @@ class Loader:
         worthy = []
         for file in candidates:
             before = saved.get(file.id, File(file.id))
-            if before.problem and before.stamp == file.stamp:
+            if before.problem and (before.stamp, before.recipe) == (file.stamp, file.recipe):
                 self._report.note_skipped(file.id, before.problem, is_failure=bool(before.is_failure))
             elif file.id in taken:
                 self._report.note_skipped(file.id, FROM_ELSEWHERE, is_failure=False)

@@ -23,6 +23,8 @@ class Options:
     metadata: Metadata | None = None
     chunk: int | None = None
     encoding: str | None = None
+    stands_alone: bool | None = None
+    """Whether to disregard all other options: those saved before, and those of the folders around."""
 
     @classmethod
     def checked(
@@ -32,6 +34,7 @@ class Options:
         metadata: Metadata | None = None,
         chunk: int | None = None,
         encoding: str | None = None,
+        reset: bool = False,
     ) -> Self:
         check_encoding(encoding)
         return cls(
@@ -40,6 +43,7 @@ class Options:
             None if metadata is None else json.loads(encode_metadata(metadata) or "{}"),
             None if chunk is None else whole_number("chunk", chunk, 1),
             encoding,
+            True if reset else None,
         )
 
     @classmethod
@@ -50,7 +54,13 @@ class Options:
         return json.dumps({name: value for name, value in self._given().items() if value})
 
     def overridden_by(self, other: Self) -> Self:
-        return replace(self, **other._given())
+        return other if other.stands_alone else replace(self, **other._given())
+
+    def described(self) -> str:
+        """Return the options that label and choose files, as one would type them."""
+        words = [f"--meta {json.dumps(self.metadata, ensure_ascii=False)!r}"] if self.metadata else []
+        words += [f"--include {pattern!r}" for pattern in self.include or ()]
+        return " ".join(words + [f"--exclude {pattern!r}" for pattern in self.exclude or ()])
 
     def for_reading(self) -> Self:
         """Return these options without those that choose among a folder's files."""

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from tfidf_store import validation
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
+from tfidf_store.ingest.databases import is_open_database
 from tfidf_store.ingest.options import Options
 from tfidf_store.models import Document
-from tfidf_store.readers.files import NotTextError, read_file
+from tfidf_store.readers.files import NotTextError, read_file, reader_version
 
+_LARGEST_INTEGER = 2**63 - 1
 _SECOND = 10**9
 _FINE_TICK = _SECOND // 50
 _COARSE_TICK = 2 * _SECOND + _FINE_TICK
@@ -21,16 +23,23 @@ class Candidate(NamedTuple):
 
     id: str
     path: str
+    name: str
+    """The path that search sees."""
     status: os.stat_result
     options: Options
-    has_own_options: bool = False
-    """Whether it was ever added by name."""
+    recipe: int
+    own_options: Options | None = None
+    """What it was given itself, if it was ever added by name."""
     is_named: bool = False
     """Whether it is being added by name now."""
 
     @property
     def stamp(self) -> int:
         return self.options.stamp(self.status)
+
+    @property
+    def modified(self) -> int:
+        return max(-_LARGEST_INTEGER, min(self.status.st_mtime_ns, _LARGEST_INTEGER))
 
 
 class Content(NamedTuple):
@@ -48,17 +57,24 @@ class Content(NamedTuple):
         return {self.file.id, *(document.id or "" for document in self.documents)}
 
 
+def recipe(path: str, naming: int) -> int:
+    """Return a number that changes with a file's reader, and with `naming`, a checksum of how it is named."""
+    return reader_version(path) << 32 | naming
+
+
 def read(file: Candidate, seen_at: int) -> Content:
     """Read a file whose status was taken by `seen_at`. Raise only if another try might go better."""
     _outwait_tick(file.status, seen_at)
     options = file.options
     try:
+        if is_open_database(file.path):
+            raise NotTextError("empty, or a database that is in use; leave it out")
         found = read_file(file.path, encoding=options.encoding)
         document = Document(
             found.text,
             id=file.id,
             title=found.title,
-            metadata=options.metadata or {},
+            metadata={**found.metadata, **(options.metadata or {})},
             source=file.id,
             line=1 if found.has_lines else None,
             page=1 if found.paged else None,
@@ -69,8 +85,11 @@ def read(file: Candidate, seen_at: int) -> Content:
             raise UnreadableFileError(str(error)) from error
         return Content(file, [], problem=str(error), is_failure=not isinstance(error, NotTextError))
 
-    digest = hashlib.blake2b(repr((options.reading_key, found[1:])).encode(), digest_size=16)
+    described = (options.reading_key, (found.title, found.paged, found.has_lines))
+    digest = hashlib.blake2b(repr(described).encode(), digest_size=16)
     digest.update(found.text.encode())
+    if found.metadata or (found.headings and options.chunk):
+        digest.update(repr((found.metadata, found.headings)).encode())
     if options.chunk is None:
         return Content(file, [document], digest.digest())
 

@@ -1,47 +1,62 @@
-"""Removing documents by the name of a document, a source, a file or a folder."""
+"""Choosing documents by their ids or by the paths of their files, and removing them."""
 
 from collections.abc import Iterable
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.writer import Writer
-from tfidf_store.ingest.places import Places
-from tfidf_store.tables import documents, origins
+from tfidf_store.ingest import home
+from tfidf_store.ingest.paths import AnyPath, real_path
+from tfidf_store.tables import documents, origins, ownership
 
 
-class Names:
-    def __init__(self, names: Iterable[str], places: Places) -> None:
-        self._names = []
-        for name in names:
-            if not isinstance(name, str):
+class ByIds:
+    """Documents, chunked texts, imported files and sources. None of them is ever a folder."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        for id in ids:
+            if not isinstance(id, str):
                 raise InvalidInputError(
-                    f"an id must be a string, not {type(name).__name__}; unpack a list with *"
+                    f"an id must be a string, not {type(id).__name__}; unpack a list with *"
                 )
-            if name and documents.is_storable_name(name):
-                self._names.append(name)
-        self._places = places
-        self._has_origins = True
+        self._ids = documents.storable_names(ids)
 
     def documents(self, sql: Sql) -> list[int]:
-        """Return the documents that the names stand for, oldest first."""
-        numbers = documents.named(sql, self._names)
-        self._has_origins = origins.are_any(sql)
-        if not self._has_origins:
-            return numbers
-        spans = self._spans()
-        by_place = origins.read_from(sql, spans) + origins.imported_from(sql, spans)
-        return sorted({*numbers, *origins.imported(sql, self._names), *by_place})
+        return ownership.named(sql, self._ids)
 
-    def remove(self, writer: Writer, numbers: list[int], *, is_all: bool) -> None:
-        """Remove some or all of those documents, and the record of files and folders that go with them."""
-        if not self._has_origins:
-            writer.remove(numbers)
-            return
-        if is_all:
-            origins.forget(writer.sql, self._spans())
-        sources = origins.sources_of(writer.sql, numbers)
+    def forget(self, sql: Sql) -> None:
+        origins.forget_emptied(sql, self._ids)
+
+
+class ByPaths:
+    """All that was read or imported from some files, or from the files under some folders."""
+
+    def __init__(self, paths: Iterable[AnyPath], database: str | None) -> None:
+        self._paths = [real_path(path) for path in paths]
+        self._database = database
+
+    def documents(self, sql: Sql) -> list[int]:
+        spans = self._spans(sql)
+        return sorted({*origins.read_from(sql, spans), *origins.imported_from(sql, spans)})
+
+    def forget(self, sql: Sql) -> None:
+        origins.forget(sql, self._spans(sql))
+
+    def _spans(self, sql: Sql) -> origins.Spans:
+        paths = home.paths_of(sql, self._database)
+        return [span for path in self._paths for span in paths.spans(path)]
+
+
+Choice = ByIds | ByPaths
+
+
+def remove(writer: Writer, numbers: list[int], *, forgetting: Choice | None) -> None:
+    """Remove documents, and the record of the files and folders that go with them."""
+    if not origins.are_any(writer.sql):
         writer.remove(numbers)
-        origins.forget_emptied(writer.sql, sources)
-
-    def _spans(self) -> origins.Spans:
-        return [span for name in self._names for span in self._places.spans(name)]
+        return
+    sources = origins.sources_of(writer.sql, numbers)
+    writer.remove(numbers)
+    if forgetting:
+        forgetting.forget(writer.sql)
+    origins.forget_emptied(writer.sql, sources)

@@ -33,6 +33,8 @@ def export_line(document: Document) -> str:
         "$line": document.line,
         "$page": document.page,
     }
+    if document.is_chunk:
+        record["$chunk"] = True
     return _encode(record) + "\n"
 
 
@@ -106,6 +108,7 @@ def _restore_origin(document: Document, fields: dict[str, Any]) -> None:
     match fields.pop("$source"), fields.pop("$line", None), fields.pop("$page", None):
         case (str() | None as source, int() | None as line, int() | None as page):
             document.source, document.line, document.page = source, line, page
+            document.is_chunk = fields.pop("$chunk", None) is True
         case _:
             raise BadRecordError("$source must be text, and $line and $page integers; correct or remove them")
 

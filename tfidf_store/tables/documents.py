@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ClauseElement, LargeBinary, Select, bindparam, cast, delete, func, select
+from sqlalchemy import ClauseElement, LargeBinary, Select, bindparam, case, cast, delete, func, select
 
-from tfidf_store.database.sql import LISTED, Row, Sql, Statement, column_of, to_json
+from tfidf_store.database.sql import LISTED, Row, Sql, Statement, column_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.models import Document
 from tfidf_store.tables.schema import documents, metadata
 
-Field = Literal["id", "source", "metadata"]
+Field = Literal["id", "source", "name", "metadata", "whole"]
+"""The "whole" of a chunk is its source, and that of any other document is its own id."""
 
 _d = documents.c
 _listed_documents = LISTED.outerjoin(documents, _d.number == LISTED.c.value)
@@ -23,6 +24,7 @@ def _whole(key: str) -> ClauseElement:
     # Text comes as bytes, and is decoded only if it is wanted.
     return (
         select(_d.id, _d.source, _d.line, _d.page, _d.title, metadata.c.json, cast(_d.text, LargeBinary))
+        .add_columns(_d.is_chunk)
         .outerjoin_from(LISTED, documents, _d[key] == LISTED.c.value)
         .outerjoin(metadata, metadata.c.document == _d.number)
     )
@@ -37,17 +39,13 @@ _WHOLE_BY_ID = Statement(lambda: _whole("id"))
 _FIELDS = {
     "id": Statement(lambda: select(_d.id).select_from(_listed_documents)),
     "source": Statement(lambda: select(_d.source).select_from(_listed_documents)),
+    "name": Statement(lambda: select(_d.name).select_from(_listed_documents)),
+    "whole": Statement(
+        lambda: select(case((_d.is_chunk, _d.source), else_=_d.id)).select_from(_listed_documents)
+    ),
     "metadata": Statement(lambda: select(metadata.c.json).select_from(_listed_metadata)),
 }
 _HAVING = {"id": Statement(lambda: _having("id")), "source": Statement(lambda: _having("source"))}
-_parts = documents.alias()
-_REPLACED = Statement(
-    lambda: (
-        select(_d.number, _parts.c.number)
-        .outerjoin_from(LISTED, documents, _d.id == LISTED.c.value)
-        .outerjoin(_parts, _parts.c.source == LISTED.c.value)
-    )
-)
 _NUMBER = Statement(lambda: select(_d.number).where(_d.id == bindparam("id")))
 _NUMBERS = Statement(lambda: select(_d.number).order_by(_d.number))
 _COUNT = Statement(lambda: select(func.count()).select_from(documents))
@@ -75,10 +73,14 @@ class Batch(NamedTuple):
     pages: list[int | None]
     metadata: list[str]
     """As JSON, or "" where there is none."""
+    are_chunks: list[bool | None]
+    """True or None, since a column that holds only None costs nothing to insert."""
+    names: list[str | None]
+    """For a document read from a file, the path that search sees: from the added folder's name down."""
 
     @classmethod
     def empty(cls) -> "Batch":
-        return cls([], [], [], [], [], [], [])
+        return cls([], [], [], [], [], [], [], [], [])
 
     def documents(self) -> list[Document]:
         return [
@@ -90,8 +92,9 @@ class Batch(NamedTuple):
                 source=source,
                 line=line,
                 page=page,
+                is_chunk=bool(is_chunk),
             )
-            for id, text, title, source, line, page, encoded in zip(*self, strict=True)
+            for id, text, title, source, line, page, encoded, is_chunk, _ in zip(*self, strict=True)
         ]
 
 
@@ -107,14 +110,24 @@ def is_storable_text(text: str) -> bool:
         return False
 
 
-def _storable(names: Iterable[object]) -> list[str]:
-    return [str(name) for name in names if is_storable_name(name)]
+def storable_names(names: Iterable[object]) -> list[str]:
+    """Return those that can be ids, as plain strings. `str()` would give the name of an enum's member."""
+    return [str.__str__(name) for name in names if isinstance(name, str) and is_storable_name(name)]
 
 
 def add(sql: Sql, numbers: Sequence[int], batch: Batch) -> None:
-    ids, texts, titles, sources, lines, pages, encoded = batch
+    encoded = batch.metadata
     sql.insert(
-        documents, number=numbers, id=ids, source=sources, line=lines, page=pages, title=titles, text=texts
+        documents,
+        number=numbers,
+        id=batch.ids,
+        source=batch.sources,
+        line=batch.lines,
+        page=batch.pages,
+        title=batch.titles,
+        text=batch.texts,
+        name=batch.names,
+        is_chunk=batch.are_chunks,
     )
     if any(encoded):
         sql.insert(metadata, document=list(compress(numbers, encoded)), json=list(filter(None, encoded)))
@@ -138,20 +151,7 @@ def number_of(sql: Sql, id: object) -> int | None:
 
 def having(sql: Sql, field: Field, names: Iterable[object]) -> list[int]:
     """Return the documents whose id, or whose source, is one of these."""
-    return column_of(sql.rows_for(_HAVING[field], _storable(names)))
-
-
-def named(sql: Sql, names: Iterable[object]) -> list[int]:
-    """Return the documents that have one of these as their id or as their source."""
-    return replaced_by(sql, _storable(names), 2**63 - 1)
-
-
-def replaced_by(sql: Sql, ids: list[str], before: int) -> list[int]:
-    """Return the documents with these ids, and those numbered below `before` with them as source."""
-    rows = sql.rows_for(_REPLACED, ids)
-    return sorted(
-        {whole for whole, _ in rows if whole} | {part for _, part in rows if part and part < before}
-    )
+    return column_of(sql.rows_for(_HAVING[field], storable_names(names)))
 
 
 def all_numbers(sql: Sql) -> list[int]:
@@ -191,25 +191,24 @@ def rows(sql: Sql, numbers: list[int]) -> list[Row]:
     return sql.rows_for(_WHOLE, numbers)
 
 
-def with_ids(sql: Sql, listed: str) -> list[Document]:
-    """Return those of the documents in a list from `listed_ids` that exist."""
-    return [as_document(row) for row in sql.rows(_WHOLE_BY_ID, listed=listed) if row[0] is not None]
-
-
-def listed_ids(sql: Sql, numbers: list[int]) -> str:
-    """Return the documents' ids, packed into one string."""
-    return to_json(field_values(sql, "id", numbers))
-
-
 def get(sql: Sql, id: object) -> Document | None:
-    found = with_ids(sql, to_json([id])) if is_storable_name(id) else []
-    return found[0] if found else None
+    found = sql.rows_for(_WHOLE_BY_ID, storable_names([id]))
+    return as_document(found[0]) if found and found[0][0] is not None else None
 
 
 def as_document(row: Row) -> Document:
-    id, source, line, page, title, encoded_metadata, utf8 = row
+    id, source, line, page, title, encoded_metadata, utf8, is_chunk = row
     try:
         text, described = utf8.decode(), json.loads(encoded_metadata) if encoded_metadata else {}
     except (ValueError, AttributeError, TypeError) as error:
         raise CorruptStoreError(f"document {id!r} cannot be decoded") from error
-    return Document(text, id=id, title=title, metadata=described, source=source, line=line, page=page)
+    return Document(
+        text,
+        id=id,
+        title=title,
+        metadata=described,
+        source=source,
+        line=line,
+        page=page,
+        is_chunk=bool(is_chunk),
+    )

@@ -20,7 +20,8 @@ from tfidf_store.database.database import Database
 from tfidf_store.database.failures import translating
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import StorageError, StoreError, StoreVersionError
-from tfidf_store.tables import opening, schema, settings
+from tfidf_store.tables import schema, settings
+from tfidf_store.tables.revisions import revision
 
 _PACKAGE = Path(__file__).parent.parent
 _INSTALLED = _PACKAGE / "_migrations"
@@ -38,7 +39,7 @@ def upgrade(database: Database, found: str) -> None:
             f"the store needs upgrading from format {found}; open it once with write access"
         )
     with database.writing(is_setup=True) as sql, _migrating:
-        current = opening.revision(sql)  # Another process may have been quicker.
+        current = revision(sql)  # Another process may have been quicker.
         if current == schema.REVISION:
             return
         _require_known(current, scripts)

@@ -8,25 +8,13 @@ from sqlalchemy.schema import CreateIndex, CreateTable
 from tfidf_store.database.database import Database
 from tfidf_store.database.sql import DIALECT, Sql, Statement, column_of
 from tfidf_store.errors import (
-    CorruptStoreError,
     NotAStoreError,
     StoreVersionError,
 )
 from tfidf_store.tables import schema
+from tfidf_store.tables.revisions import revision, table_names
 
-_TABLE_NAMES = Statement(lambda: select(table("sqlite_master", column("name"))))
 _DEFINITIONS = Statement(lambda: select(cast(column("sql"), LargeBinary)).select_from(table("sqlite_master")))
-_REVISION = Statement(lambda: select(table(schema.VERSION_TABLE, column("version_num"))))
-
-
-def revision(sql: Sql) -> str | None:
-    """Return the format revision of the store, or None if the database holds no store."""
-    if schema.VERSION_TABLE not in column_of(sql.rows(_TABLE_NAMES)):
-        return None
-    found = column_of(sql.rows(_REVISION))
-    if len(found) != 1:
-        raise CorruptStoreError("its format is not recorded")
-    return str(found[0])
 
 
 def open_or_create(database: Database, start: Callable[[Sql], None]) -> None:
@@ -34,7 +22,7 @@ def open_or_create(database: Database, start: Callable[[Sql], None]) -> None:
     name = database.file or "the database"
     with database.reading() as sql:
         found = revision(sql)
-        is_foreign = found is None and not database.is_borrowed and bool(sql.rows(_TABLE_NAMES))
+        is_foreign = found is None and not database.is_borrowed and bool(table_names(sql))
         [(encoding,)] = sql.run("PRAGMA encoding")
     if is_foreign:
         raise NotAStoreError(

@@ -1,5 +1,6 @@
 """Where documents came from: the folders that were added, each file as last read, and each import."""
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -15,10 +16,13 @@ from sqlalchemy import (
     insert,
     select,
     union_all,
+    update,
 )
 
 from tfidf_store.database.sql import LISTED, Sql, Statement, column_of, to_json
 from tfidf_store.tables.schema import documents, files, folders, imports
+from tfidf_store.tables.schema import home as home_table
+from tfidf_store.tables.schema import mounts as mounts_table
 
 Spans = Sequence[tuple[str, str]]
 """Ranges of ids, each from its first up to but not including its second."""
@@ -38,11 +42,25 @@ class File(NamedTuple):
     """Its own, if it was added by name. Otherwise it follows its folder."""
     problem: str | None = None
     is_failure: bool = False
+    modified: int | None = None
+    """Its modification time, in nanoseconds since 1970."""
+    recipe: int | None = None
+    """Stands for the version of its reader, and for how its name was made."""
+    has_set_metadata: bool | None = None
 
     @property
     def numbers(self) -> range:
         return range(self.first, self.last + 1)
 
+
+class Home(NamedTuple):
+    folder: str
+    """Where relative ids start, or "" if all ids are absolute."""
+    store_folder: str
+    """Where the store lay when that was last known to be so."""
+
+
+_SAMPLE_SIZE = 50
 
 _d, _f = documents.c, files.c
 
@@ -59,17 +77,22 @@ def _owns(table: Table) -> ColumnElement[bool]:
 def _stamps() -> Select[Any]:
     # Naming the source lets its index do the counting, so no document's text is touched.
     live = select(func.count()).where(_d.source == _f.id, _owns(files)).scalar_subquery()
-    return _in_spans(files, _f.id, case((_f.problem.is_(None) & (live > _f.last - _f.first), _f.stamp)))
+    is_whole = _f.problem.is_(None) & (live > _f.last - _f.first)
+    return _in_spans(files, _f.id, case((is_whole, _f.stamp)), _f.recipe)
 
 
 def _taken() -> Select[Any]:
     name = LISTED.c.value
     is_in_use = (
         exists().where(_d.id == name)
-        | exists().where(_d.source == name)
+        | exists().where(_d.source == name, _d.is_chunk)
         | exists().where(imports.c.id == name, _owns(imports))
     )
     return select(name).where(is_in_use, ~exists().where(_f.id == name, _owns(files)))
+
+
+def _some_ids(table: Table) -> Statement:
+    return Statement(lambda: _in_spans(table, table.c.id).limit(_SAMPLE_SIZE))
 
 
 def _forget_emptied(table: Table) -> Statement:
@@ -95,8 +118,8 @@ _DELETE_FILES = Statement(lambda: delete(files).where(_f.id.in_(select(LISTED.c.
 _HOLDERS = Statement(
     lambda: union_all(
         *(
-            select(LISTED.c.value, _d.number).join_from(LISTED, documents, column == LISTED.c.value)
-            for column in (_d.id, _d.source)
+            select(LISTED.c.value, _d.number).join_from(LISTED, documents, holds)
+            for holds in (_d.id == LISTED.c.value, (_d.source == LISTED.c.value) & _d.is_chunk)
         )
     )
 )
@@ -124,7 +147,20 @@ _SOURCES = Statement(
     )
 )
 _FORGET_EMPTIED = [_forget_emptied(table) for table in (files, imports)]
-_FORGET = [_forget_in_spans(table) for table in (folders, files)]
+_FORGET = [_forget_in_spans(table) for table in (folders, files, mounts_table)]
+_TIMES = Statement(lambda: _in_spans(files, _f.id, _f.modified).where(exists().where(_owns(files))))
+_SOME_IDS = [_some_ids(table) for table in (folders, files, imports)]
+_NOTE_SET_METADATA = Statement(
+    lambda: (
+        update(files)
+        .values(has_set_metadata=True)
+        .where(_f.id == bindparam("source"), bindparam("number").between(_f.first, _f.last))
+    )
+)
+_HOME = Statement(lambda: select(home_table))
+_DELETE_HOME = Statement(lambda: delete(home_table))
+_MOUNTS = Statement(lambda: _in_spans(mounts_table, mounts_table.c.id))
+_DELETE_MOUNTS = Statement(lambda: delete(mounts_table).where(mounts_table.c.id.in_(select(LISTED.c.value))))
 _LAST_NUMBERS = Statement(lambda: union_all(*(select(func.max(table.c.last)) for table in (files, imports))))
 
 
@@ -142,9 +178,44 @@ def save_folder(sql: Sql, id: str, options: str) -> None:
     sql.rows(_SAVE_FOLDER, id=id, options=options)
 
 
-def stamps(sql: Sql, spans: Spans) -> dict[str, int | None]:
-    """Return each file's stamp, or None if it had a problem or has lost a document since."""
-    return dict(sql.rows(_STAMPS, listed=to_json(spans)))
+def stamps(sql: Sql, spans: Spans) -> dict[str, tuple[int | None, int | None]]:
+    """Return each file's stamp and recipe. It has no stamp if it had a problem or has lost a document."""
+    return {id: (stamp, recipe) for id, stamp, recipe in sql.rows(_STAMPS, listed=to_json(spans))}
+
+
+def times(sql: Sql, spans: Spans) -> dict[str, int | None]:
+    """Return the modification time of each file that has documents."""
+    return dict(sql.rows(_TIMES, listed=to_json(spans)))
+
+
+def some_ids(sql: Sql, spans: Spans) -> list[str]:
+    """Return a sample of the folders, files and imports."""
+    return [id for statement in _SOME_IDS for (id,) in sql.rows(statement, listed=to_json(spans))]
+
+
+def note_set_metadata(sql: Sql, number: int, source: str | None) -> None:
+    """Note that a document no longer has the metadata that its file gave it, if it came from one."""
+    if source is not None:
+        sql.rows(_NOTE_SET_METADATA, source=source, number=number)
+
+
+def home(sql: Sql) -> Home | None:
+    return next((Home(*map(os.fsdecode, row)) for row in sql.rows(_HOME)), None)
+
+
+def save_home(sql: Sql, saved: Home) -> None:
+    sql.rows(_DELETE_HOME)
+    sql.insert_row(home_table, list(map(os.fsencode, saved)))
+
+
+def mounts(sql: Sql, spans: Spans) -> list[str]:
+    """Return the folders that were mount points when they were last walked."""
+    return column_of(sql.rows(_MOUNTS, listed=to_json(spans)))
+
+
+def change_mounts(sql: Sql, mounted: list[str], unmounted: list[str]) -> None:
+    sql.rows_for(_DELETE_MOUNTS, mounted + unmounted)
+    sql.insert(mounts_table, id=mounted)
 
 
 def own_options(sql: Sql, spans: Spans) -> dict[str, str]:
@@ -166,7 +237,7 @@ def forget_files(sql: Sql, ids: list[str]) -> None:
 
 
 def holders(sql: Sql, names: list[str]) -> dict[str, set[int]]:
-    """Return, for each name that is in use, the documents that have it as their id or source."""
+    """Return, for each name that is in use, the documents that have it as their id, and its chunks."""
     found: dict[str, set[int]] = {}
     for name, number in sql.rows_for(_HOLDERS, names):
         found.setdefault(name, set()).add(number)

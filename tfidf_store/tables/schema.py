@@ -3,7 +3,7 @@
 from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
 
 PREFIX = "tfidf_"
-REVISION = "0001"
+REVISION = "0002"
 VERSION_TABLE = "tfidf_alembic_version"
 
 tables = MetaData()
@@ -20,6 +20,8 @@ documents = Table(
     Column("page", Integer),
     Column("title", Text),
     Column("text", Text, nullable=False),
+    Column("name", Text),
+    Column("is_chunk", Boolean),
     Index("tfidf_documents_by_id", "id", unique=True),
 )
 Index("tfidf_documents_by_source", documents.c.source, sqlite_where=documents.c.source.is_not(None))
@@ -60,6 +62,9 @@ files = Table(
     Column("options", Text),
     Column("problem", Text),
     Column("is_failure", Boolean, nullable=False),
+    Column("modified", Integer),
+    Column("recipe", Integer),
+    Column("has_set_metadata", Boolean),
     sqlite_with_rowid=False,
 )
 
@@ -71,6 +76,15 @@ imports = Table(
     Column("last", Integer, nullable=False),
     Column("is_file", Boolean, nullable=False),
     sqlite_with_rowid=False,
+)
+
+mounts = Table("tfidf_mounts", tables, Column("id", Text, primary_key=True), sqlite_with_rowid=False)
+
+home = Table(
+    "tfidf_home",
+    tables,
+    Column("folder", LargeBinary, nullable=False),
+    Column("store_folder", LargeBinary, nullable=False),
 )
 
 # The index.

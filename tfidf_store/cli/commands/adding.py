@@ -8,6 +8,7 @@ from typer import Argument, BadParameter, Option
 import tfidf_store
 from tfidf_store import InvalidInputError, UnreadableFileError
 from tfidf_store.cli import options
+from tfidf_store.cli.arguments import with_wildcards_expanded
 from tfidf_store.cli.failures import finish
 from tfidf_store.cli.output import counted, print_json
 from tfidf_store.cli.progress import BYTES, progress_bar
@@ -19,6 +20,8 @@ from tfidf_store.cli.views.reports import print_report
 if TYPE_CHECKING:
     from tfidf_store import Report
 
+Reset = Annotated[bool, Option("--reset", help="Use only the options given now, not the saved ones.")]
+
 
 def add(
     paths: Annotated[list[str], Argument(metavar="PATH", help="Files, folders, or - for standard input.")],
@@ -29,6 +32,7 @@ def add(
     exclude: options.Exclude = None,
     chunk: options.Chunk = None,
     encoding: options.Encoding = None,
+    reset: Reset = False,
     as_json: options.Json = False,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
@@ -38,7 +42,10 @@ def add(
         text = read_text(STDIN, encoding)
         with creating(db) as store:
             report = tfidf_store.Report()
-            report.note_change(id, "updated" if store.ids(id) else "added")
+            report.note_change(
+                id,
+                "updated" if id in store or store.ids(where={"$id": f"{id}#1", "$source": id}) else "added",
+            )
             store.add(text, id=id, title=title, metadata=metadata, chunk=chunk)
         print_report(report, as_json)
         return
@@ -47,12 +54,13 @@ def add(
     with creating(db) as store:
         with progress_bar("Adding", "files") as progress:
             report = store.add_files(
-                *paths,
-                include=include or (),
-                exclude=exclude or (),
+                *with_wildcards_expanded(paths),
+                include=include or None,
+                exclude=exclude or None,
                 metadata=metadata,
                 chunk=chunk,
                 encoding=encoding,
+                reset=reset,
                 progress=progress,
             )
         _conclude(report, as_json)
@@ -65,7 +73,10 @@ def sync(
     exclude: options.Exclude = None,
     chunk: options.Chunk = None,
     encoding: options.Encoding = None,
-    force: Annotated[bool, Option("--force", help="Remove the documents of a wholly empty folder.")] = False,
+    reset: Reset = False,
+    force: Annotated[
+        bool, Option("--force", help="Go on though a folder looks unmounted or renamed.")
+    ] = False,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
     db: options.Db = options.DEFAULT_DB,
@@ -81,6 +92,7 @@ def sync(
                 metadata=metadata,
                 chunk=chunk,
                 encoding=encoding,
+                reset=reset,
                 force=force,
                 dry_run=dry_run,
                 progress=progress,
@@ -105,7 +117,7 @@ def import_records(
     imported: dict[str, int] = {}
     failed: dict[str, str] = {}
     with creating(db) as store:
-        for file in files:
+        for file in with_wildcards_expanded(files):
             try:
                 with progress_bar("Importing", BYTES) as progress:
                     imported[file] = store.import_records(

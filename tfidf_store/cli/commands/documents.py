@@ -73,7 +73,7 @@ def set_metadata(
 
 def remove(
     names: Annotated[
-        list[str] | None, Argument(metavar="ID_OR_PATH", help="Documents, sources, files or folders.")
+        list[str] | None, Argument(metavar="ID_OR_PATH", help="Ids, or else files or folders.")
     ] = None,
     where: options.Where = None,
     dry_run: options.DryRun = False,
@@ -85,13 +85,18 @@ def remove(
         raise BadParameter("name the documents to remove, or choose them with --where")
     allowed = filter_from(where)
     with reading(db) if dry_run else writing(db) as store:
-        found = {name: known_name(store, name) for name in names or ()}
-        known = [id for id in found.values() if id is not None]
-        unknown = [name for name, id in found.items() if id is None]
-        number, ids = 0, []
-        if known or not names:  # With every name unknown, the filter must not be left to choose alone.
-            ids = store.ids(*known, where=allowed) if dry_run or as_json else []
-            number = store.remove(*known, where=allowed, dry_run=dry_run)
+        known = [name for name in names or () if store.ids(name)]
+        # An empty name, as from an unset variable, must not stand for the current folder.
+        paths = [name for name in names or () if name and name not in known and store.ids_from(name)]
+        unknown = [name for name in names or () if name not in known and name not in paths]
+        is_by_id = known or not names  # With every name unknown, the filter must not be left to choose alone.
+        ids = store.ids(*known, where=allowed) if is_by_id else []
+        ids = list(dict.fromkeys(ids + store.ids_from(*paths, where=allowed)))
+        number = len(ids)
+        if not dry_run:
+            with store.transaction():
+                number = store.remove(*known, where=allowed) if is_by_id else 0
+                number += store.remove_files(*paths, where=allowed)
     if as_json:
         print_json({"removed": number, "ids": ids, "unknown": unknown})
     elif dry_run:

@@ -1,0 +1,139 @@
+"""Adding files and folders, and syncing a folder."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from tfidf_store.database.database import Database
+from tfidf_store.errors import UnreadableFileError
+from tfidf_store.ingest import home
+from tfidf_store.ingest.folders import Folders
+from tfidf_store.ingest.loading import Loader
+from tfidf_store.ingest.options import Options
+from tfidf_store.ingest.paths import AnyPath, is_within, real_path
+from tfidf_store.ingest.renames import refuse_lost_options
+from tfidf_store.ingest.report import Report
+from tfidf_store.ingest.scan import Scan
+from tfidf_store.ingest.unmounted import unmounted_folders
+from tfidf_store.models import Progress
+from tfidf_store.tables import origins
+
+_UNMOUNTED = "has lost its files, as an unmounted drive would; use --force to remove its documents"
+
+
+def add_files(
+    database: Database, paths: Iterable[AnyPath], given: Options, progress: Progress | None
+) -> Report:
+    listings: dict[str, dict[str, str]] = {}
+    named = dict.fromkeys(real_path(path, listings) for path in paths)
+    tops = list(filter(os.path.isdir, named))
+    with _Call(database, list(named)).telling_what_was_kept() as call:
+        for top in tops:
+            call.give(top, given)
+        for path in named:
+            if path not in tops:
+                call.scan.name(path, given.for_reading())
+        for top in tops:
+            call.scan.walk_if_readable(top)
+        call.scan_what_was_added_apart(tops)
+        call.refuse_lost_options(tops)
+        call.save(forget_mounts=False)
+        Loader(database, call.report, progress, dry_run=False).load(call.scan.candidates, [])
+    return call.report
+
+
+def sync(
+    database: Database, folder: AnyPath, given: Options, force: bool, dry_run: bool, progress: Progress | None
+) -> Report:
+    top = real_path(folder)
+    if os.path.exists(top) and not os.path.isdir(top):
+        raise UnreadableFileError(f"{top} is not a folder; sync the folder that holds it, or add it")
+    with _Call(database, [top]).telling_what_was_kept(dry_run) as call:
+        if given != Options() or not call.is_covered(top):
+            call.give(top, given)
+        call.scan.walk(top)
+        call.scan_what_was_added_apart([top])
+        if not force:
+            call.keep_unmounted(top)
+            call.refuse_lost_options([top])
+        if not dry_run:
+            call.save(forget_mounts=force)
+        Loader(database, call.report, progress, dry_run).load(call.scan.candidates, call.scan.gone())
+    return call.report
+
+
+class _Call:
+    """One call of `add_files` or `sync`, on some paths."""
+
+    def __init__(self, database: Database, named: list[str]) -> None:
+        self._database = database
+        self.report = Report()
+        with database.reading() as sql:
+            self._paths = paths = home.paths_of(sql, database.file)
+            self._is_home_saved = home.is_saved(sql, paths, database.file)
+            self._saved = origins.saved_folders(sql)
+            self._folders = Folders(
+                {paths.path_of(id): Options.from_json(saved) for id, saved in self._saved.items()},
+                database.file,
+            )
+            spans = [span for path in named for span in paths.spans(path)]
+            self._mounts = {paths.path_of(id) for id in origins.mounts(sql, spans)}
+            self.scan = Scan(sql, paths, self._folders, spans, database.file, self.report)
+        self._given: list[str] = []
+
+    def give(self, folder: str, given: Options) -> None:
+        own = self._folders.own_options
+        own[folder] = own.get(folder, Options()).overridden_by(given)
+        self._given.append(folder)
+
+    def is_covered(self, folder: str) -> bool:
+        """Say whether a folder was added, or is reached by the walk of one that was."""
+        nearest = self._folders.nearest(folder)
+        return nearest == folder or (nearest is not None and self._folders.walk(nearest).narrow_to(folder))
+
+    def scan_what_was_added_apart(self, tops: list[str]) -> None:
+        for path in self._folders.own_options:
+            if path not in tops and any(is_within(path, top) for top in tops):
+                status = self.scan.status(path)
+                if status and stat.S_ISDIR(status.st_mode):
+                    self.scan.walk_if_readable(path)
+        self.scan.revisit_named_files()
+
+    def keep_unmounted(self, top: str) -> None:
+        if not self.scan.gone():
+            return
+        with self._database.reading() as sql:
+            folders = unmounted_folders(sql, self.scan, top, self._mounts)
+        if top in folders:
+            raise UnreadableFileError(f"{top} {_UNMOUNTED}")
+        for folder in folders:
+            self.scan.give_up_on(folder, f"the folder {_UNMOUNTED}")
+
+    def refuse_lost_options(self, tops: list[str]) -> None:
+        if new := self.scan.new_files():
+            with self._database.reading() as sql:
+                refuse_lost_options(sql, self._paths, self._folders, tops, new)
+
+    def save(self, forget_mounts: bool) -> None:
+        """Options are saved before any file is read, so that a plain sync finishes an interrupted run."""
+        id_of, own = self._paths.id_of, self._folders.own_options
+        changed = {(id_of(path), own[path].to_json()) for path in self._given} - self._saved.items()
+        mounted = self.scan.mounts - self._mounts
+        unmounted = self._mounts - self.scan.mounts if forget_mounts else set()
+        has_moved = not self._is_home_saved or mounted or unmounted
+        if changed or (has_moved and not self._database.readonly):
+            with self._database.writing() as sql:
+                home.save(sql, self._paths, self._database.file)
+                origins.change_mounts(sql, list(map(id_of, mounted)), list(map(id_of, unmounted)))
+                for id, options in changed:
+                    origins.save_folder(sql, id, options)
+
+    @contextmanager
+    def telling_what_was_kept(self, dry_run: bool = False) -> Iterator["_Call"]:
+        try:
+            yield self
+        except KeyboardInterrupt as error:
+            kept = 0 if dry_run or self._database.is_writing else len(self.report.changes)
+            error.add_note(f"Kept the changes to {kept:,} file{'s' * (kept != 1)}; run it again to finish.")
+            raise

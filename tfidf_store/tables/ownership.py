@@ -1,0 +1,74 @@
+"""Which documents an id stands for, and which of them a new document may replace.
+
+A text is stored either as one document with its id, or as chunks that have its id as their source. Any
+other document with that source merely says where it came from.
+"""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select
+
+from tfidf_store.database.sql import LISTED, Sql, Statement
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.tables import documents, origins, schema
+from tfidf_store.tables.documents import Batch
+
+_d, _chunks = schema.documents.c, schema.documents.alias()
+_HOLDERS = Statement(
+    lambda: (
+        select(LISTED.c.value, _d.number, _d.is_chunk, _chunks.c.number)
+        .outerjoin_from(LISTED, schema.documents, _d.id == LISTED.c.value)
+        .outerjoin(_chunks, (_chunks.c.source == LISTED.c.value) & _chunks.c.is_chunk)
+        .where(_d.number.is_not(None) | _chunks.c.number.is_not(None))
+    )
+)
+
+
+class ChunkIdError(InvalidInputError):
+    """A chunk and a document that is no chunk want the same id."""
+
+
+def with_chunks(sql: Sql, ids: list[str]) -> list[int]:
+    """Return the documents with these ids and their chunks, in the order of the ids."""
+    rows = sql.rows_for(_HOLDERS, ids)
+    return list(dict.fromkeys(number for _, own, _, chunk in rows for number in (own, chunk) if number))
+
+
+def named(sql: Sql, names: Iterable[object]) -> list[int]:
+    """Return the documents that names stand for, oldest first.
+
+    A name means a document or its chunks if there are any, or else an imported file, or else a source.
+    """
+    listed = documents.storable_names(names)
+    rows = sql.rows_for(_HOLDERS, listed)
+    numbers = {number for _, own, _, chunk in rows for number in (own, chunk) if number}
+    for name in set(listed) - {row[0] for row in rows}:
+        numbers.update(origins.imported(sql, [name]) or documents.having(sql, "source", [name]))
+    return sorted(numbers)
+
+
+def replaced_by(sql: Sql, batch: Batch, ids: list[str]) -> list[int]:
+    """Return what a batch replaces, oldest first. `ids` are those of its ids that may be in use.
+
+    Only a chunk replaces a chunk, and it replaces nothing else.
+    """
+    rows = sql.rows_for(_HOLDERS, ids)
+    if not rows:
+        return []
+    comes_as_chunk = dict(zip(batch.ids, batch.are_chunks, strict=True))
+    replaced: set[int] = set()
+    for id, own, is_chunk, chunk in rows:
+        if comes_as_chunk[id] and (chunk or not is_chunk):
+            raise ChunkIdError(
+                f"a chunk of {_source_of(id)!r} would replace {id!r}; remove that, or use another id"
+            )
+        if is_chunk and not comes_as_chunk[id]:
+            raise ChunkIdError(
+                f"{id!r} is a chunk of {_source_of(id)!r}; add that again as a whole, or use another id"
+            )
+        replaced.update(filter(None, (own, chunk)))
+    return sorted(replaced)
+
+
+def _source_of(chunk_id: str) -> str:
+    return chunk_id.rpartition("#")[0]
