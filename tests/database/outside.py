@@ -1,6 +1,7 @@
 """A store's files as other programs see them."""
 
 import sqlite3
+import subprocess
 from contextlib import closing
 
 
@@ -13,6 +14,11 @@ def query(path, statement):
 def dump(path):
     with closing(sqlite3.connect(path)) as connection:
         return list(connection.iterdump())
+
+
+def files_holding(word, folder):
+    # Another process reads them, as closing a file would drop this one's locks.
+    return subprocess.run(["grep", "-rlai", word, folder], capture_output=True).stdout.split()
 
 
 def names_in(folder):

@@ -177,3 +177,29 @@ def test_a_reader_in_a_readonly_folder_follows_the_owners_writes(shipped, stays_
         set_writable(shipped, False)
         has_written.set()
         assert child.result() == (1, 2)
+
+
+@pytest.mark.parametrize("name", ["file:one?mode=memory&cache=shared", "file::memory:?cache=shared"])
+def test_the_uri_of_a_database_in_memory_makes_no_file(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    with Store(name) as store, closing(sqlite3.connect(name, uri=True)) as connection:
+        store.add("rocket")
+        assert len(store.using(connection)) == 1
+    assert names_in(tmp_path) == []
+
+
+@pytest.mark.parametrize("name", ["file:store.db?mode=ro", "file:one?mode=memory&cache=odd"])
+def test_another_uri_is_refused(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(StoreError):
+        Store(name)
+    assert names_in(tmp_path) == []
+
+
+def test_an_old_sqlite_is_refused_before_anything_is_made(path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(StorageError, match=r"needs SQLite 3\.33 .* has 3\.31\.1"):
+        Store(path)
+    assert not path.exists()
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 33, 0))
+    Store(path).close()

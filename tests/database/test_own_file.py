@@ -148,3 +148,15 @@ def test_plain_sql_sees_the_live_idf_after_every_commit(path):
 def test_a_large_write_is_in_the_file_when_it_returns(store, path):
     store.add("." * 30_000_000)
     assert path.stat().st_size > 30_000_000
+
+
+def test_the_page_cache_is_large_only_for_bulk_work(store, path):
+    with store._database.writing() as sql:
+        with pytest.raises(KeyError), sql.large_cache():
+            assert sql.run("PRAGMA cache_size") == [(-32768,)]
+            raise KeyError
+        assert sql.run("PRAGMA cache_size") == [(128,)]
+    with closing(sqlite3.connect(path)) as connection:
+        usual = connection.execute("PRAGMA cache_size").fetchall()
+        with store.using(connection)._database.reading() as sql, sql.large_cache():
+            assert sql.run("PRAGMA cache_size") == usual

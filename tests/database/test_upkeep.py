@@ -1,7 +1,6 @@
 """Backups, and what optimize leaves in the files."""
 
 import sqlite3
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from scripts.trials.writes import filled, small_log
-from tests.database.outside import names_in, query
+from tests.database.outside import files_holding, names_in, query
 from tfidf_store import Analyzer, Document, InvalidInputError, StorageError, Store, StoreBusyError
 from tfidf_store.database import backup
 
@@ -73,11 +72,6 @@ def test_a_backup_does_not_go_beside_another_stores_wal(store, path):
     path.with_name("copy.db-wal").write_bytes(b"left by a crash")
     with pytest.raises(InvalidInputError, match=r"copy\.db-wal already exists"):
         store.backup(path.with_name("copy.db"))
-
-
-def files_holding(word, folder):
-    # Another process reads them, as closing a file would drop this one's locks.
-    return subprocess.run(["grep", "-rlai", word, folder], capture_output=True).stdout.split()
 
 
 @pytest.mark.parametrize("is_settled", [False, True])

@@ -106,3 +106,38 @@ def test_closing_lets_another_threads_transaction_commit(path):
     assert [file.name for file in path.parent.iterdir()] == [path.name]
     with Store(path) as store:
         assert "pending" in store
+
+
+def test_a_task_does_not_join_the_transaction_of_another(store):
+    async def bystander():
+        with pytest.raises(StoreBusyError, match="another task"):
+            store.add("would be rolled back")
+
+    async def main():
+        with store.transaction():
+            store.add("own")
+            await asyncio.create_task(bystander())
+            store.add("own")
+
+    asyncio.run(main())
+    assert len(store) == 2
+
+
+def test_tasks_inside_a_transaction_belong_to_it(store):
+    async def main():
+        store.add("undone")
+
+    with pytest.raises(KeyError), store.transaction():
+        asyncio.run(main())
+        raise KeyError
+    assert len(store) == 0
+
+
+def test_threads_take_turns_on_one_connection_whichever_using_they_came_by(path):
+    with (
+        Store(path, timeout=0.02) as store,
+        closing(sqlite3.connect(path, isolation_level=None, check_same_thread=False)) as connection,
+        another_thread_writing(store.using(connection)),
+        pytest.raises(StoreBusyError, match="another thread"),
+    ):
+        store.using(connection).add("would join")

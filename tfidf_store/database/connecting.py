@@ -41,7 +41,7 @@ def _is_memory_uri(name: str) -> bool:
     if not name.startswith("file:"):
         return False
     place, _, options = name.partition("?")
-    if place == "file::memory:" or {"mode=memory", "vfs=memdb"} & set(options.split("&")):
+    if place == "file::memory:" or "mode=memory" in options.split("&"):
         return True
     if options:
         raise InvalidInputError(f"{name!r} is a SQLite URI; pass the file's path, or a connection to it")
