@@ -5,13 +5,13 @@ import os
 import shutil
 import tempfile
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from .engines import engine_class
-from .results import OURS
+from .engines import Engine, Variant, engine_class
+from .results import OURS, RANKINGS
 from .timing import seconds
 from .workload import Query, Record, draw_runs, read_queries, read_records
 
@@ -23,10 +23,10 @@ class Bench:
         self.options = options
         self.load_seconds: dict[str, float] = {}
         status = corpus.stat()
-        self._folder = work.resolve() / f"{self.name}-{status.st_size}-{status.st_mtime_ns}"
-        self._folder.mkdir(parents=True, exist_ok=True)
+        self.folder = work.resolve() / f"{self.name}-{status.st_size}-{status.st_mtime_ns}"
+        self.folder.mkdir(parents=True, exist_ok=True)
         if not options.keep_store:
-            for marker in self._folder.glob(f"{OURS}*.built"):
+            for marker in self.folder.glob(f"{OURS}*.built"):
                 marker.unlink()
 
     @cached_property
@@ -46,40 +46,54 @@ class Bench:
         runs = {f"{length}-word": draw_runs(self.records, length, len(self.queries)) for length in (3, 12)}
         return {name: queries for name, queries in {"web": self.queries, **runs}.items() if queries}
 
-    def chosen(self, engines: Iterable[str]) -> list[str]:
-        return [name for name in engines if name in self.options.engines]
+    def chosen(self, engines: Sequence[str], others: Sequence[str] = ()) -> list[str]:
+        """Return those of the engines that the options allow. The others run only with --all-peers."""
+        names = [*engines, *others] if self.options.all_peers else engines
+        return [name for name in names if name in self.options.engines]
 
-    def build(self, engine: str, *, tenants: bool = False) -> float:
+    def build(self, engine: str, variant: Variant = "plain") -> float:
         """Build an engine's index afresh, and return the seconds that it took."""
-        folder, marker = self._place(engine, tenants)
+        folder, marker = self._place(engine, variant)
         marker.unlink(missing_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        elapsed = seconds(engine_class(engine)(folder, tenants=tenants).load, self.records)
+        elapsed = seconds(engine_class(engine)(folder, variant=variant).load, self.records)
         flush(folder)
         marker.touch()
         return elapsed
 
-    def index(self, engine: str, *, tenants: bool = False) -> Path:
+    def index(self, engine: str, variant: Variant = "plain") -> Path:
         """Return the folder of an engine's index, for reading only."""
-        folder, marker = self._place(engine, tenants)
+        folder, marker = self._place(engine, variant)
         if not marker.exists():
-            self.build(engine, tenants=tenants)
+            self.build(engine, variant)
         return folder
 
-    def _place(self, engine: str, tenants: bool) -> tuple[Path, Path]:
-        folder = self._folder / (f"{engine}-tenants" if tenants else engine)
+    def engine(self, name: str, variant: Variant = "plain", ranking: str | None = None) -> Engine:
+        """Return an engine on its index, not yet open."""
+        return engine_class(name)(self.index(name, variant), variant=variant, ranking=ranking)
+
+    def entrants(self, names: Sequence[str], variant: Variant = "plain") -> dict[str, Engine]:
+        """Return an engine for each column of a table. Ours enters once for each ranking."""
+        return {
+            column: self.engine(name, variant, ranking)
+            for name in names
+            for column, ranking in (RANKINGS if name == OURS else {name: None}).items()
+        }
+
+    def _place(self, engine: str, variant: Variant) -> tuple[Path, Path]:
+        folder = self.folder / (engine if variant == "plain" else f"{engine}-{variant}")
         return folder, folder.with_suffix(".built")
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(dir=self._folder) as folder:
+        with tempfile.TemporaryDirectory(dir=self.folder) as folder:
             yield Path(folder)
 
     @contextmanager
-    def index_copy(self, engine: str) -> Iterator[Path]:
+    def copy_of(self, index: Path) -> Iterator[Path]:
         with self.scratch() as folder:
-            shutil.copytree(self.index(engine), folder, dirs_exist_ok=True)
+            shutil.copytree(index, folder, dirs_exist_ok=True)
             flush(folder)
             yield folder
 

@@ -1,35 +1,28 @@
 """The README's chart: warm search speed relative to tantivy."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
 
-from .race import RANKINGS
-from .results import Table
+from .results import RANKINGS, Table
 from .targets import speed
 
-COLOURS = dict(zip(RANKINGS, ("#1f6feb", "#9cc3f5"), strict=True))
+COLOURS = {"default ranking": "#1f6feb", "BM25": "#9cc3f5"}
 BAR_HEIGHT = 0.38
 
 
-def speeds(tables: Sequence[Table]) -> dict[str, dict[str, float]]:
-    """Return each ranking's speed for each corpus and query set."""
-    found: dict[str, dict[str, float]] = {}
-    for table in tables:
-        for row in table.rows:
-            if table.section == "search" and (ratio := speed("tantivy")(row)):
-                queries, ranking = row.case.split(", ")
-                found.setdefault(f"{table.corpus}, {queries}", {})[ranking] = ratio
-    return found
-
-
 def draw(tables: Sequence[Table], path: Path) -> None:
-    groups = speeds(tables)
+    """Draw the search section, if it ran with both ours and tantivy."""
+    groups = {
+        f"{table.corpus}, {row.case}": dict(zip(COLOURS, ratios, strict=True))
+        for table in tables
+        for row in table.rows
+        if table.section == "search" and len(ratios := speed("tantivy")(row)) == len(RANKINGS)
+    }
     if not groups:
-        sys.exit("The chart needs the search section, with both ours and tantivy.")
+        return
     # A fixed salt and no date, so that the file changes only when the figures do.
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "chart"}):
         figure = Figure(figsize=(7.5, 1.3 + 0.42 * len(groups)), layout="constrained")
@@ -37,7 +30,7 @@ def draw(tables: Sequence[Table], path: Path) -> None:
         for offset, (ranking, colour) in zip((-0.5, 0.5), COLOURS.items(), strict=True):
             places = [place + offset * BAR_HEIGHT for place in range(len(groups))]
             ratios = [group[ranking] for group in groups.values()]
-            bars = axes.barh(places, ratios, BAR_HEIGHT, color=colour, label=f'"{ranking}"')
+            bars = axes.barh(places, ratios, BAR_HEIGHT, color=colour, label=ranking)
             axes.bar_label(bars, fmt="{:.1f}×", padding=3, fontsize=8)
         axes.axvline(1, color="#444444", linewidth=1, linestyle="--", label="tantivy")
         axes.set_yticks(range(len(groups)), list(groups))

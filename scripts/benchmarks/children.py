@@ -1,10 +1,14 @@
-"""Running Python as a child process, for its whole time or its peak memory."""
+"""Running Python as a child process, for a fresh start, its whole time or its peak memory."""
 
 import os
+import pickle
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+Result = TypeVar("Result")
 
 CLI = ("-m", "tfidf_store")
 
@@ -15,6 +19,16 @@ start = time.perf_counter()
 subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+CALLER = """
+import pickle, sys
+sys.path[:], release = pickle.load(sys.stdin.buffer)
+if release:
+    sys.path.insert(0, release)
+    import tfidf_store
+    sys.path.remove(release)
+function, arguments = pickle.load(sys.stdin.buffer)
+pickle.dump(function(*arguments), sys.stdout.buffer)
+"""
 MAXRSS_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
@@ -23,10 +37,15 @@ class Cost(NamedTuple):
     peak_bytes: int
 
 
-def python(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
+def variables() -> dict[str, str]:
     # An installed package has its bytecode. Without it, start-up would time Python's compiler.
-    variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    done = subprocess.run([sys.executable, *arguments], capture_output=True, encoding="utf-8", env=variables)
+    return {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+
+def python(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(
+        [sys.executable, *arguments], capture_output=True, encoding="utf-8", env=variables()
+    )
     if done.returncode:
         raise RuntimeError(f"exit {done.returncode}: {done.stderr.strip()}")
     return done
@@ -37,6 +56,10 @@ def cost_of(*arguments: str | Path) -> Cost:
     return Cost(float(elapsed), int(peak) * MAXRSS_UNIT_BYTES)
 
 
-def modules_imported(*arguments: str | Path) -> set[str]:
-    log = python("-X", "importtime", *arguments).stderr
-    return {line.rpartition("|")[2].strip() for line in log.splitlines()}
+def in_new_process(function: Callable[..., Result], *arguments: Any, release: Path | None = None) -> Result:
+    """Call a function in a new interpreter. `release` is a checkout to import tfidf_store from."""
+    request = pickle.dumps((sys.path, release and str(release))) + pickle.dumps((function, arguments))
+    command = [sys.executable, "-c", CALLER]
+    done = subprocess.run(command, input=request, stdout=subprocess.PIPE, env=variables(), check=True)
+    result: Result = pickle.loads(done.stdout)
+    return result

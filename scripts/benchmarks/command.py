@@ -11,10 +11,11 @@ from pathlib import Path
 from time import perf_counter
 
 from .bench import Bench
+from .docs import section_blocks, write_blocks
 from .options import parse_options
 from .report import environment, format_table, markdown
 from .results import Table
-from .sections import SECTIONS
+from .sections import SECTIONS, USUAL
 from .targets import judge
 
 LEGEND = """\
@@ -26,9 +27,10 @@ smallest size. With n=, a slow peer answered a sample of the queries, and the ra
 def planned(options: Namespace, work: Path) -> Iterator[tuple[Bench, str]]:
     for position, corpus in enumerate(options.corpora):
         bench = Bench(corpus, work, options)
-        for name in options.only:
+        for name in options.sections:
             section = SECTIONS[name]
-            if set(section.needs) <= set(options.engines) and (section.per_corpus or position == 0):
+            is_due = section.per_corpus or position == len(options.corpora) - 1
+            if is_due and set(section.needs) <= set(options.engines):
                 yield bench, name
 
 
@@ -59,8 +61,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     verdicts, setting = judge(tables), environment()
     measured = [verdict for verdict in verdicts if verdict.measured]
     print(f"## Targets: {len(measured)} of {len(verdicts)} measured, on the corpora above\n")
-    print(markdown(["what", "target", "measured", ""], measured), end="\n\n")
-    print("; ".join(f"{name} {value}" for name, value in setting.items()))
+    print(markdown(["what", "target", "measured", "", "worst"], measured), end="\n\n")
+    if options.sections == USUAL and (rest := [each.what for each in verdicts if not each.measured]):
+        print(f"Not measured: {'; '.join(rest)}\n")
+    versions = "; ".join(f"{name} {value}" for name, value in setting.items())
+    print(versions)
     if options.json:
         everything = {
             "environment": setting,
@@ -70,8 +75,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.json.write_text(json.dumps(everything, indent=1, ensure_ascii=False), encoding="utf-8")
     if failures:
         print(f"These sections failed: {'; '.join(failures)}", file=sys.stderr)
-    if options.chart:
+    elif options.docs:
         from .chart import draw
 
-        draw(tables, options.chart)
+        write_blocks(options.docs, {"environment": f"Measured with: {versions}.", **section_blocks(tables)})
+        draw(tables, options.docs.with_name("speed.svg"))
     return 1 if failures else 0

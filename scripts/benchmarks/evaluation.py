@@ -2,24 +2,40 @@
 
 import csv
 import tempfile
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
 import ir_measures
 
-from .engines import ENGINES, engine_class
-from .options import some_of
-from .report import markdown
+from tfidf_store import Analyzer, Document, Store
+
+from .docs import write_blocks
+from .engines import DURABLE, ENGINES, engine_class
+from .options import existing_file, some_of
+from .report import markdown, number
 from .results import OURS
-from .workload import Record, make_query, read_records
+from .timing import seconds_each
+from .workload import Record, draw_runs, make_query, read_json_lines, read_queries, read_records
 
 DESCRIPTION = """\
-Print nDCG@10 and MAP for tfidf-store and its peers, each with its English stemming and stop words.
-A FOLDER is in BEIR's layout: corpus.jsonl[.gz], queries.jsonl, and qrels.tsv or qrels/test.tsv.
+Print nDCG@10 and MAP for tfidf-store's rankings, and for its peers with English stemming and stop words.
+
+A FOLDER is a collection in BEIR's layout: corpus.jsonl[.gz], queries.jsonl, and qrels.tsv or
+qrels/test.tsv. Collections in one parent folder share a table and a mean. scripts/known-items builds two.
 """
+EXPANDED = Analyzer(language="english", title_weight=2)
+SETTINGS = {
+    "no stemming": (Analyzer(), ["default", "tfidf", "bm25"], False),
+    "English": (Analyzer(language="english"), ["default", "tfidf", "bm25"], False),
+    "English, title_weight=2": (EXPANDED, ["bm25"], False),
+    "English, title_weight=2, expand": (EXPANDED, ["default", "bm25"], True),
+}
+"""An analyzer, the rankings to try with it, and whether to expand the queries."""
+TIMED_QUERIES = 300
 DEPTH = 1000
 MEASURES = {"nDCG@10": ir_measures.nDCG @ 10, "MAP": ir_measures.AP}
 
@@ -30,7 +46,9 @@ Run = dict[str, dict[str, float]]
 @dataclass(frozen=True)
 class Collection:
     name: str
+    documents: list[Document]
     records: list[Record]
+    """The documents for the peers, with each title at the start of its text."""
     queries: dict[str, str]
     judgments: dict[str, dict[str, int]]
 
@@ -48,29 +66,36 @@ def read_collection(folder: Path) -> Collection:
         for row in csv.DictReader(file, delimiter="\t"):
             judgments.setdefault(row["query-id"], {})[row["corpus-id"]] = int(row["score"])
     queries = read_records(first_existing(folder, "queries.jsonl"))
-    records = read_records(first_existing(folder, "corpus.jsonl", "corpus.jsonl.gz"))
+    corpus = first_existing(folder, "corpus.jsonl", "corpus.jsonl.gz")
+    documents = [
+        Document(fields["text"], id=str(fields["_id"]), title=fields.get("title") or None)
+        for fields in read_json_lines(corpus)
+    ]
     judged = {query.id: query.text for query in queries if query.id in judgments}
-    return Collection(folder.resolve().name, records, judged, judgments)
+    return Collection(folder.resolve().name, documents, read_records(corpus), judged, judgments)
 
 
-def our_runs(collection: Collection, folder: Path) -> Iterator[tuple[str, Run]]:
-    from .engines.ours import Ours
-
-    engine = Ours(folder, english=True)
-    engine.load(collection.records)
-    with engine:
-        for ranking, expand in (("tfidf", False), ("bm25", False), ("tfidf", True), ("bm25", True)):
-            run = {}
-            for query_id, text in collection.queries.items():
-                hits = engine.store.search(text, limit=DEPTH, ranking=ranking, literal=True, expand=expand)
-                run[query_id] = {hit.id: hit.score for hit in hits}
-            yield f"{OURS}, {ranking}{' with expand' if expand else ''}", run
+def our_runs(collection: Collection) -> Iterator[tuple[str, Run]]:
+    for setting, (analyzer, rankings, expand) in SETTINGS.items():
+        with Store(":memory:", analyzer=analyzer) as store:
+            store.add_many(collection.documents)
+            search = partial(store.search, limit=DEPTH, literal=True, expand=expand)
+            for name in rankings:
+                ranking = None if name == "default" else name
+                run = {
+                    query_id: {hit.id: hit.score for hit in search(text, ranking=ranking)}
+                    for query_id, text in collection.queries.items()
+                }
+                yield f"{OURS}, {name}, {setting}", run
 
 
 def peer_run(name: str, collection: Collection, folder: Path) -> Run:
     engine = engine_class(name)(folder, english=True)
     engine.load(collection.records)
     queries = {query_id: make_query(text) for query_id, text in collection.queries.items()}
+    if name not in DURABLE:
+        # These have no query syntax, and must cut a query into words as they cut the documents.
+        queries = {key: query._replace(text=collection.queries[key]) for key, query in queries.items()}
     with engine:
         return {
             query_id: dict(engine.search(query, DEPTH)) for query_id, query in queries.items() if query.words
@@ -79,11 +104,11 @@ def peer_run(name: str, collection: Collection, folder: Path) -> Run:
 
 def runs(collection: Collection, engines: Sequence[str]) -> Iterator[tuple[str, Run]]:
     for name in engines:
-        with tempfile.TemporaryDirectory() as folder:
-            if name == OURS:
-                yield from our_runs(collection, Path(folder))
-            else:
-                yield name, peer_run(name, collection, Path(folder))
+        if name == OURS:
+            yield from our_runs(collection)
+        else:
+            with tempfile.TemporaryDirectory() as folder:
+                yield f"{name}, English", peer_run(name, collection, Path(folder))
 
 
 def score(run: Run, judgments: Mapping[str, Mapping[str, int]]) -> dict[str, float]:
@@ -94,26 +119,69 @@ def score(run: Run, judgments: Mapping[str, Mapping[str, int]]) -> dict[str, flo
     return {name: totals[measure] / len(judgments) for name, measure in MEASURES.items()}
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    parser = ArgumentParser(description=DESCRIPTION)
-    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
-    parser.add_argument(
-        "--engines", type=some_of(ENGINES), default=list(ENGINES), help=f"of {','.join(ENGINES)}"
-    )
-    options = parser.parse_args(arguments)
-    try:
-        collections = [read_collection(folder) for folder in options.folders]
-    except FileNotFoundError as error:
-        parser.error(str(error))
-
+def score_table(collections: Sequence[Collection], engines: Sequence[str]) -> str:
     scores: dict[str, list[dict[str, float]]] = {}
     for collection in collections:
-        for system, run in runs(collection, options.engines):
+        for system, run in runs(collection, engines):
             scores.setdefault(system, []).append(score(run, collection.judgments))
+    body = []
+    for system, each in scores.items():
+        means = [fmean(one[measure] for one in each) for measure in MEASURES]
+        body.append([system, *(f"{figure:.3f}" for figure in (*(one["nDCG@10"] for one in each), *means))])
+    header = ["nDCG@10", *(collection.name for collection in collections), "mean", "mean MAP"]
+    return markdown(header, body)
 
-    for measure in MEASURES:
-        body = []
-        for system, by_collection in scores.items():
-            figures = [each[measure] for each in by_collection]
-            body.append([system, *(f"{figure:.4f}" for figure in (*figures, fmean(figures)))])
-        print(markdown([measure, *(collection.name for collection in collections), "mean"], body), end="\n\n")
+
+def expand_times(corpus: Path, query_file: Path | None) -> str:
+    """Return a table of the mean time of a warm top-10 search, with and without `expand`."""
+    records = read_records(corpus)
+    query_sets = {"web": read_queries(query_file)} if query_file else {}
+    query_sets |= {f"{length}-word": draw_runs(records, length, TIMED_QUERIES) for length in (3, 12)}
+    with tempfile.TemporaryDirectory() as folder, Store(Path(folder, "store.db"), analyzer=EXPANDED) as store:
+        store.add_many(Document(record.text, id=record.id) for record in records)
+
+        def milliseconds(texts: list[str], expand: bool) -> str:
+            search = partial(store.search, ranking="bm25", literal=True, expand=expand)
+            return number(1000 * min(fmean(seconds_each(search, texts)) for _ in range(2)))
+
+        body = [
+            [label, *(milliseconds([query.text for query in queries], expand) for expand in (False, True))]
+            for label, queries in query_sets.items()
+            if queries
+        ]
+    return markdown([f"{corpus.name.partition('.')[0]}: ms a query", "English BM25", "with expand"], body)
+
+
+def parse_options(arguments: Sequence[str] | None) -> Namespace:
+    parser = ArgumentParser(description=DESCRIPTION, formatter_class=RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("folders", nargs="+", type=Path, metavar="FOLDER")
+    usual = [name for name in ENGINES if name != "pisa"]
+    add("--engines", type=some_of(ENGINES), default=usual, help=f"of {','.join(ENGINES)}; pisa only if named")
+    add("--time-on", type=existing_file, metavar="CORPUS", help="also time expand on this JSON Lines corpus")
+    add("--queries", type=existing_file, metavar="FILE", help="more queries to time, one a line")
+    add("--docs", type=existing_file, metavar="FILE.md", help="rewrite its tables of relevance")
+    options = parser.parse_args(arguments)
+    options.groups = {}
+    try:
+        for folder in options.folders:
+            options.groups.setdefault(folder.resolve().parent, []).append(read_collection(folder))
+    except FileNotFoundError as error:
+        parser.error(str(error))
+    return options
+
+
+def tables(options: Namespace) -> Iterator[str]:
+    for collections in options.groups.values():
+        yield score_table(collections, options.engines)
+    if options.time_on:
+        yield expand_times(options.time_on, options.queries)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options, printed = parse_options(arguments), []
+    for table in tables(options):
+        print(table, end="\n\n", flush=True)
+        printed.append(table)
+    if options.docs:
+        write_blocks(options.docs, {"relevance": "\n\n".join(printed)})

@@ -1,6 +1,7 @@
 """Open engines racing over the same queries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
@@ -11,7 +12,6 @@ from .results import OURS, PER_BASE_UNIT, Cell, Row
 from .timing import rounds, seconds_each
 from .workload import Query
 
-RANKINGS = ("tfidf", "bm25")
 SLOW_PASS_SECONDS = 0.4
 SMALLEST_SAMPLE = 4
 # The engines' tokenizers differ a little, and so do their matches.
@@ -46,6 +46,24 @@ def race(engines: Mapping[str, Engine], queries: Sequence[Query], passes: int) -
     return {name: Lap(min(laps, key=sum), hit_counts[name]) for name, laps in rounds(trials, passes).items()}
 
 
+def race_rows(
+    engines: Mapping[str, Engine], query_sets: Mapping[str, Sequence[Query]], passes: int
+) -> Iterator[Row]:
+    """Open the engines, and race them over each set of queries."""
+    with opened(engines):
+        for label, queries in query_sets.items():
+            if queries:
+                yield lap_row(label, race(engines, queries, passes))
+
+
+@contextmanager
+def opened(engines: Mapping[str, Engine]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for engine in engines.values():
+            stack.enter_context(engine)
+        yield
+
+
 def lap_row(case: str, laps: Mapping[str, Lap]) -> Row:
     """Compare each lap with ours on the same queries, and say if the two did not find as much."""
     ours = laps.get(OURS)
@@ -55,8 +73,11 @@ def lap_row(case: str, laps: Mapping[str, Lap]) -> Row:
         size, ratio = len(lap.seconds), None
         if ours and name != OURS:
             ratio = sum(lap.seconds) / sum(ours.seconds[:size])
-            our_hits, their_hits = sum(ours.hit_counts[:size]), sum(lap.hit_counts)
-            if abs(our_hits - their_hits) > HIT_COUNT_TOLERANCE * max(our_hits, their_hits):
-                doubts.append(f"{name} returned {their_hits} hits where we returned {our_hits}")
+            doubts.append(hit_count_doubt(name, sum(ours.hit_counts[:size]), sum(lap.hit_counts)))
         cells[name] = Cell(fmean(lap.seconds) * PER_BASE_UNIT["µs"], ratio, size if size < longest else None)
-    return Row(case, "µs", cells, "; ".join(doubts))
+    return Row(case, "µs", cells, "; ".join(filter(None, doubts)))
+
+
+def hit_count_doubt(peer: str, our_hits: int, their_hits: int) -> str:
+    differ = abs(our_hits - their_hits) > HIT_COUNT_TOLERANCE * max(our_hits, their_hits)
+    return f"{peer} returned {their_hits} hits where we returned {our_hits}" if differ else ""

@@ -8,9 +8,12 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
-from .results import Cell, Table
+import tfidf_store
+from tfidf_store import kernel
 
-PACKAGES = ("tfidf-store", "numpy", "sqlalchemy", "tantivy", "bm25s", "numba", "scikit-learn", "scipy")
+from .results import Cell, Row, Table
+
+PACKAGES = ("tantivy", "pyterrier-pisa", "bm25s", "numba", "scikit-learn")
 
 
 def number(value: float) -> str:
@@ -31,14 +34,24 @@ def format_cell(cell: Cell | None) -> str:
     return number(cell.value) + ratio + sample
 
 
-def format_table(table: Table) -> str:
-    columns = list(dict.fromkeys(name for row in table.rows for name in row.cells))
+def format_rows(rows: Sequence[Row]) -> str:
+    """Return a table of the rows that have figures, and under it the notes, each of them once."""
+    columns = list(dict.fromkeys(name for row in rows for name in row.cells))
     body = [
-        [row.case, row.unit, *(format_cell(row.cells.get(name)) for name in columns)] for row in table.rows
+        [row.case, row.unit, *(format_cell(row.cells.get(name)) for name in columns)]
+        for row in rows
+        if row.cells
     ]
-    notes = "".join(f"\n- {row.case}: {row.note}" for row in table.rows if row.note)
-    parts = [f"## {table.corpus}: {table.section}\n", markdown(["", "unit", *columns], body), notes]
-    return "\n".join(parts).rstrip() + "\n"
+    cases: dict[str, list[str]] = {}
+    for row in rows:
+        if row.note:
+            cases.setdefault(row.note, []).append(row.case)
+    notes = "\n".join(f"- {'; '.join(which)}: {note}" for note, which in cases.items())
+    return f"{markdown(['', 'unit', *columns], body) if body else ''}\n\n{notes}".strip()
+
+
+def format_table(table: Table) -> str:
+    return f"## {table.corpus}: {table.section}\n\n{format_rows(table.rows)}\n"
 
 
 def processor() -> str:
@@ -52,7 +65,8 @@ def environment() -> dict[str, str]:
     installed = {name: found.version for name in PACKAGES for found in metadata.distributions(name=name)}
     return {
         "hardware": f"{processor()}, {os.cpu_count()} cores, {memory / 2**30:.0f} GB",
-        "system": platform.platform(),
+        "system": platform.system(),
+        "tfidf-store": f"{tfidf_store.__version__}, {'compiled' if kernel.IS_COMPILED else 'NOT compiled'}",
         "Python": platform.python_version(),
         "SQLite": sqlite3.sqlite_version,
         **installed,

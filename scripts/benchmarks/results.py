@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 OURS = "ours"
-PER_BASE_UNIT = {"s": 1, "ms": 1e3, "µs": 1e6, "MB": 1e-6, "modules": 1}
+RANKINGS = {OURS: None, "ours, BM25": "bm25"}
+"""Our columns: the store's default ranking, and BM25."""
+PER_BASE_UNIT = {"s": 1, "ms": 1e3, "µs": 1e6, "MB": 1e-6}
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,15 @@ class Table:
     rows: list[Row]
 
 
-def compare(case: str, unit: str, figures: Mapping[str, float], note: str = "") -> Row:
+def compare(case: str, unit: str, figures: Mapping[str, float], note: str = "", base: str = OURS) -> Row:
     """Make a row of seconds or bytes, each divided by ours: a ratio above 1 is in our favour."""
-    ours = figures.get(OURS)
+    divisor = figures.get(base)
     cells = {
-        name: Cell(figure * PER_BASE_UNIT[unit], figure / ours if ours and name != OURS else None)
+        name: Cell(figure * PER_BASE_UNIT[unit], figure / divisor if divisor and name != base else None)
         for name, figure in figures.items()
     }
     return Row(case, unit, cells, note)
+
+
+def skipped(case: str, reason: str) -> Row:
+    return Row(case, "", {}, f"skipped, as {reason}")

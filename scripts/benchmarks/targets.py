@@ -7,10 +7,10 @@ from statistics import geometric_mean
 from typing import NamedTuple
 
 from .report import number
-from .results import OURS, Row, Table
+from .results import OURS, RANKINGS, Row, Table
 
-Reading = Callable[[Row], float | None]
-Measure = Callable[[Sequence[Table]], float | None]
+Reading = Callable[[Row], list[float]]
+"""Gives a row's figures: one for each of our rankings in it, or none if it lacks a column."""
 
 
 class Verdict(NamedTuple):
@@ -18,112 +18,132 @@ class Verdict(NamedTuple):
     target: str
     measured: str
     outcome: str
+    worst: str
 
 
 @dataclass(frozen=True)
 class Target:
+    """A bound on the readings of a section's rows. `case` and `corpus` are patterns that choose the rows."""
+
     what: str
-    measure: Measure
+    read: Reading
     sign: str
     bound: float
+    section: str
+    case: str = ".*"
+    corpus: str = ".*"
+    on_mean: bool = False
+    """Whether the bound is on the geometric mean. Otherwise every reading must keep it."""
     unit: str = "×"
 
+    def readings(self, tables: Sequence[Table]) -> list[tuple[float, str]]:
+        return [
+            (figure, f"{table.corpus}, {row.case}")
+            for table in tables
+            if table.section == self.section and re.fullmatch(self.corpus, table.corpus)
+            for row in table.rows
+            if re.fullmatch(self.case, row.case)
+            for figure in self.read(row)
+        ]
+
     def verdict(self, tables: Sequence[Table]) -> Verdict:
-        target, figure = f"{self.sign} {number(self.bound)}{self.unit}", self.measure(tables)
-        if figure is None:
-            return Verdict(self.what, target, "", "not measured")
+        what = f"{self.what}, mean" if self.on_mean else self.what
+        target, readings = f"{self.sign} {number(self.bound)}{self.unit}", self.readings(tables)
+        if not readings:
+            return Verdict(what, target, "", "not measured", "")
+        worst, where = min(readings) if self.sign == "≥" else max(readings)
+        figure = geometric_mean(figure for figure, _ in readings) if self.on_mean else worst
         met = figure >= self.bound if self.sign == "≥" else figure <= self.bound
-        return Verdict(self.what, target, number(figure) + self.unit, "met" if met else "MISSED")
+        return Verdict(what, target, number(figure) + self.unit, "met" if met else "MISSED", where)
 
 
 def speed(*peers: str) -> Reading:
     """How many times as fast we are as the best of the peers, if all of them ran."""
 
-    def read(row: Row) -> float | None:
+    def read(row: Row) -> list[float]:
         ratios = [ratio for peer in peers if peer in row.cells and (ratio := row.cells[peer].ratio)]
-        return min(ratios) if len(ratios) == len(peers) else None
+        if len(ratios) < len(peers):
+            return []
+        return [min(ratios) / (row.cells[column].ratio or 1) for column in RANKINGS if column in row.cells]
 
     return read
 
 
 def cost(peer: str) -> Reading:
     """Our figure as a multiple of the peer's."""
-    return lambda row: 1 / ratio if (ratio := speed(peer)(row)) else None
+    return lambda row: [1 / ratio for ratio in speed(peer)(row)]
 
 
-def ours(row: Row) -> float | None:
-    return row.cells[OURS].value if OURS in row.cells else None
+def ratio_of(column: str) -> Reading:
+    return lambda row: [ratio] if column in row.cells and (ratio := row.cells[column].ratio) else []
 
 
-def above_bare(row: Row) -> float:
-    return row.cells[OURS].value - row.cells["bare command"].value
+def ours(row: Row) -> list[float]:
+    return [row.cells[OURS].value] if OURS in row.cells else []
 
 
-def troubled(row: Row) -> float:
-    return 1 if row.note else 0
+def troubled(row: Row) -> list[float]:
+    return [1 if row.note else 0]
 
 
-def over(
-    combine: Callable[[list[float]], float], read: Reading, section: str, case: str = ".*", corpus: str = ".*"
-) -> Measure:
-    """Combine the readings of a section's rows. `case` and `corpus` are patterns that choose the rows."""
-
-    def measure(tables: Sequence[Table]) -> float | None:
-        chosen = [
-            table for table in tables if table.section == section and re.fullmatch(corpus, table.corpus)
-        ]
-        rows = [row for table in chosen for row in table.rows if re.fullmatch(case, row.case)]
-        readings = [reading for reading in map(read, rows) if reading is not None]
-        return combine(readings) if readings else None
-
-    return measure
-
-
-def alternating_growth(tables: Sequence[Table]) -> float | None:
-    large, small = (over(max, ours, "alternate", "add.*", name)(tables) for name in ("million", "dictionary"))
-    return large / small if large and small else None
-
-
-mean, tantivy, fts5, sklearn = geometric_mean, speed("tantivy"), speed("fts5"), speed("scikit-learn")
+tantivy, release, better_peer = speed("tantivy"), speed("release"), speed("fts5", "tantivy")
+LARGE, NOT_MILLION, PASSES = "dictionary|million", "(?!million$).*", "(?!opening).*"
+HEAVY_CALLS = (
+    "duplicates",
+    "check",
+    "a one-letter prefix",
+    "a 1,000-word query",
+    "order_by",
+    "a filter's first use",
+)
 
 # fmt: off
 TARGETS = [
-    Target("Warm search against tantivy, geometric mean", over(mean, tantivy, "search"), "≥", 2),
-    Target("Warm search against tantivy, worst cell", over(min, tantivy, "search"), "≥", 1),
-    Target("Warm search against bm25s on million, geometric mean",
-           over(mean, speed("bm25s"), "search", corpus="million"), "≥", 1.5),
-    Target("Grown store's time over bulk-loaded, worst cell",
-           over(max, cost("bulk-loaded"), "grown"), "≤", 1.5),
-    Target("First pass against tantivy, geometric mean",
-           over(mean, tantivy, "first", "(?!opening).*"), "≥", 1),
-    *(Target(f"{kind.capitalize()} search against tantivy, geometric mean",
-             over(mean, tantivy, "kinds", f"{kind}.*"), "≥", 1)
-      for kind in ("phrase", "all-words", "filtered")),
-    *(Target(f"One durable {write} against {name}, worst corpus",
-             over(min, peer, "writes", write), "≥", bound)
-      for write in ("add", "replace", "remove")
-      for name, peer, bound in (("FTS5", fts5, 0.8), ("tantivy", tantivy, 10))),
-    Target("Add, then search, against the better of FTS5 and tantivy, worst corpus",
-           over(min, speed("fts5", "tantivy"), "alternate", "add.*"), "≥", 4),
-    Target("Add, then search: time on million over dictionary", alternating_growth, "≤", 2),
-    Target("Bulk load against FTS5, worst corpus", over(min, fts5, "load", "load"), "≥", 1),
-    Target("Bulk load against FTS5 on million", over(min, fts5, "load", "load", "million"), "≥", 1.3),
-    Target("File size over FTS5's, worst corpus", over(max, cost("fts5"), "load", "size.*"), "≤", 1.2),
-    Target("Peak memory importing million", over(max, ours, "import", "peak.*", "million"), "≤", 600, " MB"),
-    Target("Peak memory searching million", over(max, ours, "memory", "peak.*", "million"), "≤", 400, " MB"),
-    Target("`import` time over add_many's on million",
-           over(max, cost("add_many"), "import", "import", "million"), "≤", 1.5),
-    *(Target(f"`{command}` process above a bare command, on million",
-             over(max, above_bare, "startup", command, "million"), "≤", 80, " ms")
-      for command in ("search", "add")),
-    Target("NumPy or SQLAlchemy imported by `--help`", over(max, ours, "startup", "heavy.*"), "≤", 0, ""),
-    Target("Unchanged `sync` time over a bare walk's", over(max, cost("bare walk"), "sync"), "≤", 3),
-    *(Target(f"`{call}` against scikit-learn on dictionary",
-             over(min, sklearn, "vectors", call, "dictionary"), "≥", bound)
-      for call, bound in (("similar", 2), ("matrix", 5), ("duplicates", 10))),
-    Target("Peak memory of `duplicates` on dictionary",
-           over(max, ours, "vectors", "peak.*", "dictionary"), "≤", 1000, " MB"),
-    Target("Calls that fail or grow out of proportion", over(sum, troubled, "wide"), "≤", 0, ""),
+    Target("Warm search against tantivy", tantivy, "≥", 3.5, "search", on_mean=True),
+    Target("Warm search against tantivy", tantivy, "≥", 2, "search"),
+    Target("Warm search against bm25s on dictionary and million",
+           speed("bm25s"), "≥", 2, "search", corpus=LARGE, on_mean=True),
+    Target("`search_many` against PISA on dictionary and million",
+           speed("pisa"), "≥", 1, "batch", corpus=LARGE, on_mean=True),
+    Target("A grown store's time over a bulk-loaded one's", cost("bulk-loaded"), "≤", 1.3, "grown"),
+    Target("First pass against tantivy", tantivy, "≥", 2, "first", PASSES, on_mean=True),
+    Target("First pass against tantivy", tantivy, "≥", 1, "first", PASSES),
+    *(Target(f"{case.capitalize()} against tantivy", tantivy, "≥", bound, "phrases", case, on_mean=True)
+      for case, bound in (("3-word phrases", 1.5), ("3 required words", 1.5),
+                          ("web phrases", 1), ("web required words", 1))),
+    Target("Filtered search against tantivy", tantivy, "≥", 2, "filters", on_mean=True),
+    Target("Filtered search against tantivy", tantivy, "≥", 1, "filters"),
+    *(Target(f"{kind.capitalize()} search against tantivy",
+             tantivy, "≥", 1, "operators", f"{kind}.*", on_mean=True)
+      for kind in ("fuzzy", "proximity", "one-field")),
+    Target("Two threads against one on million",
+           ratio_of("one thread"), "≥", 1.5, "threads", OURS, "million"),
+    Target("Bulk load against tantivy", tantivy, "≥", 1, "load", "load", on_mean=True),
+    Target("Bulk load against tantivy on million", tantivy, "≥", 1.3, "load", "load", "million"),
+    *(Target(f"One durable {write} against FTS5", speed("fts5"), "≥", 1, "writes", write)
+      for write in ("add", "replace", "remove")),
+    Target("Add, then search, against the better of FTS5 and tantivy on manuals",
+           better_peer, "≥", 2, "writes", "add, then search", "manuals"),
+    Target("Add, then search, against the better of FTS5 and tantivy on the others",
+           better_peer, "≥", 8, "writes", "add, then search", "(?!manuals$).*"),
+    Target("File size over FTS5's on million", cost("fts5"), "≤", 1.1, "load", "size.*", "million"),
+    Target("File size over FTS5's on the others", cost("fts5"), "≤", 1.2, "load", "size.*", NOT_MILLION),
+    Target("Peak memory importing million",
+           ours, "≤", 400, "memory", "peak importing", "million", unit=" MB"),
+    Target("Peak memory searching million",
+           ours, "≤", 200, "memory", "peak searching", "million", unit=" MB"),
+    Target("The `search` command's time over a bare one's on million",
+           cost("bare command"), "≤", 1.6, "command", corpus="million"),
+    Target("Five times the documents: the load's growth", ratio_of("larger"), "≤", 6, "scale", "load"),
+    Target("Five times the documents: the `search` command's growth",
+           ratio_of("larger"), "≤", 2, "scale", "search command"),
+    *(Target(f"Against 0.1.0 on million: {call}", release, "≥", 4, "release", call, "million")
+      for call in HEAVY_CALLS),
+    Target("`search_page` against 0.1.0's five calls", release, "≥", 2, "release", "a page.*"),
+    Target("`fit_transform` against TfidfVectorizer",
+           speed("scikit-learn"), "≥", 4, "vectors", "fit_transform"),
+    Target("Every method against 0.1.0", release, "≥", 1, "every-call"),
+    Target("A call fails or grows out of proportion", troubled, "≤", 0, "wide", unit=""),
 ]
 # fmt: on
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
-REPEAT_SECONDS = 15
+REPEAT_SECONDS = 30
 TURNS = 10
 
 

@@ -6,13 +6,15 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any, Literal, NamedTuple
 
 SEED = 0
 WORD = re.compile(r"[^\W_]+")
 TENANTS = {"small": "0.1%", "medium": "10%", "large": "90%"}
+TITLE_WORDS = 8
 
-Match = Literal["any", "all", "phrase"]
+Match = Literal["any", "all", "phrase", "proximity", "fuzzy", "title"]
 
 
 class Record(NamedTuple):
@@ -28,7 +30,12 @@ class Record(NamedTuple):
 
     @property
     def metadata(self) -> dict[str, Any]:
-        return {"tenant": self.tenant, "number": self.number}
+        number = self.number
+        return {"tenant": self.tenant, "number": number, "shelf": number % 47, "year": 2000 + number % 25}
+
+    @property
+    def title(self) -> str:
+        return " ".join(words_of(self.text[:200])[:TITLE_WORDS])
 
 
 class Query(NamedTuple):
@@ -47,7 +54,13 @@ def words_of(text: str) -> list[str]:
 def make_query(text: str, match: Match = "any") -> Query:
     words = words_of(text)
     loose = " ".join(words)
-    spellings = {"any": loose, "all": " ".join(f"+{word}" for word in words), "phrase": f'"{loose}"'}
+    spellings = {
+        "any": loose,
+        "all": " ".join(f"+{word}" for word in words),
+        "phrase": f'"{loose}"',
+        "proximity": f'"{loose}"~3',
+        "title": f'title:"{loose}"' if len(words) > 1 else f"title:{loose}",
+    }
     return Query(spellings[match], words, match)
 
 
@@ -86,6 +99,24 @@ def draw_runs(records: Sequence[Record], length: int, count: int) -> list[Query]
         if len(runs) == count:
             break
     return list(runs.values())
+
+
+def with_typos(queries: Sequence[Query]) -> list[Query]:
+    """Change a letter in one word of each query, and mark that word with `~`.
+
+    The word has 5 to 7 letters, at which length engines allow one edit. A query with no such word is dropped.
+    """
+    chance, misspelt = random.Random(SEED), []
+    for query in queries:
+        words = list(query.words)
+        if fit := [n for n, word in enumerate(words) if re.fullmatch("[a-z]{5,7}", word)]:
+            chosen = chance.choice(fit)
+            letters = list(words[chosen])
+            position = chance.randrange(len(letters))
+            letters[position] = chance.choice(ascii_lowercase.replace(letters[position], ""))
+            words[chosen] = "".join(letters) + "~"
+            misspelt.append(Query(" ".join(words), words, "fuzzy"))
+    return misspelt
 
 
 def shuffled(records: Sequence[Record], count: int) -> list[Record]:

@@ -1,11 +1,18 @@
 import json
+from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import pytest
 
+import tfidf_store
+from scripts.benchmarks.bench import Bench
+from scripts.benchmarks.children import in_new_process
 from scripts.benchmarks.command import main
+from scripts.benchmarks.sections.processes import add_until_flushed, full_log
+from scripts.benchmarks.workload import new_records
 
 Benchmark = Callable[..., list[dict[str, Any]]]
 
@@ -24,17 +31,43 @@ def benchmark(corpus: Path, queries: Path, tmp_path: Path) -> Benchmark:
 
 
 @pytest.mark.parametrize(
-    "section", ["load", "search", "grown", "kinds", "writes", "alternate", "import", "sync", "vectors"]
+    "section", ["load", "search", "phrases", "filters", "grown", "writes", "sync", "vectors"]
 )
 def test_a_section_compares_us_with_something(benchmark: Benchmark, section: str) -> None:
-    rows = benchmark("--only", section, "--engines=ours,fts5,scikit-learn")
+    rows = benchmark("--only", section, "--engines=ours,fts5,scikit-learn", "--all-peers")
+    rows = [row for row in rows if not row["note"].startswith("skipped")]
     assert all("ours" in row["cells"] for row in rows)
     assert any(cell["ratio"] for row in rows for cell in row["cells"].values())
     assert not any("returned" in row["note"] for row in rows)
 
 
+def test_the_log_is_filled_to_one_add_short_of_a_flush(corpus: Path, tmp_path: Path) -> None:
+    bench = Bench(corpus, tmp_path, Namespace(keep_store=False, single_adds=20_000))
+    with full_log(bench) as (folder, logged):
+        following = new_records(bench.records, 20_000)[logged : logged + 1]
+        assert logged > 1
+        assert add_until_flushed(folder, following) == (0, logged)
+
+
+def test_a_release_is_imported_from_its_own_checkout(tmp_path: Path) -> None:
+    (tmp_path / "tfidf_store").mkdir()
+    (tmp_path / "tfidf_store/__init__.py").write_text("__version__ = 'earlier'")
+    assert in_new_process(resolve_name, "tfidf_store:__version__", release=tmp_path) == "earlier"
+    assert in_new_process(resolve_name, "tfidf_store:__version__") == tfidf_store.__version__
+
+
+def test_the_docs_get_the_tables_of_the_sections_that_ran(benchmark: Benchmark, tmp_path: Path) -> None:
+    pytest.importorskip("matplotlib")
+    page, untouched = tmp_path / "page.md", "<!-- figures: load -->\nkept\n<!-- end -->\n"
+    page.write_text(f"Before.\n<!-- figures: search -->\nstale\n<!-- end -->\nBetween.\n{untouched}")
+    benchmark("--only=search", "--engines=ours", f"--docs={page}")
+    text = page.read_text(encoding="utf-8")
+    assert text.startswith("Before.\n") and text.endswith(f"Between.\n{untouched}")
+    assert "| tiny, web" in text and "stale" not in text
+
+
 def test_every_wide_call_works(benchmark: Benchmark, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("scripts.benchmarks.sections.wide.MOST_REPETITIONS", 1)
+    monkeypatch.setattr("scripts.benchmarks.sections.calls.MOST_REPETITIONS", 1)
     rows = benchmark("--only=wide", "--sizes=20", "--calls=^(?!tfidf-store)")
     assert len(rows) > 100
     assert {row["case"]: row["note"] for row in rows if row["note"]} == {}
@@ -44,7 +77,7 @@ def test_a_peers_index_is_kept_until_the_corpus_changes(
     benchmark: Benchmark, corpus: Path, tmp_path: Path
 ) -> None:
     def builds() -> set[tuple[Path, int]]:
-        benchmark("--only=search", "--engines=fts5")
+        benchmark("--only=search", "--engines=fts5", "--all-peers")
         return {(path, path.stat().st_mtime_ns) for path in tmp_path.rglob("*.built")}
 
     first = builds()

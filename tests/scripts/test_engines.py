@@ -1,12 +1,11 @@
 """A time means nothing unless the engine did the job."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from scripts.benchmarks.engines import DURABLE, ENGINES, DurableEngine, Engine, engine_class
-from scripts.benchmarks.workload import Match, Record, make_query
+from scripts.benchmarks.engines import DURABLE, ENGINES, DurableEngine, Engine, Variant, engine_class
+from scripts.benchmarks.workload import Match, Record, make_query, with_typos
 
 RECORDS = [
     Record(0, "both", "red rocket"),
@@ -16,10 +15,10 @@ RECORDS = [
 ]
 
 
-def loaded(name: str, folder: Path, *, english: bool = False, tenants: bool = False) -> Engine:
-    if name == "tantivy" and not find_spec("tantivy"):
-        pytest.skip("tantivy is in the benchmark extra")
-    engine = engine_class(name)(folder, english=english, tenants=tenants)
+def loaded(name: str, folder: Path, *, english: bool = False, variant: Variant = "plain") -> Engine:
+    if library := {"tantivy": "tantivy", "pisa": "pyterrier_pisa"}.get(name):
+        pytest.importorskip(library, exc_type=ImportError)
+    engine = engine_class(name)(folder, english=english, variant=variant)
     engine.load(RECORDS)
     return engine
 
@@ -37,10 +36,19 @@ def test_ranks_the_matches_alone_best_first(name: str, tmp_path: Path) -> None:
 
 @pytest.mark.parametrize("name", DURABLE)
 def test_phrases_all_words_and_filters(name: str, tmp_path: Path) -> None:
-    with loaded(name, tmp_path, tenants=True) as engine:
+    with loaded(name, tmp_path, variant="tagged") as engine:
         assert found(engine, "red rocket", "phrase") == ["both"]
         assert found(engine, "red rocket", "all") == ["both", "reversed"]
         assert found(engine, "red rocket", tenant="large") == ["reversed", "one"]
+
+
+def test_tantivy_is_given_the_operators_in_its_own_terms(tmp_path: Path) -> None:
+    with loaded("tantivy", tmp_path, variant="titled") as engine:
+        [typo] = with_typos([make_query("rocket")])
+        assert {id for id, _ in engine.search(typo)} == {"both", "reversed"}
+        assert found(engine, "rocket painted", "proximity") == ["reversed"]
+        assert found(engine, "red wall", "proximity") == []
+        assert found(engine, "green wall", "title") == ["one"]
 
 
 @pytest.mark.parametrize("name", DURABLE)

@@ -11,9 +11,22 @@ def measured(*tables: Table) -> list[tuple[str, str]]:
 def test_a_good_mean_does_not_hide_a_slow_cell() -> None:
     rows = [
         compare("web", "s", {"ours": 2, "tantivy": 1}),
-        compare("3-word", "s", {"ours": 1, "tantivy": 18}),
+        compare("3-word", "s", {"ours": 1, "tantivy": 32}),
     ]
-    assert measured(Table("search", "tiny", rows)) == [("3×", "met"), ("0.5×", "MISSED")]
+    assert measured(Table("search", "tiny", rows)) == [("4×", "met"), ("0.5×", "MISSED")]
+
+
+def test_both_of_our_rankings_are_judged() -> None:
+    row = compare("web", "s", {"ours": 1, "ours, BM25": 4, "tantivy": 4})
+    assert measured(Table("search", "tiny", [row])) == [("2×", "MISSED"), ("1×", "MISSED")]
+
+
+def test_threads_are_judged_on_our_row_alone() -> None:
+    rows = [
+        compare(name, "s", {"two threads": 10, "one thread": one}, base="two threads")
+        for name, one in (("ours", 16), ("tantivy", 11))
+    ]
+    assert measured(Table("threads", "million", rows)) == [("1.6×", "met")]
 
 
 def test_a_larger_file_counts_against_us() -> None:
@@ -23,14 +36,14 @@ def test_a_larger_file_counts_against_us() -> None:
 
 def test_the_better_of_two_peers_needs_both() -> None:
     def table(**figures: float) -> Table:
-        return Table("alternate", "tiny", [compare("add, then search", "ms", figures)])
+        return Table("writes", "tiny", [compare("add, then search", "ms", figures)])
 
     assert measured(table(ours=1, fts5=3, tantivy=9)) == [("3×", "MISSED")]
     assert measured(table(ours=1, tantivy=9)) == []
 
 
 def test_a_target_that_names_a_corpus_is_judged_on_no_other() -> None:
-    rows = [compare("peak memory", "MB", {"ours": 100e6})]
+    rows = [compare("peak searching", "MB", {"ours": 100e6})]
     assert measured(Table("memory", "tiny", rows)) == []
     assert measured(Table("memory", "million", rows)) == [("100 MB", "met")]
 

@@ -1,7 +1,17 @@
 from collections import Counter
 from pathlib import Path
 
-from scripts.benchmarks.workload import Record, draw_runs, new_records, read_queries, read_records
+from rapidfuzz.distance import Levenshtein
+
+from scripts.benchmarks.workload import (
+    Record,
+    draw_runs,
+    make_query,
+    new_records,
+    read_queries,
+    read_records,
+    with_typos,
+)
 
 
 def test_queries_are_distinct_and_respelled_for_their_kind(tmp_path: Path) -> None:
@@ -19,6 +29,13 @@ def test_runs_are_consecutive_words_and_the_same_every_time(corpus: Path) -> Non
     assert all(any(run.text in record.text for record in records) for run in runs)
     assert draw_runs(records, 3, 10) == runs
     assert draw_runs(records, 99, 10) == []
+
+
+def test_a_typo_is_one_edit_in_one_marked_word() -> None:
+    [query] = with_typos([make_query("a red rocket"), make_query("too few")])
+    assert query.words[:2] == ["a", "red"]
+    assert query.text.endswith("~")
+    assert Levenshtein.distance(query.text[:-1], "a red rocket") == 1
 
 
 def test_tenants_hold_their_stated_shares() -> None:

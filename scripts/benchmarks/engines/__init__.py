@@ -2,9 +2,9 @@
 
 from importlib import import_module
 
-from .base import DurableEngine, Engine
+from .base import DurableEngine, Engine, Variant
 
-__all__ = ["DURABLE", "ENGINES", "DurableEngine", "Engine", "engine_class"]
+__all__ = ["DURABLE", "ENGINES", "DurableEngine", "Engine", "Variant", "engine_class"]
 
 ENGINES = {
     "ours": ("ours", "Ours"),
@@ -12,6 +12,7 @@ ENGINES = {
     "fts5": ("fts5", "Fts5"),
     "bm25s": ("bm25s", "Bm25s"),
     "scikit-learn": ("scikit_learn", "ScikitLearn"),
+    "pisa": ("pisa", "Pisa"),
 }
 DURABLE = ("ours", "tantivy", "fts5")
 

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 from ..workload import Query, Record
 
 Hits = list[tuple[str, float]]
+Variant = Literal["plain", "tagged", "titled"]
 TOP = 10
 
 
@@ -16,13 +17,13 @@ TOP = 10
 class Engine(ABC):
     """An index in a folder, open inside a `with` block.
 
-    `english` turns on the engine's own stemming and stop words. `tenants` stores each record's tenant, to
-    filter on. `ranking` is for the engine that has more than one.
+    `english` turns on the engine's own stemming and stop words. The "tagged" variant stores each record's
+    tenant, to filter on, and the "titled" one its title. `ranking` is for the engine that has more than one.
     """
 
     folder: Path
     english: bool = False
-    tenants: bool = False
+    variant: Variant = "plain"
     ranking: str | None = None
 
     slow: ClassVar[bool] = False

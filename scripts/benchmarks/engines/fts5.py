@@ -28,7 +28,7 @@ class Fts5(DurableEngine):
             run("BEGIN")
             run(f"CREATE VIRTUAL TABLE documents USING fts5(id UNINDEXED, text, tokenize='{tokenizer}')")
             run_many(INSERT, records)
-            if self.tenants:
+            if self.variant == "tagged":
                 run("CREATE TABLE tenants (number INTEGER PRIMARY KEY, tenant TEXT)")
                 run_many("INSERT INTO tenants VALUES (?, ?)", ((r.number, r.tenant) for r in records))
             run("COMMIT")

@@ -20,7 +20,9 @@ class Ours(DurableEngine):
             store.add_many(map(self._document, records))
 
     def _document(self, record: Record) -> Document:
-        return Document(record.text, id=record.id, metadata={"tenant": record.tenant} if self.tenants else {})
+        if self.variant == "tagged":
+            return Document(record.text, id=record.id, metadata=record.metadata)
+        return Document(record.text, id=record.id, title=record.title if self.variant == "titled" else None)
 
     def open(self) -> None:
         self.store = Store(store_path(self.folder))
@@ -28,7 +30,12 @@ class Ours(DurableEngine):
     def search(self, query: Query, limit: int = TOP) -> Hits:
         where = {"tenant": query.tenant} if query.tenant else None
         hits = self.store.search(query.text, limit=limit, where=where, ranking=self.ranking)
-        return [(hit.id, hit.score) for hit in hits]
+        # The text is read too, so that loading it lazily could not pass for speed.
+        return [(hit.id, hit.score) for hit in hits if hit.text is not None]
+
+    def search_many(self, queries: Sequence[Query]) -> list[Hits]:
+        found = self.store.search_many([query.text for query in queries], limit=TOP, ranking=self.ranking)
+        return [[(hit.id, hit.score) for hit in hits] for hits in found]
 
     def add(self, record: Record) -> None:
         self.store.add(record.text, id=record.id)

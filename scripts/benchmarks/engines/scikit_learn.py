@@ -23,7 +23,7 @@ class ScikitLearn(Engine):
     slow = True
 
     def fit(self, records: Sequence[Record]) -> tuple[TfidfVectorizer, Any]:
-        """Return a vectorizer with the formula of our default ranking, and the records' unit vectors."""
+        """Return a vectorizer with the formula of our cosine, and the records' unit vectors."""
         tokens = {"analyzer": english_stems} if self.english else {"token_pattern": WORD.pattern}
         vectorizer = TfidfVectorizer(sublinear_tf=True, **tokens)
         return vectorizer, vectorizer.fit_transform(record.text for record in records)

@@ -28,7 +28,9 @@ class Tantivy(DurableEngine):
         fields = tantivy.SchemaBuilder()
         fields.add_text_field("id", stored=True, tokenizer_name="raw", index_option="basic")
         fields.add_text_field("text", stored=True, tokenizer_name="english" if self.english else "default")
-        if self.tenants:
+        if self.variant == "titled":
+            fields.add_text_field("title", stored=True)
+        if self.variant == "tagged":
             fields.add_text_field("tenant", tokenizer_name="raw", index_option="basic")
         return fields.build()
 
@@ -36,7 +38,9 @@ class Tantivy(DurableEngine):
         document = tantivy.Document()
         document.add_text("id", record.id)
         document.add_text("text", record.text)
-        if self.tenants:
+        if self.variant == "titled":
+            document.add_text("title", record.title)
+        if self.variant == "tagged":
             document.add_text("tenant", record.tenant)
         return document
 
@@ -59,13 +63,25 @@ class Tantivy(DurableEngine):
         if self._searcher is None:
             self._index.reload()
             self._searcher = self._index.searcher()
-        parsed = self._index.parse_query(query.text, ["text"])
+        parsed = (
+            self._fuzzy(query) if query.match == "fuzzy" else self._index.parse_query(query.text, ["text"])
+        )
         if query.tenant:
             owned = tantivy.Query.term_query(self._schema, "tenant", query.tenant, index_option="basic")
             parsed = parsed.and_must_match(tantivy.Query.const_score_query(owned, 0.0))
         # Counting the matches would turn off tantivy's pruning.
         hits = self._searcher.search(parsed, limit, count=False).hits
         return [(self._searcher.doc(address)["id"][0], score) for score, address in hits]
+
+    def _fuzzy(self, query: Query) -> tantivy.Query:
+        """Its parser can make a whole field fuzzy, but not one word."""
+        parts = [
+            tantivy.Query.fuzzy_term_query(self._schema, "text", word[:-1], distance=1)
+            if word.endswith("~")
+            else tantivy.Query.term_query(self._schema, "text", word, index_option="freq")
+            for word in query.words
+        ]
+        return tantivy.Query.boolean_query([(tantivy.Occur.Should, part) for part in parts])
 
     def add(self, record: Record) -> None:
         self._single_writer().add_document(self._document(record))

@@ -14,6 +14,8 @@ class Section:
     summary: str
     needs: tuple[str, ...] = ()
     per_corpus: bool = True
+    """If not, it runs on the last corpus alone."""
+    usual: bool = True
 
     def run(self, bench: Bench) -> Iterator[Row]:
         module, function = self.function.split(".")
@@ -23,15 +25,25 @@ class Section:
 SECTIONS = {
     "load": Section("load.bulk_load", "bulk load and file size"),
     "search": Section("search.warm", "warm top-10 search"),
-    "first": Section("search.first_pass", "the first pass over the queries after opening"),
+    "first": Section("search.first_pass", "the first pass over the queries, in a new process"),
+    "batch": Section("search.batch", "search_many against PISA", (OURS, "pisa")),
+    "threads": Section("search.threads", "two threads against one"),
+    "phrases": Section("kinds.phrases", "phrases and required words"),
+    "filters": Section("kinds.filters", "filtered search"),
+    "operators": Section("kinds.operators", "fuzzy, proximity and one-field search", (OURS,)),
     "grown": Section("grown.grown_store", "warm search after single adds and churn", (OURS,)),
-    "kinds": Section("search.kinds", "phrase, all-words and filtered search"),
-    "writes": Section("writes.single_writes", "one durable add, replace and remove"),
-    "alternate": Section("writes.add_then_search", "add one document, then search"),
-    "import": Section("processes.import_file", "`import` against add_many, and its memory", (OURS,)),
-    "memory": Section("processes.search_memory", "peak memory of a searching process", (OURS,)),
-    "startup": Section("processes.startup", "commands as whole processes", (OURS,)),
+    "writes": Section("writes.single_writes", "one durable add, replace and remove; add, then search"),
+    "memory": Section("processes.memory", "peak memory importing and searching", (OURS,)),
+    "command": Section("processes.command", "the search command as a process, with the log full", (OURS,)),
     "sync": Section("sync.unchanged_sync", "sync of an unchanged folder", (OURS,), per_corpus=False),
-    "vectors": Section("vectors.vectors", "similar, matrix and duplicates", (OURS, "scikit-learn")),
-    "wide": Section("wide.wide", "every method and command at two sizes, fresh and churned", (OURS,)),
+    "vectors": Section(
+        "vectors.vectors", "the vectorizer, similar, matrix, duplicates", (OURS, "scikit-learn")
+    ),
+    "release": Section("release.heavy_calls", "the heaviest calls against --release", (OURS,)),
+    "every-call": Section("release.every_call", "every method against --release", (OURS,), usual=False),
+    "scale": Section(
+        "processes.scale", "load and the search command on --larger", (OURS,), per_corpus=False, usual=False
+    ),
+    "wide": Section("wide.wide", "every method and command at two sizes, and churned", (OURS,), usual=False),
 }
+USUAL = [name for name, section in SECTIONS.items() if section.usual]

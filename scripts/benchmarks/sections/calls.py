@@ -1,4 +1,4 @@
-"""The calls that the wide section times: every public method and command, and the awkward queries."""
+"""The calls that the wide and every-call sections time: every method and command, and awkward queries."""
 
 import json
 import os
@@ -8,12 +8,18 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from tfidf_store import Document, Store
 
 from ..children import CLI, python
-from ..workload import Record, words_of
+from ..timing import seconds
+from ..workload import Record, draw_runs, shuffled, words_of
+
+CALL_SECONDS = 0.2
+LONG_SECONDS = 5
+MOST_REPETITIONS = 20
+PROP_RECORDS = 200
 
 Call = Callable[[int], object]
 """Takes the number of the repetition, and varies its arguments with it."""
@@ -26,6 +32,11 @@ class Props:
 
     records: Sequence[Record]
     queries: Sequence[str]
+
+    @classmethod
+    def drawn_from(cls, records: Sequence[Record]) -> Self:
+        runs = draw_runs(records, 3, MOST_REPETITIONS)
+        return cls(shuffled(records, PROP_RECORDS), [run.text for run in runs])
 
     def __post_init__(self) -> None:
         counts = Counter(word for record in self.records for word in words_of(record.text))
@@ -45,6 +56,14 @@ class Props:
 
     def common(self, n: int, count: int = 3) -> str:
         return " ".join(map(self.word, range(n, n + count)))
+
+
+def repeated(call: Call) -> list[float]:
+    """Return the seconds of the first call, and of as many more as there is time for."""
+    times = [seconds(call, 0)]
+    while len(times) < MOST_REPETITIONS and sum(times[1:]) < CALL_SECONDS and times[0] < LONG_SECONDS:
+        times.append(seconds(call, len(times)))
+    return times
 
 
 def small_calls(store: Store, path: Path, props: Props) -> dict[str, Call]:

@@ -7,8 +7,8 @@ from tfidf_store import Store
 
 from ..bench import Bench
 from ..engines.ours import Ours
-from ..race import RANKINGS, lap_row, race
-from ..results import OURS, Row, compare
+from ..race import lap_row, race
+from ..results import OURS, RANKINGS, Row, compare
 from ..timing import seconds, seconds_each
 from ..workload import Record, rewritten, shuffled
 
@@ -28,12 +28,12 @@ def grown_store(bench: Bench) -> Iterator[Row]:
             yield compare("growing", "s", {OURS: adding}, history)
             churning = seconds(churn, grown.store, records, most_singles)
             yield compare("churning", "s", {OURS: churning}, describe_churn(records, most_singles))
-            for ranking in RANKINGS:
+            for ranking in RANKINGS.values():
                 grown.ranking = bulk.ranking = ranking
                 for label, queries in bench.query_sets.items():
                     laps = race({OURS: grown, "bulk-loaded": bulk}, queries, bench.options.passes)
                     # The stores hold different documents, so their hits need not agree.
-                    yield replace(lap_row(f"{label}, {ranking}", laps), note="")
+                    yield replace(lap_row(f"{label}, {ranking or 'default'}", laps), note="")
 
 
 def churn_count(records: Sequence[Record]) -> int:

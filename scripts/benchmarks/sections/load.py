@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..bench import Bench
-from ..engines import DURABLE, ENGINES
-from ..results import Row, compare
+from ..engines import DURABLE
+from ..results import OURS, Row, compare
 from ..timing import best_of
 
 
 def bulk_load(bench: Bench) -> Iterator[Row]:
-    builds = {name: partial(bench.build, name) for name in bench.chosen(ENGINES)}
+    engines = bench.chosen([OURS, "tantivy"], ["fts5", "bm25s", "scikit-learn"])
+    builds = {name: partial(bench.build, name) for name in engines}
     bench.load_seconds = best_of(builds, bench.options.passes)
     megabytes = sum(len(record.text.encode()) for record in bench.records) / 1e6
     yield compare("load", "s", bench.load_seconds, f"{len(bench.records):,} documents, {megabytes:,.0f} MB")

@@ -1,80 +1,104 @@
 """What whole processes cost, in time and in memory."""
 
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from itertools import cycle
+from pathlib import Path
 from statistics import median
 
 from ..bench import Bench
-from ..children import CLI, cost_of, modules_imported, python
+from ..children import CLI, cost_of, python
 from ..engines.ours import Ours, store_path
-from ..race import RANKINGS
-from ..results import OURS, Row, compare
+from ..results import OURS, Row, compare, skipped
 from ..timing import rounds, seconds
-from ..workload import new_records
+from ..workload import Query, Record, new_records
 
 SEARCHER = """
 import sys
 from tfidf_store import Store
-path, queries, *rankings = sys.argv[1:]
-with Store(path) as store:
-    for ranking in rankings:
-        for query in open(queries, encoding="utf-8"):
+with Store(sys.argv[1]) as store:
+    for ranking in (None, "bm25"):
+        for query in open(sys.argv[2], encoding="utf-8"):
             store.search(query, ranking=ranking)
 """
 BARE_COMMAND = """
-import numpy, sqlalchemy, typer
+import typer
 def main(word: str) -> None:
     print(word)
 typer.run(main)
 """
-HEAVY_MODULES = {"numpy", "sqlalchemy"}
-RUNS_PER_PASS = 3
+LOGGED_DOCUMENTS = "SELECT count(*) FROM tfidf_log WHERE tokens IS NOT NULL"
+RUNS_PER_PASS = 5
 
 
-def import_file(bench: Bench) -> Iterator[Row]:
-    add_many = bench.load_seconds.get(OURS) or bench.build(OURS)
-    with bench.scratch() as folder:
-        cost = cost_of(*CLI, "import", bench.corpus, "--db", store_path(folder))
-    note = "the whole process, against add_many of records already in memory"
-    yield compare("import", "s", {OURS: cost.seconds, "add_many": add_many}, note)
-    yield compare("peak memory", "MB", {OURS: cost.peak_bytes})
-
-
-def search_memory(bench: Bench) -> Iterator[Row]:
+def memory(bench: Bench) -> Iterator[Row]:
     lines = [query.text for queries in bench.query_sets.values() for query in queries]
     with bench.scratch() as folder:
+        importing = cost_of(*CLI, "import", bench.corpus, "--db", store_path(folder))
         queries = folder / "queries.txt"
         queries.write_text("\n".join(lines), encoding="utf-8")
-        cost = cost_of("-c", SEARCHER, store_path(bench.index(OURS)), queries, *RANKINGS)
-    note = f"{len(lines)} queries under each of {' and '.join(RANKINGS)}"
-    yield compare("peak memory", "MB", {OURS: cost.peak_bytes}, note)
+        searching = cost_of("-c", SEARCHER, store_path(folder), queries)
+    yield compare("time of import", "s", {OURS: importing.seconds})
+    yield compare("peak importing", "MB", {OURS: importing.peak_bytes})
+    yield compare("peak searching", "MB", {OURS: searching.peak_bytes})
 
 
-def startup(bench: Bench) -> Iterator[Row]:
-    runs, earlier_adds = RUNS_PER_PASS * bench.options.passes, bench.options.writes
-    records, queries = iter(new_records(bench.records, earlier_adds + runs)), cycle(bench.queries)
-    with bench.index_copy(OURS) as folder:
-        with Ours(folder) as engine:
-            for _ in range(earlier_adds):
-                engine.add(next(records))
+def command(bench: Bench) -> Iterator[Row]:
+    with full_log(bench) as (folder, logged):
+        trials = {
+            OURS: search_command(folder, bench.queries),
+            "bare command": lambda: seconds(python, "-c", BARE_COMMAND, "word"),
+        }
+        yield compare("search", "ms", medians(bench, trials), f"{logged:,} documents in the log")
 
-        def add() -> float:
-            record = next(records)
-            file = folder / f"{record.id}.txt"
-            file.write_text(record.text, encoding="utf-8")
-            return seconds(python, *CLI, "add", file, "--db", store_path(folder))
 
-        def search() -> float:
-            return seconds(python, *CLI, "search", *next(queries).words, "--db", store_path(folder))
+def scale(bench: Bench) -> Iterator[Row]:
+    if not bench.options.larger:
+        yield skipped("all", "no --larger corpus was given")
+        return
+    larger = Bench(bench.options.larger, bench.folder.parent, bench.options)
+    loads = {"smaller": bench.load_seconds.get(OURS) or bench.build(OURS), "larger": larger.build(OURS)}
+    sizes = f"{len(bench.records):,} and {len(larger.records):,} documents"
+    yield compare("load", "s", loads, sizes, base="smaller")
+    with full_log(bench) as (small_folder, _), full_log(larger) as (large_folder, _):
+        folders = {"smaller": small_folder, "larger": large_folder}
+        trials = {name: search_command(folder, bench.queries) for name, folder in folders.items()}
+        yield compare("search command", "ms", medians(bench, trials), sizes, base="smaller")
 
-        def bare() -> float:
-            return seconds(python, "-c", BARE_COMMAND, "word")
 
-        times = rounds({"add": add, "search": search, "bare": bare}, runs)
+def search_command(folder: Path, queries: Sequence[Query]) -> Callable[[], float]:
+    remaining = cycle(queries)
+    return lambda: seconds(python, *CLI, "search", *next(remaining).words, "--db", store_path(folder))
 
-    for command in ("search", "add"):
-        medians = {OURS: median(times[command]), "bare command": median(times["bare"])}
-        note = f"the median of {len(times[command])} runs, after {earlier_adds:,} single adds"
-        yield compare(command, "ms", medians, note)
-    heavy = modules_imported(*CLI, "--help") & HEAVY_MODULES
-    yield compare("heavy imports of --help", "modules", {OURS: len(heavy)}, ", ".join(sorted(heavy)))
+
+def medians(bench: Bench, trials: Mapping[str, Callable[[], float]]) -> dict[str, float]:
+    return {
+        name: median(times) for name, times in rounds(trials, RUNS_PER_PASS * bench.options.passes).items()
+    }
+
+
+@contextmanager
+def full_log(bench: Bench) -> Iterator[tuple[Path, int]]:
+    """Give a copy of our store that one more add would flush, and the number of documents in its log."""
+    records = new_records(bench.records, bench.options.single_adds)
+    with bench.copy_of(bench.index(OURS)) as folder:
+        fitting, _ = add_until_flushed(folder, records)
+    with bench.copy_of(bench.index(OURS)) as folder:
+        added, logged = add_until_flushed(folder, records[:fitting])
+        if added < fitting:
+            raise RuntimeError("the log was flushed at another point the second time")
+        yield folder, logged
+
+
+def add_until_flushed(folder: Path, records: Sequence[Record]) -> tuple[int, int]:
+    """Add records singly. Return how many went in before a flush, and how many the log then held."""
+    with Ours(folder) as engine, closing(sqlite3.connect(store_path(folder))) as connection:
+        [(fullest,)] = connection.execute(LOGGED_DOCUMENTS)
+        for added, record in enumerate(records):
+            engine.add(record)
+            [(logged,)] = connection.execute(LOGGED_DOCUMENTS)
+            if logged <= fullest:
+                return added, fullest
+            fullest = logged
+    return len(records), fullest

@@ -1,87 +1,85 @@
-"""Top-10 search on bulk-loaded indexes."""
+"""Top-10 search for any of a query's words, on bulk-loaded indexes."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from statistics import fmean
-from typing import TypeVar
 
 from ..bench import Bench
-from ..engines import DURABLE, ENGINES, Engine, engine_class
-from ..race import RANKINGS, lap_row, race
-from ..results import OURS, Row, compare
-from ..timing import best_of, seconds, seconds_each
-from ..workload import TENANTS, Query, make_query, read_queries
-
-Figure = TypeVar("Figure")
+from ..children import in_new_process
+from ..engines import Engine, engine_class
+from ..race import hit_count_doubt, opened, race_rows
+from ..results import OURS, Row, compare, skipped
+from ..timing import best_of, rounds, seconds, seconds_each
+from ..workload import Query
 
 
 def warm(bench: Bench) -> Iterator[Row]:
-    return warm_rows(bench, entrants(bench, list(ENGINES)), bench.query_sets)
-
-
-def kinds(bench: Bench) -> Iterator[Row]:
-    options = bench.options
-    query_sets = {
-        "phrase": read_queries(options.phrases or options.queries, "phrase"),
-        "all-words": read_queries(options.all_words or options.queries, "all"),
-    }
-    # Few of the web's phrases are in these corpora. tantivy refuses a query of words that it finds too long.
-    runs = [run for run in bench.query_sets["3-word"] if max(len(word.encode()) for word in run.words) < 40]
-    query_sets["3-word phrase"] = [make_query(run.text, "phrase") for run in runs]
-    query_sets["3-word all-words"] = [make_query(run.text, "all") for run in runs]
-    for tenant, share in TENANTS.items():
-        query_sets[f"filtered to {share}"] = [query._replace(tenant=tenant) for query in bench.queries]
-    return warm_rows(bench, entrants(bench, DURABLE, tenants=True), query_sets)
+    engines = bench.entrants(bench.chosen([OURS, "tantivy", "bm25s"], ["fts5", "scikit-learn"]))
+    return race_rows(engines, bench.query_sets, bench.options.passes)
 
 
 def first_pass(bench: Bench) -> Iterator[Row]:
-    engines = entrants(bench, [OURS, "tantivy"])
+    engines = bench.entrants(bench.chosen([OURS, "tantivy"]))
+    openings: dict[str, list[float]] = {name: [] for name in engines}
     for label, queries in bench.query_sets.items():
-        trials = {name: partial(mean_after_opening, engine, queries) for name, engine in engines.items()}
-        for case, means in by_ranking(label, best_of(trials, bench.options.passes)):
-            yield compare(case, "µs", means)
-    trials = {name: partial(seconds_to_open, engine) for name, engine in engines.items()}
-    _, openings = next(by_ranking("", best_of(trials, bench.options.passes)))
-    yield compare("opening", "ms", openings, "not counted in the passes")
+        trials = {
+            name: partial(in_new_process, open_and_search, each, queries) for name, each in engines.items()
+        }
+        means = {}
+        for name, runs in rounds(trials, bench.options.passes).items():
+            openings[name] += [opening for opening, _ in runs]
+            means[name] = min(mean for _, mean in runs)
+        yield compare(label, "µs", means)
+    yield compare("opening", "ms", {name: min(times) for name, times in openings.items()})
 
 
-def entrants(bench: Bench, names: Sequence[str], *, tenants: bool = False) -> dict[str, Engine]:
-    """Return the chosen engines, not yet open. Ours enters once for each ranking, under its name."""
-    engines = {}
-    for name in bench.chosen(names):
-        folder = bench.index(name, tenants=tenants)
-        for ranking in RANKINGS if name == OURS else [None]:
-            engines[ranking or name] = engine_class(name)(folder, tenants=tenants, ranking=ranking)
-    return engines
-
-
-def by_ranking(label: str, figures: Mapping[str, Figure]) -> Iterator[tuple[str, dict[str, Figure]]]:
-    """Set each of our rankings beside all the peers."""
-    peers = {name: figure for name, figure in figures.items() if name not in RANKINGS}
-    if len(peers) == len(figures):
-        yield label, peers
-    else:
-        yield from ((f"{label}, {ranking}", {OURS: figures[ranking], **peers}) for ranking in RANKINGS)
-
-
-def warm_rows(
-    bench: Bench, engines: Mapping[str, Engine], query_sets: Mapping[str, list[Query]]
-) -> Iterator[Row]:
-    with ExitStack() as stack:
-        for engine in engines.values():
-            stack.enter_context(engine)
-        for label, queries in query_sets.items():
-            for case, laps in by_ranking(label, race(engines, queries, bench.options.passes)):
-                yield lap_row(case, laps)
-
-
-def mean_after_opening(engine: Engine, queries: Sequence[Query]) -> float:
-    with engine:
-        return fmean(seconds_each(engine.search, queries))
-
-
-def seconds_to_open(engine: Engine) -> float:
-    elapsed = seconds(engine.open)
+def open_and_search(engine: Engine, queries: Sequence[Query]) -> tuple[float, float]:
+    """Return the seconds to open, and the mean seconds of a query."""
+    times = seconds(engine.open), fmean(seconds_each(engine.search, queries))
     engine.close()
-    return elapsed
+    return times
+
+
+def batch(bench: Bench) -> Iterator[Row]:
+    try:
+        engine_class("pisa")
+    except ImportError as error:
+        yield skipped("all", f"pyterrier-pisa cannot be imported: {error}")
+        return
+    from ..engines.pisa import query_frame
+
+    ours = bench.entrants([OURS])
+    with opened(ours), bench.engine("pisa") as pisa:
+        for label, queries in bench.query_sets.items():
+            frame = query_frame(queries)
+            calls = {name: partial(engine.search_many, queries) for name, engine in ours.items()}
+            calls |= {
+                algorithm: partial(retriever, frame) for algorithm, retriever in pisa.retrievers.items()
+            }
+            found = {name: call() for name, call in calls.items()}
+            times = best_of(
+                {name: partial(seconds, call) for name, call in calls.items()}, bench.options.passes
+            )
+            best = min(pisa.retrievers, key=times.__getitem__)
+            figures = {name: times[name] for name in ours} | {"pisa": times[best]}
+            doubt = hit_count_doubt("pisa", sum(map(len, found[OURS])), len(found[best]))
+            each = {name: figure / len(queries) for name, figure in figures.items()}
+            yield compare(label, "µs", each, doubt or f"PISA's best was {best}")
+
+
+def threads(bench: Bench) -> Iterator[Row]:
+    queries = bench.query_sets.get("12-word", bench.queries)
+    for name in bench.chosen([OURS, "tantivy"]):
+        with bench.engine(name) as engine:
+            counts = {"two threads": 2, "one thread": 1}
+            trials = {label: partial(in_threads, engine, queries, count) for label, count in counts.items()}
+            # One more pass, for the first is cold.
+            yield compare(name, "µs", best_of(trials, bench.options.passes + 1), base="two threads")
+
+
+def in_threads(engine: Engine, queries: Sequence[Query], count: int) -> float:
+    """Answer the queries forwards and backwards, and return the elapsed seconds for each answer."""
+    with ThreadPoolExecutor(count) as pool:
+        passes = partial(pool.map, partial(seconds_each, engine.search), [queries, queries[::-1]])
+        return seconds(lambda: list(passes())) / (2 * len(queries))

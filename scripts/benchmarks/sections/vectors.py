@@ -3,10 +3,12 @@
 import random
 from collections.abc import Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from tfidf_store import Store
 
@@ -14,7 +16,7 @@ from ..bench import Bench
 from ..children import cost_of
 from ..engines.ours import store_path
 from ..engines.scikit_learn import ScikitLearn
-from ..results import OURS, Row, compare
+from ..results import OURS, Row, compare, skipped
 from ..timing import best_of, seconds, seconds_each
 from ..workload import SEED, Record, shuffled
 
@@ -35,14 +37,28 @@ with Store(sys.argv[1]) as store:
 
 def vectors(bench: Bench) -> Iterator[Row]:
     if len(bench.records) > MOST_DOCUMENTS:
-        yield Row("skipped", "", {}, f"over {MOST_DOCUMENTS:,} documents; the wide section has no limit")
+        yield skipped("all", f"scikit-learn would take minutes on over {MOST_DOCUMENTS:,} documents")
         return
+    yield vectorizer(bench)
     path = store_path(bench.index(OURS))
     with ScikitLearn(bench.index(PEER)) as peer:
         yield similar(bench, path, peer)
         trials = {OURS: partial(seconds, matrix, path), PEER: partial(seconds, peer.fit, bench.records)}
         yield compare("matrix", "s", best_of(trials, bench.options.passes), "a new Store against a refit")
         yield from duplicates(path, peer)
+
+
+def vectorizer(bench: Bench) -> Row:
+    if not find_spec("tfidf_store.integrations.sklearn"):
+        return skipped("fit_transform", "this version has no TfidfStoreVectorizer")
+    from tfidf_store.integrations.sklearn import TfidfStoreVectorizer
+
+    texts = [record.text for record in bench.records]
+    trials = {
+        OURS: lambda: seconds(TfidfStoreVectorizer().fit_transform, texts),
+        PEER: lambda: seconds(TfidfVectorizer().fit_transform, texts),
+    }
+    return compare("fit_transform", "s", best_of(trials, bench.options.passes))
 
 
 def similar(bench: Bench, path: Path, peer: ScikitLearn) -> Row:

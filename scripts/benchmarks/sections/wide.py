@@ -13,14 +13,19 @@ from ..bench import Bench
 from ..engines.ours import store_path
 from ..results import PER_BASE_UNIT, Cell, Row
 from ..timing import seconds
-from ..workload import Record, draw_runs, shuffled
-from .calls import Call, Props, commands, rebuilding_calls, search_calls, small_calls, whole_store_calls
+from ..workload import Record
+from .calls import (
+    Call,
+    Props,
+    commands,
+    rebuilding_calls,
+    repeated,
+    search_calls,
+    small_calls,
+    whole_store_calls,
+)
 from .grown import churn
 
-CALL_SECONDS = 0.2
-LONG_SECONDS = 5
-MOST_REPETITIONS = 20
-PROP_RECORDS = 200
 HUGE_DOCUMENTS = 5
 # How fast a cost may grow, as a power of the store's size, with room for noise and caches.
 FLAT, LINEAR = 0.5, 1.3
@@ -42,9 +47,7 @@ class OutOfPatience(BaseException):
 def wide(bench: Bench) -> Iterator[Row]:
     total = len(bench.records)
     sizes = sorted({min(size, total) for size in bench.options.sizes or [max(total // 10, 1), total]})
-    smallest = shaped(bench.records[: sizes[0]], bench.options.shape)
-    runs = draw_runs(bench.records[: sizes[0]], 3, MOST_REPETITIONS) or bench.queries
-    props = Props(shuffled(smallest, PROP_RECORDS), [run.text for run in runs])
+    props = Props.drawn_from(shaped(bench.records[: sizes[0]], bench.options.shape))
     for state in ("fresh", "churned"):
         by_size = {size: dict(time_calls(bench, size, state == "churned", props)) for size in sizes}
         for name in by_size[sizes[0]]:
@@ -91,12 +94,9 @@ def time_calls(bench: Bench, size: int, churned: bool, props: Props) -> Iterator
 
 def time_call(name: str, call: Call, exponent: float, patience: float) -> dict[str, Timing]:
     """Time the first call, which may fill caches, and apart from it the mean of a few more."""
-    times: list[float] = []
     try:
         with time_limit(patience):
-            times.append(seconds(call, 0))
-            while len(times) < MOST_REPETITIONS and sum(times[1:]) < CALL_SECONDS and times[0] < LONG_SECONDS:
-                times.append(seconds(call, len(times)))
+            times = repeated(call)
     except OutOfPatience:
         first = later = Timing(exponent, trouble=f"over {patience} s")
     except Exception as error:

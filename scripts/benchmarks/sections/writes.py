@@ -1,6 +1,6 @@
 """Single durable writes, each engine on a copy of its bulk-loaded index."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from statistics import fmean
@@ -19,10 +19,12 @@ MOST_WRITES = {"tantivy": 150}
 
 def single_writes(bench: Bench) -> Iterator[Row]:
     count = bench.options.writes
-    added = new_records(bench.records, count)
+    new = new_records(bench.records, count + len(bench.queries))
+    added, alternated = new[:count], new[count:]
     targets = [*shuffled(bench.records, count), *added][:count]
     work = {"add": added, "replace": rewritten(targets, bench.records), "remove": targets}
     with writable_engines(bench) as engines:
+        yield from add_then_search(bench, engines, alternated)
         for write, records in work.items():
             jobs = {
                 name: (getattr(engine, write), records[: MOST_WRITES.get(name)])
@@ -31,12 +33,13 @@ def single_writes(bench: Bench) -> Iterator[Row]:
             yield from mean_and_pause(write, in_turns(jobs))
 
 
-def add_then_search(bench: Bench) -> Iterator[Row]:
-    steps = list(zip(new_records(bench.records, len(bench.queries)), bench.queries, strict=True))
-    with writable_engines(bench) as engines:
-        for engine in engines.values():
-            warm_up(engine, bench.queries)
-        times = in_turns({name: (partial(add_and_search, engine), steps) for name, engine in engines.items()})
+def add_then_search(
+    bench: Bench, engines: Mapping[str, DurableEngine], records: Sequence[Record]
+) -> Iterator[Row]:
+    steps = list(zip(records, bench.queries, strict=True))
+    for engine in engines.values():
+        warm_up(engine, bench.queries)
+    times = in_turns({name: (partial(add_and_search, engine), steps) for name, engine in engines.items()})
     yield from mean_and_pause("add, then search", times)
 
 
@@ -51,7 +54,7 @@ def writable_engines(bench: Bench) -> Iterator[dict[str, DurableEngine]]:
     with ExitStack() as stack:
         engines = {}
         for name in bench.chosen(DURABLE):
-            folder = stack.enter_context(bench.index_copy(name))
+            folder = stack.enter_context(bench.copy_of(bench.index(name)))
             engines[name] = cast(DurableEngine, stack.enter_context(engine_class(name)(folder)))
         yield engines
 

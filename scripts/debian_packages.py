@@ -1,0 +1,11 @@
+"""Real text for measuring, from Debian's packages. Needs apt-get (after `apt-get update`) and dpkg-deb."""
+
+import subprocess
+from pathlib import Path
+
+
+def unpack(package: str, folder: Path) -> Path:
+    """Download a package into an empty folder, and return its `usr`. Nothing is installed."""
+    subprocess.run(["apt-get", "download", package], cwd=folder, check=True, capture_output=True)
+    subprocess.run(["dpkg-deb", "-x", next(folder.glob("*.deb")), folder / "root"], check=True)
+    return folder / "root/usr"
