@@ -89,5 +89,7 @@ def build_in_place() -> None:
 if __name__ == "__main__":
     try:
         build_in_place()
-    except (c_compilers.CompilerError, subprocess.CalledProcessError) as error:
+    except subprocess.CalledProcessError:
+        sys.exit(f"The kernel was not compiled. The line numbers above are those of {WORK / '_compiled.py'}")
+    except c_compilers.CompilerError as error:
         sys.exit(f"The kernel was not compiled: {error}")
