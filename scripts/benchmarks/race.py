@@ -8,7 +8,7 @@ from statistics import fmean
 from time import perf_counter
 
 from .engines import Engine
-from .results import OURS, PER_BASE_UNIT, Cell, Row
+from .results import OTHER_HITS, OURS, PER_BASE_UNIT, Cell, Row
 from .timing import rounds, seconds_each
 from .workload import Query
 
@@ -80,4 +80,4 @@ def lap_row(case: str, laps: Mapping[str, Lap]) -> Row:
 
 def hit_count_doubt(peer: str, our_hits: int, their_hits: int) -> str:
     differ = abs(our_hits - their_hits) > HIT_COUNT_TOLERANCE * max(our_hits, their_hits)
-    return f"{peer} returned {their_hits} hits where we returned {our_hits}" if differ else ""
+    return f"{peer} returned {their_hits} {OTHER_HITS} {our_hits}" if differ else ""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 OURS = "ours"
 RANKINGS = {OURS: None, "ours, BM25": "bm25"}
 """Our columns: the store's default ranking, and BM25."""
+OTHER_HITS = "hits where we returned"
+"""In a row's note, it says that the engines did not find as much."""
 PER_BASE_UNIT = {"s": 1, "ms": 1e3, "µs": 1e6, "MB": 1e-6}
 
 

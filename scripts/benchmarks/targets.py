@@ -7,7 +7,7 @@ from statistics import geometric_mean
 from typing import NamedTuple
 
 from .report import number
-from .results import OURS, RANKINGS, Row, Table
+from .results import OTHER_HITS, OURS, RANKINGS, Row, Table
 
 Reading = Callable[[Row], list[float]]
 """Gives a row's figures: one for each of our rankings in it, or none if it lacks a column."""
@@ -36,9 +36,9 @@ class Target:
     """Whether the bound is on the geometric mean. Otherwise every reading must keep it."""
     unit: str = "×"
 
-    def readings(self, tables: Sequence[Table]) -> list[tuple[float, str]]:
+    def readings(self, tables: Sequence[Table]) -> list[tuple[float, str, str]]:
         return [
-            (figure, f"{table.corpus}, {row.case}")
+            (figure, f"{table.corpus}, {row.case}", row.note)
             for table in tables
             if table.section == self.section and re.fullmatch(self.corpus, table.corpus)
             for row in table.rows
@@ -51,10 +51,13 @@ class Target:
         target, readings = f"{self.sign} {number(self.bound)}{self.unit}", self.readings(tables)
         if not readings:
             return Verdict(what, target, "", "not measured", "")
-        worst, where = min(readings) if self.sign == "≥" else max(readings)
-        figure = geometric_mean(figure for figure, _ in readings) if self.on_mean else worst
+        worst, where, _ = min(readings) if self.sign == "≥" else max(readings)
+        figure = geometric_mean(figure for figure, _, _ in readings) if self.on_mean else worst
         met = figure >= self.bound if self.sign == "≥" else figure <= self.bound
-        return Verdict(what, target, number(figure) + self.unit, "met" if met else "MISSED", where)
+        outcome = "met" if met else "MISSED"
+        if any(OTHER_HITS in note for _, _, note in readings):
+            outcome += ", but the hits differ"
+        return Verdict(what, target, number(figure) + self.unit, outcome, where)
 
 
 def speed(*peers: str) -> Reading:

@@ -56,6 +56,7 @@ def test_a_sampled_peer_is_compared_on_its_own_sample() -> None:
 def test_speed_won_by_finding_less_is_pointed_out() -> None:
     row = lap_row("web", {"ours": Lap([1], [2]), "tantivy": Lap([5], [10])})
     assert row.note == "tantivy returned 10 hits where we returned 2"
+    assert measured(Table("search", "tiny", [row]))[0] == ("5×", "met, but the hits differ")
 
 
 def test_growth_is_judged_by_what_the_call_needs() -> None:
