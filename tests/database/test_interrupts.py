@@ -13,8 +13,9 @@ ENDLESS = (
 
 
 @contextmanager
-def interrupted_by(error):
+def interrupted_by(error, first=lambda: None):
     def handler(*_):
+        first()
         raise error
 
     usual = signal.signal(signal.SIGALRM, handler)
@@ -48,3 +49,11 @@ def test_a_wait_for_the_lock_is_stopped(store, path, method):
         other._database.outside_transaction("wait") as sql,
     ):
         getattr(sql, method)("VACUUM")
+
+
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_a_handler_may_close_the_store_in_mid_statement(path, in_memory):
+    store = Store(":memory:" if in_memory else path)
+    with interrupted_by(SystemExit, first=store.close), store._database.writing() as sql:
+        sql.run(ENDLESS)
+    assert len(list(path.parent.iterdir())) == (0 if in_memory else 1)

@@ -23,6 +23,7 @@ class MemoryDatabase(Database):
             raise translated(error) from error
         self._sql = Sql(driver, timeout)
         self._turn = forks.Lock()
+        self._depth = 0
         self._is_paused = False
         forks.register(self)
 
@@ -30,15 +31,21 @@ class MemoryDatabase(Database):
         if self._writers:
             self.require_no_paused_write()
         take_turn(self._turn, self.timeout)
+        self._depth += 1
         return self._sql
 
     def release(self, sql: Sql) -> None:
+        self._depth -= 1
+        if self.is_closed and not self._depth:
+            sql.driver.close()
         self._turn.release()
 
     def close(self) -> None:
+        """From inside a call, as by a signal handler, the connection closes when that call ends."""
         super().close()
         with self._turn:
-            self._sql.driver.close()
+            if not self._depth:
+                self._sql.driver.close()
 
     def shrink(self) -> None:
         with self.outside_transaction("optimize") as sql:

@@ -21,13 +21,15 @@ class Wal:
         self._pool = pool
         self._file = f"{pool.file}-wal"
         self._checkpoint_at = WAL_BYTES
-        self._after_our_commit: os.stat_result | None = None
+        self._last_size: int | None = None
+        self._last_commit_time = 0.0
+        """The WAL's size and the time after our last commit."""
 
     def before_write(self, sql: Sql) -> int:
         """Checkpoint if it is due, and return the WAL's size as last seen."""
-        if (last := self._after_our_commit) and last.st_size <= WAL_BYTES:
+        if self._last_size is not None and self._last_size <= WAL_BYTES:
             self._checkpoint_at = WAL_BYTES
-            return last.st_size
+            return self._last_size
         size = self._size()
         if size > self._checkpoint_at:
             self._checkpoint(sql, _READER_WAIT_SECONDS)
@@ -36,8 +38,7 @@ class Wal:
 
     def after_commit(self, sql: Sql, size_before: int) -> None:
         """A large write pays for its own checkpoint. It is committed by now, whatever comes of that."""
-        status = self._after_our_commit = status_of(self._file)
-        if status and status.st_size > size_before + _LARGE_BYTES:
+        if self._note_commit() > size_before + _LARGE_BYTES:
             with suppress(StoreError), sql.without_waiting():
                 self._checkpoint(sql, _READER_WAIT_SECONDS)
 
@@ -51,7 +52,7 @@ class Wal:
                 with transaction(sql):
                     [(same,)] = sql.run("PRAGMA application_id")
                     sql.run(f"PRAGMA application_id = {same}")
-                self._after_our_commit = status_of(self._file)
+                self._note_commit()
                 if self._is_empty(sql):
                     return
                 if time.monotonic() > deadline:
@@ -69,7 +70,7 @@ class Wal:
                 self._follow_move(sql)
                 return
         # SQLite has removed the WAL, unless others have the file open. They may be unable to checkpoint.
-        if sql and self._after_our_commit and self._size():
+        if sql and self._last_commit_time and self._size():
             with suppress(StoreError), self._reopened() as sql:
                 self.empty(sql, timeout=0)
 
@@ -88,14 +89,11 @@ class Wal:
         if not seen or not self._size():
             return  # The WAL is empty, or went with its folder.
         now = _status_of_open_file(seen)
-        if (
-            sql
-            and version_of(now) == version_of(seen)
-            and (
-                not os.path.exists(self._pool.file)
-                or version_of(status_of(self._file)) == version_of(self._after_our_commit)
-            )
-        ):
+        wal = status_of(self._file)
+        may_serve_successor = (
+            os.path.exists(self._pool.file) and wal and wal.st_mtime > self._last_commit_time
+        )
+        if sql and version_of(now) == version_of(seen) and not may_serve_successor:
             with suppress(StoreError), sql.without_waiting():
                 sql.run("PRAGMA locking_mode = EXCLUSIVE")  # Fails below if it is open under any name.
                 sql.run("BEGIN IMMEDIATE")
@@ -147,9 +145,24 @@ class Wal:
         [(page_size,)] = sql.run("PRAGMA page_size")
         return bool(self._size() < 2 * page_size)
 
+    def _note_commit(self) -> int:
+        self._last_size = size = self._size()
+        self._last_commit_time = time.time()
+        return size
+
     def _size(self) -> int:
-        status = status_of(self._file)
-        return status.st_size if status else 0
+        """After a `stat`, Linux gives the next write a finer timestamp, which slows a small commit.
+
+        SQLite holds no lock on the WAL itself, so closing it is safe.
+        """
+        try:
+            descriptor = os.open(self._file, os.O_RDONLY)
+        except OSError:
+            return 0
+        try:
+            return os.lseek(descriptor, 0, os.SEEK_END)
+        finally:
+            os.close(descriptor)
 
 
 def _status_of_open_file(seen: os.stat_result) -> os.stat_result | None:
