@@ -25,10 +25,10 @@ WORDS = {
 }
 
 
-@pytest.mark.parametrize("kind", ["pdf", "docx", "html"])
+@pytest.mark.parametrize("kind", ["pdf", "docx", "html", "more"])
 def test_every_expected_phrase_is_found(store, public_data, kind):
     folder = public_data / "formats" / kind
-    report = store.add_files(folder, include=[f"*.{kind}"])
+    report = store.add_files(folder, exclude=["SOURCE.md", "expected.tsv"])
     bad = ["grayscale-image.pdf", "libreoffice-writer-password.pdf"] if kind == "pdf" else []
     assert list(report.failed) == [store.file_id(folder / name) for name in bad]
     lines = (folder / "expected.tsv").read_text(encoding="utf-8").splitlines()

@@ -1,27 +1,21 @@
-import csv
+import gzip
+import io
 import os
+import random
 import subprocess
 import sys
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
-from tfidf_store.readers.files import MAX_TEXT_FILE_BYTES, NotTextError, read_file
+from tfidf_store.readers.files import MAX_TEXT_FILE_BYTES, NotTextError, read_file, reader_version
 from tfidf_store.readers.text import FileText
 
 FRENCH = "Le café est très chaud, déjà.\nÇa coûte 5 € — “voilà”.\n"
+SCHEMAS = "http://schemas.openxmlformats.org"
+RELATIONS = f"{SCHEMAS}/officeDocument/2006/relationships"
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_file(tmp_path / name, **options)
-
-    return read
 
 
 def failure(read, *arguments, **options):
@@ -32,29 +26,59 @@ def failure(read, *arguments, **options):
     return str(caught.value)
 
 
-def pdf(*pages, title="", trailer=""):
+def pdf(*pages, title="", trailer="", page_entries="", catalog="", more=()):
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
+    objects = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
     objects.append(f"<</Title({title})>>")
     font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
     for n, page in enumerate(pages):
         stream = "BT /F 12 Tf 14 TL 20 700 Td " + "".join(f"({line})' " for line in page.splitlines()) + "ET"
         objects.append(
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources{font}/Contents {5 + 2 * n} 0 R>>"
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources{font}/Contents {5 + 2 * n} 0 R"
+            f"{page_entries}>>"
         )
         objects.append(f"<</Length {len(stream)}>>stream\n{stream}\nendstream")
-    body = "".join(f"{n} 0 obj\n{content}\nendobj\n" for n, content in enumerate(objects, start=1))
+    body = "".join(f"{n} 0 obj\n{content}\nendobj\n" for n, content in enumerate([*objects, *more], start=1))
     return f"%PDF-1.4\n{body}trailer<</Root 1 0 R/Info 3 0 R{trailer}>>\n%%EOF"
 
 
-def docx(path, body, title=None):
-    namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+def zipped(parts):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def relationships(**targets):
+    listed = "".join(
+        f'<Relationship Id="{kind}" Type="{RELATIONS}/{kind}" Target="{target}"/>'
+        for kind, target in targets.items()
+    )
+    return f'<Relationships xmlns="{SCHEMAS}/package/2006/relationships">{listed}</Relationships>'
+
+
+def office_package(main, parts):
+    types = (
+        f'<Types xmlns="{SCHEMAS}/package/2006/content-types"><Default Extension="xml" ContentType="a/b"/>'
+    )
+    start = {"[Content_Types].xml": types + "</Types>", "_rels/.rels": relationships(officeDocument=main)}
+    return zipped(start | parts)
+
+
+def docx(path, body, title=None, **others):
+    """`others` gives further parts, each as its root element's name and content."""
     style = '<w:style w:type="paragraph" w:styleId="T"><w:name w:val="Title"/></w:style>'
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("word/document.xml", f"<w:document {namespace}><w:body>{body}</w:body></w:document>")
-        archive.writestr("word/styles.xml", f"<w:styles {namespace}>{style}</w:styles>")
-        if title:
-            archive.writestr("docProps/core.xml", f'<p xmlns:dc="dc"><dc:title>{title}</dc:title></p>')
+    others["styles"] = ("styles", style)
+    namespaces = f'xmlns:w="{SCHEMAS}/wordprocessingml/2006/main" xmlns:r="{RELATIONS}"'
+    parts = {
+        f"word/{name}.xml": f"<w:{root} {namespaces}>{content}</w:{root}>"
+        for name, (root, content) in {"document": ("document", f"<w:body>{body}</w:body>"), **others}.items()
+    }
+    parts["word/_rels/document.xml.rels"] = relationships(**{name: f"{name}.xml" for name in others})
+    if title:
+        parts["docProps/core.xml"] = f'<p xmlns:dc="dc"><dc:title>{title}</dc:title></p>'
+    path.write_bytes(office_package("word/document.xml", parts))
     return path
 
 
@@ -95,84 +119,42 @@ def test_plain_text_imports_no_library(tmp_path):
     (tmp_path / "a.md").write_text(FRENCH, encoding="utf-8")
     code = (
         "import sys; from tfidf_store.readers.files import read_file; read_file(sys.argv[1]);"
-        "assert not {'chardet', 'mammoth', 'pypdfium2', 'selectolax', 'pathspec'} & set(sys.modules)"
+        "assert not {'chardet', 'anydoc', 'pypdfium2', 'lxml', 'yaml', 'pathspec'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, tmp_path / "a.md"], check=True)
 
 
-@pytest.mark.parametrize(
-    ("source", "title", "text"),
-    [
-        ("# C#\nbody", "C#", "\nbody"),
-        ("\n# Big day ##\n\nbody", "Big day", "\n\n\nbody"),
-        ("Big day\n===\nbody", "Big day", "\n===\nbody"),
-        ("---\ntitle: 'A: b'\ntag: x\n---\n# A: b\nbody", "A: b", "---\n\ntag: x\n---\n\nbody"),
-        ("---\ntitle: A\n---\n# B\n", "A", "---\n\n---\n# B\n"),
-        ("```\n# comment\n```", None, "```\n# comment\n```"),
-        ("#tag\ntitle: no", None, "#tag\ntitle: no"),
-    ],
-)
-def test_a_markdown_title_leaves_the_text_but_its_line_stays(read, source, title, text):
-    assert read("a.md", source) == FileText(text, title, has_lines=True)
+@pytest.mark.parametrize("stray", [b"\x92", b"\xe9", b"\xff", b"\x81", b"\xe2\x80"])
+@pytest.mark.parametrize("text", [FRENCH, "a lone café here", "Привет, мир", "東京は日本の首都です"])
+def test_a_stray_byte_leaves_the_rest_of_utf8_right(read, text, stray):
+    found = read("a.txt", text.encode() + b" " + stray + b" " + text.encode()).text
+    assert found == f"{text} {stray.decode('cp1252', 'replace')} {text}"
 
 
 @pytest.mark.parametrize(
-    ("html", "text"),
+    ("name", "content"),
     [
-        ("<p>one</p><p>t<b>w</b>o &amp;\n <i>three</i></p>", "one\n\ntwo & three"),
-        ("<table><tr><td>a<td>b<tr><th>c</table>d<br>e", "a b\nc\n\nd\ne"),
-        ("a<script>x</script><style>x</style><!--x--><p hidden>x</p><i style='display: none'>x</i>", "a"),
-        ("<pre>a\n  b</pre>", "a\n  b"),
-        ("<ruby>漢<rt>かん</rt></ruby>字<svg><title>x</title></svg>", "漢字"),
-        pytest.param("<span>" * 3000 + "deep", "deep", id="deep"),
-        ("<frameset></frameset>", ""),
+        ("README", FRENCH),
+        ("a.md", "---\nyear: 2024\n---\n# Big day\nwords"),
+        ("a.html", "<title>T</title>words"),
+        ("a.pdf", pdf("one", "two")),
+        ("a.rtf", r"{\rtf1 words}"),
+        ("a.eml", "Subject: T\n\nwords"),
     ],
+    ids=lambda value: value[:6],
 )
-def test_html_gives_its_visible_text(read, html, text):
-    assert read("a.HTML", html) == FileText(text)
+def test_a_gzipped_file_reads_as_it_does_unpacked(read, name, content):
+    assert read(f"{name}.GZ", gzip.compress(content.encode())) == read(name, content)
+    assert reader_version(f"{name}.GZ") == reader_version(name) > 0
 
 
-def test_an_html_title_counts_once(read):
-    page = read("a.htm", "<title> Big\nday </title><h1>Big day</h1><p>Big day out</p>")
-    assert (page.title, page.text.strip()) == ("Big day", "Big day out")
-
-
-def test_html_in_its_declared_encoding(read):
-    assert read("a.html", "<meta charset=koi8-r><p>да".encode("koi8-r")).text == "да"
-
-
-def test_pdf_pages_and_title(read):
-    content = pdf("Big\nday\nan extra-\nordinary one", "", "third", title="Big day")
-    assert read("download", content) == FileText("\n\nan extraordinary one\f\fthird", "Big day", paged=True)
-    assert read("a.pdf", pdf("one", title="Microsoft Word - a.doc")).title is None
-
-
-def test_pdfs_from_many_threads(read):
-    with ThreadPoolExecutor(4) as pool:
-        texts = list(pool.map(lambda n: read(f"{n}.pdf", pdf(f"page {n}")).text, range(40)))
-    assert texts == [f"page {n}" for n in range(40)]
-
-
-def test_bad_pdfs(read):
-    lock = f"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>"
-    assert "encrypted" in failure(read, "a.pdf", pdf("secret", trailer=lock))
-    assert "image-only" in failure(read, "a.pdf", pdf(""))
-    assert "truncated" in failure(read, "a.pdf", pdf("words")[:60])
-
-
-def test_word_text_and_title(tmp_path):
-    cells = f"<w:tbl><w:tr><w:tc>{paragraph('a')}</w:tc><w:tc>{paragraph('b')}</w:tc></w:tr></w:tbl>"
-    shown = read_file(docx(tmp_path / "a.docx", paragraph("Big day", "T") + cells, title="Stale"))
-    assert (shown.title, shown.text.split()) == ("Big day", ["a", "b"])
-    assert read_file(docx(tmp_path / "b.docx", paragraph("a"), title="Saved")) == FileText("a", "Saved")
-
-
-def test_bad_word_files(read, tmp_path):
-    whole = docx(tmp_path / "a.docx", paragraph("a")).read_bytes()
-    assert "truncated" in failure(read, "b.docx", whole[:-40])
-    assert "damaged" in failure(read_file, docx(tmp_path / "c.docx", "<w:p>"))
-    assert "encrypted" in failure(read, "d.docx", b"\xd0\xcf\x11\xe0" + bytes(600))
-    assert "decompressed" in failure(read_file, docx(tmp_path / "e.docx", " " * 50_000_001))
+def test_bad_gzipped_files(read, monkeypatch):
+    assert "damaged gzip" in failure(read, "a.gz", gzip.compress(FRENCH.encode())[:-9])
+    monkeypatch.setattr("tfidf_store.readers.files.MAX_TEXT_FILE_BYTES", 100_000)
+    assert "100,000 bytes decompressed" in failure(read, "a.gz", gzip.compress(b"word " * 20_001))
+    for archive in (b"name".ljust(512, b"\0") + b"words " * 50, random.Random(1).randbytes(200_000)):
+        with pytest.raises(NotTextError, match="binary"):
+            read("a.tar.gz", gzip.compress(archive))
 
 
 @pytest.mark.parametrize(
@@ -208,14 +190,6 @@ def test_huge_text_is_too_large_and_a_huge_binary_is_only_binary(tmp_path):
     assert "too large" in failure(read_file, tmp_path / "a.log")
     with pytest.raises(NotTextError):
         read_file(tmp_path / "a.iso")
-
-
-@pytest.mark.parametrize("kind", ["pdf", "docx", "html"])
-def test_every_phrase_of_the_public_samples_is_found(public_data, kind):
-    folder = public_data / "formats" / kind
-    lines = (folder / "expected.tsv").read_text(encoding="utf-8").splitlines()
-    for row in csv.DictReader(lines, delimiter="\t"):
-        assert row["phrase"] in " ".join(read_file(folder / row["file"]).text.split()), row["file"]
 
 
 def test_the_public_bad_pdfs(public_data):

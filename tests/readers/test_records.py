@@ -254,3 +254,8 @@ def test_public_records(public_data, name, text, count, first):
     found = list(RecordReader(public_data / "formats" / name, text=text))
     assert len(found) == count
     assert found[0].text.startswith(first)
+
+
+def test_a_stray_byte_in_utf8():
+    data = "text\ndéjà vu, très chaud\n".encode() + b"caf\xe9\n"
+    assert [document.text for document in read(data)] == ["déjà vu, très chaud", "café"]

@@ -9,13 +9,13 @@ from itertools import chain
 from typing import IO, Any
 
 from tfidf_store.errors import UnreadableFileError
-from tfidf_store.readers.encoding import BYTE_ORDER_MARK, detect_encoding, not_in_encoding
+from tfidf_store.readers.encoding import BYTE_ORDER_MARK, STRAY_BYTES, detect_encoding, not_in_encoding
+from tfidf_store.readers.files import GZIP_SIGNATURE
 
 MAX_RECORD_CHARACTERS = 250_000_000
 MAX_EXPANSION = 200
 """How many times its size a gzipped stream may grow to, once past the size of one record."""
 
-_GZIP_SIGNATURE = b"\x1f\x8b"
 _HEAD_BYTES = 1 << 20  # The first block settles the encoding and the format.
 _BLOCK_BYTES = 1 << 16  # The others stay in the processor's cache.
 
@@ -58,11 +58,13 @@ def text_blocks(stream: CountingStream, encoding: str | None) -> Iterator[str]:
     """Yield non-empty blocks of text. Before an error comes all the good text, so its line can be told."""
     blocks = _byte_blocks(stream)
     head = next(blocks, b"")
-    encoding = encoding or detect_encoding(head, whole=len(head) < _HEAD_BYTES)
+    named, encoding = encoding, encoding or detect_encoding(head, whole=len(head) < _HEAD_BYTES)
     if encoding is None:
         raise UnreadableFileError("binary, not records; save it as CSV, TSV, JSON or JSON Lines")
 
-    decoder = codecs.getincrementaldecoder(encoding)()
+    # A head of ASCII alone proves nothing: what follows may be in any encoding.
+    is_proven_utf8 = encoding == "utf-8" and not named and not head.isascii()
+    decoder = codecs.getincrementaldecoder(encoding)(STRAY_BYTES if is_proven_utf8 else "strict")
     try:
         for block in chain([head], blocks, [b""]):
             text = decoder.decode(block, final=not block)
@@ -77,7 +79,7 @@ def text_blocks(stream: CountingStream, encoding: str | None) -> Iterator[str]:
 
 def _byte_blocks(stream: CountingStream) -> Iterator[bytes]:
     buffered = io.BufferedReader(stream)
-    is_gzipped = buffered.peek().startswith(_GZIP_SIGNATURE)
+    is_gzipped = buffered.peek().startswith(GZIP_SIGNATURE)
     file = gzip.GzipFile(fileobj=buffered) if is_gzipped else buffered
     size = 0
     try:

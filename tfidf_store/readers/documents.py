@@ -12,8 +12,8 @@ from tfidf_store.models import (
     Metadata,
 )
 from tfidf_store.readers.blocks import BadRecordError
+from tfidf_store.readers.columns import CellReader
 from tfidf_store.readers.fields import Layout
-from tfidf_store.readers.values import Value, typed
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
@@ -38,8 +38,13 @@ def export_line(document: Document) -> str:
     return _encode(record) + "\n"
 
 
-def to_document(record: dict[str, Any], layout: Layout, source: str, line: int, in_table: bool) -> Document:
-    """This runs for every record, so the usual one, all strings, passes without a further call."""
+def to_document(
+    record: dict[str, Any], layout: Layout, source: str, line: int, columns: dict[str, CellReader] | None
+) -> Document:
+    """This runs for every record, so the usual one, all strings, passes without a further call.
+
+    `columns` is given for the row of a table, whose cells are all text.
+    """
     id_key, title_key, text_keys, other_keys = layout
     text = record[text_keys[0]]
     if type(text) is not str or len(text_keys) > 1:
@@ -50,10 +55,10 @@ def to_document(record: dict[str, Any], layout: Layout, source: str, line: int, 
     id = None if id_key is None else record[id_key]
     document = Document(text, id=id if type(id) is str else _as_id(id), source=source, line=line)
     if title_key is not None and (title := record[title_key]) is not None:
-        document.title = (title or None) if in_table else _as_text(title, "title")
+        document.title = _as_text(title, "title") if columns is None else title or None
     if other_keys:
-        if in_table:
-            document.metadata = {key: _cell_value(record[key]) for key in other_keys}
+        if columns is not None:
+            document.metadata = {key: columns[key](record[key]) for key in other_keys}
         else:
             others = {key: record[key] for key in other_keys}
             if "$source" in others:
@@ -65,12 +70,6 @@ def to_document(record: dict[str, Any], layout: Layout, source: str, line: int, 
                 " name long fields with --text"
             )
     return document
-
-
-def _cell_value(cell: str) -> Value:
-    """A number is still one when padded to line up. Text keeps its spaces."""
-    value = typed(cell.strip())
-    return cell if isinstance(value, str) else value
 
 
 def _as_text(value: Any, part: str) -> str:

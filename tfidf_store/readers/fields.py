@@ -39,7 +39,7 @@ class Layouts(dict[tuple[str, ...], Layout]):
                 f"no field {self._id!r} among {_listed(keys)}; name the id's field with --id"
             )
         title = _first(keys, [self._title] if self._title else _USUAL_TITLE)
-        others = [key for key in keys if key not in (id, title, *text)]
+        others = self.metadata_keys(keys)
 
         self._never_met = [name for name in self._never_met if _first(keys, [name]) is None]
         if len(self) == _MOST_LAYOUTS:
@@ -51,6 +51,12 @@ class Layouts(dict[tuple[str, ...], Layout]):
     def text_keys(self, keys: Sequence[str]) -> list[str]:
         choices = [[name] for name in self._text] or [list(_USUAL_TEXT)]
         return list(dict.fromkeys(key for names in choices if (key := _first(keys, names)) is not None))
+
+    def metadata_keys(self, keys: Sequence[str]) -> list[str]:
+        id = _first(keys, [self._id] if self._id else _USUAL_ID)
+        title = _first(keys, [self._title] if self._title else _USUAL_TITLE)
+        text = self.text_keys(keys)
+        return [key for key in keys if key not in (id, title, *text)] if text else []
 
     def check_names(self) -> None:
         """Some records may lack a field that the user named. If all do, the name is wrong."""

@@ -1,87 +1,141 @@
 """From a path to its text, by the reader for its format."""
 
+import importlib
+import io
 import os
 import stat
-from typing import BinaryIO
+from collections.abc import Callable
+from functools import cache
+from typing import IO, NamedTuple
 
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.models import MAX_DOCUMENT_CHARACTERS
-from tfidf_store.readers.encoding import BYTE_ORDER_MARK, check_encoding, detect_encoding, not_in_encoding
-from tfidf_store.readers.markdown import read_markdown
-from tfidf_store.readers.text import FileText, with_newlines
+from tfidf_store.readers.encoding import check_encoding, decode, detect_encoding
+from tfidf_store.readers.forks import lock_against_forks
+from tfidf_store.readers.text import FileText, damaged, too_large, with_newlines
 
 MAX_TEXT_FILE_BYTES = MAX_DOCUMENT_CHARACTERS
+GZIP_SIGNATURE = b"\x1f\x8b"
 
 _HEAD_BYTES = 64 * 1024
-_HTML = (".html", ".htm", ".xhtml")
-_MARKDOWN = (".md", ".markdown", ".mdx")
-_MEANT_AS_TEXT = (".txt", *_HTML, *_MARKDOWN)
+_OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
+_IMPORTING = lock_against_forks()
 
 
 class NotTextError(UnreadableFileError):
     """A picture or other binary, a special file or an empty one. In a folder, this is no failure."""
 
 
+class _Format(NamedTuple):
+    module: str
+    function: str
+    version: int
+    """Raise it whenever the reader's output changes, so that the next sync reads those files again."""
+    endings: str = ""
+
+
+_TEXT = _Format("plain", "read_plain", 1)
+_PROSE = _Format("plain", "read_prose", 1, "txt rst")
+_MARKDOWN = _Format("markdown", "read_markdown", 1, "md markdown mdx")
+_HTML = _Format("html", "read_html", 1, "html htm xhtml")
+_NOTEBOOK = _Format("notebook", "read_notebook", 1, "ipynb")
+_MAIL = _Format("mail", "read_mail", 1, "eml")
+_PDF = _Format("pdf", "read_pdf", 1, "pdf")
+_OFFICE = _Format(
+    "office", "read_office", 1, "doc docx docm ppt pptx pptm ppsx xls xlsx xlsm xlsb odt ods odp rtf epub"
+)
+_BY_ENDING = {
+    ending: format
+    for format in (_PROSE, _MARKDOWN, _HTML, _NOTEBOOK, _MAIL, _PDF, _OFFICE)
+    for ending in format.endings.split()
+}
+
+
 def reader_version(path: str | os.PathLike[str]) -> int:
     """Return a number that rises when a release reads files of this name differently."""
-    return 1
+    return _BY_ENDING.get(_ending(path), _TEXT).version
 
 
 def read_file(path: str | os.PathLike[str], *, encoding: str | None = None) -> FileText:
-    """Read a text, Markdown, HTML, PDF or Word file. An error gives the reason; the caller names the file."""
+    """Read a file of any format that we know. An error gives the reason; the caller names the file."""
     check_encoding(encoding)
     try:
         mode = os.stat(path).st_mode
         if not stat.S_ISREG(mode):
             kind = "a folder" if stat.S_ISDIR(mode) else "a pipe, socket or device"
             raise NotTextError(f"{kind}; give a regular file")
+        ending = _ending(path)
+        if os.path.basename(path).startswith("~$") and _BY_ENDING.get(ending) is _OFFICE:
+            raise NotTextError("the lock file of an open Office document; add the document itself")
         with open(path, "rb") as file:
-            return _read(file, os.path.basename(path).lower(), encoding)
+            read = _read_gzipped if file.peek().startswith(GZIP_SIGNATURE) else _read
+            return read(file, ending, encoding)
     except OSError as error:
         reason = error.strerror or error
         raise UnreadableFileError(f"cannot be read ({reason}); check its path and permissions") from error
 
 
-def _read(file: BinaryIO, name: str, encoding: str | None) -> FileText:
-    head = file.read(_HEAD_BYTES)
+def _ending(path: str | os.PathLike[str]) -> str:
+    _, dot, ending = os.fspath(path).lower().removesuffix(".gz").rpartition(".")
+    return ending if dot else ""
+
+
+def _read(file: IO[bytes], ending: str, encoding: str | None) -> FileText:
+    format = _format(file.read(_HEAD_BYTES), ending, encoding)
+    size = file.seek(0, os.SEEK_END)
     file.seek(0)
+    if format in (_PDF, _OFFICE):
+        return _reader(format)(file)
+    if size > MAX_TEXT_FILE_BYTES:
+        raise too_large(MAX_TEXT_FILE_BYTES)
+    if format is _MAIL:
+        return _reader(format)(file)
+    text = decode(file.read(), encoding)
+    if text is None:
+        raise _binary_error(ending)
+    return _reader(format)(with_newlines(text))
+
+
+def _read_gzipped(file: IO[bytes], ending: str, encoding: str | None) -> FileText:
+    import gzip
+    import zlib
+
+    try:
+        with gzip.GzipFile(fileobj=file) as inner:
+            _format(inner.read(_HEAD_BYTES), ending, encoding)  # An archive is turned down unread.
+            inner.seek(0)
+            data = inner.read(MAX_TEXT_FILE_BYTES + 1)
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise damaged("gzip file") from None
+    if len(data) > MAX_TEXT_FILE_BYTES:
+        raise too_large(MAX_TEXT_FILE_BYTES, "bytes decompressed")
+    return _read(io.BytesIO(data), ending, encoding)
+
+
+def _format(head: bytes, ending: str, encoding: str | None) -> _Format:
+    """Judge by the first bytes, so that a film is neither read whole nor called too large."""
+    format = _BY_ENDING.get(ending, _TEXT)
     if not head:
         raise NotTextError("empty; add it once it holds text")
-    if name.startswith("~$") and name.endswith(".docx"):
-        raise NotTextError("the lock file of an open Word document; add the document itself")
-
-    if name.endswith(".pdf") or head.startswith(b"%PDF-"):
-        from tfidf_store.readers.pdf import read_pdf
-
-        return read_pdf(file)
-    if name.endswith(".docx"):
-        from tfidf_store.readers.docx import read_docx
-
-        return read_docx(file)
-
-    text = _decode(file, head, name, encoding)
-    if name.endswith(_HTML):
-        from tfidf_store.readers.html import read_html
-
-        return read_html(text)
-    return read_markdown(text) if name.endswith(_MARKDOWN) else FileText(text, has_lines=True)
-
-
-def _decode(file: BinaryIO, head: bytes, name: str, encoding: str | None) -> str:
-    # The head is judged first, so that a film is neither read whole nor called too large.
+    if format is _PDF or head.startswith(b"%PDF-"):
+        return _PDF
+    if format is _MAIL:  # Each part of a mail names its own encoding.
+        return _MAIL
+    if format is _OFFICE and (head.startswith(_OFFICE_SIGNATURES) or ending not in ("doc", "xls", "rtf")):
+        return _OFFICE
     if _is_binary(head, encoding):
-        raise _binary_error(name)
-    if os.fstat(file.fileno()).st_size > MAX_TEXT_FILE_BYTES:
-        raise UnreadableFileError(f"too large (over {MAX_TEXT_FILE_BYTES:,} bytes); split or exclude it")
+        raise _binary_error(ending)
+    if format is _OFFICE:  # Programs save web pages and plain text under these three endings.
+        return _HTML if b"<html" in head.lower() or b"<table" in head.lower() else _TEXT
+    return format
 
-    data = file.read()
-    encoding = encoding or detect_encoding(data)
-    if encoding is None:
-        raise _binary_error(name)
-    try:
-        return with_newlines(data.decode(encoding).removeprefix(BYTE_ORDER_MARK))
-    except UnicodeError as error:
-        raise UnreadableFileError(not_in_encoding(encoding)) from error
+
+@cache
+def _reader(format: _Format) -> Callable[..., FileText]:
+    with _IMPORTING:
+        module = importlib.import_module(f"{__package__}.{format.module}")
+    reader: Callable[..., FileText] = getattr(module, format.function)
+    return reader
 
 
 def _is_binary(head: bytes, encoding: str | None) -> bool:
@@ -90,7 +144,9 @@ def _is_binary(head: bytes, encoding: str | None) -> bool:
     return detect_encoding(head, whole=False) is None
 
 
-def _binary_error(name: str) -> UnreadableFileError:
-    if name.endswith(_MEANT_AS_TEXT):
+def _binary_error(ending: str) -> UnreadableFileError:
+    if _BY_ENDING.get(ending) is _OFFICE:
+        return damaged("document")
+    if ending in _BY_ENDING:
         return UnreadableFileError("binary, though named as text; exclude it, or give its --encoding")
-    return NotTextError("binary; convert it to text, HTML, PDF or .docx to search it")
+    return NotTextError("binary; convert it to text, HTML, PDF or an office format to search it")

@@ -1,30 +1,31 @@
-"""Markdown is indexed as it is written, but for its title."""
+"""Markdown is indexed as it is written, but for its title, its front matter and embedded pictures."""
 
 import re
 
+from tfidf_store.readers.front_matter import split_front_matter
+from tfidf_store.readers.headings import markdown_headings
 from tfidf_store.readers.text import FileText
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?s:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
-_TITLE_FIELD = re.compile(r"^title:[ \t]+(?P<title>[^\s|>].*)", re.MULTILINE)
-_OPENING_HEADING = re.compile(r"\s*+(?P<line>#[ \t]+(?P<hashed>.+)|(?P<underlined>.+)(?=\n=+[ \t]*$))", re.M)
+_EMBEDDED_FILE = re.compile(r"data:[\w/+.-]{1,100};base64,[A-Za-z0-9+/=]*")
 
 
 def read_markdown(text: str) -> FileText:
-    """Move the front matter's title, or else an opening top heading, out of the text. Its line stays."""
-    front_matter = _FRONT_MATTER.match(text)
-    front, body = (front_matter[0], text[front_matter.end() :]) if front_matter else ("", text)
-
-    title = None
-    if field := _TITLE_FIELD.search(front):
-        title = _unquoted(field["title"].strip())
-        front = front[: field.start()] + front[field.end() :]
-    if heading := _OPENING_HEADING.match(body):
-        words = re.sub(r" #+$", "", (heading["hashed"] or heading["underlined"]).strip()).strip()
-        if title in (None, words):
-            title = words
-            body = body[: heading.start("line")] + body[heading.end("line") :]
-    return FileText(front + body, title or None, has_lines=True)
+    front, body = split_front_matter(text)
+    body = without_embedded_files(body)
+    found = with_opening_heading_as_title(FileText(body, front.title, headings=markdown_headings(body)))
+    lines_above = front.text.count("\n")
+    headings = tuple(heading._replace(line=lines_above + heading.line) for heading in found.headings)
+    return front._replace(text=front.text + found.text, title=found.title, has_lines=True, headings=headings)
 
 
-def _unquoted(value: str) -> str:
-    return value[1:-1] if value[0] == value[-1] and value[0] in "\"'" else value
+def with_opening_heading_as_title(found: FileText) -> FileText:
+    """Move an opening top heading out of the text, unless there is another title. Its line stays."""
+    if found.headings and (first := found.headings[0]).level == 1 and found.title in (None, first.words):
+        *above, _, below = (found.text + "\n").split("\n", first.line + 1)
+        if not "".join(above).strip():
+            return found._replace(text="\n".join([*above, "", below])[:-1], title=first.words or None)
+    return found
+
+
+def without_embedded_files(markdown: str) -> str:
+    return _EMBEDDED_FILE.sub("", markdown)

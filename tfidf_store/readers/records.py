@@ -6,25 +6,29 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.models import Document
 from tfidf_store.readers.blocks import BadRecordError, CountingStream, text_blocks
+from tfidf_store.readers.columns import CellReader, Conventions, cell_readers
 from tfidf_store.readers.documents import to_document
 from tfidf_store.readers.encoding import check_encoding
 from tfidf_store.readers.fields import Layouts
 from tfidf_store.readers.json_rows import json_rows
-from tfidf_store.readers.table_rows import table_rows
+from tfidf_store.readers.table_rows import read_table
 
 _JSON_NAME = re.compile(r"\.(?:json|jsonl|ndjson)(?:\.gz)?$", re.IGNORECASE)
 _JSON_START = re.compile(r"\s*+(?:\[\s*+)?(?:\{|\]|\Z)")
 
+_Rows = Iterator[tuple[int, dict[str, Any]]]
+
 
 class RecordReader:
-    """The documents in a file or binary stream, gzipped or not.
+    """The documents in a file or a seekable binary stream, gzipped or not.
 
     `name` is their source, and what messages call the file. `id`, `text` and `title` name fields.
+    `decimal` and `dates` settle the columns of a table whose numbers or dates are ambiguous.
     """
 
     def __init__(
@@ -36,7 +40,11 @@ class RecordReader:
         text: str | Sequence[str] | None = None,
         title: str | None = None,
         encoding: str | None = None,
+        decimal: str | None = None,
+        dates: str | None = None,
     ) -> None:
+        self._conventions = Conventions(decimal, dates)
+        self._conventions.check()
         check_encoding(encoding)
         self.name = name or (os.fspath(file) if isinstance(file, str | os.PathLike) else "stdin")
         self.line = 0
@@ -56,14 +64,10 @@ class RecordReader:
         name, layouts = self.name, self._layouts
         try:
             with self._open() as file:
-                self.total_bytes, self._stream = _size(file), CountingStream(file)
-                blocks = text_blocks(self._stream, self._encoding)
-                head = next(blocks, "")
-                in_table = not (_JSON_NAME.search(name) or _JSON_START.match(head))
-                blocks = chain([head], blocks)
-                rows = table_rows(head, blocks, layouts.text_keys) if in_table else json_rows(blocks)
+                self.total_bytes = _size(file)
+                rows, columns = self._rows(file)
                 for number, (self.line, record) in enumerate(rows, start=1):
-                    document = to_document(record, layouts[tuple(record)], name, self.line, in_table)
+                    document = to_document(record, layouts[tuple(record)], name, self.line, columns)
                     if not document.id:
                         document.id = f"{name}#{number}"
                     yield document
@@ -75,6 +79,26 @@ class RecordReader:
         except OSError as error:
             reason = f"cannot be read ({error.strerror or error}); check its path and permissions"
             raise UnreadableFileError(f"{name}: {reason}") from error
+
+    def _rows(self, file: IO[bytes]) -> tuple[_Rows, dict[str, CellReader] | None]:
+        """A table is read twice: its last row may be the one that shows how a column writes its dates."""
+        start, layouts = file.tell(), self._layouts
+        head, blocks = self._blocks(file)
+        if _JSON_NAME.search(self.name) or _JSON_START.match(head):
+            return json_rows(blocks), None
+        names, delimiter, rows = read_table(head, blocks, layouts.text_keys)
+        if not (metadata := layouts.metadata_keys(names)):
+            return rows, {}
+        columns = cell_readers(rows, metadata, self._conventions, delimiter)
+        file.seek(start)
+        return read_table(*self._blocks(file), layouts.text_keys).rows, columns
+
+    def _blocks(self, file: IO[bytes]) -> tuple[str, Iterator[str]]:
+        """Return the first block of text, and all of them."""
+        self._stream = CountingStream(file)
+        blocks = text_blocks(self._stream, self._encoding)
+        head = next(blocks, "")
+        return head, chain([head], blocks)
 
     def _open(self) -> AbstractContextManager[IO[bytes]]:
         if isinstance(self._file, str | os.PathLike):

@@ -27,13 +27,27 @@ class _Shape(NamedTuple):
     fit: tuple[bool, bool, int]
 
 
-def table_rows(head: str, blocks: Iterator[str], text_keys: TextKeys) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield each row with the line on which it begins. The first block, `head`, settles how to read."""
+class Table(NamedTuple):
+    names: list[str]
+    delimiter: str
+    rows: Iterator[tuple[int, dict[str, str]]]
+    """Each row, after the line on which it begins."""
+
+
+def read_table(head: str, blocks: Iterator[str], text_keys: TextKeys) -> Table:
+    """Read as far as the header. The first block, `head`, settles how to read."""
     # The limit is the whole process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARACTERS))
     shape = max((_shape(head, delimiter, text_keys) for delimiter in _DELIMITERS), key=lambda s: s.fit)
     rows = islice(_filled_rows(_lines(blocks), shape.options), shape.rows_above_header, None)
     _, header = next(rows, (0, []))
+    names, delimiter = _column_names(header), shape.options["delimiter"]
+    return Table(names, delimiter, _named_rows(rows, header, delimiter, text_keys))
+
+
+def _named_rows(
+    rows: Iterator[tuple[int, list[str]]], header: list[str], delimiter: str, text_keys: TextKeys
+) -> Iterator[tuple[int, dict[str, str]]]:
     names = _column_names(header)
     unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip()]
     fewest_cells = min((names.index(key) + 1 for key in text_keys(names)), default=0)
@@ -47,7 +61,7 @@ def table_rows(head: str, blocks: Iterator[str], text_keys: TextKeys) -> Iterato
         if len(cells) > len(names) and _width(cells) > len(names):
             raise BadRecordError(
                 f"{_width(cells)} cells, but the header has {len(names)};"
-                f" put quotes around a cell that holds {shape.options['delimiter']!r}",
+                f" put quotes around a cell that holds {delimiter!r}",
                 line,
             )
         if cells != header:  # Files that were joined repeat it.

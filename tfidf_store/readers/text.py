@@ -1,21 +1,24 @@
 """What every reader of a file returns."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from tfidf_store.errors import UnreadableFileError
 from tfidf_store.models import Metadata
 
 _LONGEST_REPEATED_TITLE = 500
 
 
 class Heading(NamedTuple):
-    """Where a heading lies in a text."""
+    """A heading in a text. One without words takes up no line, and only ends the sections of its level."""
 
-    start: int
-    end: int
+    line: int
+    """Counted from 0."""
     level: int
     """A heading is inside the last one before it that has a lower level."""
     words: str
+    line_count: int = 1
 
 
 class FileText(NamedTuple):
@@ -29,16 +32,39 @@ class FileText(NamedTuple):
     """What the file says of itself, such as front matter or a mail's sender."""
     headings: tuple[Heading, ...] = ()
 
+    def with_title(self, title: str | None) -> "FileText":
+        """Set the title, and blank the first lines that only repeat it, or its words would count twice."""
+        text, words = self.text, (title or "").split()
+        title = " ".join(words)
+        if 0 < len(title) <= _LONGEST_REPEATED_TITLE:
+            repeat = r"(?<![^\n\f])" + r"\s+".join(map(re.escape, words)) + r" *(?![^\n\f])"
+            text = re.sub(repeat, lambda found: re.sub(r"[^\n\f]", "", found[0]), text, count=1)
+        return self._replace(text=text, title=title or None)
 
-def split_title(text: str, title: str | None) -> tuple[str, str | None]:
-    """Tidy a title, and blank the first lines of the text that only repeat it, or it would count twice."""
-    words = (title or "").split()
-    title = " ".join(words)
-    if 0 < len(title) <= _LONGEST_REPEATED_TITLE:
-        repeat = r"(?<![^\n\f])" + r"\s+".join(map(re.escape, words)) + r" *(?![^\n\f])"
-        text = re.sub(repeat, lambda found: re.sub(r"[^\n\f]", "", found[0]), text, count=1)
-    return text, title or None
+
+def joined(parts: Iterable[FileText]) -> FileText:
+    """Put texts one after another, with a blank line between them."""
+    texts, line = [], 0
+    headings: list[Heading] = []
+    for part in parts:
+        if part.text:
+            texts.append(part.text)
+            headings += [heading._replace(line=line + heading.line) for heading in part.headings]
+            line += part.text.count("\n") + 2
+    return FileText("\n\n".join(texts), headings=tuple(headings))
 
 
 def with_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def too_large(limit: int, unit: str = "bytes") -> UnreadableFileError:
+    return UnreadableFileError(f"too large (over {limit:,} {unit}); split or exclude it")
+
+
+def damaged(kind: str) -> UnreadableFileError:
+    return UnreadableFileError(f"a truncated or damaged {kind}; fetch or save it again")
+
+
+def encrypted(kind: str) -> UnreadableFileError:
+    return UnreadableFileError(f"an encrypted {kind}; save a copy that is not encrypted")

@@ -1,0 +1,152 @@
+import office_oxide
+import pytest
+
+from tests.readers.test_files import PNG, docx, failure, paragraph, zipped
+from tfidf_store.readers.files import read_file
+from tfidf_store.readers.text import FileText
+
+ODF = "urn:oasis:names:tc:opendocument:xmlns"
+
+
+def run(text):
+    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def odt(body, manifest=""):
+    content = (
+        f'<o:document-content xmlns:o="{ODF}:office:1.0" xmlns:t="{ODF}:text:1.0">'
+        f"<o:body><o:text>{body}</o:text></o:body></o:document-content>"
+    )
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.text",
+            "content.xml": content,
+            "META-INF/manifest.xml": f'<m:manifest xmlns:m="{ODF}:manifest:1.0">{manifest}</m:manifest>',
+        }
+    )
+
+
+def epub(parts):
+    index = """<package xmlns:dc="dc"><metadata><dc:title>Orbits</dc:title></metadata><manifest>
+        <item id="nav" href="nav.xhtml" properties="nav"/><item id="b" href="../b.xhtml"/>
+        <item id="a" href="part%201.xhtml"/></manifest>
+        <spine><itemref idref="nav"/><itemref idref="a"/><itemref idref="b"/></spine></package>"""
+    book = {
+        "META-INF/container.xml": '<container><rootfile full-path="book/index.opf"/></container>',
+        "book/index.opf": index,
+        "book/nav.xhtml": "<p>Contents</p>",
+        "b.xhtml": "<title>Two</title><h1>Two</h1><p>second</p>",
+        "book/part 1.xhtml": "<h1>One</h1><p>caf&eacute;<br>first",
+    }
+    return zipped(book | parts)
+
+
+def test_word_text_and_title(tmp_path):
+    cells = f"<w:tbl><w:tr><w:tc>{paragraph('a')}</w:tc><w:tc>{paragraph('b')}</w:tc></w:tr></w:tbl>"
+    shown = read_file(docx(tmp_path / "a.docx", paragraph("Big day", "T") + cells, title="Stale"))
+    assert (shown.title, shown.text.split()) == ("Big day", ["a", "b"])
+    assert read_file(docx(tmp_path / "b.docx", paragraph("a"), title="Saved"))[:2] == ("a", "Saved")
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ('<w:r><w:t>a</w:t><w:br w:type="page"/><w:t>b</w:t></w:r>', "a b"),
+        ("<w:r><w:t>a</w:t><w:ptab/><w:t>b</w:t></w:r>", "a b"),
+        (f'<w:fldSimple w:instr="MERGEFIELD x">{run("Globex")}</w:fldSimple>', "Globex"),
+        (f'<w:dir w:val="rtl">{run("שלום")}</w:dir>', "שלום"),
+        (
+            f"<w:r><w:ruby><w:rt>{run('かん')}</w:rt><w:rubyBase>{run('漢')}</w:rubyBase></w:ruby></w:r>{run('字')}",
+            "漢字",
+        ),
+        (run("&lt;nav&gt;a"), "<nav>a"),
+    ],
+    ids=["page break", "tab", "field", "right to left", "ruby", "markup"],
+)
+def test_what_a_word_paragraph_shows(tmp_path, content, words):
+    assert read_file(docx(tmp_path / "a.docx", f"<w:p>{content}</w:p>")).text.split() == words.split()
+
+
+def test_word_headers_and_comments(tmp_path):
+    body = (
+        f'<w:p>{run("body")}<w:r><w:commentReference w:id="1"/></w:r></w:p>'
+        '<w:sectPr><w:headerReference w:type="default" r:id="header"/></w:sectPr>'
+    )
+    comments = ("comments", f'<w:comment w:id="1">{paragraph("remark")}</w:comment>')
+    found = read_file(docx(tmp_path / "a.docx", body, header=("hdr", paragraph("top")), comments=comments))
+    assert {"top", "body", "remark"} <= set(found.text.split())
+
+
+def test_slides_and_sheets(read):
+    slides = office_oxide.PptxWriter()
+    for title in ("Launch", "Costs"):
+        slide = slides.add_slide()
+        slides.set_slide_title(slide, title)
+        slides.add_slide_text(slide, f"about {title}")
+    found = read("a.pptx", slides.to_bytes())
+    assert (found.title, found.text.split()) == ("Launch", ["about", "Launch", "Costs", "about", "Costs"])
+
+    book = office_oxide.XlsxWriter()
+    sheet = book.add_sheet("Parts")
+    book.set_cell(sheet, 0, 0, "valve")
+    book.set_cell(sheet, 0, 900, 12.5)
+    assert read("a.xlsx", book.to_bytes()).text == "Parts\nvalve\t12.5"
+
+
+def test_opendocument_and_rtf(read):
+    body = (
+        "<t:h>Day</t:h><t:p>a<t:line-break/>b</t:p><t:list><t:list-item><t:p>c</t:p></t:list-item></t:list>"
+    )
+    assert read("a.odt", odt(body)) == FileText("Day\n\na\nb\n\nc", headings=((0, 1, "Day", 1),))
+    assert read("a.rtf", r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}caf\'e9 {\b au} lait\par}").text == "café au lait"
+
+
+def test_a_book_is_read_in_order(read):
+    found = read("a.epub", epub({}))
+    assert (found.title, found.text) == ("Orbits", "One\n\ncafé\nfirst\n\nTwo\n\nsecond")
+    assert [(heading.line, heading.words) for heading in found.headings] == [(0, "One"), (5, "Two")]
+
+
+@pytest.mark.parametrize("content", [r"{\rtf1 words}", "<html><p>words", "words"])
+def test_other_formats_saved_as_doc(read, content):
+    assert read("a.doc", content).text == "words"
+
+
+BAD = [
+    ("a.doc", PNG, "damaged"),
+    ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+    ("a.xlsx", "words", "damaged"),
+    ("a.pptx", zipped({"a": "b"}), "damaged"),
+    ("a.rtf", r"{\rtf1 cut sho", "truncated"),
+    ("a.odt", odt("<t:p>a</t:p>")[:-40], "truncated"),
+    ("a.odt", odt("<t:p>a</t:p><t:p>"), "damaged"),
+    ("a.odt", odt("<t:span>" * 50_000 + "</t:span>" * 50_000), "nested"),
+    (
+        "a.odt",
+        odt("", '<m:file-entry m:full-path="content.xml"><m:encryption-data/></m:file-entry>'),
+        "encrypted",
+    ),
+    ("a.epub", epub({"b.xhtml": PNG}), "damaged"),
+    ("a.epub", epub({"META-INF/encryption.xml": '<a><CipherReference URI="b.xhtml"/></a>'}), "encrypted"),
+    ("a.epub", epub({"b.xhtml": "", "book/part 1.xhtml": "<img>", "a.png": PNG}), "image-only"),
+]
+
+
+@pytest.mark.parametrize(("name", "content", "cause"), BAD, ids=[f"{name} {cause}" for name, _, cause in BAD])
+def test_a_bad_file_gives_its_cause(read, name, content, cause):
+    assert cause in failure(read, name, content)
+
+
+def test_bad_word_files(tmp_path):
+    assert "damaged" in failure(read_file, docx(tmp_path / "a.docx", "<w:p>"))
+    assert "decompressed" in failure(read_file, docx(tmp_path / "b.docx", " " * 50_000_001))
+
+
+def test_an_entity_opens_no_other_file(read, tmp_path):
+    (tmp_path / "secret").write_text("secret")
+    index = (
+        f'<!DOCTYPE p [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
+        "<p><metadata><title>A &x;</title></metadata>"
+        '<manifest><item id="b" href="../b.xhtml"/></manifest><spine><itemref idref="b"/></spine></p>'
+    )
+    assert read("a.epub", epub({"book/index.opf": index})).title == "A"

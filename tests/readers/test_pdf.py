@@ -1,0 +1,90 @@
+import io
+import os
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.readers.test_files import failure, pdf
+from tfidf_store.readers.pdf import read_pdf
+from tfidf_store.readers.text import FileText
+
+
+def test_pages_and_title(read):
+    content = pdf("Big\nday\nthe first", "", "third", title="Big day")
+    assert read("download", content) == FileText("\n\nthe first\f\fthird", "Big day", paged=True)
+    assert read("a.pdf", pdf("one", title="Microsoft Word - a.doc")).title is None
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("Do main-\ntenance. Maintenance pays.", "Do maintenance. Maintenance pays."),
+        ("A solar-\npowered pump is solar-powered.", "A solar-powered pump is solar-powered."),
+        ("The Franco-\nPrussian war", "The Franco-Prussian war"),
+        (
+            "A solar-\npowered pump needs main-\ntenance. Really.",
+            "A solarpowered pump needs maintenance. [solar-powered, main-tenance] Really.",
+        ),
+        ("no full main-\ntenance stop", "no full maintenance stop [main-tenance]"),
+    ],
+)
+def test_a_word_split_at_the_end_of_a_line(read, page, text):
+    assert read("a.pdf", pdf(page, "next")).text == f"{text}\fnext"
+
+
+def test_form_values_and_notes(read):
+    annotations = [
+        "/Subtype/Widget/FT/Tx/T(name)/V(Globex)",
+        "/Subtype/Widget/FT/Tx/T(password)/Ff 8192/V(secret)",
+        "/Subtype/Widget/FT/Btn/T(box)/V/Off",
+        "/Subtype/Text/Contents(Check this)",
+        "/Subtype/Text/F 2/Contents(hidden)",
+    ]
+    content = pdf(
+        "Client:",
+        page_entries="/Annots[6 0 R 7 0 R 8 0 R 9 0 R 10 0 R]",
+        catalog="/AcroForm<</Fields[6 0 R 7 0 R 8 0 R]>>",
+        more=[f"<</Type/Annot/Rect[0 0 90 20]{entries}>>" for entries in annotations],
+    )
+    assert read("a.pdf", content).text == "Client:\nGlobex\nCheck this"
+
+
+def test_many_threads(read):
+    with ThreadPoolExecutor(4) as pool:
+        texts = list(pool.map(lambda n: read(f"{n}.pdf", pdf(f"page {n}")).text, range(40)))
+    assert texts == [f"page {n}" for n in range(40)]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_child_forked_during_a_read_can_read():
+    content = pdf("words").encode()
+    reading, go_on = threading.Event(), threading.Event()
+
+    class Stalling(io.BytesIO):
+        def readinto(self, buffer):
+            reading.set()
+            go_on.wait()
+            return super().readinto(buffer)
+
+    with ThreadPoolExecutor(1) as pool:
+        in_parent = pool.submit(read_pdf, Stalling(content))
+        assert reading.wait(60)
+        threading.Timer(0.1, go_on.set).start()
+        if (child := os.fork()) == 0:
+            try:
+                signal.alarm(20)
+                os._exit(read_pdf(io.BytesIO(content)).text != "words")
+            finally:
+                os._exit(2)
+        assert os.waitpid(child, 0)[1] == 0
+        assert in_parent.result().text == "words"
+
+
+def test_bad_files(read):
+    lock = f"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>"
+    assert "encrypted" in failure(read, "a.pdf", pdf("secret", trailer=lock))
+    assert "image-only" in failure(read, "a.pdf", pdf(""))
+    assert "truncated" in failure(read, "a.pdf", pdf("words")[:60])

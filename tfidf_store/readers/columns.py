@@ -1,0 +1,133 @@
+"""How each column of a table is read, settled by all of its cells."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from itertools import islice
+from typing import NamedTuple
+
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.readers.blocks import BadRecordError
+from tfidf_store.readers.cells import DATE_ORDERS, DECIMAL_MARKS, readings
+from tfidf_store.readers.values import Value, typed
+
+CellReader = Callable[[str], Value]
+
+_LEAST_SHARE = 0.9
+"""The share of a column's cells with digits that must be numbers, or dates, for it to be read as such."""
+_BATCH_ROWS = 1000
+_DIGIT = re.compile(r"\d")
+
+
+class Conventions(NamedTuple):
+    """The user's word on the columns whose own cells leave it open."""
+
+    decimal: str | None = None
+    dates: str | None = None
+
+    def check(self) -> None:
+        if self.decimal not in (None, *DECIMAL_MARKS):
+            raise InvalidInputError(f"decimal is {self.decimal!r}; give the decimal mark, '.' or ','")
+        if self.dates not in (None, *DATE_ORDERS):
+            raise InvalidInputError(
+                f"dates is {self.dates!r}; give 'dmy' for day first, 'mdy' for month first"
+            )
+
+
+class _Column:
+    """What the cells of a column have shown so far."""
+
+    def __init__(self) -> None:
+        self.has_codes = False
+        self.kinds: Counter[tuple[str, str] | None] = Counter()
+        self.units: set[str] = set()
+        self.proven: set[str] = set()
+        """The conventions that some cell fits alone."""
+        self.ambiguous: tuple[int, str] | None = None
+        """The first cell whose value depends on the convention, after its line."""
+
+    def take(self, cells: list[str], lines: list[int]) -> None:
+        for cell, count in Counter(cells).items():
+            if not _DIGIT.search(cell):
+                continue
+            stripped = cell.strip()
+            if stripped.isdigit() and stripped.isascii():
+                self.has_codes |= stripped[0] == "0" and len(stripped) > 1
+                self.kinds[DECIMAL_MARKS] += count
+                continue
+            values, unit = readings(stripped)
+            self.kinds[
+                (DECIMAL_MARKS if min(values) in DECIMAL_MARKS else DATE_ORDERS) if values else None
+            ] += count
+            self.units.update(filter(None, [unit]))
+            if len(values) == 1:
+                self.proven.update(values)
+            elif self.ambiguous is None and len(set(values.values())) > 1:
+                self.ambiguous = lines[cells.index(cell)], stripped
+
+    @property
+    def kind(self) -> tuple[str, str] | None:
+        """The conventions of numbers or those of dates, if the column holds the one or the other."""
+        kind, count = max(self.kinds.items(), key=lambda item: item[1], default=(None, 0))
+        return kind if count >= _LEAST_SHARE * self.kinds.total() and len(self.units) <= 1 else None
+
+
+def cell_readers(
+    rows: Iterable[tuple[int, dict[str, str]]], names: list[str], given: Conventions, delimiter: str
+) -> dict[str, CellReader]:
+    """Go through a table's rows, and return the way to read the cells of each named column."""
+    columns: dict[str, _Column] = defaultdict(_Column)
+    rows = iter(rows)
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        lines = [line for line, _ in batch]
+        for name in names:
+            columns[name].take([row.get(name, "") for _, row in batch], lines)
+    in_file = {found for column in columns.values() if column.kind for found in column.proven}
+    return {name: _reader(name, columns[name], in_file, given, delimiter) for name in names}
+
+
+def _reader(name: str, column: _Column, in_file: set[str], given: Conventions, delimiter: str) -> CellReader:
+    kind = column.kind
+    if column.has_codes and kind is not DATE_ORDERS:
+        return str
+    if kind is None:
+        return _plain
+    if column.ambiguous is None:
+        return _converter(kind, None)
+
+    line, cell = column.ambiguous
+    option = given.dates if kind is DATE_ORDERS else given.decimal
+    for evidence in (column.proven, {option}, in_file):
+        if len(settled := set(kind) & evidence) == 1:
+            return _converter(kind, settled.pop())
+    if kind is DECIMAL_MARKS and "," not in cell and delimiter != ";" and not column.proven:
+        return _converter(kind, ".")  # As programs write. Where the comma is decimal, semicolons delimit.
+
+    first, second = (readings(cell).values[convention] for convention in kind)
+    flag = "--dates" if kind is DATE_ORDERS else "--decimal"
+    raise BadRecordError(
+        f"{cell!r} in the column {name!r} is ambiguous;"
+        f" give {flag} {kind[0]} to read it as {first}, or {flag} {kind[1]} for {second}",
+        line,
+    )
+
+
+def _converter(kind: tuple[str, str], convention: str | None) -> CellReader:
+    return lru_cache(maxsize=256)(partial(_converted, (convention or kind[0], *kind)))
+
+
+def _converted(conventions: tuple[str, ...], cell: str) -> Value:
+    if cell.isdigit() and cell.isascii():
+        return typed(cell)
+    values = readings(cell.strip()).values
+    for convention in conventions:
+        if convention in values:
+            return values[convention]
+    return _plain(cell)
+
+
+def _plain(cell: str) -> Value:
+    """A number is still one when padded to line up. Text keeps its spaces."""
+    value = typed(cell.strip())
+    return cell if isinstance(value, str) else value

@@ -1,0 +1,76 @@
+"""The rows of a pandas or polars data frame, as JSON Lines."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from datetime import date, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+import narwhals
+
+from tfidf_store.errors import InvalidInputError
+
+_BATCH_ROWS = 1000
+
+
+def frame_lines(frame: object) -> Iterator[bytes]:
+    """Yield the rows in blocks of lines, so that a frame is imported by the very rules of a file."""
+    table = _table(frame)
+    names = [str(name) for name in table.columns]
+    for start in range(0, len(table), _BATCH_ROWS):
+        batch = table[start : start + _BATCH_ROWS]
+        columns = [_values(batch.get_column(name)) for name in table.columns]
+        rows = (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
+        yield "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def _table(frame: Any) -> "narwhals.DataFrame[Any]":
+    try:
+        table = narwhals.from_native(frame, eager_only=True)
+    except narwhals.exceptions.DuplicateError:
+        raise InvalidInputError("two columns of the frame have one name; rename one") from None
+    except TypeError:
+        raise InvalidInputError(
+            f"cannot import a {type(frame).__name__}; give a path, a binary stream or a data frame"
+            " (collect a lazy one first)"
+        ) from None
+    index = narwhals.maybe_get_index(table)
+    if index is not None and (levels := [name for name in index.names if name and name not in table.columns]):
+        table = narwhals.from_native(frame.reset_index(levels), eager_only=True)
+    return table  # type: ignore[no-any-return]
+
+
+def _values(column: "narwhals.Series[Any]") -> list[Any]:
+    cells = zip(column.to_list(), column.is_null().to_list(), strict=True)
+    try:
+        return [None if is_missing else _plain(value) for value, is_missing in cells]
+    except TypeError as error:
+        raise InvalidInputError(f"the column {column.name!r} holds {error}; convert or drop it") from None
+    except RecursionError:
+        raise InvalidInputError(f"the column {column.name!r} is nested too deeply; flatten it") from None
+
+
+def _plain(value: Any) -> Any:
+    """Return a value as JSON can hold it."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values, inside a list
+        return None
+    if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
+        return int(value)
+    if isinstance(value, float | Decimal):
+        return None if math.isnan(value) else float(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
+        return _plain(value.tolist())
+    if type(value).__name__ in ("UUID", "Period", "Interval"):
+        return str(value)
+    raise TypeError(f"a value of type {type(value).__name__}, which JSON cannot hold")

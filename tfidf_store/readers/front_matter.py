@@ -1,0 +1,79 @@
+"""The YAML block that opens a Markdown file."""
+
+import re
+from typing import Any
+
+from tfidf_store.models import MAX_METADATA_DEPTH, Metadata
+from tfidf_store.readers.text import FileText
+from tfidf_store.readers.values import typed
+
+MAX_FRONT_MATTER_CHARACTERS = 100_000
+
+_BLOCK = re.compile(r"---[ \t]*\n(?P<yaml>.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_SEPARATORS = {"tags": r"[,\s]", "aliases": ","}
+_SEARCHED = ("aliases", "tags", "keywords", "description", "summary")
+
+
+def split_front_matter(text: str) -> tuple[FileText, str]:
+    """Return what the front matter says, as a text of as many lines, and the rest of the file.
+
+    A block that is no valid mapping is left in the rest, where its words can still be found.
+    """
+    block = _BLOCK.match(text, 0, MAX_FRONT_MATTER_CHARACTERS)
+    fields = None if block is None else _fields(block["yaml"] or "")
+    if block is None or fields is None:
+        return FileText(""), text
+
+    title = " ".join(_strings(fields.pop("title", None)))
+    for key, separator in _SEPARATORS.items():
+        if key in fields:
+            names = re.split(separator, fields[key]) if isinstance(fields[key], str) else fields[key]
+            fields[key] = [name.removeprefix("#") for name in _strings(names) if name]
+    searched = {key: ", ".join(_strings(fields.get(key))) for key in _SEARCHED}
+    lines = [searched.pop(line.partition(":")[0].rstrip(), "") for line in block[0].split("\n")]
+    return FileText("\n".join(lines), title or None, metadata=fields), text[block.end() :]
+
+
+def _strings(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [" ".join(str(item).split()) for item in items if isinstance(item, str | int | float)]
+
+
+def _fields(source: str) -> Metadata | None:
+    import yaml
+
+    if not source.strip():
+        return {}
+    try:
+        node = yaml.compose(source, yaml.BaseLoader)
+        return _Converter().fields(node, 1) if isinstance(node, yaml.MappingNode) else None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        return None
+
+
+class _Converter:
+    """Types values by our own rule: YAML's makes `no` false, `007` seven and `12:30` 750."""
+
+    def __init__(self) -> None:
+        self._characters = 0
+
+    def fields(self, node: Any, depth: int) -> Metadata:
+        fields = {}
+        for key, item in node.value:
+            name = self._value(key, depth, as_written=True)
+            if not isinstance(name, str):
+                raise ValueError("a key is not text")
+            fields[name] = self._value(item, depth + 1, as_written=name in ("title", *_SEPARATORS))
+        return fields
+
+    def _value(self, node: Any, depth: int, as_written: bool) -> Any:
+        self._characters += 1 + len(node.value)
+        if depth > MAX_METADATA_DEPTH or self._characters > 2 * MAX_FRONT_MATTER_CHARACTERS:
+            raise ValueError("nested too deeply, or multiplied by aliases")
+        if node.id == "sequence":
+            return [self._value(item, depth + 1, as_written) for item in node.value]
+        if node.id == "mapping":
+            return self.fields(node, depth)
+        if node.style or as_written:
+            return node.value
+        return None if node.value in ("", "~") else typed(node.value)
