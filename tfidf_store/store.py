@@ -10,6 +10,7 @@ from tfidf_store import validation
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.database.borrowed import AppConnection, borrow_same_file
 from tfidf_store.database.connecting import Target, checked_path, connect
+from tfidf_store.database.database import Database
 from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
 from tfidf_store.index.reading import in_batches
 from tfidf_store.index.settings import read_settings
@@ -134,8 +135,8 @@ class Store:
 
     def using(self, connection: AppConnection) -> Self:
         """Return this store, with its caches, in the transaction of an app's connection to its file."""
-        store = copy.copy(self)
-        store._database = borrow_same_file(self._database, connection)
+        store = object.__new__(type(self))  # A copy would go through __getstate__, and lose the caches.
+        vars(store).update(vars(self), _database=borrow_same_file(self._database, connection))
         return store
 
     # Files
@@ -498,6 +499,14 @@ class Store:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __getstate__(self) -> Database:
+        """A pickled store is its path and options. It connects anew, with empty caches."""
+        return self._database
+
+    def __setstate__(self, database: Database) -> None:
+        self._database, self._shared, self._memory = database, SharedSearcher(), Memory()
+        opening.open_or_create(database, lambda sql: start_index(sql, Analyzer(), TfIdf()))
+
     def __repr__(self) -> str:
         return f"Store({str(self._database.file or ':memory:')!r})"
 
@@ -534,7 +543,9 @@ class Store:
             if condition is not None:
                 with self._reading() as searcher:
                     numbers = searcher.filters.passing_documents(condition, numbers if choice else None)
-            removal.remove(writer, numbers, forgetting=choice if condition is None else None)
+            removal.remove(
+                writer, numbers, self._database.file, forgetting=choice if condition is None else None
+            )
         return len(numbers)
 
     def _current(self, batches: list[list[str]], where: Where | None) -> Iterator[Document]:

@@ -1,6 +1,8 @@
 import gzip
 import json
 import os
+import platform
+from pathlib import Path
 
 import pytest
 
@@ -157,3 +159,33 @@ def test_export_and_import_give_an_equal_store(cli, pets):
     assert cli("export", "out.jsonl", "--db", "copy.db").code == 0
     with open("out.jsonl", encoding="utf-8") as file:
         assert file.read() == exported
+
+
+def test_remove_takes_a_path_only_if_it_is_no_id(cli):
+    Path("n").mkdir()
+    Path("n/a.txt").write_text("apple")
+    cli("add", "n")
+    cli("add", "-", "--id", "n", stdin=b"a document")
+    assert cli("remove", "n", "--json").json["ids"] == ["n"]
+    assert cli("remove", "").code == 1
+    assert cli("remove", "n", "--dry-run").lines == ["n/a.txt"]
+    assert cli("remove", "n", "n/a.txt", "--json").json == {"removed": 1, "ids": ["n/a.txt"], "unknown": []}
+
+
+def test_options_stay_until_reset(cli):
+    Path("n/private").mkdir(parents=True)
+    Path("n/a.txt").write_text("apple")
+    Path("n/private/b.txt").write_text("banana")
+    cli("add", "n", "--exclude", "private/", "--meta", "kind=note")
+    assert cli("add", "n").lines == ["1 unchanged"]
+    assert cli("add", "n", "--reset").lines == ["1 added, 1 updated"]
+
+
+def test_wildcards_are_expanded_on_windows_alone(cli, monkeypatch):
+    for name in ("a.md", "[b].md", "c.txt"):
+        Path(name).write_text("text")
+    monkeypatch.setattr(platform, "system", lambda: "Linux")
+    assert cli("add", "*.md").code == 1
+    monkeypatch.setattr(platform, "system", lambda: "Windows")
+    assert cli("add", "[b].*").lines == ["1 added"]
+    assert list(cli("add", "*.md", "--json").json["changes"]) == ["a.md"]

@@ -129,3 +129,21 @@ def test_an_unreadable_subfolder_is_reported(tmp_path, monkeypatch):
 def test_a_missing_folder_is_an_error(tmp_path):
     with pytest.raises(UnreadableFileError, match=r"missing: .*No such file"):
         found(tmp_path / "missing")
+
+
+def test_a_repositorys_own_exclusions_apply_and_stop_at_an_inner_repository(tmp_path, write):
+    write(".git/info/exclude", "*.log\n*.tmp")
+    write(".gitignore", "*.bak\n!kept.tmp")
+    write("sub/inner/.git/info/exclude", "*.md")
+    for name in (
+        "a.log",
+        "kept.tmp",
+        "sub/b.log",
+        "sub/b.md",
+        "sub/inner/c.log",
+        "sub/inner/c.bak",
+        "sub/inner/c.md",
+    ):
+        write(name, "x")
+    assert found(tmp_path) == ["kept.tmp", "sub/b.md", "sub/inner/c.bak", "sub/inner/c.log"]
+    assert found(tmp_path / "sub") == ["b.md", "inner/c.bak", "inner/c.log"]

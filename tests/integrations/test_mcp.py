@@ -72,3 +72,14 @@ def test_mistakes_reach_the_model(store):
     ]:
         result = call(store, tool, **arguments)
         assert result.is_error and cause in result.content[0].text
+
+
+def test_an_unknown_argument_is_an_error(store):
+    for tool, arguments in {
+        "search": {"query": "refund"},
+        "similar": {"id": "b1"},
+        "get": {"id": "b1"},
+    }.items():
+        result = call(store, tool, **arguments, filter={"tenant": "a"})
+        assert result.is_error
+        assert "no argument 'filter'" in result.content[0].text

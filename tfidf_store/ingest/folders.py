@@ -6,15 +6,20 @@ A folder or a named file takes the options of the added folder around it, and it
 import os
 from collections.abc import Iterable
 
+from tfidf_store.database.sql import Sql
+from tfidf_store.errors import UnreadableFileError
 from tfidf_store.ingest import databases
 from tfidf_store.ingest.options import Options
-from tfidf_store.ingest.paths import as_text
+from tfidf_store.ingest.paths import Paths, as_text
 from tfidf_store.ingest.walk import Walk
+from tfidf_store.tables import origins
 
 
 class Folders:
-    def __init__(self, own_options: dict[str, Options], database: str | None) -> None:
-        self.own_options = own_options
+    def __init__(self, sql: Sql, paths: Paths, database: str | None) -> None:
+        self.own_options = {
+            paths.path_of(id): Options.from_json(saved) for id, saved in origins.saved_folders(sql).items()
+        }
         """What each added folder was given itself, by its path."""
         self._own_files = databases.own_files(database)
 
@@ -48,6 +53,16 @@ class Folders:
             walk.add_patterns(self.own_options[path].include or (), self.own_options[path].exclude or ())
         walk.narrow_to(folder)
         return walk
+
+    def reach(self, path: str) -> bool:
+        """Say whether a file or folder is an added folder, or is met in the walk of one."""
+        nearest = self.nearest(path)
+        if nearest is None or nearest == path:
+            return nearest == path
+        try:
+            return self.walk(nearest).meets(path)
+        except UnreadableFileError:
+            return True  # It may be met once the folder can be read.
 
     def name_of(self, folder: str) -> str:
         """Return a folder's path from the name of the nearest added folder down."""

@@ -56,6 +56,11 @@ class Options:
     def overridden_by(self, other: Self) -> Self:
         return other if other.stands_alone else replace(self, **other._given())
 
+    @property
+    def restricts(self) -> bool:
+        """Whether files could be seen by the wrong people if these options were lost."""
+        return bool(self.metadata or self.include or self.exclude)
+
     def described(self) -> str:
         """Return the options that label and choose files, as one would type them."""
         words = [f"--meta {json.dumps(self.metadata, ensure_ascii=False)!r}"] if self.metadata else []

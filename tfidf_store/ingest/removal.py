@@ -1,6 +1,7 @@
 """Choosing documents by their ids or by the paths of their files, and removing them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
@@ -25,7 +26,7 @@ class ByIds:
         return ownership.named(sql, self._ids)
 
     def forget(self, sql: Sql) -> None:
-        origins.forget_emptied(sql, self._ids)
+        origins.forget_emptied_imports(sql, self._ids)
 
 
 class ByPaths:
@@ -50,13 +51,39 @@ class ByPaths:
 Choice = ByIds | ByPaths
 
 
-def remove(writer: Writer, numbers: list[int], *, forgetting: Choice | None) -> None:
+def remove(writer: Writer, numbers: list[int], database: str | None, *, forgetting: Choice | None) -> None:
     """Remove documents, and the record of the files and folders that go with them."""
-    if not origins.are_any(writer.sql):
+    sql = writer.sql
+    if not origins.are_any(sql):
         writer.remove(numbers)
         return
-    sources = origins.sources_of(writer.sql, numbers)
+    sources = origins.sources_of(sql, numbers)
     writer.remove(numbers)
-    if forgetting:
-        forgetting.forget(writer.sql)
-    origins.forget_emptied(writer.sql, sources)
+    with _keeping_inner_labels(sql, sources, database):
+        if forgetting:
+            forgetting.forget(sql)
+        origins.forget_emptied(sql, sources)
+
+
+@contextmanager
+def _keeping_inner_labels(sql: Sql, sources: list[str], database: str | None) -> Iterator[None]:
+    """What the next sync of an outer folder will bring back must come back with its own options."""
+    folders_before = origins.saved_folders(sql)
+    named = {id: file.options for id, file in origins.saved_files(sql, sources).items() if file.options}
+    yield
+    lost = {id: folders_before[id] for id in folders_before.keys() - origins.saved_folders(sql).keys()}
+    lost |= {id: named[id] for id in named.keys() - origins.saved_files(sql, list(named)).keys()}
+    if not lost:
+        return
+
+    from tfidf_store.ingest.folders import Folders
+    from tfidf_store.ingest.options import Options
+
+    paths = home.paths_of(sql, database)
+    folders = Folders(sql, paths, database)
+    for id, options in lost.items():
+        if Options.from_json(options).restricts and folders.reach(paths.path_of(id)):
+            if id in named:
+                origins.save_files(sql, [origins.File(id, options=options)])
+            else:
+                origins.save_folder(sql, id, options)

@@ -4,6 +4,7 @@ A rename is not followed, since no sign of one is sure: a wrong guess would give
 """
 
 import os
+from collections.abc import Container
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
@@ -28,17 +29,24 @@ def refuse_lost_options(
         for id, saved in origins.own_options(sql, _ALL_IDS).items()
     }
     for path, options in (folders.own_options | named).items():
-        if not (options.metadata or options.include or options.exclude):
+        if not options.restricts:
             continue
         earlier = {paths.path_of(id): time for id, time in origins.times(sql, paths.spans(path)).items()}
+        if path not in named:
+            earlier = {
+                file: time
+                for file, time in earlier.items()
+                if folders.nearest(file) == path and file not in named
+            }
         if not earlier or any(map(_is_there, earlier)):
             continue
         was_under_tops = any(is_within(path, top) for top in tops) and not _is_there(path)
         marks = {(os.path.basename(file), time) for file, time in earlier.items()}
         for file in new:
-            if is_within(file.path, path) or _is_added_in_its_stead(file, path, earlier, folders):
-                continue
-            if was_under_tops or (os.path.basename(file.path), file.modified) in marks:
+            is_suspect = was_under_tops or (os.path.basename(file.path), file.modified) in marks
+            if is_suspect and not (
+                is_within(file.path, path) or _is_added_instead(file, path, options, earlier, folders)
+            ):
                 id = paths.id_of(path)
                 raise InvalidInputError(
                     f"{id} had options of its own ({options.described()}) and is gone, while {file.id} is"
@@ -51,11 +59,12 @@ def _is_there(path: str) -> bool:
     return os.path.lexists(path) and real_path(path) == path
 
 
-def _is_added_in_its_stead(
-    file: Candidate, lost: str, earlier: dict[str, int | None], folders: Folders
+def _is_added_instead(
+    file: Candidate, lost: str, options: Options, earlier: Container[str], folders: Folders
 ) -> bool:
-    """Say whether the user has added the renamed folder itself, and so chosen its options."""
+    """Say whether the user has added the renamed folder itself, with options of the kinds that it had."""
     folder = folders.nearest(file.path)
-    if folder is None or is_within(lost, folder):
+    if folder is None or os.path.join(lost, os.path.relpath(file.path, folder)) not in earlier:
         return False
-    return any(os.path.lexists(os.path.join(folder, os.path.relpath(path, lost))) for path in earlier)
+    given = folders.own_options[folder]
+    return all(getattr(given, name) for name in ("metadata", "include", "exclude") if getattr(options, name))

@@ -74,7 +74,7 @@ class Scan:
                 name = (folder_name + as_text(path[start:].replace(os.sep, "/"))).lstrip("/")
                 self.candidates.append(Candidate(id, path, name, status, options, file_recipe))
         self._report.unchanged += unchanged
-        self.mounts |= walk.mounts
+        self.mounts |= walk.mounts | set(filter(os.path.ismount, [folder]))
         for path, reason in walk.skipped.items():
             self._report.note_skipped(id_of(path), reason, is_failure=False)
         for path, reason in walk.unreadable.items():
@@ -119,10 +119,7 @@ class Scan:
         return [file for file in self.candidates if file.id not in self._known and not file.is_named]
 
     def has_met_files_in(self, sql: Sql, folder: str) -> bool:
-        known = origins.times(sql, self.paths.spans(folder))
-        return not known.keys() <= self._unmet.keys() or any(
-            is_within(file.path, folder) for file in self.candidates
-        )
+        return not origins.times(sql, self.paths.spans(folder)).keys() <= self._unmet.keys()
 
     def gone(self) -> list[str]:
         """Return the files that the store has read, and that no longer belong in it."""

@@ -50,7 +50,7 @@ def sync(
     if os.path.exists(top) and not os.path.isdir(top):
         raise UnreadableFileError(f"{top} is not a folder; sync the folder that holds it, or add it")
     with _Call(database, [top]).telling_what_was_kept(dry_run) as call:
-        if given != Options() or not call.is_covered(top):
+        if given != Options() or not call.folders.reach(top):
             call.give(top, given)
         call.scan.walk(top)
         call.scan_what_was_added_apart([top])
@@ -72,28 +72,21 @@ class _Call:
         with database.reading() as sql:
             self._paths = paths = home.paths_of(sql, database.file)
             self._is_home_saved = home.is_saved(sql, paths, database.file)
-            self._saved = origins.saved_folders(sql)
-            self._folders = Folders(
-                {paths.path_of(id): Options.from_json(saved) for id, saved in self._saved.items()},
-                database.file,
-            )
+            self.folders = Folders(sql, paths, database.file)
             spans = [span for path in named for span in paths.spans(path)]
             self._mounts = {paths.path_of(id) for id in origins.mounts(sql, spans)}
-            self.scan = Scan(sql, paths, self._folders, spans, database.file, self.report)
-        self._given: list[str] = []
+            self.scan = Scan(sql, paths, self.folders, spans, database.file, self.report)
+        self._changed: set[str] = set()
 
     def give(self, folder: str, given: Options) -> None:
-        own = self._folders.own_options
-        own[folder] = own.get(folder, Options()).overridden_by(given)
-        self._given.append(folder)
-
-    def is_covered(self, folder: str) -> bool:
-        """Say whether a folder was added, or is reached by the walk of one that was."""
-        nearest = self._folders.nearest(folder)
-        return nearest == folder or (nearest is not None and self._folders.walk(nearest).narrow_to(folder))
+        own = self.folders.own_options
+        options = own.get(folder, Options()).overridden_by(given)
+        if folder not in own or options.to_json() != own[folder].to_json():
+            own[folder] = options
+            self._changed.add(folder)
 
     def scan_what_was_added_apart(self, tops: list[str]) -> None:
-        for path in self._folders.own_options:
+        for path in self.folders.own_options:
             if path not in tops and any(is_within(path, top) for top in tops):
                 status = self.scan.status(path)
                 if status and stat.S_ISDIR(status.st_mode):
@@ -113,21 +106,20 @@ class _Call:
     def refuse_lost_options(self, tops: list[str]) -> None:
         if new := self.scan.new_files():
             with self._database.reading() as sql:
-                refuse_lost_options(sql, self._paths, self._folders, tops, new)
+                refuse_lost_options(sql, self._paths, self.folders, tops, new)
 
     def save(self, forget_mounts: bool) -> None:
         """Options are saved before any file is read, so that a plain sync finishes an interrupted run."""
-        id_of, own = self._paths.id_of, self._folders.own_options
-        changed = {(id_of(path), own[path].to_json()) for path in self._given} - self._saved.items()
+        id_of, own = self._paths.id_of, self.folders.own_options
         mounted = self.scan.mounts - self._mounts
         unmounted = self._mounts - self.scan.mounts if forget_mounts else set()
-        has_moved = not self._is_home_saved or mounted or unmounted
-        if changed or (has_moved and not self._database.readonly):
+        has_disk_changed = not self._is_home_saved or mounted or unmounted
+        if self._changed or (has_disk_changed and not self._database.readonly):
             with self._database.writing() as sql:
                 home.save(sql, self._paths, self._database.file)
                 origins.change_mounts(sql, list(map(id_of, mounted)), list(map(id_of, unmounted)))
-                for id, options in changed:
-                    origins.save_folder(sql, id, options)
+                for path in self._changed:
+                    origins.save_folder(sql, id_of(path), own[path].to_json())
 
     @contextmanager
     def telling_what_was_kept(self, dry_run: bool = False) -> Iterator["_Call"]:

@@ -100,6 +100,16 @@ class Walk:
             self._start = reached[0] if reached else inner
         return is_reached
 
+    def meets(self, path: str) -> bool:
+        """Say whether the walk comes to a file or folder. This uses the walk up."""
+        if os.path.isdir(path):
+            return self.narrow_to(path)
+        parent, name = os.path.split(path)
+        if not self.narrow_to(parent):
+            return False
+        folder, entries = self._list(self._start)
+        return name in entries and bool(list(self._files(folder, [entries[name]], [])))
+
     def _list(self, folder: _Folder) -> tuple[_Folder, dict[str, os.DirEntry[str]]]:
         """Return a folder with its own .gitignore in force, and its entries."""
         try:

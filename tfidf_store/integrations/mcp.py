@@ -10,7 +10,7 @@ from tfidf_store import Document, Hit, MissingExtraError, Store, StoreError, __v
 try:
     from mcp.server.mcpserver import MCPServer
     from mcp.server.mcpserver.exceptions import ToolError
-    from mcp.types import ToolAnnotations
+    from mcp.types import Tool, ToolAnnotations
     from pydantic import Field
 except ImportError as error:
     raise MissingExtraError("the MCP server", "mcp") from error
@@ -34,9 +34,28 @@ Where = Annotated[
 ]
 
 
+class _StrictServer(MCPServer[Any]):
+    """The SDK drops an argument that it does not know, so a misnamed filter would give unfiltered hits."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema = tool.input_schema | {"additionalProperties": False}
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *others: Any, **options: Any) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := [each for each in arguments if each not in known]):
+                raise ToolError(f"{name} has no argument {unknown[0]!r:.80}; it takes {', '.join(known)}")
+        return await super().call_tool(name, arguments, *others, **options)
+
+
 def create_server(store: Store) -> MCPServer[Any]:
     """Return a server with the tools search, get and similar. Its `run()` serves them on stdio."""
-    server = MCPServer("tfidf-store", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _StrictServer(
+        "tfidf-store", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
 
     @tool

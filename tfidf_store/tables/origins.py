@@ -1,7 +1,7 @@
 """Where documents came from: the folders that were added, each file as last read, and each import."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -146,7 +146,8 @@ _SOURCES = Statement(
         .distinct()
     )
 )
-_FORGET_EMPTIED = [_forget_emptied(table) for table in (files, imports)]
+_FORGET_EMPTIED_FILES = _forget_emptied(files)
+_FORGET_EMPTIED_IMPORTS = _forget_emptied(imports)
 _FORGET = [_forget_in_spans(table) for table in (folders, files, mounts_table)]
 _TIMES = Statement(lambda: _in_spans(files, _f.id, _f.modified).where(exists().where(_owns(files))))
 _SOME_IDS = [_some_ids(table) for table in (folders, files, imports)]
@@ -278,11 +279,14 @@ def sources_of(sql: Sql, numbers: list[int]) -> list[str]:
     return column_of(sql.rows_for(_SOURCES, numbers))
 
 
-def forget_emptied(sql: Sql, ids: Iterable[str]) -> None:
+def forget_emptied(sql: Sql, ids: list[str]) -> None:
     """Forget those of the files and imports that have no document left."""
-    listed = to_json(list(ids))
-    for statement in _FORGET_EMPTIED:
-        sql.rows(statement, listed=listed)
+    sql.rows(_FORGET_EMPTIED_FILES, listed=to_json(ids))
+    forget_emptied_imports(sql, ids)
+
+
+def forget_emptied_imports(sql: Sql, ids: list[str]) -> None:
+    sql.rows(_FORGET_EMPTIED_IMPORTS, listed=to_json(ids))
 
 
 def forget(sql: Sql, spans: Spans) -> None:

@@ -1,0 +1,110 @@
+import itertools
+import os
+import shutil
+import signal
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from scripts.trials.children import Child
+from scripts.trials.model import TrialError
+from tests.database.outside import dump, query
+from tfidf_store import Report, Store
+from tfidf_store.tables import migrate  # noqa: F401 (so that no child has to import Alembic)
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "0001.db"
+
+
+@pytest.fixture
+def old(path):
+    """The fixture, with the files that it was made from."""
+    shutil.copy(FIXTURE, path)
+    (notes := path.with_name("notes")).mkdir()
+    (notes / "tides.txt").write_text("Spring tides flood the causeway twice a month.")
+    (notes / "birds.md").write_text("# Birds\n\nPuffins are nesting on the northern cliffs.")
+    return path
+
+
+def test_chunks_names_and_times_are_filled_in(old):
+    os.utime(old.with_name("notes") / "tides.txt", (0, 86_400))
+    Store(old).close()
+    assert query(old, "SELECT DISTINCT source FROM tfidf_documents WHERE is_chunk") == [("logbook",)]
+    assert query(old, "SELECT id FROM tfidf_documents WHERE source = 'logbook' AND is_chunk IS NULL") == []
+    assert query(old, "SELECT name FROM tfidf_documents WHERE name NOT NULL ORDER BY 1") == [
+        ("notes/birds.md",),
+        ("notes/tides.txt",),
+    ]
+    assert query(old, "SELECT modified FROM tfidf_files WHERE id = 'notes/tides.txt'") == [(86_400 * 10**9,)]
+
+
+def test_a_record_without_an_id_is_not_taken_for_a_chunk(old):
+    query(
+        old,
+        "INSERT INTO tfidf_imports SELECT source, MIN(number), MAX(number), 1 FROM tfidf_documents WHERE source = 'logbook'",
+    )
+    with Store(old) as store:
+        records = store.ids("logbook")
+        store.add("a remark", id="logbook")
+        assert store.ids_from(old.with_name("logbook")) == records != []
+
+
+def test_the_next_sync_keeps_set_metadata(old):
+    query(
+        old,
+        """INSERT INTO tfidf_metadata SELECT number, '{"star":1}' FROM tfidf_documents WHERE id = 'notes/birds.md'""",
+    )
+    with Store(old) as store:
+        assert store.sync(old.with_name("notes")) == Report(unchanged=2)
+        assert store.get("notes/birds.md").metadata == {"star": 1}
+
+
+def test_a_backup_of_an_upgraded_store_syncs_as_it_does(old, tmp_path):
+    (tmp_path / "bk").mkdir()
+    with Store(old) as store:
+        store.backup(tmp_path / "bk/s.db")
+    with Store(tmp_path / "bk/s.db") as backup:
+        assert backup.sync(old.with_name("notes")) == Report(unchanged=2)
+
+
+def test_an_apps_rows_that_refer_to_documents_stay(old):
+    with closing(sqlite3.connect(old)) as app:
+        app.executescript("""
+            PRAGMA foreign_keys = ON;
+            CREATE TABLE stars (id REFERENCES tfidf_documents (id) ON DELETE CASCADE);
+            INSERT INTO stars (rowid, id) VALUES (7, 'launch');
+        """)
+        assert Store(app).count("rocket") == 2
+    assert query(old, "SELECT rowid, id FROM stars") == [(7, "launch")]
+
+
+def test_an_upgrade_that_is_killed_at_any_statement_leaves_the_store_as_it_was(old):
+    def upgrade_and_die(fatal):
+        writes, connect = itertools.count(1), sqlite3.connect
+
+        def die_in_time(statement):
+            is_write = not statement.lstrip("- \n").startswith(("SELECT", "PRAGMA", "BEGIN", "ROLLBACK"))
+            if is_write and next(writes) == fatal:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        def traced(*arguments, **options):
+            connection = connect(*arguments, **options)
+            connection.execute("PRAGMA cache_size = 1")  # So that unfinished work reaches the disk.
+            connection.set_trace_callback(die_in_time)
+            return connection
+
+        sqlite3.connect = traced
+        Store(old)
+
+    before = dump(old)
+    for fatal in itertools.count(1):
+        try:
+            Child(upgrade_and_die, fatal).result()
+            break
+        except TrialError as error:
+            assert "died" in str(error)
+        assert dump(old) == before
+    assert fatal > 15
+    with Store(old) as store:
+        assert (store.check(), store.count("rocket")) == ([], 2)

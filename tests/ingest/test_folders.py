@@ -1,0 +1,205 @@
+"""Saved options, inner folders, renames and unmounted drives."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tfidf_store import InvalidInputError, Report, UnreadableFileError
+from tfidf_store.ingest import reading
+
+PUBLIC, ACME = {"tenant": "public"}, {"tenant": "acme"}
+
+
+@pytest.fixture
+def docs(store, write, tmp_path):
+    for name in ("readme.txt", "acme/readme.txt", "acme/plan.txt", "acme/private/keys.txt"):
+        write(f"docs/{name}", name)
+    store.add_files(tmp_path / "docs/acme", metadata=ACME, exclude=["private/"])
+    store.add_files(tmp_path / "docs", metadata=PUBLIC)
+    return tmp_path / "docs"
+
+
+def labels(store):
+    return {document.id: document.metadata for document in store.documents()}
+
+
+def test_saved_options_stay_until_replaced_or_reset(store, notes):
+    store.add_files(notes, exclude=["sub/"], metadata={"kind": "note"})
+    assert store.add_files(notes) == Report(unchanged=2)
+    store.add_files(notes, chunk=9)
+    assert labels(store) == {"notes/a.txt#1": {"kind": "note"}, "notes/b.md#1": {"kind": "note"}}
+    store.sync(notes, include=["*.txt"], reset=True)
+    assert labels(store) == {"notes/a.txt": {}, "notes/sub/c.txt": {}}
+
+
+def test_a_named_file_keeps_its_options(store, write):
+    store.add_files(write("a.txt", "old"), metadata=ACME)
+    store.add_files(write("a.txt", "new"))
+    assert labels(store) == {"a.txt": ACME}
+
+
+def test_a_part_that_is_added_again_follows_its_folder(store, notes, write):
+    write("notes/sub/id.key", "secret")
+    store.add_files(notes, exclude=["*.key"], metadata=PUBLIC)
+    store.add_files(notes / "sub", notes / "a.txt")
+    assert list(labels(store).values()) == [PUBLIC] * 3
+    store.sync(notes, metadata=ACME)
+    assert list(labels(store).values()) == [ACME] * 3
+    assert store.add_files(notes / "sub", reset=True).added == 1
+    assert store.get("notes/sub/c.txt").metadata == {}
+
+
+def test_inner_labels_and_exclusions_win(store, docs):
+    store.add_files(docs / "readme.txt", metadata={"kind": "own"})
+    store.sync(docs, metadata=PUBLIC | {"kind": "doc"}, exclude=["other"])
+    assert labels(store) == {
+        "docs/readme.txt": PUBLIC | {"kind": "own"},
+        "docs/acme/readme.txt": ACME | {"kind": "doc"},
+        "docs/acme/plan.txt": ACME | {"kind": "doc"},
+    }
+
+
+def test_what_is_removed_comes_back_with_its_labels(store, docs, write):
+    store.add_files(write("docs/named.txt", "x"), write("docs/.hidden", "x"), metadata=ACME)
+    before = labels(store)
+    assert store.remove_files(docs / "acme") + store.remove("docs/named.txt", "docs/.hidden") == 4
+    store.sync(docs)
+    del before["docs/.hidden"]
+    assert labels(store) == before
+
+
+@pytest.mark.parametrize("and_then", ["nothing", "edit", "remake"])
+def test_a_renamed_folder_does_not_lose_its_labels(store, docs, write, and_then):
+    before = labels(store)
+    (docs / "acme").rename(docs / "acme-inc")
+    if and_then == "edit":
+        write("docs/acme-inc/plan.txt", "edited"), write("docs/acme-inc/readme.txt", "edited")
+    if and_then == "remake":
+        write("docs/acme/other.txt", "new")
+    for call in (store.sync, store.add_files, lambda docs: store.sync(docs, dry_run=True)):
+        with pytest.raises(InvalidInputError, match=r"^docs/acme had options.*acme.*private/.*renamed"):
+            call(docs)
+    assert labels(store) == before
+
+    store.add_files(docs / "acme-inc", metadata=ACME, exclude=["private/"])
+    store.sync(docs)
+    assert store.ids(where=PUBLIC) == ["docs/readme.txt"]
+    assert sorted(store.ids_from(docs / "acme-inc")) == ["docs/acme-inc/plan.txt", "docs/acme-inc/readme.txt"]
+
+
+def test_nor_does_one_that_moves_with_its_parent_or_to_another(store, docs, write, tmp_path):
+    store.add_files(other := write("other/a.txt", "x").parent)
+    docs.rename(tmp_path / "papers")
+    with pytest.raises(InvalidInputError, match="docs/acme had"):
+        store.add_files(tmp_path / "papers", metadata=PUBLIC)
+    (tmp_path / "papers/acme").rename(other / "moved")
+    with pytest.raises(InvalidInputError, match="docs/acme had"):
+        store.sync(other)
+    assert store.sync(other, force=True).added == 3
+
+
+def test_renamed_folders_can_be_added_again_from_the_inside_out(store, docs, tmp_path):
+    papers = docs.rename(tmp_path / "papers")
+    with pytest.raises(InvalidInputError, match="docs/acme had"):
+        store.add_files(papers / "acme", metadata=ACME)
+    store.add_files(papers / "acme", metadata=ACME, exclude=["private/"])
+    store.add_files(papers, metadata=PUBLIC)
+    assert (store.remove_files(docs), store.ids(where=PUBLIC), len(store)) == (3, ["papers/readme.txt"], 3)
+
+
+def test_a_deleted_folder_stops_nothing(store, docs, write):
+    shutil.rmtree(docs / "acme")
+    assert store.add_files(write("other/a.txt", "x").parent).added == 1
+    assert store.sync(docs).removed == 2
+    write("docs/new.txt", "x")
+    assert store.sync(docs).added == 1
+
+
+@pytest.mark.parametrize("left", [[], [".DS_Store"], ["Thumbs.db", ".Trashes/x"]])
+def test_an_unmounted_folder_keeps_its_documents(store, notes, write, left):
+    def unmount(name):
+        shutil.rmtree(notes.parent / name)
+        (notes.parent / name).mkdir()
+        for each in left:
+            write(f"{name}/{each}", b"\0\1\2\3" * 9)
+
+    write("notes/sub/deep/d.txt", "date")
+    store.sync(notes)
+    unmount("notes/sub")
+    (notes / "a.txt").unlink()
+    report = store.sync(notes)
+    assert (list(report.failed), report.changes) == (["notes/sub"], {"notes/a.txt": "removed"})
+    unmount("notes")
+    with pytest.raises(UnreadableFileError, match="--force"):
+        store.sync(notes)
+    assert store.sync(notes, force=True).removed == 3
+
+
+def test_a_mount_point_that_vanishes_keeps_its_documents(store, notes, monkeypatch):
+    def lstat(path, real=os.lstat):
+        status = real(path)
+        return os.stat_result((*status[:2], 1, *status[3:])) if path == str(notes / "sub") else status
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "lstat", lstat)
+        store.sync(notes)
+    shutil.rmtree(notes / "sub")
+    assert list(store.sync(notes).failed) == ["notes/sub"]
+    assert store.sync(notes, force=True).removed == 1
+
+
+def test_a_folder_whose_files_moved_out_is_not_taken_for_a_drive(store, notes):
+    store.sync(notes)
+    (notes / "sub/c.txt").rename(notes / "c.txt")
+    assert store.sync(notes).changes == {"notes/c.txt": "added", "notes/sub/c.txt": "removed"}
+
+
+def test_names_and_times_are_recorded(store, notes, write, tmp_path):
+    os.utime(named := write("far/away/n.txt", "x"), (0, 86_400))
+    store.add_files(notes, named)
+    write("notes/sub/new.txt", "x")
+    store.sync(notes / "sub")
+    store.add("no file")
+    with closing(sqlite3.connect(tmp_path / "store.db")) as connection:
+        names = {name for (name,) in connection.execute("SELECT name FROM tfidf_documents")}
+        times = dict(connection.execute("SELECT id, modified FROM tfidf_files"))
+    assert names == {"notes/a.txt", "notes/b.md", "notes/sub/c.txt", "notes/sub/new.txt", "n.txt", None}
+    assert times["far/away/n.txt"] == 86_400 * 10**9
+
+
+@pytest.fixture
+def upgrade_text_reader(monkeypatch):
+    def upgrade(change):
+        def read(path, read_file=reading.read_file, **options):
+            found = read_file(path, **options)
+            return found._replace(text=change(found.text), metadata={"tenant": "file", "reader": 2})
+
+        monkeypatch.setattr(reading, "read_file", read)
+        monkeypatch.setattr(
+            reading,
+            "reader_version",
+            lambda path, old=reading.reader_version: old(path) + path.endswith(".txt"),
+        )
+
+    return upgrade
+
+
+def test_a_changed_reader_reads_its_files_again_and_keeps_set_metadata(store, notes, upgrade_text_reader):
+    store.sync(notes, metadata=PUBLIC, chunk=2)
+    store.set_metadata("notes/a.txt", ACME)
+    upgrade_text_reader(lambda text: f"Better read. {text}")
+    assert store.sync(notes).changes == {"notes/a.txt": "updated", "notes/sub/c.txt": "updated"}
+    assert store.ids(where=ACME) == ["notes/a.txt#1", "notes/a.txt#2", "notes/a.txt#3"]
+    assert store.get("notes/sub/c.txt#1").metadata == PUBLIC | {"reader": 2}
+    assert store.sync(notes) == Report(unchanged=3)
+
+
+def test_the_label_of_one_chunk_never_moves_to_other_text(store, notes, upgrade_text_reader):
+    store.sync(notes, chunk=2)
+    store.set_metadata("notes/a.txt#2", ACME)
+    upgrade_text_reader(lambda text: f"Better read. {text}")
+    store.sync(notes)
+    assert [document.text for document in store.documents(ACME)] == ["apple two."]

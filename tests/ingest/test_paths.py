@@ -1,0 +1,129 @@
+import ntpath
+import os
+import posixpath
+import unicodedata
+
+import pytest
+
+from tfidf_store import Report, Store
+from tfidf_store.ingest.paths import Paths
+
+LAYOUTS = {
+    "POSIX": (
+        posixpath,
+        "/me/notes",
+        {
+            "/me/notes/a/b.md": "a/b.md",
+            "/me/notes/C:/x": "C:/x",
+            "/me/notes2/a": "/me/notes2/a",
+            "/etc/a\\b": "/etc/a\\b",
+        },
+    ),
+    "the root": (posixpath, "/", {"/a/b.md": "a/b.md"}),
+    "Windows": (
+        ntpath,
+        r"C:\me\notes",
+        {
+            r"C:\me\notes\a\x5c.md": "a/x5c.md",
+            r"C:\me\notes\Zoë\b.md": "Zoë/b.md",
+            r"C:\me\notes\C.md": "C.md",
+            r"C:\me\notes2\a": "C:/me/notes2/a",
+            r"D:\me\notes\a": "D:/me/notes/a",
+            r"\\server\share\a\b": "//server/share/a/b",
+        },
+    ),
+    "a drive": (ntpath, "C:\\", {r"C:\a\b.md": "a/b.md", r"D:\a": "D:/a"}),
+    "a share": (
+        ntpath,
+        r"\\server\share\n",
+        {r"\\server\share\n\a": "a", r"\\server\share\b": "//server/share/b", r"C:\a": "C:/a"},
+    ),
+    "no file": (ntpath, None, {r"C:\a\b": "C:/a/b", r"C:\a0": "C:/a0"}),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_ids_and_what_lies_under_each_folder(layout):
+    rules, home, ids = LAYOUTS[layout]
+    paths = Paths(home, rules)
+    assert {path: paths.id_of(path) for path in ids} == ids
+    assert [paths.path_of(id) for id in ids.values()] == list(ids)
+
+    def folders_around(path):
+        parent = rules.dirname(path)
+        return {path} | (folders_around(parent) if parent != path else set())
+
+    for folder in {folder for path in ids for folder in folders_around(path)}:
+        spans = paths.spans(folder)
+        found = {path for path, id in ids.items() if any(low <= id < high for low, high in spans)}
+        assert found == {path for path in ids if folder in folders_around(path)}
+
+
+@pytest.fixture
+def case_blind(monkeypatch, tmp_path):
+    """Make the test's folder take any case and any encoding of an accent, as a Mac's disk does."""
+
+    def folded(name):
+        return unicodedata.normalize("NFD", name).lower()
+
+    def on_disk(path):
+        folder, name = os.path.split(path)
+        if not folder.startswith(str(tmp_path)):
+            return path
+        folder = on_disk(folder)
+        names = listdir(folder) if os.access(folder + os.sep, os.X_OK) else []
+        return os.path.join(folder, next((each for each in names if folded(each) == folded(name)), name))
+
+    def blind(function):
+        return lambda path, **options: function(
+            on_disk(os.fspath(path)) if isinstance(path, str | os.PathLike) else path, **options
+        )
+
+    listdir = os.listdir
+    for name in ("stat", "lstat", "listdir"):
+        monkeypatch.setattr(os, name, blind(getattr(os, name)))
+
+
+def test_on_a_case_blind_disk_one_file_has_one_id(store, write, tmp_path, case_blind):
+    write("Notes/Café.txt", "apple")
+    spellings = ["notes/café.TXT", "NOTES/Cafe\u0301.txt", "nOTES"]
+    assert store.add_files(*(tmp_path / each for each in spellings)).added == 1
+    assert store.ids() == ["Notes/Café.txt"]
+    assert store.sync(tmp_path / "notes") == Report(unchanged=1)
+    (tmp_path / "Notes/Café.txt").rename(tmp_path / "Notes/CAFÉ.txt")
+    store.sync(tmp_path / "notes")
+    assert store.ids() == ["Notes/CAFÉ.txt"]
+    assert store.remove_files(tmp_path / "NOTES") == 1
+
+
+def test_where_case_counts_two_files_have_two_ids(store, write):
+    paths = write("a.txt", "small"), write("A.TXT", "capital")
+    if paths[0].samefile(paths[1]):
+        pytest.skip("this disk is blind to case")
+    assert store.add_files(*paths).added == 2
+
+
+@pytest.mark.parametrize("way", ["backup", "backup beside a copy", "backup from memory", "move"])
+def test_a_store_that_lies_elsewhere_syncs_as_it_did(notes, write, tmp_path, way):
+    target = write("bk/keep.txt", "x").with_name("s.db")
+    with Store(":memory:" if "memory" in way else tmp_path / "s.db") as store:
+        store.add_files(notes, exclude=["sub"], metadata={"k": 1})
+        ids = store.ids()
+        if "copy" in way:
+            write("bk/notes/a.txt", "copy"), write("bk/notes/b.md", "copy")
+        if "backup" in way:
+            store.backup(target := tmp_path / "top.db" if "memory" in way else target)
+    if way == "move":
+        (tmp_path / "s.db").rename(target)
+    with Store(target) as elsewhere:
+        assert elsewhere.sync(notes) == Report(unchanged=2)
+        assert elsewhere.ids_from(notes, where={"k": 1}) == ids
+
+
+def test_a_backup_that_is_restored_beside_its_files_takes_them_for_its_own(store, notes, write, tmp_path):
+    store.add_files(notes, exclude=["sub"])
+    (tmp_path / "new").mkdir()
+    store.backup(tmp_path / "backup.db")
+    notes.rename(tmp_path / "new/notes")
+    with Store((tmp_path / "backup.db").rename(tmp_path / "new/s.db")) as restored:
+        assert restored.sync(tmp_path / "new/notes") == Report(unchanged=2)
