@@ -42,7 +42,8 @@ def test_chunks_names_and_times_are_filled_in(old):
 def test_a_record_without_an_id_is_not_taken_for_a_chunk(old):
     query(
         old,
-        "INSERT INTO tfidf_imports SELECT source, MIN(number), MAX(number), 1 FROM tfidf_documents WHERE source = 'logbook'",
+        "INSERT INTO tfidf_imports SELECT source, MIN(number), MAX(number), 1"
+        " FROM tfidf_documents WHERE source = 'logbook'",
     )
     with Store(old) as store:
         records = store.ids("logbook")
@@ -53,7 +54,8 @@ def test_a_record_without_an_id_is_not_taken_for_a_chunk(old):
 def test_the_next_sync_keeps_set_metadata(old):
     query(
         old,
-        """INSERT INTO tfidf_metadata SELECT number, '{"star":1}' FROM tfidf_documents WHERE id = 'notes/birds.md'""",
+        """INSERT INTO tfidf_metadata SELECT number, '{"star":1}'
+        FROM tfidf_documents WHERE id = 'notes/birds.md'""",
     )
     with Store(old) as store:
         assert store.sync(old.with_name("notes")) == Report(unchanged=2)
