@@ -1,6 +1,7 @@
 """Async SQLAlchemy with aiosqlite, alone and behind FastAPI."""
 
 import asyncio
+import sys
 from typing import Annotated
 
 import pytest
@@ -133,6 +134,17 @@ def test_a_write_that_is_cancelled_at_any_point_is_whole_or_absent(store, path, 
 
     id, statements = run(path, main, isolation_level=isolation_level)
     assert id in store and statements > 3 and len(store) < statements
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="sqlite3 has `autocommit` from 3.12 on")
+@pytest.mark.parametrize("autocommit", [False, True])
+def test_the_drivers_autocommit_is_followed(store, path, autocommit):
+    async def main(engine):
+        async with engine.connect() as connection:
+            await connection.run_sync(lambda c: store.using(c).add("comet"))
+
+    run(path, main, connect_args={"autocommit": autocommit})
+    assert len(store) == autocommit
 
 
 def test_tasks_take_turns_on_one_connection_in_memory():

@@ -73,7 +73,8 @@ class _Driver:
 
     @property
     def autocommit(self) -> Any:
-        return getattr(self.connection._conn, "autocommit", None)  # aiosqlite does not pass this one on.
+        """aiosqlite does not pass this one on, and only its thread may read it."""
+        return _wait(self.connection._execute(getattr, self.connection._conn, "autocommit", None))
 
     def cursor(self) -> "_Cursor":
         return _Cursor(self.connection)
