@@ -92,7 +92,7 @@ def test_headings_are_found_outside_code(read):
 
 
 def test_underlined_headings_in_prose_but_not_in_code(read):
-    source = "=====\nTitle\n=====\n\nPart\n----\nwords\n\nNot a heading\n---\n\nNext\n----\n"
+    source = "=====\nTitle\n=====\n \nPart \n---- \nwords\n\nNot a heading\n---\n\nNext\n----\n"
     assert read("a.rst", source).headings == ((0, 1, "Title", 3), (4, 2, "Part", 2), (11, 2, "Next", 2))
     assert read("a.py", source).headings == ()
 

@@ -107,7 +107,7 @@ def test_a_book_is_read_in_order(read):
     assert [(heading.line, heading.words) for heading in found.headings] == [(0, "One"), (5, "Two")]
 
 
-@pytest.mark.parametrize("content", [r"{\rtf1 words}", "<html><p>words", "words"])
+@pytest.mark.parametrize("content", [r"{\rtf1 words}", "\ufeff\n{\\rtf1 words}", "<html><p>words", "words"])
 def test_other_formats_saved_as_doc(read, content):
     assert read("a.doc", content).text == "words"
 

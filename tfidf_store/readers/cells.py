@@ -9,6 +9,7 @@ from tfidf_store.readers.values import Value, typed
 
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy")
+ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 class Readings(NamedTuple):
@@ -46,7 +47,6 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH_NUMBERS = {
     name[:length]: str(number) for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)
 }
-_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _LONGEST = 50
 _FROM_FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 
@@ -56,7 +56,7 @@ def readings(cell: str) -> Readings:
     cell = cell if cell.isascii() else cell.translate(_FROM_FULL_WIDTH)
     if len(cell) > _LONGEST or _ADDRESS_OR_PHONE.fullmatch(cell):
         return Readings({})
-    if _ISO_DATE.match(cell):
+    if ISO_DATE.match(cell):
         return Readings(dict.fromkeys(DATE_ORDERS, cell))
     if (amount := _AMOUNT.fullmatch(cell)) and (numbers := _numbers(amount)).values:
         return numbers

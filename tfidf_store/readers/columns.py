@@ -3,13 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.readers.blocks import BadRecordError
-from tfidf_store.readers.cells import DATE_ORDERS, DECIMAL_MARKS, readings
+from tfidf_store.readers.cells import DATE_ORDERS, DECIMAL_MARKS, ISO_DATE, readings
 from tfidf_store.readers.values import Value, typed
 
 CellReader = Callable[[str], Value]
@@ -17,7 +16,11 @@ CellReader = Callable[[str], Value]
 _LEAST_SHARE = 0.9
 """The share of a column's cells with digits that must be numbers, or dates, for it to be read as such."""
 _BATCH_ROWS = 1000
+_KINDS = (DECIMAL_MARKS, DATE_ORDERS)
 _DIGIT = re.compile(r"\d")
+_CODE = re.compile(r"0[0-9]+")
+_PLAIN_NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?)?\n)*+")
+_ISO_DATES = re.compile(rf"(?:(?:{ISO_DATE.pattern}.*+)?\n)*+")
 
 
 class Conventions(NamedTuple):
@@ -48,23 +51,32 @@ class _Column:
         """The first cell whose value depends on the convention, after its line."""
 
     def take(self, cells: list[str], lines: list[int]) -> None:
-        for cell, count in Counter(cells).items():
-            if not _DIGIT.search(cell):
-                continue
-            stripped = cell.strip()
-            if stripped.isdigit() and stripped.isascii():
-                self.has_codes |= stripped[0] == "0" and len(stripped) > 1
-                self.kinds[DECIMAL_MARKS] += count
-                continue
-            values, unit = readings(stripped)
-            self.kinds[
-                (DECIMAL_MARKS if min(values) in DECIMAL_MARKS else DATE_ORDERS) if values else None
-            ] += count
-            self.units.update(filter(None, [unit]))
-            if len(values) == 1:
-                self.proven.update(values)
-            elif self.ambiguous is None and len(set(values.values())) > 1:
-                self.ambiguous = lines[cells.index(cell)], stripped
+        if not self._take_at_once(cells):
+            for cell, count in Counter(cells).items():
+                if _DIGIT.search(cell) and self._take(cell.strip(), count) and self.ambiguous is None:
+                    self.ambiguous = lines[cells.index(cell)], cell.strip()
+
+    def _take_at_once(self, cells: list[str]) -> bool:
+        """Most columns are written as programs write them, which one search of all the cells shows."""
+        text, filled = "\n".join([*cells, ""]), len(cells) - cells.count("")
+        if _ISO_DATES.fullmatch(text):
+            self.kinds[DATE_ORDERS] += filled
+        elif _PLAIN_NUMBERS.fullmatch(text) and ("." not in text or "." in self.proven):
+            self.kinds[DECIMAL_MARKS] += filled
+        else:
+            return not _DIGIT.search(text)
+        return True
+
+    def _take(self, cell: str, count: int) -> bool:
+        """Count a cell that holds a digit, and return whether it is ambiguous."""
+        self.has_codes |= bool(_CODE.fullmatch(cell))
+        values, unit = readings(cell)
+        self.kinds[next((kind for kind in _KINDS if values.keys() & kind), None)] += count
+        if unit:
+            self.units.add(unit)
+        if len(values) == 1:
+            self.proven.update(values)
+        return len(set(values.values())) > 1
 
     @property
     def kind(self) -> tuple[str, str] | None:
@@ -114,17 +126,18 @@ def _reader(name: str, column: _Column, in_file: set[str], given: Conventions, d
 
 
 def _converter(kind: tuple[str, str], convention: str | None) -> CellReader:
-    return lru_cache(maxsize=256)(partial(_converted, (convention or kind[0], *kind)))
+    """A cell that does not fit the column's convention is read by the other, if it fits that."""
+    first = convention or kind[0]
 
+    def convert(cell: str) -> Value:
+        if first == "." and not isinstance(number := typed(cell), str):
+            return number
+        if ISO_DATE.match(cell):
+            return cell
+        values = readings(cell.strip()).values
+        return values.get(first, next(iter(values.values()))) if values else _plain(cell)
 
-def _converted(conventions: tuple[str, ...], cell: str) -> Value:
-    if cell.isdigit() and cell.isascii():
-        return typed(cell)
-    values = readings(cell.strip()).values
-    for convention in conventions:
-        if convention in values:
-            return values[convention]
-    return _plain(cell)
+    return convert
 
 
 def _plain(cell: str) -> Value:

@@ -3,6 +3,7 @@
 import importlib
 import io
 import os
+import re
 import stat
 from collections.abc import Callable
 from functools import cache
@@ -18,7 +19,7 @@ MAX_TEXT_FILE_BYTES = MAX_DOCUMENT_CHARACTERS
 GZIP_SIGNATURE = b"\x1f\x8b"
 
 _HEAD_BYTES = 64 * 1024
-_OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
+_OFFICE_SIGNATURE = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|(?:\xef\xbb\xbf)?\s*\{\\rtf")
 _IMPORTING = lock_against_forks()
 
 
@@ -121,7 +122,7 @@ def _format(head: bytes, ending: str, encoding: str | None) -> _Format:
         return _PDF
     if format is _MAIL:  # Each part of a mail names its own encoding.
         return _MAIL
-    if format is _OFFICE and (head.startswith(_OFFICE_SIGNATURES) or ending not in ("doc", "xls", "rtf")):
+    if format is _OFFICE and (_OFFICE_SIGNATURE.match(head) or ending not in ("doc", "xls", "rtf")):
         return _OFFICE
     if _is_binary(head, encoding):
         raise _binary_error(ending)

@@ -9,11 +9,12 @@ from tfidf_store.readers.text import Heading
 _MARKDOWN = re.compile(
     r"\n(?:[ \t]*+(?P<fence>```++(?!.*`)|~~~++)(?s:.*?)(?:\n[ \t]*+(?P=fence)|\Z)"  # Code is passed over.
     r"|(?P<hashes>#{1,6})[ \t]++(?P<hashed>.+)"
-    r"|(?<=\n\n)(?P<underlined>\w.*+)\n(?P<rule>=++|--++)[ \t]*+$)",
+    r"|[ \t]*+\n(?P<underlined>\w.*+)\n(?P<rule>=++|--++)[ \t]*+$)",
     re.MULTILINE,
 )
 _UNDERLINED = re.compile(
-    r"""\n(?<=\n\n)(?P<over>[-=~^*#"+]{3,}+\n)?(?P<words>.++)\n(?P<rule>(?P<sign>[-=~^*#"+])(?P=sign){2,}+)$""",
+    r"\n[ \t]*+\n(?P<over>[-=~^*#+\"]{3,}+[ \t]*+\n)?(?P<words>.++)"
+    r"\n(?P<rule>(?P<sign>[-=~^*#+\"])(?P=sign){2,}+)[ \t]*+$",
     re.MULTILINE,
 )
 
@@ -45,8 +46,9 @@ def underlined_headings(text: str) -> tuple[Heading, ...]:
 
 def _numbered(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Match[str]]]:
     """Yield each match with its line, as if a blank line came before the text."""
-    text, line, counted_to = "\n\n" + text, -1, 0
+    text, line, counted_to = "\n\n" + text, -2, 0
     for found in pattern.finditer(text):
-        line += text.count("\n", counted_to, found.start())
-        counted_to = found.start()
+        start = found.end() - len(found[0].lstrip())
+        line += text.count("\n", counted_to, start)
+        counted_to = start
         yield line, found

@@ -3,6 +3,7 @@
 anydoc reads most. Word and Excel go to office-oxide, which also reads headers and comments, in less memory.
 """
 
+import codecs
 import io
 import os
 import re
@@ -29,6 +30,8 @@ _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, LookupError),
 )
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|tiff?|bmp|emf|wmf)$", re.IGNORECASE | re.MULTILINE)
+# office-oxide raises nothing at its limits. It writes one of these in place of the rest.
+_CUT_SHORT = re.compile(r"\[(?:output truncated: the document's text|(?:content|text box) nested too deeply)")
 _EMPTY_CELLS = re.compile(r"\t\t+")
 
 
@@ -36,15 +39,18 @@ def read_office(file: IO[bytes]) -> FileText:
     if file.seek(0, os.SEEK_END) > MAX_OFFICE_FILE_BYTES:
         raise too_large(MAX_OFFICE_FILE_BYTES)
     file.seek(0)
-    data = file.read()
+    data = file.read().removeprefix(codecs.BOM_UTF8).lstrip()  # Editors put these before RTF.
     try:
-        return _read_package(data) if data.startswith(b"PK") else _read_older_format(data)
+        found = _read_package(data) if data.startswith(b"PK") else _read_older_format(data)
     except anydoc.EncryptedError as error:
         raise encrypted("document") from error
     except anydoc.ResourceLimitError as error:
         raise UnreadableFileError(f"too large or too deeply nested ({error.limit}); split it") from error
     except _DAMAGE as error:
         raise damaged("document") from error
+    if _CUT_SHORT.search(found.text):
+        raise UnreadableFileError("too large or too deeply nested to be read whole; split it")
+    return found
 
 
 def _read_package(data: bytes) -> FileText:

@@ -9,6 +9,23 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _AT_ANY_DEPTH = re.compile(r"(?:/?(?:\*\*/)+)?([^/]+)")
+_ESCAPE_OR_BRACKETS = re.compile(r"\\.|\[[!^]?+\]?+(?:\[:\w*:\]|[^\]])*+\]")
+_NAMED_CLASS = re.compile(r"\[:(\w*):\]")
+# No range may be written with a slash, at which pathspec splits, or begin with a sign that negates.
+_CLASS_RANGES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "blank": " \t",
+    "cntrl": "\x01-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "0-~!-.",
+    "lower": "a-z",
+    "print": "0-~ -.",
+    "punct": ":-@!-.[-`{-~",
+    "space": " \t\n\r",
+    "upper": "A-Z",
+    "xdigit": "0-9A-Fa-f",
+}
 
 
 class _Rule(NamedTuple):
@@ -54,6 +71,11 @@ def _matchers(rules: list[_Rule]) -> tuple[_Matcher, _Matcher]:
     return _Matcher([r for r in rules if r.by_name]), _Matcher([r for r in rules if not r.by_name])
 
 
+def _without_named_classes(brackets: re.Match[str]) -> str:
+    """Spell out classes such as [[:digit:]], which pathspec does not know."""
+    return brackets[0][0] + _NAMED_CLASS.sub(lambda named: _CLASS_RANGES[named[1]], brackets[0][1:])
+
+
 def _parse(number: int, line: str) -> _Rule | None:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
@@ -63,14 +85,15 @@ def _parse(number: int, line: str) -> _Rule | None:
         return None
     if glob == "**" or glob.endswith("/**"):
         glob += "/*"
-    name = _AT_ANY_DEPTH.fullmatch(glob)
     try:
+        glob = _ESCAPE_OR_BRACKETS.sub(_without_named_classes, glob)
+        name = _AT_ANY_DEPTH.fullmatch(glob)
         expression, _ = GitIgnoreSpecPattern.pattern_to_regex("/" + (name[1] if name else glob.lstrip("/")))
         if expression and "[" in glob:
             re.compile(expression)  # pathspec lets a backward range, such as [z-a], through.
-    except (ValueError, re.error):
-        expression = None
-    if expression is None:  # Git, too, passes over a malformed pattern.
+    except (KeyError, ValueError, re.error):  # Git, too, passes over a malformed pattern.
+        return None
+    if expression is None:
         return None
     expression = re.sub(r"\(\?P<\w+>", "(?:", expression).removeprefix("^")
     return _Rule(number, line.startswith("!"), line.endswith("/"), name is not None, expression)
