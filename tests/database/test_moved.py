@@ -92,3 +92,13 @@ def test_a_file_that_was_written_under_its_new_name_is_left_alone(store, path):
     with pytest.raises(StorageError, match="commits are in"):
         store.close()
     assert "comet" in ids_in(renamed)
+
+
+def test_no_write_is_acknowledged_once_another_process_has_deleted_the_wal(store, path):
+    path.read_bytes()  # This drops our locks, so the other process takes itself for the last user.
+    script = "import sys, tfidf_store; tfidf_store.Store(sys.argv[1]).close()"
+    subprocess.run([sys.executable, "-c", script, path], check=True)
+    with pytest.raises(StorageError, match="-wal was deleted"):
+        store.add("would be lost")
+    store.close()
+    assert ids_in(path) == ["launch"]

@@ -76,7 +76,7 @@ class FileDatabase(Database):
             wal_size = self._wal.before_write(sql)
             with transaction(sql):
                 yield
-                self._pool.require_in_place()
+                self._wal.before_commit(sql)
             self._wal.after_commit(sql, wal_size)
         finally:
             self._last_write_ended = time.monotonic()

@@ -36,6 +36,15 @@ class Wal:
             self._checkpoint_at = size + WAL_BYTES // 4  # In case a long reader keeps the WAL in use.
         return size
 
+    def before_commit(self, sql: Sql) -> None:
+        """Refuse to commit to a file or WAL that has lost its name, as nobody would find the commit."""
+        self._pool.require_in_place()
+        if not os.access(self._file, os.F_OK) and sql.run("PRAGMA journal_mode") == [("wal",)]:
+            raise StorageError(
+                f"{self._file} was deleted while the store was open, as can follow when a program reads "
+                "its own store with open(); close the store and open it again, and copy it with backup()"
+            )
+
     def after_commit(self, sql: Sql, size_before: int) -> None:
         """A large write pays for its own checkpoint. It is committed by now, whatever comes of that."""
         if self._note_commit() > size_before + _LARGE_BYTES:
