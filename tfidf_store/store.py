@@ -77,6 +77,7 @@ class Store:
         title: str | None = None,
         metadata: Metadata | None = None,
         chunk: int | None = None,
+        overlap: int | None = None,
     ) -> str:
         """Add a document, or replace the one with this id, and return the id. `chunk` splits it, in words."""
         document = Document(text, id=id, title=title)
@@ -84,10 +85,12 @@ class Store:
         batch = Batch.empty()
         validation.append(batch, document)
         [document.id], batches = batch.ids, [batch]
+        if overlap and chunk is None:
+            raise InvalidInputError("overlap is between chunks; give chunk too")
         if chunk is not None:
             from tfidf_store.ingest.chunks import chunks
 
-            batches = list(validation.batches(chunks(document, chunk)))
+            batches = list(validation.batches(chunks(document, chunk, overlap=overlap or 0)))
         with self._writing() as writer:
             if chunk is not None:
                 writer.remove(ownership.replaced_by(writer.sql, batch, batch.ids))
@@ -148,6 +151,7 @@ class Store:
         exclude: Iterable[str] | None = None,
         metadata: Metadata | None = None,
         chunk: int | None = None,
+        overlap: int | None = None,
         encoding: str | None = None,
         reset: bool = False,
         progress: Progress | None = None,
@@ -156,7 +160,7 @@ class Store:
         from tfidf_store.ingest.options import Options
         from tfidf_store.ingest.syncing import add_files
 
-        given = Options.checked(include, exclude, metadata, chunk, encoding, reset)
+        given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
         return add_files(self._database, paths, given, progress)
 
     def sync(
@@ -167,6 +171,7 @@ class Store:
         exclude: Iterable[str] | None = None,
         metadata: Metadata | None = None,
         chunk: int | None = None,
+        overlap: int | None = None,
         encoding: str | None = None,
         reset: bool = False,
         force: bool = False,
@@ -177,7 +182,7 @@ class Store:
         from tfidf_store.ingest.options import Options
         from tfidf_store.ingest.syncing import sync
 
-        given = Options.checked(include, exclude, metadata, chunk, encoding, reset)
+        given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
         return sync(self._database, folder, given, force, dry_run, progress)
 
     def remove_files(self, *paths: AnyPath, where: Where | None = None, dry_run: bool = False) -> int:
@@ -197,6 +202,7 @@ class Store:
         title: str | None = None,
         metadata: Metadata | None = None,
         chunk: int | None = None,
+        overlap: int | None = None,
         encoding: str | None = None,
         replace: bool = False,
         progress: Progress | None = None,
@@ -208,7 +214,9 @@ class Store:
         from tfidf_store.ingest.importing import Fields, import_records
         from tfidf_store.ingest.options import Options
 
-        given = Options.checked(metadata=metadata, chunk=chunk, encoding=encoding)
+        given = Options.checked(
+            metadata=metadata, chunk=chunk, encoding=encoding, overlap=overlap
+        ).check_overlap()
         return import_records(self._database, source, Fields(id, text, title), given, replace, progress)
 
     def export(self, target: AnyPath | IO[str], *, where: Where | None = None) -> int:

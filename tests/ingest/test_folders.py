@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.readers.test_files import PNG
 from tfidf_store import InvalidInputError, Report, UnreadableFileError
 from tfidf_store.ingest import reading
 
@@ -33,6 +34,18 @@ def test_saved_options_stay_until_replaced_or_reset(store, notes):
     assert labels(store) == {"notes/a.txt#1": {"kind": "note"}, "notes/b.md#1": {"kind": "note"}}
     store.sync(notes, include=["*.txt"], reset=True)
     assert labels(store) == {"notes/a.txt": {}, "notes/sub/c.txt": {}}
+
+
+def test_overlap_is_saved_and_checked_with_the_saved_chunk(store, write):
+    folder = write("f/a.txt", "one two three").parent
+    store.add_files(folder, chunk=2)
+    store.sync(folder, overlap=1)
+    with pytest.raises(InvalidInputError, match="overlap"):
+        store.sync(folder, chunk=1)
+    assert store.sync(folder) == Report(unchanged=1)
+    store.add("one two three", chunk=2, overlap=1)
+    store.import_records(write("a.csv", "text\none two three"), chunk=2, overlap=1)
+    assert [each.text.split() for each in store.documents()] == [["one", "two"], ["two", "three"]] * 3
 
 
 def test_a_named_file_keeps_its_options(store, write):
@@ -136,6 +149,14 @@ def test_an_unmounted_folder_keeps_its_documents(store, notes, write, left):
     with pytest.raises(UnreadableFileError, match="--force"):
         store.sync(notes)
     assert store.sync(notes, force=True).removed == 3
+
+
+def test_what_cannot_be_read_still_gets_new_labels(store, notes, write):
+    store.sync(notes, metadata=PUBLIC)
+    write("notes/a.txt", PNG)
+    (notes / "sub/c.txt").unlink()
+    assert sorted(store.sync(notes, metadata=ACME).failed) == ["notes/a.txt", "notes/sub"]
+    assert list(labels(store).values()) == [ACME] * 3
 
 
 def test_a_mount_point_that_vanishes_keeps_its_documents(store, notes, monkeypatch):

@@ -90,7 +90,7 @@ def test_on_a_case_blind_disk_one_file_has_one_id(store, write, tmp_path, case_b
     assert store.add_files(*(tmp_path / each for each in spellings)).added == 1
     assert store.ids() == ["Notes/Café.txt"]
     assert store.sync(tmp_path / "notes") == Report(unchanged=1)
-    (tmp_path / "Notes/Café.txt").rename(tmp_path / "Notes/CAFÉ.txt")
+    (tmp_path / "Notes/Café.txt").rename(tmp_path / "aside").rename(tmp_path / "Notes/CAFÉ.txt")
     store.sync(tmp_path / "notes")
     assert store.ids() == ["Notes/CAFÉ.txt"]
     assert store.remove_files(tmp_path / "NOTES") == 1
@@ -127,3 +127,16 @@ def test_a_backup_that_is_restored_beside_its_files_takes_them_for_its_own(store
     notes.rename(tmp_path / "new/notes")
     with Store((tmp_path / "backup.db").rename(tmp_path / "new/s.db")) as restored:
         assert restored.sync(tmp_path / "new/notes") == Report(unchanged=2)
+
+
+def test_a_backup_keeps_to_its_files_when_they_are_away_or_all_move_together(write, tmp_path):
+    notes, backup = write("old/notes/a.txt", "apple").parent, write("old/bk/x", "").with_name("s.db")
+    with Store(tmp_path / "old/s.db") as store:
+        store.add_files(notes)
+        store.backup(backup)
+        store.backup(tmp_path / "far.db")
+    (tmp_path / "old").rename(tmp_path / "new")
+    with Store(tmp_path / "new/bk/s.db") as moved, Store(tmp_path / "far.db") as far:
+        assert moved.sync(tmp_path / "new/notes") == Report(unchanged=1)
+        far.add_files(write("b.txt", "banana"))
+        assert far.file_id(notes) == "notes"

@@ -276,7 +276,7 @@ def test_a_sibling_with_a_longer_name_is_left_alone(store, notes, write):
 def test_a_folder_that_holds_the_stores_folder(notes, write):
     with Store(notes / "sub/store.db") as store:
         store.sync(notes)
-        assert store.ids() == [str(notes / "a.txt"), str(notes / "b.md"), "c.txt"]
+        assert store.ids() == [(notes / "a.txt").as_posix(), (notes / "b.md").as_posix(), "c.txt"]
         assert store.sync(notes) == Report(unchanged=3)
         assert store.sync(notes / "sub") == Report(unchanged=1)
         assert store.remove_files(notes) == 3
@@ -329,7 +329,7 @@ def test_after_random_edits_a_synced_store_equals_a_fresh_one(tmp_path, write, s
             case 5:
                 chance.choice(files).unlink()
             case 6:
-                chance.choice(files).rename(write(name(), ""))
+                chance.choice(files).replace(write(name(), ""))
             case 7:
                 shutil.rmtree(folder / chance.choice(["x", "x/y", "z"]), ignore_errors=True)
             case 8:

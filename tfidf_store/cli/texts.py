@@ -17,17 +17,17 @@ def read_text(path: str, encoding: str | None = None) -> str:
 
 
 def _decoded(stream: BinaryIO, name: str, encoding: str | None) -> str:
-    from tfidf_store.readers.encoding import BYTE_ORDER_MARK, check_encoding, detect_encoding, not_in_encoding
+    from tfidf_store.readers.encoding import check_encoding, decode
     from tfidf_store.readers.files import MAX_TEXT_FILE_BYTES
 
     check_encoding(encoding)
     data = stream.read(MAX_TEXT_FILE_BYTES + 1)
     if len(data) > MAX_TEXT_FILE_BYTES:
         raise UnreadableFileError(f"{name}: too large (over {MAX_TEXT_FILE_BYTES:,} bytes); split it")
-    encoding = encoding or detect_encoding(data)
-    if encoding is None:
-        raise UnreadableFileError(f"{name}: binary; give plain text")
     try:
-        return data.decode(encoding).removeprefix(BYTE_ORDER_MARK)
-    except UnicodeError:
-        raise UnreadableFileError(f"{name}: {not_in_encoding(encoding)}") from None
+        text = decode(data, encoding)
+    except UnreadableFileError as error:
+        raise UnreadableFileError(f"{name}: {error}") from error
+    if text is None:
+        raise UnreadableFileError(f"{name}: binary; give plain text")
+    return text

@@ -35,7 +35,7 @@ class Folders:
         return _combined(self.own_options[each] for each in self._chain(folder))
 
     def options_of_file(self, path: str, own: Options) -> Options:
-        return own if own.stands_alone else _combined([self.options(path), own])
+        return own.check_overlap() if own.stands_alone else _combined([self.options(path), own])
 
     def walk(self, folder: str) -> Walk:
         """Return the walk of a folder, under the patterns of the added folders around it too."""
@@ -85,4 +85,4 @@ def _combined(outermost_first: Iterable[Options]) -> Options:
     for options in outermost_first:
         labels = (combined.metadata or {}) | (options.metadata or {})
         combined = combined.overridden_by(options).overridden_by(Options(metadata=labels))
-    return combined.for_reading()
+    return combined.for_reading().check_overlap()

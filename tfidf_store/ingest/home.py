@@ -19,15 +19,18 @@ def paths_of(sql: Sql, database: str | None) -> Paths:
     there = Paths(saved.folder or None)
     if not here or not saved.folder:
         return there
-    ids = origins.some_ids(sql, there.relative_spans())
-    if not os.path.isdir(saved.folder):
-        return Paths(here) if ids else there
-    if saved.store_folder == here:
+    has_moved, is_there = saved.store_folder != here, os.path.isdir(saved.folder)
+    if is_there and not has_moved:
         return there
-    found_here, found_there = (
-        sum(os.path.lexists(paths.path_of(id)) for id in ids if id != ".") for paths in (Paths(here), there)
-    )
-    return Paths(here) if 2 * found_here > found_there else there
+
+    ids = origins.some_ids(sql, there.relative_spans())
+
+    def found(paths: Paths) -> int:
+        return sum(os.path.lexists(paths.path_of(id)) for id in ids if id != ".")
+
+    beside = max(map(Paths, [here, *_moved_along(saved, here)]), key=found)
+    # A copy of the whole tree need not be perfect to be the store's own.
+    return beside if 2 * found(beside) > found(there) or (ids and has_moved and not is_there) else there
 
 
 def is_saved(sql: Sql, paths: Paths, database: str | None) -> bool:
@@ -36,6 +39,14 @@ def is_saved(sql: Sql, paths: Paths, database: str | None) -> bool:
 
 def save(sql: Sql, paths: Paths, database: str | None) -> None:
     origins.save_home(sql, Home(paths.home or "", _folder_of(database)))
+
+
+def _moved_along(saved: Home, here: str) -> list[str]:
+    """Return where the folder is if it has moved just as the store has."""
+    try:
+        return [os.path.normpath(os.path.join(here, os.path.relpath(saved.folder, saved.store_folder)))]
+    except ValueError:  # They lay on different drives.
+        return []
 
 
 def _folder_of(database: str | None) -> str:

@@ -15,7 +15,7 @@ from tfidf_store.index.writer import Writer, writing
 from tfidf_store.ingest import databases, home
 from tfidf_store.ingest.chunks import chunks
 from tfidf_store.ingest.options import Options
-from tfidf_store.ingest.paths import AnyPath, Paths, real_path
+from tfidf_store.ingest.paths import AnyPath, Paths, real_path, span_of
 from tfidf_store.models import Document, Progress
 from tfidf_store.readers.records import RecordReader
 from tfidf_store.tables import documents, origins, ownership
@@ -107,7 +107,7 @@ class _Import:
     def __init__(self, writer: Writer, reader: RecordReader, options: Options, replace: bool) -> None:
         self._writer, self._reader, self._options, self._replace = writer, reader, options, replace
         name, sql = reader.name, writer.sql
-        read_as_text = origins.read_from(sql, [(name, name + "\x01")])
+        read_as_text = origins.read_from(sql, [span_of(name)])
         self._earlier = sorted({*origins.imported(sql, [name]), *read_as_text})
         writer.remove(self._earlier)
         self._first = writer.next_number
@@ -169,7 +169,7 @@ class _Import:
         parts = []
         for record in records.values():
             record.line = None
-            parts += chunks(record, words)
+            parts += chunks(record, words, overlap=self._options.overlap or 0)
         sql = self._writer.sql
         if not self._replace:
             ids = [*batch.ids, *(part.id or "" for part in parts)]

@@ -23,6 +23,7 @@ class Options:
     metadata: Metadata | None = None
     chunk: int | None = None
     encoding: str | None = None
+    overlap: int | None = None
     stands_alone: bool | None = None
     """Whether to disregard all other options: those saved before, and those of the folders around."""
 
@@ -34,6 +35,7 @@ class Options:
         metadata: Metadata | None = None,
         chunk: int | None = None,
         encoding: str | None = None,
+        overlap: int | None = None,
         reset: bool = False,
     ) -> Self:
         check_encoding(encoding)
@@ -43,6 +45,7 @@ class Options:
             None if metadata is None else json.loads(encode_metadata(metadata) or "{}"),
             None if chunk is None else whole_number("chunk", chunk, 1),
             encoding,
+            None if overlap is None else whole_number("overlap", overlap),
             True if reset else None,
         )
 
@@ -51,7 +54,7 @@ class Options:
         return cls(**json.loads(saved))
 
     def to_json(self) -> str:
-        return json.dumps({name: value for name, value in self._given().items() if value})
+        return json.dumps({name: value for name, value in self._given().items() if value or value == 0})
 
     def overridden_by(self, other: Self) -> Self:
         return other if other.stands_alone else replace(self, **other._given())
@@ -67,6 +70,14 @@ class Options:
         words += [f"--include {pattern!r}" for pattern in self.include or ()]
         return " ".join(words + [f"--exclude {pattern!r}" for pattern in self.exclude or ()])
 
+    def check_overlap(self) -> Self:
+        """Check what may have been given in separate calls."""
+        if self.overlap and self.overlap >= (self.chunk or 0):
+            raise InvalidInputError(
+                f"an overlap of {self.overlap} words needs longer chunks; raise chunk, or lower overlap"
+            )
+        return self
+
     def for_reading(self) -> Self:
         """Return these options without those that choose among a folder's files."""
         return replace(self, include=None, exclude=None)
@@ -74,9 +85,8 @@ class Options:
     @cached_property
     def reading_key(self) -> int:
         """Differs between options that would make different documents of one file."""
-        return zlib.crc32(
-            json.dumps([self.metadata or {}, self.chunk, self.encoding], sort_keys=True).encode()
-        )
+        key = [self.metadata or {}, self.chunk, self.encoding, *([self.overlap] if self.overlap else [])]
+        return zlib.crc32(json.dumps(key, sort_keys=True).encode())
 
     def stamp(self, status: stat_result) -> int:
         """Return a number that changes with the file, or with the way to read it.

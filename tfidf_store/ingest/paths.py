@@ -50,7 +50,7 @@ class Paths:
             return self.relative_spans()
         id = self.id_of(real_path)
         stem = id.rstrip("/")
-        spans = [(id, id + "\x01"), (stem + "/", stem + "0")]  # "0" is the character after "/".
+        spans = [span_of(id), (stem + "/", stem + "0")]  # "0" is the character after "/".
         holds_home = self.home and is_within(self.home, real_path, self._rules.sep)
         return spans + self.relative_spans() if holds_home else spans
 
@@ -60,6 +60,11 @@ class Paths:
         for letter in string.ascii_uppercase if self._is_windows else ():
             bounds += [f"{letter}:", f"{letter};"]
         return list(zip(bounds[::2], [*bounds[1::2], _LAST_ID], strict=True))
+
+
+def span_of(id: str) -> tuple[str, str]:
+    """Return the range that holds one id alone."""
+    return id, id + "\x01"
 
 
 def as_text(name: str) -> str:
@@ -73,7 +78,7 @@ def is_within(path: str, folder: str, separator: str = os.sep) -> bool:
 
 def real_path(path: AnyPath, listings: dict[str, dict[str, str]] | None = None) -> str:
     """Return the one spelling of a path, which need not exist. Calls for many paths can share `listings`."""
-    if isinstance(path, str | os.PathLike) and os.fspath(path):
+    if isinstance(path, str | os.PathLike) and os.fspath(path) and "\0" not in os.fsdecode(path):
         with suppress(ValueError):
             resolved = os.path.realpath(os.path.expanduser(os.fsdecode(path)))
             return _as_on_disk(resolved, {} if listings is None else listings)

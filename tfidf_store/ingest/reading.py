@@ -95,7 +95,8 @@ def read(file: Candidate, seen_at: int) -> Content:
 
     from tfidf_store.ingest.chunks import chunks
 
-    return Content(file, chunks(document, options.chunk), digest.digest())
+    parts = chunks(document, options.chunk, overlap=options.overlap or 0, headings=found.headings)
+    return Content(file, parts, digest.digest())
 
 
 def _outwait_tick(status: os.stat_result, seen_at: int) -> None:

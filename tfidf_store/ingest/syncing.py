@@ -7,11 +7,13 @@ from contextlib import contextmanager
 
 from tfidf_store.database.database import Database
 from tfidf_store.errors import UnreadableFileError
+from tfidf_store.index.writer import writing
 from tfidf_store.ingest import home
 from tfidf_store.ingest.folders import Folders
 from tfidf_store.ingest.loading import Loader
 from tfidf_store.ingest.options import Options
 from tfidf_store.ingest.paths import AnyPath, is_within, real_path
+from tfidf_store.ingest.relabelling import relabel
 from tfidf_store.ingest.renames import refuse_lost_options
 from tfidf_store.ingest.report import Report
 from tfidf_store.ingest.scan import Scan
@@ -40,6 +42,7 @@ def add_files(
         call.refuse_lost_options(tops)
         call.save(forget_mounts=False)
         Loader(database, call.report, progress, dry_run=False).load(call.scan.candidates, [])
+        call.relabel_what_failed()
     return call.report
 
 
@@ -60,6 +63,8 @@ def sync(
         if not dry_run:
             call.save(forget_mounts=force)
         Loader(database, call.report, progress, dry_run).load(call.scan.candidates, call.scan.gone())
+        if not dry_run:
+            call.relabel_what_failed()
     return call.report
 
 
@@ -77,10 +82,13 @@ class _Call:
             self._mounts = {paths.path_of(id) for id in origins.mounts(sql, spans)}
             self.scan = Scan(sql, paths, self.folders, spans, database.file, self.report)
         self._changed: set[str] = set()
+        self._relabelled: list[str] = []
 
     def give(self, folder: str, given: Options) -> None:
         own = self.folders.own_options
         options = own.get(folder, Options()).overridden_by(given)
+        if folder not in own or (options.metadata or {}) != (own[folder].metadata or {}):
+            self._relabelled.append(folder)
         if folder not in own or options.to_json() != own[folder].to_json():
             own[folder] = options
             self._changed.add(folder)
@@ -120,6 +128,16 @@ class _Call:
                 origins.change_mounts(sql, list(map(id_of, mounted)), list(map(id_of, unmounted)))
                 for path in self._changed:
                     origins.save_folder(sql, id_of(path), own[path].to_json())
+
+    def relabel_what_failed(self) -> None:
+        failed = [
+            id
+            for id in self.report.failed
+            if any(is_within(self._paths.path_of(id), folder) for folder in self._relabelled)
+        ]
+        if failed:
+            with self._database.writing() as sql, writing(sql) as writer:
+                relabel(writer, self._paths, self.folders, failed)
 
     @contextmanager
     def telling_what_was_kept(self, dry_run: bool = False) -> Iterator["_Call"]:

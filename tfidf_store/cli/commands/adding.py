@@ -20,6 +20,9 @@ from tfidf_store.cli.views.reports import print_report
 if TYPE_CHECKING:
     from tfidf_store import Report
 
+Overlap = Annotated[
+    int | None, Option(metavar="WORDS", min=0, help="Begin a chunk with this many words of the last.")
+]
 Reset = Annotated[bool, Option("--reset", help="Use only the options given now, not the saved ones.")]
 
 
@@ -31,6 +34,7 @@ def add(
     include: options.Include = None,
     exclude: options.Exclude = None,
     chunk: options.Chunk = None,
+    overlap: Overlap = None,
     encoding: options.Encoding = None,
     reset: Reset = False,
     as_json: options.Json = False,
@@ -46,7 +50,7 @@ def add(
                 id,
                 "updated" if id in store or store.ids(where={"$id": f"{id}#1", "$source": id}) else "added",
             )
-            store.add(text, id=id, title=title, metadata=metadata, chunk=chunk)
+            store.add(text, id=id, title=title, metadata=metadata, chunk=chunk, overlap=overlap)
         print_report(report, as_json)
         return
     if STDIN in paths or id is not None or title is not None:
@@ -59,6 +63,7 @@ def add(
                 exclude=exclude or None,
                 metadata=metadata,
                 chunk=chunk,
+                overlap=overlap,
                 encoding=encoding,
                 reset=reset,
                 progress=progress,
@@ -72,6 +77,7 @@ def sync(
     include: options.Include = None,
     exclude: options.Exclude = None,
     chunk: options.Chunk = None,
+    overlap: Overlap = None,
     encoding: options.Encoding = None,
     reset: Reset = False,
     force: Annotated[
@@ -91,6 +97,7 @@ def sync(
                 exclude=exclude or None,
                 metadata=metadata,
                 chunk=chunk,
+                overlap=overlap,
                 encoding=encoding,
                 reset=reset,
                 force=force,
@@ -107,6 +114,7 @@ def import_records(
     title: Annotated[str | None, Option(metavar="FIELD", help="The field with the title.")] = None,
     meta: options.Meta = None,
     chunk: options.Chunk = None,
+    overlap: Overlap = None,
     encoding: options.Encoding = None,
     replace: Annotated[bool, Option("--replace", help="Let a record take an id that is in use.")] = False,
     as_json: options.Json = False,
@@ -127,6 +135,7 @@ def import_records(
                         title=title,
                         metadata=metadata,
                         chunk=chunk,
+                        overlap=overlap,
                         encoding=encoding,
                         replace=replace,
                         progress=progress,
