@@ -70,6 +70,13 @@ def test_the_id_of_a_chunk_is_refused_by_every_way_in(store, write):
     assert texts(store) == {"issue#1": "three"}
 
 
+def test_the_chunks_of_a_record_replace_nothing_else(store, write):
+    store.add("mine", id="r#2", chunk=1)
+    for replacing in (False, True):
+        with pytest.raises(InvalidInputError, match=r"^a\.csv: a chunk of 'r' would replace 'r#2'"):
+            store.import_records(write("a.csv", "id,text\nr,one two"), chunk=1, replace=replacing)
+
+
 def test_chunks_stay_chunks_when_edited_copied_or_exported(store, tmp_path):
     store.add("one two", id="a", chunk=1)
     store.add_many([replace(store.get("a#2"), text="edited")])

@@ -170,12 +170,10 @@ class _Import:
         for record in records.values():
             record.line = None
             parts += chunks(record, words, overlap=self._options.overlap or 0)
-        sql = self._writer.sql
-        if not self._replace:
-            ids = [*batch.ids, *(part.id or "" for part in parts)]
-            if taken := ownership.with_chunks(sql, ids):
-                self._refuse_taken(min(taken), batch.ids)
-        self._writer.remove(ownership.replaced_by(sql, batch, batch.ids))
+        replaced = ownership.replaced_by(self._writer.sql, batch, batch.ids)
+        if replaced and not self._replace:
+            self._refuse_taken(replaced[0], batch.ids)
+        self._writer.remove(replaced)
         for chunked in validation.batches(parts):
             self._writer.add(chunked)
 
@@ -196,9 +194,8 @@ class _Import:
             fault = f"is also at line {holder.line}"
         else:
             fault = "is also on an earlier line"
-        names = (holder.id, holder.source, (holder.id or "").rpartition("#")[0])
         lines = dict(zip(ids, self._lines, strict=True))
-        id = next(name for name in names if name in lines)
+        id = next(name for name in (holder.id, holder.source) if name in lines)
         raise self._clash(id, lines[id], fault)
 
     def _clash(self, id: str, line: int, fault: str) -> InvalidInputError:
