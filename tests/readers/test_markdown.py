@@ -14,6 +14,7 @@ from tests.readers.test_files import failure
         ("Big day\n===\nbody", "Big day", "\n===\nbody"),
         ("---\ntitle: 'A: b'\nkind: x\n---\n# A: b\nbody", "A: b", "\n\n\n\n\nbody"),
         ('---\ntitle: "Guide" # draft\n---\n# B\n', "Guide", "\n\n\n# B\n"),
+        ('---\ntitle: "\\ud83c\\udf5e"\ntags: ~\naliases: [[Loaf]]\n---\n', "🍞", "\n\n\nLoaf\n\n"),
         ("---\ntitle: 1.10\n---", "1.10", "\n\n"),
         ("---\n---\nbody\n---\n", None, "\n\nbody\n---\n"),
         ("```\n# comment\n```", None, "```\n# comment\n```"),

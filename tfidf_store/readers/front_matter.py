@@ -35,8 +35,9 @@ def split_front_matter(text: str) -> tuple[FileText, str]:
 
 
 def _strings(value: Any) -> list[str]:
-    items = value if isinstance(value, list) else [value]
-    return [" ".join(str(item).split()) for item in items if isinstance(item, str | int | float)]
+    if isinstance(value, list):  # A link such as [[Note]] is a list in a list.
+        return [string for item in value for string in _strings(item)]
+    return [" ".join(str(value).split())] if isinstance(value, str | int | float) else []
 
 
 def _fields(source: str) -> Metadata | None:
@@ -74,6 +75,8 @@ class _Converter:
             return [self._value(item, depth + 1, as_written) for item in node.value]
         if node.id == "mapping":
             return self.fields(node, depth)
-        if node.style or as_written:
-            return node.value
-        return None if node.value in ("", "~") else typed(node.value)
+        if node.style:  # JSON's way to escape an emoji gives two surrogates.
+            return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if node.value in ("", "~", "null"):
+            return None
+        return node.value if as_written else typed(node.value)

@@ -1,6 +1,6 @@
 """Putting a marked-up document's text together, line by line."""
 
-from tfidf_store.readers.text import FileText, Heading
+from tfidf_store.readers.text import FileText, Heading, with_newlines
 
 PARAGRAPH, LINE, SPACE = "\n\n", "\n", " "
 
@@ -33,7 +33,7 @@ class Layout:
     def write_verbatim(self, text: str) -> None:
         if self._open_heading:
             self._open_heading[1].append(text)
-        elif text:
+        elif text := with_newlines(text):
             if self._parts:
                 self._parts.append(self._gap)
                 self._line += self._gap.count("\n")
