@@ -115,6 +115,7 @@ def test_other_formats_saved_as_doc(read, content):
 BAD = [
     ("a.doc", PNG, "damaged"),
     ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+    ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
     ("a.xlsx", "words", "damaged"),
     ("a.pptx", zipped({"a": "b"}), "damaged"),
     ("a.rtf", r"{\rtf1 cut sho", "truncated"),

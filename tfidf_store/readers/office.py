@@ -32,6 +32,7 @@ _DAMAGE = (
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|tiff?|bmp|emf|wmf)$", re.IGNORECASE | re.MULTILINE)
 # office-oxide raises nothing at its limits. It writes one of these in place of the rest.
 _CUT_SHORT = re.compile(r"\[(?:output truncated: the document's text|(?:content|text box) nested too deeply)")
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")  # A password wraps the zip in the older format.
 _EMPTY_CELLS = re.compile(r"\t\t+")
 
 
@@ -75,6 +76,8 @@ def _read_package(data: bytes) -> FileText:
 def _read_older_format(data: bytes) -> FileText:
     if data.startswith(b"{\\rtf") and not data.rstrip(b"\0\x1a \t\r\n").endswith(b"}"):
         raise damaged("document")
+    if anydoc.format_from_bytes(data) is None and _ENCRYPTED_STREAM in data:
+        raise encrypted("document")
     found = _read_with_anydoc(data)  # Even a .doc, as anydoc says why a file cannot be read.
     if anydoc.format_from_bytes(data) == "doc":
         return read_html(office_oxide.Document.from_bytes(data, "doc").to_html())
