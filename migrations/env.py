@@ -12,6 +12,7 @@ from alembic.util import CommandError
 from sqlalchemy import Connection, NullPool, create_engine
 
 from tfidf_store.tables import schema
+from tfidf_store.tables.format import VERSION_TABLE
 
 
 def is_ours(name: str | None, type_: str, parent_names: object) -> bool:
@@ -20,7 +21,7 @@ def is_ours(name: str | None, type_: str, parent_names: object) -> bool:
 
 def migrate(connection: Connection) -> None:
     context.configure(
-        connection, target_metadata=schema.tables, version_table=schema.VERSION_TABLE, include_name=is_ours
+        connection, target_metadata=schema.tables, version_table=VERSION_TABLE, include_name=is_ours
     )
     context.run_migrations(op=Operations(context.get_context()))
 

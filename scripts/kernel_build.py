@@ -46,6 +46,7 @@ def joined_source() -> str:
                 include(imported)
             # mypy must skip the lines for Cython alone, and Cython must see that its condition is constant.
             source = OWN_IMPORT.sub("", source).replace(" and not TYPE_CHECKING:", ":")
+            source = re.sub(r"\bArray\b", "object", source)
             # A function that runs without the GIL never raises, so its callers need not check.
             parts.append(NO_GIL.sub(r"\g<0>\n\1@cython.exceptval(check=False)", source))
 

@@ -1,10 +1,14 @@
-"""Record which documents are chunks, what files are called, and where the store's files lie."""
+"""The compiled kernel's index, checksums, and a record of who owns each document.
+
+The index is left empty. Whoever opens the store builds it from the text, in the same transaction.
+"""
 
 import json
 import os
 import re
 from contextlib import suppress
 from typing import Any
+from zlib import crc32
 
 import sqlalchemy as sa
 from alembic.operations import Operations
@@ -21,6 +25,8 @@ def upgrade(op: Operations) -> None:
     mark_chunks(connection)
     describe_files(connection, record_home(connection))
     keep_options_apart(connection)
+    add_checksums(op)
+    replace_index(op)
 
 
 def add_columns(op: Operations) -> None:
@@ -100,6 +106,71 @@ def keep_options_apart(connection: sa.Connection) -> None:
             f"UPDATE {table} SET options = json_set(options, '$.stands_alone', json('true'))"
             " WHERE options IS NOT NULL"
         )
+
+
+def add_checksums(op: Operations) -> None:
+    for table in ("tfidf_documents", "tfidf_metadata"):
+        op.add_column(table, sa.Column("checksum", sa.Integer))
+    run = op.get_bind().exec_driver_sql
+    columns = "text", "id", "title", "source", "name", "line", "page", "is_chunk"
+    joined = ", ".join(f"CAST(COALESCE({column}, '') AS BLOB)" for column in columns)
+    for table, key, values in (("tfidf_documents", "number", joined), ("tfidf_metadata", "document", "CAST(json AS BLOB)")):
+        after = 0
+        while rows := run(f"SELECT {key}, {values} FROM {table} WHERE {key} > ? ORDER BY {key} LIMIT 100", (after,)).all():
+            sums = [(crc32(b"".join(parts), number if key == "document" else 0), number) for number, *parts in rows]
+            run(f"UPDATE {table} SET checksum = ? WHERE {key} = ?", sums)
+            after = rows[-1][0]
+
+
+def replace_index(op: Operations) -> None:
+    op.add_column("tfidf_settings", sa.Column("dependencies", sa.Text))
+    op.execute("DROP VIEW IF EXISTS tfidf_frequencies")
+    for table in ("log", "segments", "postings", "positions", "vectors", "snapshot", "arrays"):
+        op.drop_table(f"tfidf_{table}")
+    op.execute("DELETE FROM tfidf_tokens")
+
+    def integers(*names: str, nullable: bool = False) -> list[sa.Column[int]]:
+        return [sa.Column(name, sa.Integer, nullable=nullable) for name in names]
+
+    op.create_table(
+        "tfidf_log",
+        sa.Column("number", sa.Integer, primary_key=True),
+        *integers("stamp", "backlog", "next_document", "next_token"),
+        *integers("document", nullable=True),
+        *integers("change"),
+        *integers("length", nullable=True),
+        sa.Column("new_tokens", sa.Text),
+        sa.Column("tokens", sa.Text),
+        sa.Column("stream", sa.LargeBinary),
+    )
+    op.create_table(
+        "tfidf_segments", sa.Column("number", sa.Integer, primary_key=True), *integers("first_doc", "doc_stop", "size")
+    )
+    for table, column in (("postings", "lists"), ("positions", "lists"), ("vectors", "vectors"), ("arrays", "page")):
+        op.create_table(
+            f"tfidf_{table}",
+            sa.Column("key", sa.Integer, primary_key=True),
+            sa.Column(column, sa.LargeBinary, nullable=False),
+        )
+    op.create_table(
+        "tfidf_generation",
+        sa.Column("version", sa.Integer, primary_key=True),
+        *integers("stamp", "doc_count", "live_count", "total_length", "token_count", "run_count"),
+        sa.Column("floor", sa.Float, nullable=False),
+        sa.Column("least_reference", sa.Float, nullable=False),
+        sa.Column("is_exact", sa.Boolean, nullable=False),
+    )
+    op.execute("""CREATE VIEW tfidf_frequencies AS
+SELECT MAX(token) AS token, SUM(df) AS df
+FROM (
+    SELECT number, token, df FROM tfidf_tokens
+    UNION ALL
+    SELECT named.value, named.key, 0 FROM tfidf_log, json_each(tfidf_log.new_tokens) AS named
+    UNION ALL
+    SELECT held.value, NULL, tfidf_log.change FROM tfidf_log, json_each(tfidf_log.tokens) AS held
+)
+GROUP BY number
+HAVING SUM(df) > 0 AND MAX(token) NOT GLOB '~*'""")
 
 
 def _absolute(id: str, home: str) -> str:

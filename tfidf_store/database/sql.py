@@ -1,20 +1,12 @@
-"""Runs SQLAlchemy Core statements on the driver's connection, and turns its errors into ours.
-
-A statement is compiled once, when first used. Going through SQLAlchemy's engine would cost several times
-what SQLite takes to run it.
-"""
+"""Runs SQL on the driver's connection, and turns its errors into ours."""
 
 import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, NoReturn, cast
-
-from sqlalchemy import BindParameter, ClauseElement, Table, bindparam, func, insert
-from sqlalchemy.dialects import sqlite
-from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 
 from tfidf_store.database import interrupts
 from tfidf_store.database.failures import DRIVER_ERRORS, error_code, inherited_transaction, translated
@@ -22,7 +14,6 @@ from tfidf_store.database.failures import DRIVER_ERRORS, error_code, inherited_t
 Row = tuple[Any, ...]
 Cursor = sqlite3.Cursor
 
-DIALECT = sqlite.dialect(paramstyle="named")
 POLL_SECONDS = 0.001
 _ROWS_PER_INSERT = 500
 _MOST_BOUND = 16
@@ -32,28 +23,6 @@ SMALL_CACHE_PAGES = 128
 _LARGE_CACHE_KIB = 32 << 10
 
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
-
-
-class _Compiler(SQLiteCompiler):
-    def visit_bindparam(self, bindparam: BindParameter[Any], *arguments: Any, **options: Any) -> Any:
-        options["literal_binds"] = not bindparam.required
-        return super().visit_bindparam(bindparam, *arguments, **options)  # type: ignore[no-untyped-call]
-
-
-class Statement:
-    """A Core statement, built and compiled on first use."""
-
-    def __init__(self, build: Callable[[], ClauseElement]) -> None:
-        self._build = build
-
-    @cached_property
-    def text(self) -> str:
-        """The SQL, with the statement's constants written into it."""
-        return str(_Compiler(DIALECT, self._build()))
-
-
-LISTED = func.json_each(bindparam("listed")).table_valued("value")
-"""The values that are given to `Sql.rows_for`, as a table."""
 
 
 class Sql:
@@ -66,12 +35,12 @@ class Sql:
         self._cursor = self.cursor()
         self._interruptions = [] if is_borrowed else interrupts.listen(driver)
 
-    def rows(self, statement: Statement, **values: Any) -> list[Row]:
+    def rows(self, statement: str, **values: Any) -> list[Row]:
         """Run a statement and return its rows."""
-        return self.run(statement.text, values)
+        return self.run(statement, values)
 
-    def rows_for(self, statement: Statement, values: Sequence[int] | Sequence[str]) -> list[Row]:
-        """Run a statement whose one parameter is `LISTED`. A few values are bound, and many go as JSON.
+    def rows_for(self, statement: str, values: Sequence[int] | Sequence[str]) -> list[Row]:
+        """Run a statement whose one parameter is the table `LISTED`. A few values are bound, and many go as JSON.
 
         An outer join from `LISTED` keeps their order, and spares SQLite a temporary table.
         """
@@ -104,20 +73,20 @@ class Sql:
         cursor.row_factory = None
         return cursor
 
-    def pin(self, cursor: sqlite3.Cursor, statement: Statement) -> Any:
+    def pin(self, cursor: sqlite3.Cursor, statement: str) -> Any:
         """Return the first value of a statement that has a second row, and leave the statement unfinished.
 
         SQLite holds its snapshot until the cursor is closed, as BEGIN would, for a third of the statements.
         """
         while True:
             try:
-                return cursor.execute(statement.text).fetchone()[0]
+                return cursor.execute(statement).fetchone()[0]
             except sqlite3.Error:
                 if self._interruptions:
                     raise self._interruptions.pop() from None
                 self.rows(statement)  # It waits for a lock, or raises our error.
 
-    def insert(self, table: Table, **columns: Sequence[Any]) -> None:
+    def insert(self, table: str, **columns: Sequence[Any]) -> None:
         """Insert rows, given column by column."""
         # The driver is slow to bind None, so columns that hold nothing else are left out.
         given = {name: values for name, values in columns.items() if not _is_all_none(values)}
@@ -134,9 +103,9 @@ class Sql:
                 self.run(_insert_text(table, names, row_count), flat[start : start + size])
                 start += size
 
-    def insert_row(self, table: Table, row: Sequence[Any]) -> None:
-        """Insert one whole row."""
-        self.run(_insert_text(table, None, 1), row)
+    def insert_row(self, table: str, names: tuple[str, ...], row: Sequence[Any]) -> None:
+        """Insert one row."""
+        self.run(_insert_text(table, names, 1), row)
 
     @contextmanager
     def large_cache(self) -> Iterator[None]:
@@ -222,20 +191,15 @@ def _is_all_none(values: Sequence[Any]) -> bool:
 
 
 @cache
-def _listing_text(statement: Statement, count: int) -> str:
+def _listing_text(statement: str, count: int) -> str:
     """SQLite reads bound values sooner than it sets up json_each."""
     listed = f"WITH listed(value) AS (VALUES {', '.join(['(?)'] * count)}) "
-    return listed + statement.text.replace("json_each(:listed)", "listed")
+    return listed + statement.replace("json_each(:listed)", "listed")
 
 
 @cache
-def _insert_text(table: Table, names: tuple[str, ...] | None, row_count: int) -> str:
-    names = tuple(table.columns.keys()) if names is None else names
+def _insert_text(table: str, names: tuple[str, ...], row_count: int) -> str:
     # Our transaction undoes a failure. OR FAIL spares SQLite a copy of each page that the statement touches.
-    one_row = str(
-        insert(table)
-        .prefix_with("OR FAIL")
-        .compile(dialect=sqlite.dialect(paramstyle="qmark"), column_keys=list(names))
-    )
-    assert list(names) == [name for name in table.columns.keys() if name in names]  # noqa: SIM118
-    return one_row + f", {one_row.partition(' VALUES ')[2]}" * (row_count - 1)
+    row = f"({', '.join('?' * len(names))})"
+    columns = ", ".join(f'"{name}"' for name in names)
+    return f"INSERT OR FAIL INTO {table} ({columns}) VALUES {', '.join([row] * row_count)}"

@@ -1,1 +1,1 @@
-"""The inverted index: what a reader holds of it, and how writes change it."""
+"""The index as a reader sees it: snapshots that never change, and one cache of what is read from them."""

@@ -1,6 +1,6 @@
-"""Document norms that stay nearly right while the corpus changes, and a bound on how nearly.
+"""Documents' norms that stay nearly right while the corpus changes, and a bound on how nearly.
 
-Every write moves every idf, hence every norm. So each token keeps a reference idf, and each document the
+Every write moves every idf, hence every norm. So each token keeps a reference idf, and each flushed document the
 square of its norm under those references. The invariant is
 
     idf(token) >= floor × reference(token)    for every live token,
@@ -8,219 +8,115 @@ square of its norm under those references. The invariant is
 so a true norm is at least `floor` times the kept one. docs/architecture.md has the whole argument.
 """
 
+import itertools
 import math
-from functools import cached_property
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from tfidf_store.arrays import (
-    NO_INTS,
-    Floats,
-    Ints,
-    distinct,
-    extended,
-    grown,
-    run_bounds,
-    run_numbers,
-    sizes_of,
-    sums_by,
-)
-from tfidf_store.index.reading import all_postings, in_batches, postings_of, vectors_of
-from tfidf_store.index.state import Index
+from tfidf_store.database.sql import Sql
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.index.context import Context
+from tfidf_store.index.terms import flushed_lists
+from tfidf_store.kernel import Drift, Formula, measure_squares, patch_squares, references_for, zeros
 from tfidf_store.scoring.rankings import TfIdf
-from tfidf_store.tables.runs import Counts
-from tfidf_store.tables.snapshot import Array
+from tfidf_store.tables import segments
+from tfidf_store.tables.generation import Saved
+from tfidf_store.tables.segments import Segment
+from tfidf_store.thresholds import THRESHOLDS
 
-SETTLING_TOLERANCE = 0.96
-READING_TOLERANCE = 0.92
-"""How far an idf may drift from its reference. Readers allow more, so they seldom have anything to patch."""
-
-_SHRINKAGE = 0.995
-_GROWTH = 1.03
-_SMALL_IDF = 0.5
-_LEAST_SQUARE = 1e-60
-_LOOKUP_COST = 150
-_PATCHED_SHARE = 0.25
+_serials = itertools.count()
 
 
-class Norms:
-    """The kept norms of one cosine ranking: those saved in the snapshot, or else measured in one pass."""
+class Norms(NamedTuple):
+    """The kept norms of one generation under one cosine. They suit every snapshot of that generation."""
 
-    squares: Floats
+    serial: int
+    """Differs whenever the squares do."""
+    squares: Any
+    references: Any
+    """None until they are needed, if they are the saved ones."""
+    documents: int
     floor: float
-    least_documents: int
-    """The invariant holds for as long as there are at least this many documents."""
+    """It holds for the generation's frequencies, among at least so many documents."""
+    least_reference: float
     is_exact: bool
-
-    def __init__(self, index: Index, ranking: TfIdf) -> None:
-        self._index = index
-        self.ranking = ranking
-        state = index.snapshot
-        self._settled = self._version = state.settled
-        self._settled_slots, self._touched = state.slot_count, 0
-        if ranking == index.settings.cosine:
-            self.squares = index.saved(Array.SQUARES)
-            self.floor, self.least_documents, self.is_exact = (
-                state.floor,
-                state.least_documents,
-                bool(state.is_exact),
-            )
-        else:
-            self.recompute()
-
-    @cached_property
-    def reference(self) -> Floats:
-        """Each token's reference idf. An exact snapshot need not save them: they are its idfs."""
-        index = self._index
-        if not index.snapshot.is_exact:
-            return index.saved(Array.REFERENCE)
-        df = np.maximum(index.saved(Array.DF), 1)
-        settled: Floats = self.ranking.idf_of(max(index.settled_document_count, 1), df)
-        settled[index.is_spelling[: len(df)]] = 0
-        return settled
-
-    def follow(self, tolerance: float, *, review_all: bool = False) -> Ints | None:
-        """Restore the invariant after writes. Return the slots whose norms changed, or None if all did."""
-        index = self._index
-        if self._version == index.version and not review_all:
-            return NO_INTS
-        is_in_band = self.least_documents <= index.document_count <= _GROWTH * self.least_documents
-        review_all |= self._settled != index.snapshot.settled or not is_in_band or self.floor < tolerance
-        touched = index.touched[self._touched :]
-        if self._settled != index.snapshot.settled:
-            # The settlement renumbered the new tokens, so the documents that hold them are measured again.
-            self.squares = self.squares[: self._settled_slots]
-        self._note_version()
-        self.is_exact = False
-
-        first_new = len(self.squares)
-        new_slots = index.is_live[first_new:].nonzero()[0] + first_new
-        if len(new_slots) > _PATCHED_SHARE * index.document_count:
-            self.recompute()
-            return None
-        self.reference = grown(self.reference, len(index.df))
-        self._measure(new_slots)
-
-        if review_all:
-            self.floor, self.least_documents = 1.0, math.ceil(_SHRINKAGE * index.document_count)
-        tokens = (index.df > 0).nonzero()[0] if review_all else touched[index.df[touched] > 0]
-        drifted = self._drifted(tokens, tolerance)
-        if not len(drifted):
-            return new_slots
-        lookups = len(drifted) * len(index.segments)
-        if index.df[drifted].sum() + _LOOKUP_COST * lookups > _PATCHED_SHARE * index.total_length:
-            self.recompute()
-            return None
-        return np.concatenate([new_slots, *self._patch(drifted)])
-
-    def recompute(self) -> None:
-        """Make the norms exact, at the cost of one pass over the postings."""
-        index = self._index
-        tokens = np.arange(len(index.df))
-        self.reference = idfs(index, self.ranking, tokens)
-        self.squares = self.remeasured()
-        self.floor, self.least_documents, self.is_exact = (
-            1.0,
-            math.ceil(_SHRINKAGE * index.document_count),
-            True,
-        )
-        live = tokens[index.df > 0]
-        self._lower_floor(idfs(index, self.ranking, live, self.least_documents), self.reference[live])
-        self._note_version()
-
-    def remeasured(self) -> Floats:
-        """Return what the squares should be, given the references."""
-        squares = np.full(self._index.slot_count, _LEAST_SQUARE)
-        self._add_to(squares, None, self.reference**2)
-        return squares
-
-    def exact_squares(self, slots: Ints) -> Floats:
-        """Return the true squared norms of ascending live slots."""
-        index, parts = self._index, []
-        for batch in in_batches(index, slots):
-            vectors = vectors_of(index, batch)
-            parts.append(self._squares_of(vectors, idfs(index, self.ranking, vectors.keys)))
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
-
-    def _note_version(self) -> None:
-        index = self._index
-        self._settled_slots = index.snapshot.slot_count
-        self._settled, self._version, self._touched = (
-            index.snapshot.settled,
-            index.version,
-            len(index.touched),
-        )
-
-    def _measure(self, new_slots: Ints) -> None:
-        """Give new documents their squares. A token that no other holds takes a fresh reference for free."""
-        index = self._index
-        self.squares = extended(self.squares, np.full(index.slot_count - len(self.squares), _LEAST_SQUARE))
-        if not len(new_slots):
-            return
-        vectors = vectors_of(index, new_slots)
-        tokens = np.sort(vectors.keys)
-        bounds = run_bounds(tokens)
-        tokens = tokens[bounds[:-1]]
-        theirs = tokens[sizes_of(bounds) == index.df[tokens]]
-        self.reference[theirs] = self._targets(theirs)
-        self.squares[new_slots] = self._squares_of(vectors, self.reference[vectors.keys])
-
-    def _drifted(self, tokens: Ints, tolerance: float) -> Ints:
-        """Return the tokens that need a new reference, and lower the floor to cover the rest."""
-        lowest = idfs(self._index, self.ranking, tokens, self.least_documents)
-        reference = self.reference[tokens]
-        drifted = ((lowest < tolerance * reference) | (reference < tolerance * self._safe(lowest))).nonzero()[
-            0
-        ]
-        if len(drifted):
-            reference[drifted] = self._targets(tokens[drifted])
-        self._lower_floor(lowest, reference)
-        return distinct(tokens[drifted]) if len(drifted) else NO_INTS
-
-    def _patch(self, tokens: Ints) -> list[Ints]:
-        targets = self._targets(tokens)
-        changes = np.zeros(tokens[-1] + 1)
-        changes[tokens] = targets**2 - self.reference[tokens] ** 2
-        self.reference[tokens] = targets
-        patched = self._add_to(self.squares, tokens.tolist(), changes)
-        for slots in patched:
-            self.squares[slots] = np.maximum(self.squares[slots], _LEAST_SQUARE)  # Rounding can go below 0.
-        return patched
-
-    def _add_to(self, squares: Floats, tokens: list[int] | None, per_token: Floats) -> list[Ints]:
-        changed = []
-        for part in all_postings(self._index) if tokens is None else postings_of(self._index, tokens):
-            terms = self.ranking.unscaled_tf_of(part.counts)
-            terms *= terms
-            terms *= per_token.take(part.tokens).repeat(sizes_of(part.bounds))
-            np.add.at(squares, part.slots, terms)
-            if tokens is not None:
-                changed.append(part.slots)
-        return changed
-
-    def _squares_of(self, vectors: Counts, token_idfs: Floats) -> Floats:
-        weights = self.ranking.unscaled_tf_of(vectors.counts) * token_idfs
-        size = len(vectors.bounds) - 1
-        return sums_by(run_numbers(vectors.bounds), weights * weights, size) + _LEAST_SQUARE
-
-    def _targets(self, tokens: Ints) -> Floats:
-        return self._safe(idfs(self._index, self.ranking, tokens))
-
-    def _safe(self, token_idfs: Floats) -> Floats:
-        """Any write moves an idf near 0 by a large share of itself, so its reference is 0."""
-        return token_idfs * (token_idfs >= _SMALL_IDF) if self.ranking.idf == "plain" else token_idfs
-
-    def _lower_floor(self, lowest: Floats, reference: Floats) -> None:
-        ratios = np.divide(lowest, reference, out=np.ones(len(lowest)), where=reference > 0)
-        self.floor = float(ratios.min(initial=self.floor))
+    """Whether they are the true norms at the flush."""
 
 
-def idfs(index: Index, ranking: TfIdf, tokens: Ints, documents: int | None = None) -> Floats:
-    """Return the idf of each token: now, or if there were only so many documents. Spellings have 0."""
-    documents = max(documents or index.document_count, 1)
-    found: Floats = ranking.idf_of(documents, np.maximum(index.df.take(tokens), 1))
-    if documents < index.document_count:
-        np.maximum(found, 0, out=found)
-    if index.settings.analyzer.language:
-        found[index.is_spelling.take(tokens)] = 0
-    return found
+def current_norms(context: Context, cosine: TfIdf) -> tuple[Norms, float | None]:
+    """Return the flushed documents' norms and this snapshot's floor, which is None if they are exact."""
+    snapshot = context.snapshot
+    key = snapshot.generation.stamp, "norms", cosine
+    cached: Norms | None = context.cache.get(key)
+    norms = cached or _at_flush(context, cosine)
+    floor = None if norms.is_exact else norms.floor
+    if snapshot.has_changes and snapshot.live_count:
+        norms, floor = _followed(context, cosine.formula(snapshot.live_count), norms)
+    if norms is not cached:
+        context.cache.put(key, norms, 8 * len(norms.squares) + 4 * len(norms.references or ()))
+    return norms, floor
+
+
+def measure_all(sql: Sql, listed: list[Segment], formula: Formula, dfs: Any, documents: int) -> Norms:
+    """Return the true norms, at the cost of one pass over the vectors."""
+    idfs, squares = formula.idf_table(dfs), zeros("d", listed[-1].doc_stop if listed else 0)
+    measure(sql, listed, formula, idfs, squares)
+    references = references_for(idfs)
+    drift = Drift(formula, references, 0.0)
+    drift.check_all(dfs, False)
+    return Norms(next(_serials), squares, references, documents, drift.floor, drift.least_reference, True)
+
+
+def measure(sql: Sql, listed: Iterable[Segment], formula: Formula, idfs: Any, squares: Any) -> None:
+    """Set the squares of some segments' documents, under a table of idfs."""
+    for segment in listed:
+        rows, doc = segments.scan_vectors(sql, segment.number), segment.first_doc
+        while some := [row for _, row in islice(rows, THRESHOLDS.rows_per_read)]:
+            doc = measure_squares(some, doc, formula, idfs, squares)
+        if doc != segment.doc_stop:
+            raise CorruptStoreError("a document's vector is missing")
+
+
+def patched(sql: Sql, listed: list[Segment], formula: Formula, norms: Norms, targets: dict[int, float]) -> Norms:
+    """Return the norms with new references for some tokens, and those tokens' documents changed to suit."""
+    if not targets:
+        return norms
+    squares, references = norms.squares[:], norms.references[:]
+    for token, target in targets.items():
+        references[token] = target
+    for token, postings in flushed_lists(sql, listed, targets):
+        patch_squares(postings, formula, norms.references[token], references[token], squares)
+    return norms._replace(serial=next(_serials), squares=squares, references=references, is_exact=False)
+
+
+def _at_flush(context: Context, cosine: TfIdf) -> Norms:
+    sql, generation = context.sql, context.snapshot.generation
+    header = generation.header
+    if cosine != generation.settings.cosine:
+        formula, dfs = cosine.formula(header.live_count), generation.array(sql, Saved.DFS)
+        return measure_all(sql, generation.segments, formula, dfs, header.live_count)
+    bound = header.live_count, header.floor, header.least_reference
+    return Norms(next(_serials), generation.array(sql, Saved.SQUARES), None, *bound, bool(header.is_exact))
+
+
+def _followed(context: Context, formula: Formula, norms: Norms) -> tuple[Norms, float]:
+    """Restore the invariant for a snapshot. References are only ever lowered, which harms no other snapshot."""
+    sql, snapshot = context.sql, context.snapshot
+    generation, documents = snapshot.generation, snapshot.live_count
+    if norms.references is None:
+        norms = norms._replace(references=generation.array(sql, Saved.REFERENCES))
+
+    # Fewer documents lower every idf, by this much at most.
+    fall = math.log(max(norms.documents / documents, 1))
+    floor = norms.floor - fall / norms.least_reference
+    if floor < THRESHOLDS.reader_tolerance:
+        drift = Drift(formula, norms.references, THRESHOLDS.flush_tolerance)
+        drift.check_all(generation.array(sql, Saved.DFS), False)
+        norms = patched(sql, generation.segments, formula, norms, drift.targets)
+        floor = drift.floor
+        norms = norms._replace(documents=documents, floor=floor, least_reference=drift.least_reference)
+
+    drift = Drift(formula, norms.references, THRESHOLDS.reader_tolerance)
+    drift.check_touched(snapshot.recent)
+    return patched(sql, generation.segments, formula, norms, drift.targets), min(floor, drift.floor)

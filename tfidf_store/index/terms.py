@@ -1,230 +1,130 @@
-"""Decoded postings of the tokens that searches use, in a cache bounded in bytes."""
+"""The term dictionary: from a token's name to its number, its df and its postings."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from operator import itemgetter
 
-import numpy as np
+from tfidf_store.database.sql import Sql
+from tfidf_store.index.context import Context
+from tfidf_store.index.damage import reporting_damage
+from tfidf_store.kernel import PostingList, find_list, find_positions, lists_in
+from tfidf_store.tables import segments, tokens
+from tfidf_store.tables.segments import Segment
+from tfidf_store.thresholds import THRESHOLDS
 
-from tfidf_store.arrays import NO_INTS, Ints, bounds_of, extended, find, grown, narrowed
-from tfidf_store.index.positions import Positions
-from tfidf_store.index.reading import logged_runs, postings_of, settled_runs
-from tfidf_store.index.state import Index
-from tfidf_store.query.parser import PREFIX_MARK
-
-_CACHE_BYTES = 216 << 20
-_TERM_BYTES = 1200
-_NARROW_ABOVE = 4096
-"""A term with more postings keeps its slots as int32. NumPy indexes sooner with the wider intp."""
-_LOOKUP_COST = 32
-_CALL_COST = 100
-_DENSE_SHARE = 1 / 8
-_DENSE_STORE = 1_000_000
-"""A term in that share of a store this large may get an array of all counts; smaller stores afford more."""
-_NO_COUNTS: Ints = np.zeros(0, np.uint8)
+_NAMES_PER_READ = 16
 
 
 class Term:
-    """The live postings of one token, or of all the words with one prefix."""
+    """A token, or another node of a query, in one snapshot. Its lists may hold removed documents."""
 
-    __slots__ = (
-        "cache", "counts", "dense", "least_df", "lookups", "name", "numbers", "positions", "seen", "slots",
-        "used", "version", "weighted",
-    )  # fmt: skip
+    __slots__ = ("df", "lists", "tokens")
 
-    def __init__(self, name: str, cache: "TermCache") -> None:
-        self.name = name
-        self.cache = cache
-        self.numbers: list[int] = []
-        self.slots: Ints = NO_INTS
-        self.counts: Ints = _NO_COUNTS
-        self.dense: Ints | None = None
-        """The count for every slot, kept for common terms in which slots are looked up."""
-        self.positions: Positions | None = None
-        self.lookups = self.least_df = 0
-        self.seen = 0
-        """How many slots there were when the postings were last read."""
-        self.version = self.used = -1
-        self.weighted: dict[object, Any] = {}
-
-    @property
-    def df(self) -> int:
-        return max(len(self.slots), self.least_df)
-
-    def counts_at(self, slots: Ints) -> Ints:
-        """Return the count in each of these live slots, which is 0 where the term is absent."""
-        if self.dense is None:
-            # Search the postings until that has cost as much as an array of all counts would.
-            self.lookups += len(slots) + _CALL_COST
-            is_rare = len(self.slots) * _DENSE_STORE < _DENSE_SHARE * self.seen * min(self.seen, _DENSE_STORE)
-            if is_rare or self.lookups * _LOOKUP_COST < len(self.slots):
-                places = self.slots.searchsorted(slots.astype(self.slots.dtype, copy=False))
-                counts = self.counts.take(places, mode="clip")
-                counts *= self.slots.take(places, mode="clip") == slots
-                return counts
-            self.dense = np.zeros(self.seen, self.counts.dtype)
-            self.dense[self.slots] = self.counts
-            self.cache.size += self.dense.nbytes
-        return self.dense.take(slots)
-
-    def among(self, slots: Ints) -> Ints:
-        """Return those of these live slots that have the term."""
-        if self.dense is None and len(self.slots) <= _NARROW_ABOVE and len(slots) < _CALL_COST:
-            return slots[find(self.slots, slots)[1]]
-        return slots[self.counts_at(slots).astype(bool).nonzero()[0]]
-
-    def size(self) -> int:
-        arrays = (self.slots, self.counts, _NO_COUNTS if self.dense is None else self.dense)
-        derived = sum(each.size() for each in self.weighted.values()) + (
-            self.positions.size if self.positions else 0
-        )
-        return _TERM_BYTES + sum(array.nbytes for array in arrays) + int(derived)
-
-    def append(self, runs: list[tuple[Ints, Ints]]) -> None:
-        """Take in runs of slots and counts, of which those not yet seen count."""
-        slots, counts = runs[0]
-        if len(runs) > 1 or len(slots) > _NARROW_ABOVE:
-            slot_runs, count_runs = zip(*runs, strict=True)
-            kind = np.int32 if sum(map(len, slot_runs)) > _NARROW_ABOVE else np.intp
-            slots, counts = np.concatenate(slot_runs, dtype=kind), np.concatenate(count_runs)
-        counts = narrowed(counts)
-        if not self.seen and not len(self.slots):
-            self.slots, self.counts = slots, counts
-        else:
-            start = slots.searchsorted(slots.dtype.type(self.seen))
-            slots, counts = slots[start:], counts[start:]
-            wide_enough = self.counts.astype(np.result_type(self.counts, counts), copy=False)
-            self.slots, self.counts = extended(self.slots, slots), extended(wide_enough, counts)
-            if self.dense is not None:
-                self.dense = self.dense.astype(self.counts.dtype, copy=False)
-                self.dense = grown(self.dense, self.cache.index.slot_count)
-                self.dense[slots] = counts
-        self.cache.size += slots.nbytes + counts.nbytes
+    def __init__(self, df: int, lists: tuple[PostingList | None, ...], tokens: Collection[int] = ()) -> None:
+        self.df = df
+        self.lists = lists
+        """Its postings in the flushed documents and in the recent ones, each None if there are none."""
+        self.tokens = tokens
+        """The numbers of the tokens that it stands for in documents' vectors."""
 
 
-class TermCache:
-    """Terms by name. One that has fallen behind reads only the postings that are new to it."""
-
-    def __init__(self, index: Index) -> None:
-        self.index = index
-        self.size = 0
-        self._terms: dict[str, Term] = {}
-        self._clock = 0
-
-    def get(self, names: Iterable[str]) -> list[Term]:
-        """Return the current term for each name."""
-        if self.size > _CACHE_BYTES:
-            self._evict()
-        self._clock = clock = self._clock + 1
-        version, known = self.index.version, self._terms
-        terms, stale = [], []
-        for name in names:
-            term = known.get(name)
-            if term is None:
-                term = known[name] = Term(name, self)
-                self.size += _TERM_BYTES
-            if term.version != version and term.used != clock:
-                stale.append(term)
-            term.used = clock
-            terms.append(term)
-        if stale:
-            self._refresh(stale)
-        return terms
-
-    def positions(self, term: Term) -> Positions:
-        """Return where a current term occurs. It must have postings."""
-        positions = term.positions = term.positions or Positions()
-        self.size -= positions.size
-        if term.slots.item(-1) >= positions.seen:
-            positions.read(self.index, term.numbers[0], term.slots)
-        positions.keep_if_due()
-        self.size += positions.size
-        return positions
-
-    def clear(self) -> None:
-        """Free the terms now. They are in reference cycles, and would otherwise wait for the collector."""
-        self._drop(list(self._terms.values()))
-        self.size = 0
-
-    def _refresh(self, terms: list[Term]) -> None:
-        index = self.index
-        unread, behind = {}, {}
-        for term in terms:
-            if term.name[-1] == PREFIX_MARK:
-                self._read_prefix(term)
-            elif not term.seen:
-                unread[term.name] = term
-            elif self._may_have_changed(term):
-                behind[term.name] = term
-        if unread:
-            self._read(unread, 0)
-        if behind:
-            self._read(behind, min(term.seen for term in behind.values()))
-        for term in terms:
-            if term.dense is not None:
-                term.dense = grown(term.dense, index.slot_count)
-            term.version, term.seen = index.version, len(index.documents)
-
-    def _may_have_changed(self, term: Term) -> bool:
-        if term.version < self.index.snapshot.settled:
-            return True
-        if not term.numbers:
-            return term.name in self.index.vocabulary.new
-        return self.index.has_changed(term.numbers[0], term.version)
-
-    def _read(self, terms: dict[str, Term], since: int) -> None:
-        index, numbered = self.index, {}
-        for name, number, runs in settled_runs(index, list(terms), since):
-            term = numbered[number] = terms.pop(name)
-            if runs:
-                term.append(runs)
-        for name, term in terms.items():
-            if name in index.vocabulary.new:
-                numbered[index.vocabulary.new[name]] = term
-            else:
-                term.numbers, term.slots, term.counts = [], NO_INTS, _NO_COUNTS
-        if len(index.touched):
-            for number, run in logged_runs(index, list(numbered), since):
-                numbered[number].append([run])
-        for number, term in numbered.items():
-            term.numbers = [number]
-            if len(term.slots) != index.df.item(number):
-                is_live = index.is_live.take(term.slots)
-                term.slots, term.counts = term.slots[is_live], term.counts[is_live]
-
-    def _read_prefix(self, term: Term) -> None:
-        """A prefix counts in a document as often as the most frequent of its completions there."""
-        index, analyzer = self.index, self.index.settings.analyzer
-        words = dict(live_words(index, term.name.removesuffix(PREFIX_MARK)))
-        term.numbers = list(words.values())
-        counts = np.zeros(index.slot_count, np.int32)
-        for part in postings_of(index, term.numbers) if words else ():
-            np.maximum.at(counts, part.slots, part.counts.astype(np.int32))
-        if analyzer.language:
-            # Documents' vectors are made of stems, and a prefix must not outweigh its stem.
-            stems = index.vocabulary.numbers(index.sql, analyzer.stems(list(words)))
-            term.numbers = list({number for number in stems if number is not None})
-            term.least_df = int(index.df[term.numbers].max(initial=0))
-        slots = ((counts > 0) & index.is_live).nonzero()[0]
-        term.slots, term.counts, term.dense, term.seen, term.weighted = NO_INTS, _NO_COUNTS, None, 0, {}
-        term.append([(slots, counts[slots])])
-
-    def _evict(self) -> None:
-        """Keep the terms that were used last, up to three quarters of the budget."""
-        newest_first = sorted(self._terms.values(), key=lambda term: -term.used)
-        totals = bounds_of([term.size() for term in newest_first])
-        kept = int(totals.searchsorted(_CACHE_BYTES * 3 // 4, "right")) - 1
-        self._drop(newest_first[kept:])
-        self.size = int(totals[kept])
-
-    def _drop(self, terms: list[Term]) -> None:
-        for term in terms:
-            del self._terms[term.name]
-            term.weighted.clear()
+ABSENT = Term(0, (None, None))
 
 
-def live_words(index: Index, prefix: str) -> list[tuple[str, int]]:
-    """Return the real words of live documents that have a prefix, with the numbers of their tokens."""
-    mark = index.settings.analyzer.word_mark
-    found = index.vocabulary.starting_with(index.sql, mark + prefix)
-    dfs = index.df[[number for _, number in found]].tolist()
-    return [(name[len(mark) :], number) for (name, number), df in zip(found, dfs, strict=True) if df]
+def terms_of(context: Context, names: Collection[str]) -> list[Term]:
+    """Return the term for each token."""
+    snapshot, get = context.snapshot, context.cache.get
+    generation = snapshot.generation.stamp
+    terms: list[Term] = [get((generation, name)) for name in names]
+    if None in terms:
+        read = _read_flushed(context, [name for name, term in zip(names, terms, strict=True) if term is None])
+        terms = [term or read[name] for name, term in zip(names, terms, strict=True)]
+    if snapshot.has_changes:
+        return [_with_recent(context, name, term) for name, term in zip(names, terms, strict=True)]
+    return terms
+
+
+def read_positions(context: Context, name: str, term: Term) -> None:
+    """Give a token's flushed list its positions, which only phrases need."""
+    flushed, generation = term.lists[0], context.snapshot.generation
+    if flushed is None or flushed.has_positions:
+        return
+    [number] = term.tokens
+    rows = segments.rows_with_positions(context.sql, generation.segments, number)
+    with reporting_damage():
+        flushed.set_positions(find_positions(number, rows))
+    if cached := context.cache.get((generation.stamp, name)):
+        context.cache.put((generation.stamp, name), cached, flushed.memory)
+
+
+def flushed_lists(sql: Sql, listed: Sequence[Segment], numbers: Iterable[int]) -> Iterator[tuple[int, PostingList]]:
+    """Yield the lists of many tokens, segment by segment and past the cache. Each holds until the next comes."""
+    ascending, step = sorted(numbers), 8 * THRESHOLDS.rows_per_read
+    for start in range(0, len(ascending), step):
+        some = ascending[start : start + step]
+        wanted = set(some)
+        for segment in listed:
+            rows = segments.rows_with_tokens(sql, segment.number, some)
+            with reporting_damage():
+                yield from lists_in(rows, wanted, segment.first_doc, segment.doc_stop)
+
+
+def numbers_of(context: Context, names: Sequence[str]) -> list[int]:
+    """Return each token's number, or 0 if it has none. `Snapshot.recent.df` says whether it is still live."""
+    new = context.snapshot.new_tokens
+    flushed = tokens.numbers(context.sql, names)
+    return [number or new.get(name, 0) for name, number in zip(names, flushed, strict=True)]
+
+
+def names_of(context: Context, numbers: Sequence[int]) -> list[str]:
+    """Return the token that has each number."""
+    found = tokens.names(context.sql, list(numbers))
+    if len(found) < len(numbers):
+        found |= {number: name for name, number in context.snapshot.new_tokens.items()}
+    with reporting_damage():
+        return list(map(found.__getitem__, numbers))
+
+
+def starting_with(context: Context, prefix: str) -> dict[str, int]:
+    """Return the tokens that have a prefix and are no n-grams, with their numbers. Some may not be live."""
+    new = context.snapshot.new_tokens
+    recent = {name: number for name, number in new.items() if name.startswith(prefix) and " " not in name}
+    return flushed_starting_with(context, prefix) | recent
+
+
+def flushed_starting_with(context: Context, prefix: str) -> dict[str, int]:
+    key = context.snapshot.generation.stamp, "words", prefix
+    found: dict[str, int] | None = context.cache.get(key)
+    if found is None:
+        found = dict(zip(*tokens.starting_with(context.sql, prefix), strict=True))
+        context.cache.put(key, found, 150 * len(found))
+    return found
+
+
+def _read_flushed(context: Context, names: list[str]) -> dict[str, Term]:
+    snapshot, read = context.snapshot, dict.fromkeys(names, ABSENT)
+    distinct, generation = list(read), snapshot.generation.stamp
+    for start in range(0, len(distinct), _NAMES_PER_READ):
+        some = distinct[start : start + _NAMES_PER_READ]
+        found = segments.rows_by_name(context.sql, some)
+        with reporting_damage():
+            for name in some:
+                size = len(name)
+                if name in found:
+                    number, rows = found[name]
+                    rows.sort(key=itemgetter(0))
+                    postings = find_list(number, rows)
+                    lists = postings if postings.size else None, None
+                    read[name] = Term(snapshot.recent.flushed_df(number), lists, (number,))
+                    size += postings.memory
+                context.cache.put((generation, name), read[name], size)
+    return read
+
+
+def _with_recent(context: Context, name: str, flushed: Term) -> Term:
+    snapshot = context.snapshot
+    [number] = flushed.tokens or [snapshot.new_tokens.get(name, 0)]
+    if not number or not snapshot.recent.touches(number):
+        return flushed
+    recent = snapshot.recent_lists.get(number) or snapshot.recent.postings(number)
+    snapshot.recent_lists[number] = recent
+    return Term(snapshot.recent.df(number), (flushed.lists[0], recent), (number,))

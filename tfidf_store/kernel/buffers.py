@@ -13,10 +13,10 @@ if cython.compiled and not TYPE_CHECKING:
     from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
     from cython.cimports.cpython.sequence import PySequence_Fast_ITEMS
     from cython.cimports.intrinsics import count_trailing_zeros
-    from cython.cimports.libc.math import log, pow, sqrt
+    from cython.cimports.libc.math import ceil, log, pow, sqrt
     from cython.cimports.libc.string import memcpy
 else:
-    from math import log, pow, sqrt
+    from math import ceil, log, pow, sqrt
 
 
 def zeros(code: str, count: int) -> "array[Any]":
@@ -124,3 +124,9 @@ def lowest_bit(word: u64) -> u32:
         return count_trailing_zeros(word)
     else:
         return (word & -word).bit_length() - 1
+
+
+@cython.cfunc
+@cython.nogil
+def rounded_up(number: f64) -> u64:
+    return cython.cast(u64, ceil(number))

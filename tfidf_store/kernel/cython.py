@@ -19,7 +19,7 @@ class _Marker(nullcontext[None]):
 cclass = cfunc = ccall = final = inline = nogil = gil = _Marker()
 
 
-def cast(kind: type[_T], value: Any) -> _T:
+def cast(kind: type[_T], value: Any, *, typecheck: bool = False) -> _T:
     """Return the value as it is. Where C would drop high bits, the kernel masks them itself."""
     return value  # type: ignore[no-any-return]
 

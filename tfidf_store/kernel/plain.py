@@ -1,5 +1,85 @@
 """The kernel's public names, and its uncompiled form. The build starts from the imports here."""
 
 from tfidf_store.kernel.buffers import zeros
+from tfidf_store.kernel.collector import TIE, WEIGHTLESS, Collector, in_order
+from tfidf_store.kernel.derived import Tally, allowed_docs, counts_at, decode_list, list_of, mask_of
+from tfidf_store.kernel.doc_ids import DocIds, maybe_seen, kept_values
+from tfidf_store.kernel.formulas import Formula
+from tfidf_store.kernel.frequencies import (
+    changed_frequencies,
+    dfs_of,
+    next_free_token,
+    scored_token_count,
+    subtract_vector,
+)
+from tfidf_store.kernel.invert import Inverter, Vectorizer
+from tfidf_store.kernel.merge import Merger, SegmentScanner, have_same_lists
+from tfidf_store.kernel.norms import (
+    Drift,
+    carried_references, widened, cosine_factors,
+    measure_squares,
+    patch_squares,
+    recent_squares,
+    references_for,
+    true_square,
+)
+from tfidf_store.kernel.phrases import PhraseMatcher, PhraseWord
+from tfidf_store.kernel.positions import FIELD_GAP, distinct_tokens, renumber
+from tfidf_store.kernel.postings import PostingList
+from tfidf_store.kernel.recent import Recent
+from tfidf_store.kernel.rows import find_list, find_positions, lists_in
+from tfidf_store.kernel.top import WIDEST_WINDOW, collect
+from tfidf_store.kernel.vectors import VectorRows, copy_live_vectors, decode_vector, split_vectors
+from tfidf_store.kernel.weights import Weights
 
-__all__ = ["zeros"]
+__all__ = [
+    "FIELD_GAP",
+    "TIE",
+    "WEIGHTLESS",
+    "WIDEST_WINDOW",
+    "Collector",
+    "DocIds","maybe_seen",
+    "Drift",
+    "Formula",
+    "Inverter",
+    "Merger",
+    "PhraseMatcher",
+    "PhraseWord",
+    "PostingList",
+    "Recent",
+    "SegmentScanner",
+    "Tally",
+    "VectorRows",
+    "Vectorizer",
+    "Weights",
+    "allowed_docs",
+    "changed_frequencies",
+    "collect",
+    "copy_live_vectors",
+    "cosine_factors","carried_references","widened",
+    "counts_at",
+    "decode_list",
+    "decode_vector",
+    "dfs_of",
+    "distinct_tokens",
+    "find_list",
+    "find_positions",
+    "have_same_lists",
+    "in_order",
+    "kept_values",
+    "list_of",
+    "lists_in",
+    "mask_of",
+    "measure_squares",
+    "next_free_token",
+    "patch_squares",
+    "recent_squares",
+    "references_for",
+    "renumber",
+    
+    "scored_token_count",
+    "split_vectors",
+    "subtract_vector",
+    "true_square",
+    "zeros",
+]

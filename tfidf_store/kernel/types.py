@@ -19,3 +19,6 @@ p_u64: TypeAlias = list[int]  # cython.p_ulonglong
 p_f32: TypeAlias = list[float]  # cython.p_float
 p_f64: TypeAlias = list[float]  # cython.p_double
 p_object: TypeAlias = list[Any]  # cython.pp_void
+
+Array: TypeAlias = Any
+"""An `array.array`, or another buffer. To the build it is any Python object."""

@@ -1,11 +1,10 @@
-"""From any typed string to the words that score and the clauses that choose. No string is an error."""
+"""From any typed string to a query's tree. No string is an error."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.errors import InvalidInputError
+from tfidf_store.query.tree import Group, Node, Phrase, Prefix, Query
 
 MAX_QUERY_CHARACTERS = 1_000_000
 PREFIX_MARK = "*"
@@ -17,27 +16,6 @@ _PART = re.compile(
     re.VERBOSE,
 )
 _CLOSING_PUNCTUATION = ".,;:!?)]"
-
-
-Phrase = tuple[str, ...]
-
-
-class Clause(NamedTuple):
-    """Holds for a document that has all these tokens, and each of these phrases."""
-
-    tokens: list[str]
-    phrases: list[Phrase]
-
-
-class Query(NamedTuple):
-    """A token that ends with `PREFIX_MARK` stands for any word with that prefix."""
-
-    loose: list[str]
-    """Tokens that score wherever they stand, once for each time typed."""
-    scored: list[str]
-    """The loose tokens, and those of the required phrases."""
-    required: Clause | None = None
-    excluded: Sequence[Clause] = ()
 
 
 Part = tuple[str, str, bool]
@@ -72,61 +50,56 @@ def parse(text: str, analyzer: Analyzer, *, match: str = "any", literal: bool = 
         raise InvalidInputError(f"unknown match {match!r}; choose 'any' or 'all'")
     parts = split_parts(text, literal)
     if parts[0] == ("", text, False) and match == "any" and not analyzer.language:
-        tokens = analyzer.words(text)
-        return Query(tokens, tokens + analyzer.ngrams_of(tokens) if analyzer.ngrams > 1 else tokens)
+        return Query(analyzer.tokens(text))
     optional: list[str] = []
-    loose: list[str] = []
-    in_phrases: list[str] = []
+    loose: list[Node] = []
+    unshown: list[Node] = []
+    required: list[Node] = []
+    excluded: list[Node] = []
     ngrams: list[str] = []
-    required, excluded = Clause([], []), {}
     for sign, part, ends_in_prefix in parts:
-        words, prefix = _split_prefix(part, analyzer) if ends_in_prefix else (analyzer.words(part), [])
+        words, prefix = _split_prefix(part, analyzer) if ends_in_prefix else (analyzer.spellings(part), [])
         stems = analyzer.stems(words)
         if sign == "-":
-            if stems or prefix:
-                excluded[*stems, *prefix] = _extended(Clause([], []), stems, prefix, analyzer)
+            if nodes := _in_a_row(stems, analyzer) + prefix:
+                excluded.append(nodes[0] if len(nodes) == 1 else Group("and", tuple(nodes)))
             continue
         if sign:
-            _extended(required, stems, prefix, analyzer)
-            (in_phrases if len(stems) > 1 else loose).extend(stems)
+            required += _in_a_row(stems, analyzer) + prefix
+            (unshown if len(stems) > 1 else loose).extend(stems)
         else:
             optional += words
             if match == "all":
-                required.tokens.extend(prefix)
+                required += prefix
         loose += prefix
         if analyzer.ngrams > 1:
             ngrams += analyzer.allowed(analyzer.ngrams_of(stems))
 
     if analyzer.language:
         content = [word for word in optional if word not in analyzer.function_words]
-        optional = analyzer.stems(content if content or loose or in_phrases else optional)
+        optional = analyzer.stems(content if content or loose or unshown else optional)
     if match == "all":
         # A fixed vocabulary may know a word only as part of an n-gram.
         holders = {
             stem: ngram for ngram in ngrams for stem in ngram.split(" ") if not analyzer.allowed([stem])
         }
-        required.tokens.extend(map(holders.get, optional, optional))
+        required += map(holders.get, optional, optional)
     loose += optional
-    return Query(
-        loose, loose + in_phrases + ngrams, required if required.tokens else None, [*excluded.values()]
-    )
+    return Query([*loose, *unshown, *ngrams], required, excluded, loose + required)
 
 
-def _extended(clause: Clause, stems: list[str], prefix: list[str], analyzer: Analyzer) -> Clause:
-    """Make a clause ask for some words in a row, and for a prefix if there is one."""
-    if len(stems) > 1:
-        # A fixed vocabulary may hold a phrase as one token, and not its words.
-        if analyzer.vocabulary and (whole := analyzer.allowed([" ".join(stems)])):
-            stems = whole
-        else:
-            clause.phrases.append(tuple(stems))
-    clause.tokens.extend(stems + prefix)
-    return clause
+def _in_a_row(stems: list[str], analyzer: Analyzer) -> list[Node]:
+    if len(stems) < 2:
+        return [*stems]
+    # A fixed vocabulary may hold a phrase as one token, and not its words.
+    if analyzer.vocabulary and (whole := analyzer.allowed([" ".join(stems)])):
+        return [*whole]
+    return [Phrase(tuple(stems))]
 
 
-def _split_prefix(part: str, analyzer: Analyzer) -> tuple[list[str], list[str]]:
+def _split_prefix(part: str, analyzer: Analyzer) -> tuple[list[str], list[Node]]:
     """Return the words before the last, and the last as a prefix."""
     last = analyzer.last_word(part)
     if last is None:
         return [], []
-    return [span.word for span in analyzer.spans(part) if span.start < last.start], [last.word + PREFIX_MARK]
+    return [word.spelling for word in analyzer.words(part) if word.start < last.start], [Prefix(last.spelling)]

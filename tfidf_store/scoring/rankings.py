@@ -1,67 +1,41 @@
-"""The ways to score a document, and their names."""
+"""The ways to score a document, and their names. The kernel works out the formulas."""
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tfidf_store.arrays import Floats, Ints
 from tfidf_store.errors import InvalidInputError
+from tfidf_store.kernel import Formula
 from tfidf_store.models import real_number
 
 Tf = Literal["log", "relative", "count", "binary"]
-Idf = Literal["smooth", "plain"]
-
-_SMALL_COUNTS = 256
+Idf = Literal["smooth", "plain", "none"]
 
 
 @dataclass(frozen=True)
 class TfIdf:
-    """The cosine of the query's and the document's tf × idf vectors."""
+    """The cosine of the query's and the document's tf × idf vectors, times (length / mean length) ^ pivot."""
 
     tf: Tf = "log"
     idf: Idf = "smooth"
+    pivot: float = 0.0
 
     def __post_init__(self) -> None:
         for name, value, known in (("tf", self.tf, get_args(Tf)), ("idf", self.idf, get_args(Idf))):
             if value not in known:
                 raise InvalidInputError(f"unknown {name} {value!r}; choose one of {', '.join(known)}")
+        object.__setattr__(self, "pivot", real_number("pivot", self.pivot, 0, 1))
 
-    def idf_of(self, documents: int, df: Any) -> Any:
-        """Return the idf for one df, or for an array of them."""
-        log = math.log if type(df) is int else np.log
-        return log((1 + documents) / (1 + df)) + 1 if self.idf == "smooth" else log(documents / df)
+    @property
+    def cosine(self) -> "TfIdf":
+        """The same ranking without its pivot."""
+        return TfIdf(self.tf, self.idf) if self.pivot else self
 
-    def tf_of(self, counts: Ints, length: int) -> Floats:
-        """Return the tf for each count in a text of this length."""
-        tfs: Floats = self.unscaled_tf_of(counts)
-        return tfs / max(length, 1) if self.tf == "relative" else tfs
+    def formula(self, documents: int) -> Formula:
+        return Formula(self.tf, self.idf, documents)
 
-    def unscaled_tf_of(self, counts: Ints, kind: type[Any] = np.float64) -> NDArray[Any]:
-        """Return the tf but for the division by the text's length, which no cosine can see."""
-        tfs = self._small_tfs[kind].take(counts, mode="clip")
-        if counts.itemsize > 1 and np.count_nonzero(is_large := counts >= _SMALL_COUNTS):
-            tfs[is_large] = self._formula(counts[is_large])
-        return tfs
-
-    def unscaled_tf_of_one(self, count: int) -> float:
-        is_small = count < _SMALL_COUNTS
-        return float(self._small_tfs[np.float64][count] if is_small else self._formula(np.array([count]))[0])
-
-    @cached_property
-    def _small_tfs(self) -> dict[type[Any], NDArray[Any]]:
-        return {
-            kind: self._formula(np.arange(_SMALL_COUNTS)).astype(kind) for kind in (np.float32, np.float64)
-        }
-
-    def _formula(self, counts: Ints) -> Floats:
-        if self.tf == "log":
-            logs: Floats = np.log(np.maximum(counts, 1), dtype=np.float64) + (counts > 0)
-            return logs
-        return (counts > 0 if self.tf == "binary" else counts).astype(np.float64)
+    def idf_of(self, documents: int, df: int) -> float:
+        return self.formula(documents).idf(df)
 
 
 @dataclass(frozen=True)
@@ -78,35 +52,27 @@ class BM25:
     def idf_of(self, documents: int, df: int) -> float:
         return math.log1p((documents - df + 0.5) / (df + 0.5))
 
-    def tf_of(
-        self, counts: Ints, lengths: Ints, mean_length: float, kind: type[Any] = np.float64
-    ) -> NDArray[Any]:
-        """Return the tf for each count, given the length of its document."""
-        damping = lengths.astype(kind)
-        damping *= self.k1 * self.b / mean_length
-        damping += self.k1 * (1 - self.b) or 1e-30  # A count of 0 must never give 0 / 0.
-        tfs = counts.astype(kind)
-        tfs /= tfs + damping
-        return tfs
-
 
 Ranking = TfIdf | BM25
+RankingChoice = Ranking | str | None
 
 NAMED: dict[str, Ranking] = {
+    "pivoted": TfIdf("log", "smooth", 0.25),
     "tfidf": TfIdf("log", "smooth"),
     "classic": TfIdf("relative", "plain"),
     "sklearn": TfIdf("count", "smooth"),
     "bm25": BM25(),
 }
+DEFAULT_RANKING = NAMED["pivoted"]
 _VARIANTS = {f"{tf}-{idf}": TfIdf(tf, idf) for tf in get_args(Tf) for idf in get_args(Idf)}
 
 
 def ranking_from(choice: object) -> Ranking:
     """Return the ranking that an object, a name or a pair such as "binary-plain" stands for."""
-    if isinstance(choice, TfIdf | BM25):
-        return choice
     if isinstance(choice, str) and (found := NAMED.get(choice.lower()) or _VARIANTS.get(choice.lower())):
         return found
+    if isinstance(choice, TfIdf | BM25):
+        return choice
     raise InvalidInputError(
         f"unknown ranking {choice!r}; choose {', '.join(NAMED)}, or a tf ({', '.join(get_args(Tf))}) "
         f"and an idf ({', '.join(get_args(Idf))}) as in binary-plain"

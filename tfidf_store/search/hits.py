@@ -8,10 +8,10 @@ from typing import Any
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.database.sql import Row
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.index.state import Index
+from tfidf_store.index.context import Context
 from tfidf_store.models import PAGE_BREAK, Document, Metadata
-from tfidf_store.query.parser import Query
-from tfidf_store.search.snippets import Marker, Passage
+from tfidf_store.query.tree import Phrase, Prefix, Query
+from tfidf_store.search.snippets import Marker, Passage, Wanted
 from tfidf_store.search.top import Ranked
 from tfidf_store.tables import documents
 
@@ -96,16 +96,26 @@ class Hit:
 
     @cached_property
     def _marker(self) -> Marker:
-        return Marker(self.text, *self._asked)
+        query, analyzer = self._asked
+        return Marker(self.text, _wanted(query), analyzer)
 
     @cached_property
     def _passage(self) -> Passage:
         return self._marker.passage()
 
 
-def load_hits(index: Index, ranked: Ranked, query: Query) -> list[Hit]:
+def _wanted(query: Query) -> Wanted:
+    shown = query.scored if query.shown is None else query.shown
+    tokens = frozenset(node for node in shown if isinstance(node, str) and " " not in node)
+    phrases = [node.tokens for node in shown if isinstance(node, Phrase)]
+    phrases += [tuple(node.split(" ")) for node in query.required if isinstance(node, str) and " " in node]
+    return Wanted(tokens, tuple(node.start for node in shown if isinstance(node, Prefix)), tuple(phrases))
+
+
+def load_hits(context: Context, ranked: Ranked, query: Query) -> list[Hit]:
     if not ranked:
         return []
-    slots, scores = zip(*ranked, strict=True)
-    rows = documents.rows(index.sql, list(map(index.documents.item, slots)))
-    return list(map(Hit, rows, scores, repeat((query, index.settings.analyzer))))
+    snapshot = context.snapshot
+    docs, scores = zip(*ranked, strict=True)
+    rows = documents.rows(context.sql, snapshot.doc_ids.numbers(docs))
+    return list(map(Hit, rows, scores, repeat((query, snapshot.settings.analyzer))))

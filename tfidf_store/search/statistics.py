@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from tfidf_store import kernel
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.analysis.marks import is_unscored
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.index.state import Index
-from tfidf_store.scoring.rankings import name_of
-from tfidf_store.search.searcher import Searcher
-from tfidf_store.tables import documents, schema
-from tfidf_store.tables.documents import is_storable_name
+from tfidf_store.index.context import Context
+from tfidf_store.index.terms import numbers_of, terms_of
+from tfidf_store.scoring.rankings import RankingChoice, name_of
+from tfidf_store.tables import documents
+from tfidf_store.tables.format import REVISION
 
 
 @dataclass(frozen=True)
@@ -25,45 +25,51 @@ class Stats:
     """The size of the whole database."""
     ranking: str
     analyzer: Analyzer
-    format: str = schema.REVISION
+    format: str = REVISION
+    kernel: str = "compiled" if kernel.IS_COMPILED else "plain Python"
 
 
-def stats(index: Index) -> Stats:
+def stats(context: Context) -> Stats:
+    snapshot = context.snapshot
     return Stats(
-        documents=index.document_count,
-        tokens=int(np.count_nonzero((index.df > 0) & ~index.is_spelling)),
-        total_length=index.total_length,
-        mean_length=index.total_length / max(index.document_count, 1),
-        segments=len(index.segments),
-        bytes=documents.database_bytes(index.sql),
-        ranking=name_of(index.settings.ranking),
-        analyzer=index.settings.analyzer,
+        documents=snapshot.live_count,
+        tokens=kernel.scored_token_count(snapshot.recent.all_dfs()),
+        total_length=snapshot.total_length,
+        mean_length=snapshot.total_length / max(snapshot.live_count, 1),
+        segments=len(snapshot.generation.segments),
+        bytes=documents.database_bytes(context.sql),
+        ranking=name_of(snapshot.settings.ranking),
+        analyzer=snapshot.settings.analyzer,
     )
 
 
-def _live_token(searcher: Searcher, word: str) -> tuple[str, int] | None:
+def live_token(context: Context, word: str) -> tuple[str, int] | None:
     """Return the token that a word stands for, and its df. A token stands for itself: "Running" for "run"."""
     if not isinstance(word, str):
         raise InvalidInputError(f"the token must be a string, not {type(word).__name__}")
-    index, analyzer = searcher.index, searcher.analyzer
-    names = [
-        name for name in (word, " ".join(analyzer.stems(analyzer.words(word)))) if is_storable_name(name)
-    ]
-    for name, number in zip(names, index.vocabulary.numbers(index.sql, names), strict=True):
-        if number is not None and index.df[number] and not index.is_spelling[number]:
-            return name, int(index.df[number])
+    analyzer = context.snapshot.settings.analyzer
+    names = documents.storable_names([word, " ".join(analyzer.stems(analyzer.spellings(word)))])
+    for name, number in zip(names, numbers_of(context, names), strict=True):
+        if not is_unscored(name) and (found := context.snapshot.recent.df(number)):
+            return name, found
     return None
 
 
-def df(searcher: Searcher, word: str) -> int:
-    found = _live_token(searcher, word)
+def df(context: Context, word: str) -> int:
+    found = live_token(context, word)
     return found[1] if found else 0
 
 
-def postings(searcher: Searcher, word: str) -> dict[str, int]:
+def idf(context: Context, word: str, choice: RankingChoice) -> float:
+    ranking, found = context.snapshot.settings.chosen(choice), df(context, word)
+    return ranking.idf_of(context.snapshot.live_count, found) if found else 0.0
+
+
+def postings(context: Context, word: str) -> dict[str, int]:
     """Return the token's count in each document that has it, oldest first."""
-    if (found := _live_token(searcher, word)) is None:
-        return {}
-    index, [term] = searcher.index, searcher.terms.get([found[0]])
-    ids = documents.field_values(index.sql, "id", index.documents[term.slots].tolist())
-    return dict(zip(ids, term.counts.tolist(), strict=True))
+    found = live_token(context, word)
+    counts_by_id: dict[str, int] = {}
+    for each in filter(None, terms_of(context, found[:1])[0].lists if found else ()):
+        docs, counts = kernel.decode_list(each, context.snapshot.live)
+        counts_by_id.update(zip(context.ids_of(docs), counts, strict=True))
+    return counts_by_id

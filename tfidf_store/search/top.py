@@ -1,99 +1,118 @@
-"""The exact best k documents: find candidates by their uncorrected sums, then correct the finalists."""
+"""Runs a plan: the exact best k documents, or all that match."""
 
-import math
-from collections.abc import Callable
-from operator import itemgetter
+from array import array
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any
 
-import numpy as np
-
-from tfidf_store.arrays import Floats, Ints, find
-from tfidf_store.search.pruning import Pruning
-from tfidf_store.search.selection import Selection
-from tfidf_store.search.summing import Sums, add_up, cut_set_by, only, whole_lists
-from tfidf_store.search.weighted import QueryVector
+from tfidf_store.index.context import Context
+from tfidf_store.kernel import TIE, WEIGHTLESS, Collector, collect, counts_at, in_order
+from tfidf_store.search.nodes import PARTS, phrase_matcher
+from tfidf_store.search.plan import FLAT_WEIGHTS, Plan
+from tfidf_store.search.scoring import CosineScoring
+from tfidf_store.thresholds import THRESHOLDS
 
 Ranked = list[tuple[int, float]]
-"""Slots in order, each with its score."""
+"""Doc ids in order, each with its score."""
 
-TIE = 1e-12
-"""Scores this close, as a share of their size, differ by rounding alone and count as equal."""
-
-_LEAST_EQUAL = 1 - TIE
-_SCORE = itemgetter(1)
-_LOOKUP_COST = 4
-_MANY_FINALISTS = 6
-_FIRST_CONFIRMED = 12
+_LIKELY_CORRECTION = 0.985
+"""The k-th best is seldom corrected by less. If it is, the search runs again."""
+_MARGIN = 1 - 1e-9
 
 
-def best(query: QueryVector, selection: Selection, k: int) -> Ranked:
-    """Return the k best slots and their scores, best first, and oldest first among equals."""
-    scorer = query.scorer
-    slots, sums = _candidates(query, selection, k)
-    if len(slots) > 2 * k:
-        slots, sums = only(sums >= cut_set_by(scorer, slots, sums, k), slots, sums)
-    sums = scorer.corrected(slots, sums)
-    if len(slots) > _MANY_FINALISTS * k:
-        slots, sums = _without_late_ties(slots, sums, k)
-    ranked = in_order(query, slots, sums, k)
-    if query.weightless and len(ranked) < k:
-        allowed = selection.slots(scorer.index)
-        rest = np.setdiff1d(allowed[query.matches(allowed)][:k], slots)[: k - len(ranked)]
-        ranked += [(slot, 0.0) for slot in rest.tolist()]
-    return ranked
+def best(context: Context, plan: Plan, k: int, min_score: float | None = None) -> Ranked:
+    """Return the k best documents and their scores, best first, and oldest first among equals."""
+    scoring, scale = plan.scoring, plan.scale
+    least = _least_sum(min_score, scale) if min_score else 0.0
+    if scoring.floor is None:
+        docs, sums = _candidates(context, plan, Collector(k, 1.0, least))
+    else:
+        floor = scoring.floor * _MARGIN
+        collector = Collector(k, floor * _LIKELY_CORRECTION, least * floor)
+        docs, sums, reached = _finalists(context, plan, _candidates(context, plan, collector), k, floor)
+        if collector.threshold > max(reached, least) * floor:
+            everything = Collector(0, 1.0, max(reached, least) * floor)
+            docs, sums, _ = _finalists(context, plan, _candidates(context, plan, everything), k, floor)
+    ranked = in_order(docs, sums, k, scale, scoring.most if plan.boosts is None else 1e300)
+    return [pair for pair in ranked if pair[1] >= min_score * (1 - TIE)] if least and min_score else ranked
 
 
-def in_order(query: QueryVector, slots: Ints, exact_sums: Floats, k: int) -> Ranked:
-    """Return the first k by score, then by age. Equal scores are made the very same number."""
-    ranked: Ranked = []
-    norm, most = query.norm, 1.0 if query.scorer.is_cosine else math.inf
-    score = least_equal = math.inf
-    for total, slot in sorted(zip(exact_sums.tolist(), slots.tolist(), strict=True), reverse=True):
-        if total < least_equal:
-            score = total / norm
-            if score > most:
-                score = most
-        least_equal = total * _LEAST_EQUAL
-        ranked.append((slot, score))
-    ranked.sort()
-    ranked.sort(key=_SCORE, reverse=True)
-    return ranked[:k]
+def matches(context: Context, plan: Plan, min_score: float | None = None) -> Any:
+    """Return the doc ids of all the documents that match, as an ascending array."""
+    least = _least_sum(min_score, plan.scale) if min_score else 0.0
+    if not least:
+        flat = [(lists, factor and 1.0, required, FLAT_WEIGHTS) for lists, factor, required, _ in plan.addends]
+        return _candidates(context, plan._replace(addends=flat, boosts=None), Collector(0, 1.0, 0.0))[0]
+    floor = plan.scoring.floor
+    docs, sums = _candidates(context, plan, Collector(0, 1.0, least * (1 if floor is None else floor * _MARGIN)))
+    if floor is None:
+        return docs
+    return array("I", compress(docs, map(least.__lt__, _corrected(context, plan, docs, sums))))
 
 
-def _without_late_ties(slots: Ints, sums: Floats, k: int) -> Sums:
-    """Of all that tie with the k-th best, only the k oldest can be needed."""
-    last = np.partition(sums, -k)[-k]
-    is_kept = sums > last * (1 + TIE)
-    tied = (~is_kept & (sums >= last * _LEAST_EQUAL)).nonzero()[0]
-    is_kept[tied[slots[tied].argpartition(k)[:k]] if len(tied) > k else tied] = True
-    return only(is_kept, slots, sums)
+def _least_sum(min_score: float, scale: float) -> float:
+    return max(min_score, 0) * (1 - TIE) / scale
 
 
-def _candidates(query: QueryVector, selection: Selection, k: int) -> Sums:
-    """Return slots among which the best k are, with their uncorrected sums."""
-    factors, (mask, listed, confirm) = query.factors, selection
-    if listed is not None and confirm:
-        return _confirmed(query, listed, confirm, k)
-    if listed is not None and (mask is None or len(listed) * len(factors) * _LOOKUP_COST < query.postings):
-        sums = query.sums_at(listed)
-        return only(sums.astype(bool), listed, sums)
-    for term, _ in factors:
-        if term.is_long:
-            return Pruning(query, mask, k).candidates()
-    return add_up(query.scorer, whole_lists(factors), mask)
+def _candidates(context: Context, plan: Plan, collector: Collector) -> tuple[Any, Any]:
+    """Return the documents that reach the collector's threshold, and their sums under the kept norms."""
+    snapshot, (scoring, addends, _, phrases, excluded, selection, boosts) = context.snapshot, plan
+    mask = snapshot.live
+    if selection:
+        mask = selection.mask
+        if selection.lists:
+            addends = [*addends, (selection.lists, 0.0, True, FLAT_WEIGHTS)]
+    for part in PARTS if snapshot.recent_lengths else PARTS[:1]:
+        terms, usual = [], None
+        for lists, factor, is_required, own in addends:
+            if postings := lists[part]:
+                weights = own[part] if own else usual or (usual := scoring.weights(snapshot, part))
+                terms.append((postings, weights, factor, is_required))
+            elif is_required:
+                break
+        else:
+            if terms:
+                matchers = [phrase_matcher(context, *phrase, part) for phrase in phrases] if phrases else []
+                exclusions = [each for term in excluded if (each := term.lists[part])] if excluded else []
+                collect(collector, terms, matchers, exclusions, mask, boosts, THRESHOLDS.window_documents)  # type: ignore[arg-type]
+    return collector.candidates()
 
 
-def _confirmed(query: QueryVector, slots: Ints, confirm: Callable[[Ints], Ints], k: int) -> Sums:
-    """Confirm the slots with the highest sums first, so that a common phrase is sought in few documents."""
-    sums = query.sums_at(slots)
-    slots, sums = only(sums.astype(bool), slots, sums)
-    count = max(_FIRST_CONFIRMED * k, len(slots) // 16)
-    if len(slots) <= 2 * count:
-        return _those(confirm(slots), slots, sums)
-    is_leading = sums >= np.partition(sums, -count)[-count]
-    leading = confirm(slots[is_leading])
-    cut = cut_set_by(query.scorer, *_those(leading, slots, sums), k)
-    return _those(np.append(leading, confirm(slots[(sums >= cut) & ~is_leading])), slots, sums)
+def _finalists(
+    context: Context, plan: Plan, candidates: tuple[Any, Any], k: int, floor: float
+) -> tuple[Sequence[int], list[float], float]:
+    """Correct the sums that can matter. Return them, with a sum that k documents truly reach, or 0."""
+    if not candidates[0]:
+        return [], [], 0.0
+    kept, docs = zip(*sorted(zip(candidates[1], candidates[0], strict=True), reverse=True), strict=True)
+    sums = _corrected(context, plan, docs[:k], kept[:k])
+    if len(docs) < k:
+        return docs, sums, 0.0
+    threshold, stop = min(sums) * floor, k
+    while stop < len(kept) and kept[stop] >= threshold:
+        stop += 1
+    if stop > k:
+        sums += _corrected(context, plan, docs[k:stop], kept[k:stop])
+    return docs[:stop], sums, sorted(sums)[-k]
 
 
-def _those(chosen: Ints, slots: Ints, sums: Floats) -> Sums:
-    return chosen, sums[find(slots, chosen)[0]]
+def _corrected(context: Context, plan: Plan, docs: Sequence[int], sums: Sequence[float]) -> list[float]:
+    """Put the true norms in the place of the kept ones."""
+    assert isinstance(plan.scoring, CosineScoring)
+    corrections = plan.scoring.corrections(context, docs)
+    flat = _flat_sums(plan, docs)
+    return [
+        max((total - (own := flat.get(doc, 0.0))) * correction + own, WEIGHTLESS) if total > WEIGHTLESS else total
+        for doc, total, correction in zip(docs, sums, corrections, strict=True)
+    ]
+
+
+def _flat_sums(plan: Plan, docs: Sequence[int]) -> dict[int, float]:
+    """Return what flat addends give each document."""
+    sums: dict[int, float] = {}
+    for lists, factor, _, own in plan.addends:
+        if own is FLAT_WEIGHTS and factor > WEIGHTLESS and lists[0]:
+            ascending = array("I", sorted(docs))
+            for doc in compress(ascending, counts_at(lists[0], ascending)):
+                sums[doc] = sums.get(doc, 0.0) + factor * (plan.boosts[0][doc] if plan.boosts else 1.0)
+    return sums

@@ -5,61 +5,23 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ClauseElement, LargeBinary, Select, bindparam, case, cast, delete, func, select
-
-from tfidf_store.database.sql import LISTED, Row, Sql, Statement, column_of
+from tfidf_store.database.sql import Row, Sql, column_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.models import Document
-from tfidf_store.tables.schema import documents, metadata
+from tfidf_store.tables import checksums
+from tfidf_store.tables.compiled import documents as statements
 
 Field = Literal["id", "source", "name", "metadata", "whole"]
 """The "whole" of a chunk is its source, and that of any other document is its own id."""
 
-_d = documents.c
-_listed_documents = LISTED.outerjoin(documents, _d.number == LISTED.c.value)
-_listed_metadata = LISTED.outerjoin(metadata, metadata.c.document == LISTED.c.value)
-
-
-def _whole(key: str) -> ClauseElement:
-    # Text comes as bytes, and is decoded only if it is wanted.
-    return (
-        select(_d.id, _d.source, _d.line, _d.page, _d.title, metadata.c.json, cast(_d.text, LargeBinary))
-        .add_columns(_d.is_chunk)
-        .outerjoin_from(LISTED, documents, _d[key] == LISTED.c.value)
-        .outerjoin(metadata, metadata.c.document == _d.number)
-    )
-
-
-def _having(name: str) -> Select[Any]:
-    return select(_d.number).join_from(LISTED, documents, _d[name] == LISTED.c.value)
-
-
-_WHOLE = Statement(lambda: _whole("number"))
-_WHOLE_BY_ID = Statement(lambda: _whole("id"))
 _FIELDS = {
-    "id": Statement(lambda: select(_d.id).select_from(_listed_documents)),
-    "source": Statement(lambda: select(_d.source).select_from(_listed_documents)),
-    "name": Statement(lambda: select(_d.name).select_from(_listed_documents)),
-    "whole": Statement(
-        lambda: select(case((_d.is_chunk, _d.source), else_=_d.id)).select_from(_listed_documents)
-    ),
-    "metadata": Statement(lambda: select(metadata.c.json).select_from(_listed_metadata)),
+    "id": statements.IDS,
+    "source": statements.SOURCES,
+    "name": statements.NAMES,
+    "whole": statements.WHOLES,
+    "metadata": statements.METADATA,
 }
-_HAVING = {"id": Statement(lambda: _having("id")), "source": Statement(lambda: _having("source"))}
-_NUMBER = Statement(lambda: select(_d.number).where(_d.id == bindparam("id")))
-_NUMBERS = Statement(lambda: select(_d.number).order_by(_d.number))
-_COUNT = Statement(lambda: select(func.count()).select_from(documents))
-_SIZES = Statement(
-    lambda: (
-        select(_d.number, func.length(cast(_d.text, LargeBinary)))
-        .where(_d.number > bindparam("number"))
-        .order_by(_d.number)
-        .limit(20_000)
-    )
-)
-_LAST_NUMBER = Statement(lambda: select(func.max(_d.number)))
-_DELETE = Statement(lambda: delete(documents).where(_d.number.in_(select(LISTED.c.value))))
-_DELETE_METADATA = Statement(lambda: delete(metadata).where(metadata.c.document.in_(select(LISTED.c.value))))
+_HAVING = {"id": statements.WITH_IDS, "source": statements.WITH_SOURCES}
 
 
 class Batch(NamedTuple):
@@ -81,6 +43,10 @@ class Batch(NamedTuple):
     @classmethod
     def empty(cls) -> "Batch":
         return cls([], [], [], [], [], [], [], [], [])
+
+    def checksums(self, utf8: list[bytes]) -> list[int]:
+        columns = self.ids, self.titles, self.sources, self.names, self.lines, self.pages, self.are_chunks
+        return checksums.of_documents(utf8, columns)
 
     def documents(self) -> list[Document]:
         return [
@@ -115,10 +81,10 @@ def storable_names(names: Iterable[object]) -> list[str]:
     return [str.__str__(name) for name in names if isinstance(name, str) and is_storable_name(name)]
 
 
-def add(sql: Sql, numbers: Sequence[int], batch: Batch) -> None:
-    encoded = batch.metadata
+def add(sql: Sql, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> None:
+    """Insert documents. `utf8` is their texts, encoded."""
     sql.insert(
-        documents,
+        "tfidf_documents",
         number=numbers,
         id=batch.ids,
         source=batch.sources,
@@ -128,24 +94,30 @@ def add(sql: Sql, numbers: Sequence[int], batch: Batch) -> None:
         text=batch.texts,
         name=batch.names,
         is_chunk=batch.are_chunks,
+        checksum=batch.checksums(utf8),
     )
-    if any(encoded):
-        sql.insert(metadata, document=list(compress(numbers, encoded)), json=list(filter(None, encoded)))
+    if any(batch.metadata):
+        _add_metadata(sql, list(compress(numbers, batch.metadata)), list(filter(None, batch.metadata)))
+
+
+def _add_metadata(sql: Sql, numbers: list[int], encoded: list[str]) -> None:
+    sums = checksums.of_metadata(numbers, map(str.encode, encoded))
+    sql.insert("tfidf_metadata", document=numbers, json=encoded, checksum=sums)
 
 
 def set_metadata(sql: Sql, number: int, encoded: str) -> None:
-    sql.rows_for(_DELETE_METADATA, [number])
+    sql.rows_for(statements.DELETE_METADATA, [number])
     if encoded:
-        sql.insert_row(metadata, (number, encoded))
+        _add_metadata(sql, [number], [encoded])
 
 
 def remove(sql: Sql, numbers: list[int]) -> None:
-    for statement in (_DELETE, _DELETE_METADATA):
+    for statement in (statements.DELETE, statements.DELETE_METADATA):
         sql.rows_for(statement, numbers)
 
 
 def number_of(sql: Sql, id: object) -> int | None:
-    rows = sql.rows(_NUMBER, id=id) if is_storable_name(id) else []
+    rows = sql.rows(statements.NUMBER, id=id) if is_storable_name(id) else []
     return rows[0][0] if rows else None
 
 
@@ -155,17 +127,27 @@ def having(sql: Sql, field: Field, names: Iterable[object]) -> list[int]:
 
 
 def all_numbers(sql: Sql) -> list[int]:
-    return column_of(sql.rows(_NUMBERS))
+    return column_of(sql.rows(statements.NUMBERS))
 
 
 def count(sql: Sql) -> int:
-    total: int = sql.rows(_COUNT)[0][0]
+    total: int = sql.rows(statements.COUNT)[0][0]
     return total
 
 
 def sizes_after(sql: Sql, number: int) -> list[tuple[int, int]]:
     """Return the next few thousand documents' numbers, each with the bytes of its text."""
-    return sql.rows(_SIZES, number=number)
+    return sql.rows(statements.SIZES, number=number)
+
+
+def stored_between(sql: Sql, low: int, high: int) -> list[Row]:
+    """Return all that is stored of the documents in a range of numbers, with text as bytes."""
+    return sql.rows(statements.STORED, low=low, high=high)
+
+
+def metadata_after(sql: Sql, number: int) -> list[Row]:
+    """Return the next few thousand rows of metadata: number, JSON as bytes, checksum, and the document's id."""
+    return sql.rows(statements.STORED_METADATA, number=number)
 
 
 def database_bytes(sql: Sql) -> int:
@@ -173,11 +155,11 @@ def database_bytes(sql: Sql) -> int:
 
 
 def rebuild_sql_indexes(sql: Sql) -> None:
-    sql.run(f"REINDEX {documents.name}")
+    sql.run("REINDEX tfidf_documents")
 
 
 def last_number(sql: Sql) -> int:
-    return sql.rows(_LAST_NUMBER)[0][0] or 0
+    return sql.rows(statements.LAST_NUMBER)[0][0] or 0
 
 
 def field_values(sql: Sql, field: Field, numbers: list[int]) -> list[Any]:
@@ -188,11 +170,11 @@ def field_values(sql: Sql, field: Field, numbers: list[int]) -> list[Any]:
 
 def rows(sql: Sql, numbers: list[int]) -> list[Row]:
     """Return whole documents in the order asked, for `as_document`."""
-    return sql.rows_for(_WHOLE, numbers)
+    return sql.rows_for(statements.ROWS, numbers)
 
 
 def get(sql: Sql, id: object) -> Document | None:
-    found = sql.rows_for(_WHOLE_BY_ID, storable_names([id]))
+    found = sql.rows_for(statements.ROWS_BY_ID, storable_names([id]))
     return as_document(found[0]) if found and found[0][0] is not None else None
 
 

@@ -1,93 +1,58 @@
-"""The log: one row for each recent write. Rows that are not settled yet are the newest part of the index."""
+"""The log: one row for each recent write. The rows since the last flush are the newest part of the index."""
 
 import json
 import os
-from bisect import bisect_left
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import Select, bindparam, delete, func, null, select, true, union_all, update
-
-from tfidf_store.database.sql import Cursor, Sql, Statement
+from tfidf_store.database.sql import Cursor, Sql, column_of
 from tfidf_store.errors import CorruptStoreError
-from tfidf_store.tables.schema import log, snapshot
+from tfidf_store.tables.compiled import log as statements
 
 ADDED, REMOVED, EDITED = 1, -1, 0
 """An entry's `change`, which is also what it adds to the df of each of its tokens."""
 
-_KEPT_ENTRIES = 4096
 
-_last = select(func.max(log.c.number)).scalar_subquery()
-_NEWEST = Statement(lambda: union_all(select(log.c.stamp).where(log.c.number == _last), select(null())))
-_HEAD = Statement(
-    lambda: (
-        select(log.c.number, log.c.backlog, snapshot.c.stamp, snapshot.c.slot_count)
-        .join_from(log, snapshot, true())
-        .where(log.c.number == _last.correlate(None))
-    )
-)
-_SINCE = Statement(lambda: select(log).where(log.c.number >= bindparam("number")).order_by(log.c.number))
-_TOKENS = Statement(lambda: select(log.c.tokens).where(log.c.number == bindparam("number")))
-_STRIP = Statement(
-    lambda: (
-        update(log)
-        .where(log.c.tokens.is_not(None))
-        .values(tokens=null(), occurrences=null(), positions=null())
-    )
-)
-_TRIM = Statement(
-    lambda: delete(log).where(
-        log.c.number
-        <= select(log.c.number)
-        .order_by(log.c.number.desc())
-        .limit(1)
-        .offset(bindparam("kept"))
-        .scalar_subquery()
-    )
-)
-
-
-def _frequency_changes() -> Select[Any]:
-    held = func.json_each(log.c.tokens).table_valued("value")
-    sums = (
-        select(held.c.value, func.sum(log.c.change).label("change"))
-        .select_from(log.join(held, true()))
-        .where(log.c.number > bindparam("after"))
-        .group_by(held.c.value)
-        .order_by(held.c.value)  # SQLite keeps this order for an aggregate that depends on it.
-        .subquery()
-    )
-    return select(*map(func.json_group_array, sums.c))
-
-
-_FREQUENCY_CHANGES = Statement(_frequency_changes)
-
-
-class Entry(NamedTuple):
-    """One write. An added document has its entry's number. An entry with no document marks a settlement."""
+class Head(NamedTuple):
+    """The state after an entry, from which the next write goes on."""
 
     number: int
     stamp: int
     backlog: int
+    """How full the log is, in tokens."""
+    next_document: int
+    """No document has had this number or a higher one."""
+    next_token: int
+    """Where the search for a free token number goes on. The log has handed out none from here on."""
+
+
+class Change(NamedTuple):
+    """What an entry says. One without a document marks a flush."""
+
     document: int | None = None
     change: int = EDITED
     length: int | None = None
+    new_tokens: str | None = None
+    """The tokens that this entry gives numbers to, as a JSON object."""
     tokens: str | None = None
-    """The document's distinct tokens as a JSON array: the number of each that is settled, else its name."""
-    occurrences: bytes | None = None
-    """For each occurrence the place of its token's first one, as little-endian uint16."""
-    positions: bytes | None = None
-    """The occurrences' positions in stretches, each as its start and its size, likewise."""
+    """The numbers of the document's distinct tokens, as a JSON array."""
+    stream: bytearray | None = None
+    """An added document's occurrences in order, as the tokenizer gives them."""
 
 
-class Head(NamedTuple):
-    """What a writer needs to know before it writes."""
+class Entry(NamedTuple):
+    """An entry as a reader needs it."""
 
     number: int
-    backlog: int
-    settlement: int
-    """The snapshot's stamp. Neither the settings nor a settled token's number change while it stays."""
-    slot_count: int
+    stamp: int
+    next_token: int
+    document: int
+    change: int
+    length: int
+    new_tokens: str | None
+    stream: bytes
+
+
+_COLUMNS = Head._fields + Change._fields
 
 
 def new_stamp() -> int:
@@ -97,47 +62,61 @@ def new_stamp() -> int:
 
 def pin_newest(sql: Sql, cursor: Cursor) -> int | None:
     """Return the stamp of the newest state, which the connection will see until the cursor is closed."""
-    stamp: int | None = sql.pin(cursor, _NEWEST)
+    stamp: int | None = sql.pin(cursor, statements.NEWEST_STAMP)
     return stamp
 
 
 def head(sql: Sql) -> Head:
-    rows = sql.rows(_HEAD)
-    if not rows:
-        raise CorruptStoreError("the log is empty, or the snapshot is missing")
-    if type(rows[0][1]) is not int or type(rows[0][3]) is not int:
-        raise CorruptStoreError("the size of the log or of the snapshot is not a number")
-    return Head(*rows[0])
+    rows = sql.rows(statements.HEAD)
+    if not rows or set(map(type, rows[0])) != {int} or not 0 <= min(rows[0]) <= rows[0][4] < 1 << 29:
+        raise CorruptStoreError("the log's last entry is missing or unreadable")
+    return Head._make(rows[0])
 
 
-def append(sql: Sql, entries: Sequence[Entry]) -> None:
-    for entry in entries:
-        sql.insert_row(log, entry)
+def append(sql: Sql, after: Head, change: Change) -> None:
+    sql.insert_row("tfidf_log", _COLUMNS, after + change)
 
 
-def since(sql: Sql, number: int) -> list[Entry]:
-    """Return the entries from this number on."""
-    return [Entry(*row) for row in sql.rows(_SINCE, number=number)]
+def holds(sql: Sql, number: int, stamp: int) -> bool:
+    """Say whether a state is an ancestor of the one that the connection sees, and recent enough to tell."""
+    return sql.rows(statements.STAMP, number=number) == [(stamp,)]
 
 
-def tokens_of(sql: Sql, document: int) -> str | None:
-    """Return the `tokens` of the entry that added a document, unless it is settled."""
-    rows = sql.rows(_TOKENS, number=document)
-    return rows[0][0] if rows else None
+def entries_after(sql: Sql, number: int) -> list[Entry]:
+    return list(map(Entry._make, sql.rows(statements.LATER, after=number)))
 
 
-def frequency_changes(sql: Sql, after: int) -> tuple[list[int], list[str], list[int]]:
-    """Sum the later entries by token, as the view of frequencies does.
-
-    Return the numbers of the settled tokens, the names of the others, and the change in the df of each.
-    """
-    held, changes = map(json.loads, sql.rows(_FREQUENCY_CHANGES, after=after)[0])
-    settled = bisect_left(held, True, key=lambda token: isinstance(token, str))  # Numbers sort before text.
-    return held[:settled], held[settled:], changes
+def new_tokens_after(sql: Sql, number: int) -> dict[str, int]:
+    return joined_tokens(column_of(sql.rows(statements.NEW_TOKENS, after=number)))
 
 
-def mark_settled(sql: Sql, number: int, *, keep_history: bool) -> None:
-    """Drop the entries' tokens. Their stamps stay a while, so readers know that their caches hold."""
-    sql.rows(_TRIM, kept=_KEPT_ENTRIES if keep_history else 0)
-    sql.rows(_STRIP)
-    append(sql, [Entry(number, new_stamp(), 0)])
+def joined_tokens(new_tokens: list[str]) -> dict[str, int]:
+    """Return the tokens that some entries number."""
+    joined: dict[str, int] = json.loads(f"{{{','.join([each[1:-1] for each in new_tokens])}}}")
+    return joined
+
+
+def edited_after(sql: Sql, number: int) -> list[int]:
+    """Return the documents whose metadata the later entries changed."""
+    return column_of(sql.rows(statements.EDITED, after=number))
+
+
+def tokens_of(sql: Sql, document: int, after: int) -> str:
+    """Return the `tokens` of the entry that added a document."""
+    rows = sql.rows(statements.ADDED_TOKENS, document=document, after=after)
+    if not rows or not isinstance(held := rows[0][0], str):
+        raise CorruptStoreError("a document is missing from the index")
+    return held
+
+
+def frequency_changes(sql: Sql, after: int) -> tuple[list[int], list[int]]:
+    """Sum the later entries by token, as the view of frequencies does. Return the tokens and their sums."""
+    tokens, changes = sql.rows(statements.FREQUENCY_CHANGES, after=after)[0]
+    return json.loads(tokens), json.loads(changes)
+
+
+def mark_flushed(sql: Sql, after: Head, last_flush: int, kept_entries: int) -> None:
+    """Drop the entries' tokens. Their stamps stay a while, so that readers can tell which caches hold."""
+    sql.rows(statements.TRIM, number=after.number - 1 - kept_entries)
+    sql.rows(statements.STRIP, after=last_flush)
+    append(sql, after, Change())

@@ -5,6 +5,7 @@ So we run no env.py, and each revision is handed its `op` as an argument.
 """
 
 import sqlite3
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from tfidf_store.database.database import Database
 from tfidf_store.database.failures import translating
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import StorageError, StoreError, StoreVersionError
-from tfidf_store.tables import schema, settings
+from tfidf_store.tables.format import REVISION, VERSION_TABLE
 from tfidf_store.tables.revisions import revision
 
 _PACKAGE = Path(__file__).parent.parent
@@ -30,8 +31,8 @@ SCRIPT_FOLDER = _INSTALLED if _INSTALLED.is_dir() else _PACKAGE.parent / "migrat
 _migrating = forks.Lock()
 
 
-def upgrade(database: Database, found: str) -> None:
-    """Bring a store from an earlier revision to ours, in one transaction."""
+def upgrade(database: Database, found: str, rebuild: Callable[[Sql], None]) -> None:
+    """Bring a store from an earlier revision to ours, and rebuild its index, in one transaction."""
     scripts = _scripts()
     _require_known(found, scripts)
     if database.readonly:
@@ -40,7 +41,7 @@ def upgrade(database: Database, found: str) -> None:
         )
     with database.writing(is_setup=True) as sql, _migrating:
         current = revision(sql)  # Another process may have been quicker.
-        if current == schema.REVISION:
+        if current == REVISION:
             return
         _require_known(current, scripts)
         try:
@@ -52,7 +53,7 @@ def upgrade(database: Database, found: str) -> None:
                 f"upgrading from format {current} failed with {type(error).__name__}, and the store is "
                 "unchanged; open it with the release that wrote it, and report this"
             ) from error
-        settings.restamp(sql)
+        rebuild(sql)
 
 
 def _scripts() -> ScriptDirectory:
@@ -62,7 +63,7 @@ def _scripts() -> ScriptDirectory:
 
 
 def _require_known(found: str | None, scripts: ScriptDirectory) -> None:
-    if found not in {script.revision for script in scripts.walk_revisions(head=schema.REVISION)}:
+    if found not in {script.revision for script in scripts.walk_revisions(head=REVISION)}:
         raise StoreVersionError(
             f"the store is from a newer release (format {found!r}); upgrade tfidf-store to open it"
         )
@@ -70,14 +71,14 @@ def _require_known(found: str | None, scripts: ScriptDirectory) -> None:
 
 def _run(sql: Sql, scripts: ScriptDirectory) -> None:
     def steps(current: tuple[str, ...], context: MigrationContext) -> list[RevisionStep]:
-        newest_first = list(scripts.iterate_revisions(schema.REVISION, current))
+        newest_first = list(scripts.iterate_revisions(REVISION, current))
         return [RevisionStep(scripts.revision_map, script, True) for script in reversed(newest_first)]
 
     engine = create_engine(
         "sqlite://", creator=lambda: _InOurTransaction(sql.driver), poolclass=StaticPool, hide_parameters=True
     )
     with translating(), engine.begin() as connection:
-        options = {"version_table": schema.VERSION_TABLE, "fn": steps, "script": scripts}
+        options = {"version_table": VERSION_TABLE, "fn": steps, "script": scripts}
         context = MigrationContext.configure(connection, opts=options)
         context.run_migrations(op=Operations(context))
 

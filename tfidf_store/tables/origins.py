@@ -19,7 +19,8 @@ from sqlalchemy import (
     update,
 )
 
-from tfidf_store.database.sql import LISTED, Sql, Statement, column_of, to_json
+from tfidf_store.database.sql import Sql, column_of, to_json
+from tfidf_store.tables.statements import LISTED, Statement
 from tfidf_store.tables.schema import documents, files, folders, imports
 from tfidf_store.tables.schema import home as home_table
 from tfidf_store.tables.schema import mounts as mounts_table
@@ -91,16 +92,16 @@ def _taken() -> Select[Any]:
     return select(name).where(is_in_use, ~exists().where(_f.id == name, _owns(files)))
 
 
-def _some_ids(table: Table) -> Statement:
+def _some_ids(table: Table) -> str:
     return Statement(lambda: _in_spans(table, table.c.id).limit(_SAMPLE_SIZE))
 
 
-def _forget_emptied(table: Table) -> Statement:
+def _forget_emptied(table: Table) -> str:
     is_listed = table.c.id.in_(select(LISTED.c.value))
     return Statement(lambda: delete(table).where(is_listed, ~exists().where(_owns(table))))
 
 
-def _forget_in_spans(table: Table) -> Statement:
+def _forget_in_spans(table: Table) -> str:
     return Statement(
         lambda: delete(table).where(table.c.id.in_(_in_spans(table, table.c.id).correlate(None)))
     )
@@ -206,7 +207,7 @@ def home(sql: Sql) -> Home | None:
 
 def save_home(sql: Sql, saved: Home) -> None:
     sql.rows(_DELETE_HOME)
-    sql.insert_row(home_table, list(map(os.fsencode, saved)))
+    sql.insert_row(home_table.name, saved._fields, list(map(os.fsencode, saved)))
 
 
 def mounts(sql: Sql, spans: Spans) -> list[str]:
@@ -216,7 +217,7 @@ def mounts(sql: Sql, spans: Spans) -> list[str]:
 
 def change_mounts(sql: Sql, mounted: list[str], unmounted: list[str]) -> None:
     sql.rows_for(_DELETE_MOUNTS, mounted + unmounted)
-    sql.insert(mounts_table, id=mounted)
+    sql.insert(mounts_table.name, id=mounted)
 
 
 def own_options(sql: Sql, spans: Spans) -> dict[str, str]:
@@ -230,7 +231,7 @@ def saved_files(sql: Sql, ids: list[str]) -> dict[str, File]:
 
 def save_files(sql: Sql, saved: list[File]) -> None:
     forget_files(sql, [file.id for file in saved])
-    sql.insert(files, **dict(zip(File._fields, zip(*saved, strict=True), strict=False)))
+    sql.insert(files.name, **dict(zip(File._fields, zip(*saved, strict=True), strict=False)))
 
 
 def forget_files(sql: Sql, ids: list[str]) -> None:

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 
 from sqlalchemy import select
 
-from tfidf_store.database.sql import LISTED, Sql, Statement
+from tfidf_store.database.sql import Sql
+from tfidf_store.tables.statements import LISTED, Statement
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.tables import documents, origins, schema
 from tfidf_store.tables.documents import Batch

@@ -2,9 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
 
-PREFIX = "tfidf_"
-REVISION = "0002"
-VERSION_TABLE = "tfidf_alembic_version"
+from tfidf_store.tables.format import PREFIX
 
 tables = MetaData()
 
@@ -22,6 +20,7 @@ documents = Table(
     Column("text", Text, nullable=False),
     Column("name", Text),
     Column("is_chunk", Boolean),
+    Column("checksum", Integer),
     Index("tfidf_documents_by_id", "id", unique=True),
 )
 Index("tfidf_documents_by_source", documents.c.source, sqlite_where=documents.c.source.is_not(None))
@@ -31,6 +30,7 @@ metadata = Table(
     tables,
     Column("document", Integer, primary_key=True),
     Column("json", Text, nullable=False),
+    Column("checksum", Integer),
 )
 
 settings = Table(
@@ -38,6 +38,7 @@ settings = Table(
     tables,
     Column("analyzer", Text, nullable=False),
     Column("ranking", Text, nullable=False),
+    Column("dependencies", Text),
 )
 
 # Where documents came from. A file or an import owns the live documents numbered `first` to `last`:
@@ -95,12 +96,14 @@ log = Table(
     Column("number", Integer, primary_key=True),
     Column("stamp", Integer, nullable=False),
     Column("backlog", Integer, nullable=False),
+    Column("next_document", Integer, nullable=False),
+    Column("next_token", Integer, nullable=False),
     Column("document", Integer),
     Column("change", Integer, nullable=False),
     Column("length", Integer),
+    Column("new_tokens", Text),
     Column("tokens", Text),
-    Column("occurrences", LargeBinary),
-    Column("positions", LargeBinary),
+    Column("stream", LargeBinary),
 )
 
 tokens = Table(
@@ -116,70 +119,68 @@ segments = Table(
     "tfidf_segments",
     tables,
     Column("number", Integer, primary_key=True),
-    Column("start", Integer, nullable=False),
-    Column("stop", Integer, nullable=False),
+    Column("first_doc", Integer, nullable=False),
+    Column("doc_stop", Integer, nullable=False),
     Column("size", Integer, nullable=False),
 )
 
 postings = Table(
     "tfidf_postings",
     tables,
-    Column("block", Integer, primary_key=True),
-    Column("last_token", Integer, nullable=False),
-    Column("directory", LargeBinary, nullable=False),
-    Column("runs", LargeBinary, nullable=False),
+    Column("key", Integer, primary_key=True),
+    Column("lists", LargeBinary, nullable=False),
 )
 
 positions = Table(
     "tfidf_positions",
     tables,
-    Column("block", Integer, primary_key=True),
-    Column("starts", LargeBinary, nullable=False),
-    Column("runs", LargeBinary, nullable=False),
+    Column("key", Integer, primary_key=True),
+    Column("lists", LargeBinary, nullable=False),
 )
 
 vectors = Table(
     "tfidf_vectors",
     tables,
-    Column("document", Integer, primary_key=True),
-    Column("run", LargeBinary, nullable=False),
+    Column("key", Integer, primary_key=True),
+    Column("vectors", LargeBinary, nullable=False),
 )
 
-snapshot = Table(
-    "tfidf_snapshot",
+generation = Table(
+    "tfidf_generation",
     tables,
-    Column("settled", Integer, primary_key=True),
+    Column("version", Integer, primary_key=True),
     Column("stamp", Integer, nullable=False),
-    Column("epoch", Integer, nullable=False),
-    Column("slot_count", Integer, nullable=False),
+    Column("doc_count", Integer, nullable=False),
+    Column("live_count", Integer, nullable=False),
+    Column("total_length", Integer, nullable=False),
     Column("token_count", Integer, nullable=False),
+    Column("run_count", Integer, nullable=False),
     Column("floor", Float, nullable=False),
-    Column("least_documents", Integer, nullable=False),
+    Column("least_reference", Float, nullable=False),
     Column("is_exact", Boolean, nullable=False),
 )
 
 arrays = Table(
     "tfidf_arrays",
     tables,
-    Column("page", Integer, primary_key=True),
-    Column("data", LargeBinary, nullable=False),
+    Column("key", Integer, primary_key=True),
+    Column("page", LargeBinary, nullable=False),
 )
 
-INDEX_TABLES = (log, tokens, segments, postings, positions, vectors, snapshot, arrays)
+INDEX_TABLES = (log, tokens, segments, postings, positions, vectors, generation, arrays)
 
 VIEWS = (
     """CREATE VIEW tfidf_frequencies AS
-SELECT token, SUM(df) AS df
+SELECT MAX(token) AS token, SUM(df) AS df
 FROM (
-    SELECT token, df FROM tfidf_tokens
+    SELECT number, token, df FROM tfidf_tokens
     UNION ALL
-    SELECT COALESCE(settled.token, held.value), tfidf_log.change
-    FROM tfidf_log, json_each(tfidf_log.tokens) AS held
-    LEFT JOIN tfidf_tokens AS settled ON held.type = 'integer' AND settled.number = held.value
+    SELECT named.value, named.key, 0 FROM tfidf_log, json_each(tfidf_log.new_tokens) AS named
+    UNION ALL
+    SELECT held.value, NULL, tfidf_log.change FROM tfidf_log, json_each(tfidf_log.tokens) AS held
 )
-WHERE token NOT GLOB '~*'
-GROUP BY token
-HAVING SUM(df) > 0""",
+GROUP BY number
+HAVING SUM(df) > 0 AND MAX(token) NOT GLOB '~*'""",
     """CREATE VIEW tfidf_idf AS
 SELECT token, df, ln(1.0 * n / df) AS idf, ln((1.0 + n) / (1 + df)) + 1 AS smooth_idf
 FROM tfidf_frequencies, (SELECT COUNT(*) AS n FROM tfidf_documents)""",

@@ -1,0 +1,70 @@
+"""One call's view of the index: a connection, the snapshot that it sees, and the shared cache."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+from tfidf_store.database import reentry
+from tfidf_store.database.database import Database
+from tfidf_store.database.sql import Sql
+from tfidf_store.errors import DocumentNotFoundError
+from tfidf_store.index.reader import Reader
+from tfidf_store.index.snapshot import Snapshot
+from tfidf_store.tables import documents, log
+from tfidf_store.thresholds import THRESHOLDS
+
+_DOCUMENT_OVERHEAD_TOKENS = 32
+
+
+class Context:
+    """A read transaction, for one thread. Nothing in it holds up another."""
+
+    __slots__ = ("_database", "_pin", "_reader", "cache", "snapshot", "sql")
+
+    sql: Sql
+    snapshot: Snapshot
+
+    def __init__(self, database: Database, reader: Reader) -> None:
+        self._database = database
+        self._reader = reader
+        self.cache = reader.cache
+
+    def __enter__(self) -> Self:
+        sql = self.sql = self._database.borrow()
+        try:
+            if reentry.under_way:  # Seldom so, and every search would feel the call.
+                reentry.before_reading_index(sql)
+            pin = self._pin = sql.cursor()
+        except BaseException:
+            self._database.give_back(sql)
+            raise
+        try:
+            self.snapshot = self._reader.snapshot(sql, log.pin_newest(sql, pin))
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        try:
+            self._pin.close()
+        finally:
+            self._database.give_back(self.sql)
+
+    def doc_of(self, id: str) -> int:
+        """Return the doc id of the document with an id."""
+        number = documents.number_of(self.sql, id)
+        if number is None:
+            raise DocumentNotFoundError(id)
+        return self.snapshot.docs_of([number])[0]
+
+    def ids_of(self, docs: Sequence[int]) -> list[str]:
+        return documents.field_values(self.sql, "id", self.snapshot.doc_ids.numbers(docs))
+
+    def in_batches(self, docs: Sequence[int]) -> Iterator[Sequence[int]]:
+        """Cut doc ids into batches whose documents fit in memory together."""
+        start = total = 0
+        for stop, doc in enumerate(docs, 1):
+            total += self.snapshot.length(self.sql, doc) + _DOCUMENT_OVERHEAD_TOKENS
+            if total >= THRESHOLDS.tokens_per_read or stop == len(docs):
+                yield docs[start:stop]
+                start, total = stop, 0

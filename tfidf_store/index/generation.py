@@ -1,0 +1,62 @@
+"""The index as a flush left it. It never changes, and every snapshot until the next flush shares it."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+from tfidf_store.database.sql import Sql
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.index.settings import Settings
+from tfidf_store.kernel import DocIds
+from tfidf_store.tables import segments
+from tfidf_store.tables.generation import Header, Saved, read_array
+from tfidf_store.tables.segments import Segment
+
+
+class Generation:
+    """Its arrays are read when first needed, through any connection that sees it."""
+
+    def __init__(self, sql: Sql, header: Header, settings: Settings) -> None:
+        self.header = header
+        self.stamp = header.stamp
+        self.settings = settings
+        self.segments = segments.read_all(sql)
+        self._arrays: dict[Saved, Any] = {}
+        edges = [0, *(edge for each in self.segments for edge in (each.first_doc, each.doc_stop))]
+        edges.append(header.doc_count)
+        are_whole = all(type(number) is int and number >= 0 for each in self.segments for number in each)
+        if not are_whole or edges[::2] != edges[1::2] or any(a > b for a, b in pairwise(edges)):
+            raise CorruptStoreError("the segments do not cover the documents")
+        runs = self.array(sql, Saved.FIRST_DOCS), self.array(sql, Saved.FIRST_NUMBERS)
+        self.doc_ids = DocIds(*runs, header.doc_count)
+
+    def array(self, sql: Sql, which: Saved) -> Any:
+        """Return one of the saved arrays, which nobody may change."""
+        if which not in self._arrays:
+            self._arrays[which] = read_array(sql, which, self._size_of(which))
+        return self._arrays[which]
+
+    def live(self, sql: Sql) -> bytes | None:
+        """Return a byte for each doc id, 0 if its document has been removed. None means that all are live."""
+        return bytes(self.array(sql, Saved.LIVE)) or None
+
+    def _size_of(self, which: Saved) -> int:
+        header = self.header
+        match which:
+            case Saved.FIRST_DOCS | Saved.FIRST_NUMBERS:
+                return header.run_count
+            case Saved.DFS | Saved.REFERENCES:
+                return header.token_count
+            case Saved.LIVE if header.live_count == header.doc_count:
+                return 0
+        return header.doc_count
+
+
+def vector_rows(sql: Sql, listed: list[Segment], docs: Iterable[int]) -> list[tuple[int, bytes]]:
+    """Return each flushed document's place in its row of vectors, and that row."""
+    firsts, places = [segment.first_doc for segment in listed], []
+    for doc in docs:
+        segment = listed[bisect_right(firsts, doc) - 1]
+        places.append((segment.number, doc - segment.first_doc))
+    return segments.vector_rows(sql, places)

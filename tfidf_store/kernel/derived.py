@@ -1,0 +1,169 @@
+"""Posting lists that are worked out from others, for prefixes, fields, filters and other nodes of a query.
+
+They have counts and no positions. A mask is a byte for each doc id: 1 if the document is allowed, else 0.
+"""
+
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import f64s, rounded_up, u8s, u32s, u64s, zeros
+from tfidf_store.kernel.cursors import Cursor, cursor_on
+from tfidf_store.kernel.postings import END, PostingList, list_of_items
+from tfidf_store.kernel.types import Array, f64, i64, p_f64, p_u8, p_u32, p_u64, u32, u64
+from tfidf_store.kernel.weights import Weights
+
+
+def decode_list(postings: PostingList, mask: bytes | None = None) -> tuple[Array, Array]:
+    """Return the doc ids and the counts of all a list's documents, or of those that a mask allows."""
+    if mask is not None and len(mask) < postings.doc_stop:
+        raise CorruptStoreError("a segment lies beyond the documents")
+    doc_buffer = zeros("I", postings.size)
+    count_buffer = zeros("I", postings.size)
+    docs: p_u32 = u32s(doc_buffer)
+    counts: p_u32 = u32s(count_buffer)
+    allowed: p_u8 = u8s(mask or b"")
+    cursor: Cursor = cursor_on(postings)
+    size: i64 = 0
+    block: i64
+    index: i64
+    for block in range(postings.block_count):
+        cursor.enter(block)
+        for index in range(cursor.size):
+            docs[size] = cursor.docs[index]
+            counts[size] = cursor.count_at(index)
+            size += mask is None or allowed[cursor.docs[index]] != 0
+    postings.require_sound()
+    del doc_buffer[size:]
+    del count_buffer[size:]
+    return doc_buffer, count_buffer
+
+
+def list_of(docs: Array, counts: Array | None = None) -> PostingList:
+    """Return the list of some ascending doc ids, without those whose count is 0. Counts are 1 if not given."""
+    if counts is not None and len(counts) != len(docs):
+        raise ValueError("there must be one count for each document")
+    doc_of: p_u32 = u32s(docs)
+    count_of: p_u32 = u32s(docs if counts is None else counts)
+    item_buffer = zeros("Q", len(docs))
+    items: p_u64 = u64s(item_buffer)
+    size: i64 = 0
+    i: i64
+    for i in range(len(docs)):
+        if doc_of[i] >= END or (i and doc_of[i] <= doc_of[i - 1]):
+            raise ValueError("doc ids must ascend")
+        count: u32 = 1 if counts is None else min(count_of[i], END)
+        items[size] = cython.cast(u64, doc_of[i]) << 32 | count
+        size += count > 0
+    return list_of_items(item_buffer, size, False)
+
+
+def counts_at(postings: PostingList, docs: Array) -> Array:
+    """Return a list's count for each of some ascending doc ids, which is 0 where it has none."""
+    doc_of: p_u32 = u32s(docs)
+    count_buffer = zeros("I", len(docs))
+    counts: p_u32 = u32s(count_buffer)
+    cursor: Cursor = cursor_on(postings)
+    i: i64
+    for i in range(len(docs)):
+        if doc_of[i] < END and cursor.seek(doc_of[i]) == doc_of[i]:
+            counts[i] = cursor.count_at(cursor.index)
+    postings.require_sound()
+    return count_buffer
+
+
+def allowed_docs(mask: bytes) -> Array:
+    allowed: p_u8 = u8s(mask)
+    doc_count: i64 = len(mask)
+    doc_buffer = zeros("I", doc_count - mask.count(0) + 1)
+    docs: p_u32 = u32s(doc_buffer)
+    size: i64 = 0
+    doc: i64
+    for doc in range(doc_count):
+        docs[size] = doc
+        size += allowed[doc] != 0
+    doc_buffer.pop()
+    return doc_buffer
+
+
+def mask_of(docs: Array, doc_count: i64) -> bytes:
+    mask = bytearray(doc_count)
+    allowed: p_u8 = u8s(mask)
+    doc_of: p_u32 = u32s(docs)
+    i: i64
+    for i in range(len(docs)):
+        if doc_of[i] >= doc_count:
+            raise CorruptStoreError("a segment lies beyond the documents")
+        allowed[doc_of[i]] = 1
+    return bytes(mask)
+
+
+@cython.final
+@cython.cclass
+class Tally:
+    """A number for each of a range of documents, into which any number of lists are folded one by one."""
+
+    first_doc: i64
+    values = cython.declare(Array, visibility="readonly")
+    cursor: Cursor
+
+    def __init__(self, first_doc: i64, doc_stop: i64) -> None:
+        self.first_doc = first_doc
+        self.values = zeros("d", doc_stop - first_doc)
+        self.cursor = Cursor()
+
+    def fill(self, value: f64) -> None:
+        values: p_f64 = f64s(self.values)
+        place: i64
+        for place in range(len(self.values)):
+            values[place] = value
+
+    def add_counts(self, postings: PostingList, factor: f64) -> None:
+        self._fold(postings, None, factor)
+
+    def add_weights(self, postings: PostingList, weights: Weights, factor: f64) -> None:
+        weights.require_covering(postings, self.cursor)
+        self._fold(postings, weights, factor)
+
+    def raise_to_counts(self, postings: PostingList) -> None:
+        """Keep the higher of each document's number and its count."""
+        self._fold(postings, None, 0)
+
+    def as_list(self) -> PostingList:
+        """Return the documents whose number is above 0, with that number, rounded up, as their count."""
+        values: p_f64 = f64s(self.values)
+        doc_count: i64 = len(self.values)
+        size: i64 = 0
+        place: i64
+        for place in range(doc_count):
+            size += values[place] > 0
+        item_buffer = zeros("Q", size)
+        items: p_u64 = u64s(item_buffer)
+        size = 0
+        for place in range(doc_count):
+            if values[place] > 0:
+                count: u64 = rounded_up(min(values[place], 2e9))
+                items[size] = (self.first_doc + place) << 32 | count
+                size += 1
+        return list_of_items(item_buffer, size, False)
+
+    @cython.cfunc
+    def _fold(self, postings: PostingList, weights: Weights | None, factor: f64) -> None:
+        values: p_f64 = f64s(self.values)
+        cursor: Cursor = self.cursor
+        cursor.open(postings)
+        if postings.doc_stop > self.first_doc + len(self.values) or cursor.seek(0) < self.first_doc:
+            raise CorruptStoreError("a segment lies beyond the documents")
+        block: i64
+        index: i64
+        for block in range(postings.block_count):
+            if block:
+                cursor.enter(block)
+            for index in range(cursor.size):
+                place: i64 = cursor.docs[index] - self.first_doc
+                count: u32 = cursor.count_at(index)
+                if weights is not None:
+                    values[place] += factor * weights.of(count, cursor.docs[index])
+                elif factor:
+                    values[place] += factor * count
+                elif count > values[place]:
+                    values[place] = count
+        postings.require_sound()

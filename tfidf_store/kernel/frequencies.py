@@ -1,0 +1,72 @@
+"""The array of document frequencies: one 32-bit number for each token, whose top bit marks an unscored token."""
+
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import u32s
+from tfidf_store.kernel.types import Array, i64, p_u32, u32
+from tfidf_store.kernel.vectors import VectorReader
+
+UNSCORED_DF = cython.declare(u32, 0x80000000)
+DF_BITS = cython.declare(u32, 0x7FFFFFFF)
+
+
+def dfs_of(dfs: Array, tokens: list[int]) -> list[int]:
+    """Return some tokens' df, which is 0 beyond the array."""
+    values: p_u32 = u32s(dfs)
+    token_count: i64 = len(dfs)
+    found = []
+    token: i64
+    for token in tokens:
+        found.append(values[token] & DF_BITS if 0 <= token < token_count else 0)
+    return found
+
+
+def scored_token_count(dfs: Array) -> int:
+    """Return how many scored tokens some document holds."""
+    values: p_u32 = u32s(dfs)
+    count: i64 = 0
+    token: i64
+    for token in range(len(dfs)):
+        count += 0 < values[token] < UNSCORED_DF
+    return count
+
+
+def next_free_token(dfs: Array, start: i64) -> int:
+    """Return the lowest number from `start` on that no token has."""
+    values: p_u32 = u32s(dfs)
+    count: i64 = len(dfs)
+    while 0 <= start < count and values[start]:
+        start += 1
+    return start
+
+
+def subtract_vector(row: bytes, place: i64, dfs: Array) -> None:
+    """Take one document out of the frequencies, given the row of vectors that it is in."""
+    values: p_u32 = u32s(dfs)
+    reader: VectorReader = VectorReader(len(dfs))
+    reader.find(row, place)
+    while reader.next_entry():
+        if not values[reader.token] & DF_BITS:
+            raise CorruptStoreError("a document holds a token that none should")
+        values[reader.token] -= 1
+    reader.require_sound()
+
+
+def changed_frequencies(before: Array, after: Array) -> tuple[list[int], dict[int, list[int]]]:
+    """Return the tokens that are gone, whose marks are cleared, and the others that were there by change."""
+    old: p_u32 = u32s(before)
+    new: p_u32 = u32s(after)
+    old_count: i64 = len(before)
+    gone = []
+    by_change: dict[int, list[int]] = {}
+    token: i64
+    for token in range(len(after)):
+        was: i64 = old[token] & DF_BITS if token < old_count else 0
+        now: i64 = new[token] & DF_BITS
+        if not now:
+            new[token] = 0
+        if was and not now:
+            gone.append(token)
+        elif was and now != was:
+            by_change.setdefault(now - was, []).append(token)
+    return gone, by_change

@@ -1,0 +1,152 @@
+"""Going through whole segments in order of token: to merge them, or to compare two."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import u8s, u32s, u64s, zeros
+from tfidf_store.kernel.cursors import Cursor
+from tfidf_store.kernel.invert import ITEMS_PER_CHUNK
+from tfidf_store.kernel.postings import END, PostingList
+from tfidf_store.kernel.rows import NO_MORE_TOKENS, RowReader, RowWriter
+from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, p_u64, u64
+
+
+@cython.final
+@cython.cclass
+class SegmentScanner:
+    """Stands on one token of a segment. Each row is its first token, its postings and its positions."""
+
+    rows: object
+    reader: RowReader
+    positions: bytes
+    first_doc: i64
+    doc_stop: i64
+
+    def __init__(self, rows: Iterator[Any], first_doc: i64, doc_stop: i64) -> None:
+        self.rows = rows
+        self.reader = RowReader()
+        self.first_doc = first_doc
+        self.doc_stop = doc_stop
+        self._next_row()
+
+    @cython.cfunc
+    def advance(self) -> None:
+        previous: i64 = self.reader.token
+        self.reader.advance()
+        if self.reader.token == NO_MORE_TOKENS:
+            self._next_row()
+        if self.reader.token <= previous:
+            raise CorruptStoreError("a segment's tokens are out of order")
+
+    @cython.cfunc
+    def _next_row(self) -> None:
+        first_token, postings, positions = next(self.rows, (0, b"", b""))
+        self.positions = bytes(positions)
+        self.reader.open(first_token, bytes(postings))
+        if postings and self.reader.token != first_token:
+            raise CorruptStoreError("a row of postings is under the wrong key")
+
+
+@cython.final
+@cython.cclass
+class Merger:
+    """Joins neighbouring segments into one, without their removed documents."""
+
+    scanners: list[SegmentScanner]
+    first_doc: i64
+    new_doc_buffer: Array
+    new_docs: p_u32
+    """The new doc id of each old one, counted from the first segment's start, or END if it is dropped."""
+    writer: RowWriter
+    postings: PostingList
+    cursor: Cursor
+    item_buffer: Array
+    item_count: i64
+
+    def __init__(self, scanners: list[SegmentScanner], live: bytes, row_bytes: i64) -> None:
+        self.scanners = scanners
+        self.first_doc = min([cython.cast(SegmentScanner, each).first_doc for each in scanners])
+        doc_stop: i64 = max([cython.cast(SegmentScanner, each).doc_stop for each in scanners])
+        if not 0 <= self.first_doc <= doc_stop <= len(live):
+            raise CorruptStoreError("a segment lies beyond the documents")
+        self.new_doc_buffer = zeros("I", doc_stop - self.first_doc)
+        self.new_docs = u32s(self.new_doc_buffer)
+        is_live: p_u8 = u8s(live)
+        kept: i64 = 0
+        doc: i64
+        for doc in range(self.first_doc, doc_stop):
+            self.new_docs[doc - self.first_doc] = kept if is_live[doc] else END
+            kept += is_live[doc] != 0
+        self.writer = RowWriter(row_bytes)
+        self.postings = PostingList()
+        self.cursor = Cursor()
+        self.item_buffer = zeros("Q", 0)
+
+    def next_rows(self) -> list[Any] | None:
+        """Return some more rows of postings, or None at the end."""
+        scanner: SegmentScanner
+        work: i64 = 0
+        while (work < ITEMS_PER_CHUNK and self.writer.has_room(0)) or not work:
+            token: i64 = NO_MORE_TOKENS
+            for scanner in self.scanners:
+                token = min(token, scanner.reader.token)
+            if token == NO_MORE_TOKENS:
+                return self.writer.take(True) or None
+            self.item_count = 0
+            for scanner in self.scanners:
+                if scanner.reader.token == token:
+                    self._take_list(scanner)
+                    scanner.advance()
+            self.writer.reserve(self.item_count + 1)
+            if self.item_count:
+                self.writer.add(token, u64s(self.item_buffer), 0, self.item_count)
+            work += self.item_count + 1
+        return self.writer.take(False)
+
+    @cython.cfunc
+    def _take_list(self, scanner: SegmentScanner) -> None:
+        self.postings.clear()
+        scanner.reader.append_to(self.postings, scanner.first_doc, scanner.doc_stop)
+        self.postings.set_positions(scanner.reader.positions_in(scanner.positions))
+        if self.item_count + self.postings.occurrences > len(self.item_buffer):
+            self.item_buffer.extend(zeros("Q", self.item_count + self.postings.occurrences))
+        self.cursor.open(self.postings)
+        self._decode(self.cursor, u64s(self.item_buffer))
+        self.postings.require_sound()
+
+    @cython.cfunc
+    @cython.nogil
+    def _decode(self, cursor: Cursor, items: p_u64) -> cython.void:
+        item_count: i64 = self.item_count
+        block: i64
+        index: i64
+        which: i64
+        for block in range(self.postings.block_count):
+            cursor.enter(block)
+            for index in range(cursor.size):
+                doc: u64 = self.new_docs[cursor.docs[index] - self.first_doc]
+                if doc != END:
+                    cursor.index = index
+                    for which in range(cursor.find_positions()):
+                        items[item_count] = doc << 32 | cursor.position(which)
+                        item_count += 1
+        self.item_count = item_count
+
+
+def have_same_lists(left: SegmentScanner, right: SegmentScanner) -> bool:
+    """Say whether two segments hold the same lists and positions, however they are cut into rows."""
+    while left.reader.token == right.reader.token != NO_MORE_TOKENS:
+        if _entry_of(left) != _entry_of(right):
+            return False
+        left.advance()
+        right.advance()
+    return left.reader.token == right.reader.token
+
+
+@cython.cfunc
+def _entry_of(scanner: SegmentScanner) -> tuple[bytes, bytes]:
+    reader: RowReader = scanner.reader
+    row: bytes = cython.cast(bytes, reader.row.buffer)
+    return row[reader.list_at : reader.list_at + reader.list_size], reader.positions_in(scanner.positions)

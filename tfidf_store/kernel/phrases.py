@@ -1,0 +1,174 @@
+"""Whether words stand in a row, or near each other, in a document."""
+
+from typing import Any
+
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import objects, u64s, zeros
+from tfidf_store.kernel.cursors import Cursor, cursor_on
+from tfidf_store.kernel.postings import END, PostingList, list_of_items
+from tfidf_store.kernel.types import bint, i64, p_object, p_u64, u32, u64
+
+
+@cython.final
+@cython.cclass
+class PhraseWord:
+    """One word of a phrase, and how far its positions in the document at hand have been read."""
+
+    cursor: Cursor
+    offset: i64
+    is_joined: bint
+    repeats: i64
+    which: i64
+    count: i64
+
+    def __init__(self, postings: PostingList, offset: i64, is_joined: bint, repeats: i64) -> None:
+        """In a row, `offset` is its place and `is_joined` asks that it continue a compound.
+
+        Where order is free, a word that is typed several times comes once, with `repeats`.
+        """
+        if not postings.has_positions:
+            raise ValueError("the list's positions have not been read")
+        self.cursor = cursor_on(postings)
+        self.offset = offset
+        self.is_joined = is_joined
+        self.repeats = repeats
+
+    @cython.cfunc
+    @cython.nogil
+    def enter(self, doc: u32) -> bint:
+        if self.cursor.seek(doc) != doc:
+            return False
+        self.which = 0
+        self.count = self.cursor.find_positions()
+        return self.count >= self.repeats
+
+    @cython.cfunc
+    @cython.nogil
+    def next_start(self, least: i64) -> i64:
+        """Return the first place from `least` on where this word lets the phrase start, or END."""
+        while self.which < self.count:
+            position: i64 = self.cursor.position(self.which)
+            start: i64 = (position >> 1) - self.offset
+            if start >= least and (position & 1 or not self.is_joined):
+                return start
+            self.which += 1
+        return END
+
+    @cython.cfunc
+    @cython.nogil
+    def place(self, ahead: i64) -> i64:
+        return self.cursor.position(self.which + ahead) >> 1
+
+
+@cython.final
+@cython.cclass
+class PhraseMatcher:
+    """Documents must be asked about in ascending order. The rarest word should come first."""
+
+    word_list: list[Any]
+    words: p_object
+    word_count: i64
+    widest_span: i64
+    """How far the last word may be from the first where order is free, or -1 for words in a row."""
+
+    def __init__(self, words: list[PhraseWord], widest_span: i64) -> None:
+        self.word_list = [cython.cast(PhraseWord, word, typecheck=True) for word in words]
+        self.words = objects(self.word_list)
+        self.word_count = len(words)
+        self.widest_span = widest_span
+
+    def postings(self) -> PostingList:
+        """Return the documents that have the phrase, and how often each does."""
+        rarest: PhraseWord = self.word_list[0]
+        item_buffer = zeros("Q", rarest.cursor.postings.size)
+        items: p_u64 = u64s(item_buffer)
+        size: i64 = 0
+        with cython.nogil:
+            doc: u32 = self._next_shared(0)
+            while doc != END:
+                count: u64 = self.count_in(doc, END)
+                if count:
+                    items[size] = cython.cast(u64, doc) << 32 | count
+                    size += 1
+                doc = self._next_shared(doc + 1)
+        self.require_sound()
+        return list_of_items(item_buffer, size, False)
+
+    @cython.cfunc
+    def require_sound(self) -> None:
+        word: PhraseWord
+        for word in self.word_list:
+            word.cursor.postings.require_sound()
+
+    @cython.cfunc
+    @cython.nogil
+    def count_in(self, doc: u32, enough: i64) -> i64:
+        """Return how often a document has the phrase, counting no further than is enough."""
+        i: i64
+        for i in range(self.word_count):
+            if not cython.cast(PhraseWord, self.words[i]).enter(doc):
+                return 0
+        return self._count_in_a_row(enough) if self.widest_span < 0 else self._count_near(enough)
+
+    @cython.cfunc
+    @cython.nogil
+    def _next_shared(self, doc: u32) -> u32:
+        """Leapfrog to the next document that has all the words."""
+        i: i64 = 0
+        while i < self.word_count and doc != END:
+            found: u32 = cython.cast(PhraseWord, self.words[i]).cursor.seek(doc)
+            i = i + 1 if found == doc or i == 0 else 0
+            doc = found
+        return doc
+
+    @cython.cfunc
+    @cython.nogil
+    def _count_in_a_row(self, enough: i64) -> i64:
+        count: i64 = 0
+        start: i64 = 0
+        i: i64 = 0
+        while count < enough:
+            found: i64 = cython.cast(PhraseWord, self.words[i]).next_start(start)
+            if found == END:
+                break
+            i = i + 1 if found == start or i == 0 else 0
+            start = found
+            if i == self.word_count:
+                count += 1
+                start += 1
+                i = 0
+        return count
+
+    @cython.cfunc
+    @cython.nogil
+    def _count_near(self, enough: i64) -> i64:
+        """Count the occurrences at which a stretch begins that is short enough and holds all the words."""
+        count: i64 = 0
+        i: i64
+        while count < enough:
+            first: i64 = END
+            last: i64 = 0
+            earliest: i64 = 0
+            for i in range(self.word_count):
+                place: i64 = cython.cast(PhraseWord, self.words[i]).place(0)
+                if place < first:
+                    first = place
+                    earliest = i
+                last = max(last, _last_place(cython.cast(PhraseWord, self.words[i])))
+            count += last - first <= self.widest_span
+            if not _move_on(cython.cast(PhraseWord, self.words[earliest])):
+                break
+        return count
+
+
+@cython.cfunc
+@cython.nogil
+def _last_place(word: PhraseWord) -> i64:
+    return word.place(word.repeats - 1)
+
+
+@cython.cfunc
+@cython.nogil
+def _move_on(word: PhraseWord) -> bint:
+    word.which += 1
+    return word.which + word.repeats <= word.count

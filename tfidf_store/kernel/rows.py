@@ -1,0 +1,204 @@
+"""The rows in which a segment's posting lists are stored.
+
+A row holds the lists of neighbouring tokens: about a kilobyte of them, or one long list. So rows are few, and
+a lookup reads little besides what it wants. Each entry of a row is three varints (its token, less the token
+before or the row's first; the size of its list; the size of its positions) and then the list. The entries'
+positions are joined in a row of their own.
+"""
+
+from collections.abc import Container, Iterator
+from typing import Any
+
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import u64s, zeros
+from tfidf_store.kernel.codec import ListEncoder, most_list_bytes
+from tfidf_store.kernel.postings import PostingList
+from tfidf_store.kernel.types import Array, bint, i64, p_u64
+from tfidf_store.kernel.varints import Input, Output
+
+NO_MORE_TOKENS = cython.declare(i64, 1 << 40)
+ROWS_PER_CHUNK = cython.declare(i64, 2048)
+
+
+@cython.final
+@cython.cclass
+class RowWriter:
+    """Takes lists in order of token, and hands finished rows back a chunk at a time."""
+
+    row_bytes: i64
+    encoder: ListEncoder
+    encoded: Output
+    postings: Output
+    positions: Output
+    start_buffer: Array
+    starts: p_u64
+    """For each row its first token, and where it starts in both outputs. The last row is still open."""
+    row_count: i64
+    last_token: i64
+
+    def __init__(self, row_bytes: i64) -> None:
+        self.row_bytes = row_bytes
+        self.encoder = ListEncoder(True)
+        self.encoded = Output(0)
+        self.postings = Output(0)
+        self.positions = Output(0)
+        self.start_buffer = zeros("Q", 3 * (ROWS_PER_CHUNK + 1))
+        self.starts = u64s(self.start_buffer)
+        self.row_count = self.last_token = 0
+
+    @cython.cfunc
+    def reserve(self, item_count: i64) -> None:
+        self.encoded.size = 0
+        self.encoded.reserve(most_list_bytes(item_count))
+        self.postings.reserve(most_list_bytes(item_count))
+        self.positions.reserve(most_list_bytes(item_count))
+
+    @cython.cfunc
+    @cython.nogil
+    def has_room(self, item_count: i64) -> bint:
+        room: i64 = min(self.postings.capacity - self.postings.size, self.encoded.capacity)
+        room = min(room, self.positions.capacity - self.positions.size)
+        return self.row_count < ROWS_PER_CHUNK and most_list_bytes(item_count) <= room
+
+    @cython.cfunc
+    @cython.nogil
+    def add(self, token: i64, items: p_u64, start: i64, stop: i64) -> cython.void:
+        positions_at: i64 = self.positions.size
+        self.encoded.size = 0
+        self.encoder.encode(items, start, stop, self.encoded, self.positions)
+        row: i64 = 3 * (self.row_count - 1)
+        total: i64 = self.postings.size + self.encoded.size + self.positions.size
+        if row < 0 or total - self.starts[row + 1] - self.starts[row + 2] > self.row_bytes:
+            self._start_row(token, positions_at)
+        self.postings.varint(token - self.last_token)
+        self.postings.varint(self.encoded.size)
+        self.postings.varint(self.positions.size - positions_at)
+        self.postings.copy(self.encoded.data, 0, self.encoded.size)
+        self.last_token = token
+
+    @cython.cfunc
+    def take(self, is_last: bint) -> list[Any]:
+        """Return the finished rows, each as its first token, its postings and its positions."""
+        if is_last:
+            self._start_row(0, self.positions.size)
+        starts: p_u64 = self.starts
+        rows = []
+        row: i64 = 0
+        while row < 3 * (self.row_count - 1):
+            postings = self.postings.part(starts[row + 1], starts[row + 4])
+            rows.append((starts[row], postings, self.positions.part(starts[row + 2], starts[row + 5])))
+            row += 3
+        if rows:
+            self.postings.drop(starts[row + 1])
+            self.positions.drop(starts[row + 2])
+            starts[0] = starts[row]
+            self.row_count = 1
+        if is_last:
+            self.row_count = 0
+        return rows
+
+    @cython.cfunc
+    @cython.nogil
+    def _start_row(self, token: i64, positions_at: i64) -> cython.void:
+        self.starts[3 * self.row_count] = token
+        self.starts[3 * self.row_count + 1] = self.postings.size
+        self.starts[3 * self.row_count + 2] = positions_at
+        self.row_count += 1
+        self.last_token = token
+
+
+@cython.final
+@cython.cclass
+class RowReader:
+    """Stands on one entry of a row."""
+
+    row: Input
+    token: i64
+    list_at: i64
+    list_size: i64
+    positions_at: i64
+    positions_size: i64
+
+    def __init__(self) -> None:
+        self.row = Input()
+
+    @cython.cfunc
+    def open(self, first_token: i64, row: bytes) -> None:
+        self.row.open(row)
+        self.token = first_token
+        self.positions_at = self.positions_size = 0
+        self.advance()
+
+    @cython.cfunc
+    def advance(self) -> None:
+        if self.row.at == self.row.stop:
+            self.token = NO_MORE_TOKENS
+            return
+        self.token += self.row.varint()
+        self.list_size = self.row.varint()
+        self.positions_at += self.positions_size
+        self.positions_size = self.row.varint()
+        self.list_at = self.row.skip(self.list_size)
+        if self.row.is_damaged:
+            raise CorruptStoreError("a row of postings cannot be decoded")
+
+    @cython.cfunc
+    def find(self, first_token: i64, row: bytes, token: i64) -> bint:
+        self.open(first_token, row)
+        while self.token < token:
+            self.advance()
+        return self.token == token
+
+    @cython.cfunc
+    def append_to(self, postings: PostingList, first_doc: i64, doc_stop: i64) -> None:
+        postings.append(self.row.data, self.list_at, self.list_size, first_doc, doc_stop)
+
+    @cython.cfunc
+    def positions_in(self, positions: bytes) -> bytes:
+        return positions[self.positions_at : self.positions_at + self.positions_size]
+
+
+def find_list(token: i64, rows: list[tuple[Any, ...]]) -> PostingList:
+    """Return a token's list, given the row that may hold it in each segment, in order.
+
+    Each row is its segment's first doc id and stop, its own first token, and its bytes.
+    """
+    reader: RowReader = RowReader()
+    byte_count: i64 = 0
+    holding = []
+    for row in rows:
+        if reader.find(row[2], row[3], token):
+            byte_count += reader.list_size
+            holding.append((row, reader.list_at, reader.list_size))
+    found: PostingList = PostingList(byte_count)
+    for row, list_at, list_size in holding:
+        reader.row.open(row[3])
+        found.append(reader.row.data, list_at, list_size, row[0], row[1])
+    return found
+
+
+def find_positions(token: i64, rows: list[tuple[Any, ...]]) -> bytes:
+    """Return a token's positions, given rows as their first token, their postings and their positions."""
+    reader: RowReader = RowReader()
+    found = []
+    for first_token, postings, positions in rows:
+        if reader.find(first_token, postings, token):
+            found.append(reader.positions_in(positions))
+    return b"".join(found)
+
+
+def lists_in(
+    rows: list[tuple[int, bytes]], wanted: Container[int], first_doc: i64, doc_stop: i64
+) -> Iterator[tuple[int, PostingList]]:
+    """Yield the wanted tokens of some of a segment's rows. Each list holds only until the next is asked for."""
+    reader: RowReader = RowReader()
+    postings: PostingList = PostingList()
+    for first_token, row in rows:
+        reader.open(first_token, row)
+        while reader.token != NO_MORE_TOKENS:
+            if reader.token in wanted:
+                postings.clear()
+                reader.append_to(postings, first_doc, doc_stop)
+                yield reader.token, postings
+            reader.advance()

@@ -1,0 +1,155 @@
+"""One term in a search: its postings, what they weigh, and the most that they can add in a window."""
+
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import f32s
+from tfidf_store.kernel.cursors import Cursor
+from tfidf_store.kernel.invert import ONE
+from tfidf_store.kernel.postings import PostingList
+from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u32, p_u64, u32
+from tfidf_store.kernel.weights import Weights
+
+UNBOUNDED = cython.declare(f64, 1e100)
+SPARSE_SPAN = cython.declare(u32, 8192)
+"""A block that reaches this far ahead is decoded at once, to learn which windows it has nothing in."""
+
+
+@cython.final
+@cython.cclass
+class TermScorer:
+    cursor: Cursor
+    weights: Weights
+    factor: f64
+    is_required: bint
+    lasts: p_u32
+    has_maxima: bint
+    maximum_buffer: Array
+    maxima: p_f32
+    block: i64
+    """The block that the window starts in. The cursor follows only when it has to."""
+    top: f64
+    """The most that this term adds to any document."""
+    reach: f64
+    """The most that this term and the commoner ones add to any document."""
+    rest: f64
+    """The most that the commoner terms add to a document in the window."""
+
+    def __init__(self) -> None:
+        self.cursor = Cursor()
+
+    @cython.cfunc
+    def open(self, postings: PostingList, weights: Weights, factor: f64, is_required: bint) -> None:
+        weights.require_covering(postings, self.cursor)
+        self.weights = weights
+        self.factor = factor
+        self.is_required = is_required
+        self.lasts = postings.lasts
+        self.block = 0
+        self.has_maxima = False
+        self.top = UNBOUNDED if factor else 0.0
+
+    @cython.cfunc
+    def use_maxima(self) -> None:
+        self.maximum_buffer = self.weights.maxima_of(self.cursor.postings, self.cursor)
+        self.maxima = f32s(self.maximum_buffer)
+        self.has_maxima = True
+        self.top = self.factor * self.maxima[self.cursor.postings.block_count + 1]
+
+    @cython.cfunc
+    @cython.nogil
+    def first_from(self, start: u32) -> u32:
+        """Return a doc id from `start` on before which the term has no document."""
+        block: i64 = self.block
+        while self.lasts[block] < start:
+            block += 1
+        self.block = block
+        if block <= self.cursor.block:
+            doc: u32 = self.cursor.docs[self.cursor.index]
+            return doc if doc >= start else self.cursor.seek(start)
+        return self.cursor.seek(start) if self.lasts[block] - start > SPARSE_SPAN else start
+
+    @cython.cfunc
+    @cython.nogil
+    def most_in(self, start: u32, stop: u32) -> f64:
+        if self.first_from(start) >= stop:
+            return 0.0
+        block: i64 = self.block
+        most: f64 = self._most_in_block(block)
+        while self.lasts[block] < stop - 1:
+            block += 1
+            most = max(most, self._most_in_block(block))
+        return most
+
+    @cython.cfunc
+    @cython.nogil
+    def accumulate(self, start: u32, stop: u32, sums: p_f64, marks: p_u64) -> cython.void:
+        """Add the term's weights to a window's sums, and mark the documents."""
+        docs: p_u32 = self.cursor.docs
+        factor: f64 = self.factor
+        doc: u32 = self.cursor.seek(start)
+        while doc < stop:
+            index: i64 = self.cursor.index
+            while doc < stop:
+                sums[doc - start] += factor * self.weights.of(self.cursor.count_at(index), doc)
+                marks[(doc - start) >> 6] |= ONE << ((doc - start) & 63)
+                index += 1
+                doc = docs[index]
+            if index < self.cursor.size:
+                self.cursor.index = index
+            else:
+                self.cursor.enter(self.cursor.block + 1)
+                doc = docs[0]
+
+    @cython.cfunc
+    @cython.nogil
+    def nominate(self, start: u32, stop: u32, threshold: f64, candidates: p_u32, scores: p_f64) -> i64:
+        """List the term's documents in a window that may beat the threshold, and return how many."""
+        docs: p_u32 = self.cursor.docs
+        factor: f64 = self.factor
+        rest: f64 = self.rest
+        count: i64 = 0
+        block: i64 = self.block
+        while start < stop:
+            if self._most_in_block(block) + rest > threshold:
+                doc: u32 = self.cursor.seek(start)
+                index: i64 = self.cursor.index
+                while doc < stop:
+                    score: f64 = factor * self.weights.of(self.cursor.count_at(index), doc)
+                    candidates[count] = doc
+                    scores[count] = score
+                    count += score + rest > threshold
+                    index += 1
+                    doc = docs[index]
+                self.cursor.index = min(index, self.cursor.size - 1)
+            start = self.lasts[block] + 1
+            block += 1
+        return count
+
+    @cython.cfunc
+    @cython.nogil
+    def refine(self, count: i64, threshold: f64, candidates: p_u32, scores: p_f64) -> i64:
+        """Add the term's weight to each candidate, keep those that may still win, and return how many."""
+        rest: f64 = self.rest
+        block: i64 = self.block
+        kept: i64 = 0
+        i: i64
+        for i in range(count):
+            doc: u32 = candidates[i]
+            score: f64 = scores[i]
+            if self.lasts[block] < doc or block != self.cursor.block:
+                while self.lasts[block] < doc:
+                    block += 1
+                if score + self._most_in_block(block) + rest <= threshold:
+                    continue
+            if self.cursor.seek(doc) == doc:
+                score += self.factor * self.weights.of(self.cursor.count_at(self.cursor.index), doc)
+            elif self.is_required:
+                continue
+            candidates[kept] = doc
+            scores[kept] = score
+            kept += score + rest > threshold
+        return kept
+
+    @cython.cfunc
+    @cython.nogil
+    def _most_in_block(self, block: i64) -> f64:
+        return self.factor * self.maxima[block] if self.has_maxima else self.top

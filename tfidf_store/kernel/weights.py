@@ -1,0 +1,131 @@
+"""What a count in a document adds to its score, before the term's own factor."""
+
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import f32s, f64s, u32s, zeros
+from tfidf_store.kernel.cursors import Cursor
+from tfidf_store.kernel.formulas import Formula
+from tfidf_store.kernel.norms import ROUND_UP
+from tfidf_store.kernel.postings import END, PostingList
+from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u32, u32
+
+MOST_BASES = 12
+
+
+@cython.final
+@cython.cclass
+class Weights:
+    """The weights of a range of documents. Made without more ado, it is flat: every posting weighs 1."""
+
+    is_cosine: bint
+    is_bm25: bint
+    first_doc: i64
+    doc_stop: i64
+    buffer: Array
+    formula: Formula
+    factors: p_f64
+    lengths: p_u32
+    constant: f64
+    slope: f64
+    least_slope: f64
+    basis: object
+    """Block maxima hold for all weights that have the same basis. None keeps them from being remembered."""
+
+    def __init__(self) -> None:
+        self.is_cosine = self.is_bm25 = False
+        self.first_doc = 0
+        self.doc_stop = END
+        self.slope = self.least_slope = 0
+        self.basis = "flat"
+
+    @staticmethod
+    def cosine(formula: Formula, factors: Array, first_doc: i64, basis: object) -> "Weights":
+        """tf × the document's factor."""
+        weights: Weights = Weights()
+        weights._cover(factors, first_doc, basis)
+        weights.is_cosine = True
+        weights.formula = formula
+        weights.factors = f64s(factors)
+        return weights
+
+    @staticmethod
+    def bm25(
+        k1: f64, b: f64, mean_length: f64, most_mean_length: f64, lengths: Array, first_doc: i64
+    ) -> "Weights":
+        """A weight rises with the mean length, so maxima are measured for a higher one, and outlast writes."""
+        weights: Weights = Weights()
+        weights._cover(lengths, first_doc, f"{k1} {b} {most_mean_length}")
+        weights.is_bm25 = True
+        weights.lengths = u32s(lengths)
+        weights.constant = k1 * (1 - b)
+        weights.slope = k1 * b / mean_length
+        weights.least_slope = k1 * b / most_mean_length
+        return weights
+
+    def weigh(self, count: u32, doc: i64) -> float:
+        if not self.first_doc <= doc < self.doc_stop:
+            raise IndexError(doc)
+        return self.of(count, doc) if count else 0.0
+
+    @cython.cfunc
+    @cython.nogil
+    def of(self, count: u32, doc: i64) -> f64:
+        return self._under(self.slope, count, doc)
+
+    @cython.cfunc
+    def require_covering(self, postings: PostingList, cursor: Cursor) -> None:
+        """Open the cursor, having checked that the list's documents have weights."""
+        cursor.open(postings)
+        if postings.doc_stop > self.doc_stop or (self.first_doc and cursor.seek(0) < self.first_doc):
+            raise CorruptStoreError("a segment lies beyond the documents")
+
+    @cython.cfunc
+    def maxima_of(self, postings: PostingList, cursor: Cursor) -> Array:
+        """Return the most that a posting weighs in each block, then 0 for the end, then the most of all."""
+        maximum_buffer = postings.maxima.get(self.basis)
+        if maximum_buffer is None:
+            maximum_buffer = zeros("f", postings.block_count + 2)
+            maxima: p_f32 = f32s(maximum_buffer)
+            if postings.block_count > 16:
+                with cython.nogil:
+                    self._measure(cursor, maxima)
+            else:
+                self._measure(cursor, maxima)
+            cursor.open(postings)
+            if len(postings.maxima) >= MOST_BASES:
+                postings.maxima.clear()
+            if self.basis is not None:
+                postings.maxima[self.basis] = maximum_buffer
+        return maximum_buffer
+
+    @cython.cfunc
+    def _cover(self, buffer: Array, first_doc: i64, basis: object) -> None:
+        self.buffer = buffer
+        self.first_doc = first_doc
+        self.doc_stop = first_doc + len(buffer)
+        self.basis = basis
+
+    @cython.cfunc
+    @cython.nogil
+    def _under(self, slope: f64, count: u32, doc: i64) -> f64:
+        if self.is_cosine:
+            return self.formula.tf_of(count) * self.factors[doc - self.first_doc]
+        if self.is_bm25:
+            return count / (count + self.constant + slope * self.lengths[doc - self.first_doc])
+        return 1.0
+
+    @cython.cfunc
+    @cython.nogil
+    def _measure(self, cursor: Cursor, maxima: p_f32) -> cython.void:
+        block_count: i64 = cursor.postings.block_count
+        overall: f64 = 0
+        block: i64
+        index: i64
+        for block in range(block_count):
+            cursor.enter(block)
+            most: f64 = 0
+            for index in range(cursor.size):
+                most = max(self._under(self.least_slope, cursor.count_at(index), cursor.docs[index]), most)
+            maxima[block] = most * ROUND_UP
+            overall = max(overall, most)
+        maxima[block_count + 1] = overall * ROUND_UP

@@ -1,0 +1,43 @@
+"""A search's arguments, apart from its query."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.models import Where
+from tfidf_store.scoring.rankings import RankingChoice
+
+
+class Matching(NamedTuple):
+    """The arguments that decide which documents match, and with what score."""
+
+    where: Where | None = None
+    ranking: RankingChoice = None
+    match: str = "any"
+    literal: bool = False
+    min_score: float | None = None
+    expand: bool = False
+    boost: str | None = None
+    prefix: bool = False
+    typos: bool = False
+    synonyms: Mapping[str, Sequence[str]] | None = None
+
+    @classmethod
+    def of(cls, **options: Any) -> "Matching":
+        if unknown := options.keys() - cls._fields:
+            raise InvalidInputError(f"unknown option {min(unknown)!r}; choose among {', '.join(cls._fields)}")
+        return cls(**options)
+
+
+class Paging(NamedTuple):
+    """The arguments that decide which matches are returned, and in what order."""
+
+    limit: int = 10
+    offset: int = 0
+    order_by: str | Sequence[str] | None = None
+    per_source: int | None = None
+
+
+def split_options(options: dict[str, Any]) -> tuple[Matching, Paging]:
+    paging = Paging(**{name: options.pop(name) for name in Paging._fields if name in options})
+    return Matching.of(**options), paging

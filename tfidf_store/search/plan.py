@@ -1,0 +1,138 @@
+"""A query with the statistics of one snapshot: what each term weighs, and what a match must meet."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import permutations
+from typing import Any, NamedTuple
+
+from tfidf_store.index.context import Context
+from tfidf_store.index.terms import Term
+from tfidf_store.kernel import WEIGHTLESS, Formula, PostingList, Tally, Weights
+from tfidf_store.query.tree import Node, Phrase, Query
+from tfidf_store.search import nodes
+from tfidf_store.search.scoring import FLAT, Scoring
+from tfidf_store.search.selection import Lists, Selection
+from tfidf_store.thresholds import THRESHOLDS
+
+Addend = tuple[Lists, float, bool, tuple[Weights, ...] | None]
+"""A term's postings, its factor, whether it is required, and its weights in each part if not the ranking's."""
+
+FLAT_WEIGHTS = FLAT, FLAT
+"""An addend with these adds its factor to a score as it is. No norm applies to it, and so no correction."""
+
+
+class Plan(NamedTuple):
+    """A document's score is the sum of factor × weight over the addends, corrected, boosted, and scaled."""
+
+    scoring: Scoring
+    addends: list[Addend]
+    norm: float
+    """The length of the query's vector, or 1 under BM25."""
+    phrases: list[tuple[Phrase, list[Term]]]
+    """Each is required. Its words are required addends too."""
+    excluded: list[Term]
+    selection: Selection | None = None
+    """None allows every live document."""
+    boosts: tuple[Any, float] | None = None
+    """An array with a factor for each doc id, and the highest of them."""
+
+    @property
+    def scale(self) -> float:
+        return self.scoring.scale / self.norm
+
+
+def typed_tfs(scoring: Scoring, typed: Iterable[Node]) -> dict[Node, float]:
+    """Return how much each node counts in a query, given each once for every time that it was typed."""
+    return {node: scoring.query_tf(count) for node, count in Counter(typed).items()}
+
+
+def plan_for(context: Context, scoring: Scoring, query: Query, tfs: Mapping[Node, float] | None = None) -> Plan | None:
+    """Return None if nothing can match. `tfs` may stand in for the query's scored nodes."""
+    if tfs is None:
+        tfs = dict.fromkeys(query.scored, 1.0)
+        if len(tfs) < len(query.scored):
+            tfs = typed_tfs(scoring, query.scored)
+    required: dict[Node, None] = {}
+    phrases = []
+    for node in query.required:
+        if type(node) is Phrase:
+            phrases.append(node)
+            required.update(dict.fromkeys(node.tokens))
+        else:
+            required[node] = None
+
+    wanted = {**tfs, **required} if required else tfs
+    terms = nodes.terms_of(context, wanted)
+    addends: list[Addend] = []
+    squares, idf_of, is_cosine = 0.0, scoring.idf, scoring.is_cosine
+    for node, term in zip(wanted, terms, strict=True):
+        if not term.df:
+            if node in required:
+                return None
+        elif tf := tfs.get(node):
+            idf = idf_of(term.df)
+            weight = tf * idf
+            squares += weight * weight
+            if weight:
+                addends.append((term.lists, weight * idf if is_cosine else weight, node in required, None))
+            else:  # As under a plain idf, for a token that every document holds.
+                addends.append((term.lists, WEIGHTLESS, node in required, FLAT_WEIGHTS))
+        else:
+            addends.append((term.lists, 0.0, True, FLAT_WEIGHTS))
+    if not addends:
+        return None
+
+    by_node = dict(zip(wanted, terms, strict=True)) if phrases or not all(type(node) is str for node in tfs) else {}
+    if by_node and is_cosine:
+        squares += _overlap([(by_node[node], tf) for node, tf in tfs.items()], scoring)
+    if len(addends) > THRESHOLDS.separate_terms:
+        addends = _with_rarest_summed(context, scoring, addends)
+    return Plan(
+        scoring,
+        addends,
+        math.sqrt(squares) if is_cosine and squares else 1.0,
+        [(phrase, [by_node[token] for token in phrase.tokens]) for phrase in dict.fromkeys(phrases)],
+        nodes.terms_of(context, dict.fromkeys(query.excluded)) if query.excluded else [],
+    )
+
+
+def summed(context: Context, scoring: Scoring, lists: Iterable[tuple[int, PostingList, float]]) -> Addend:
+    """Return one addend for any number of lists, each with its part and its factor. It takes them one by one."""
+    snapshot = context.snapshot
+    firsts = 0, snapshot.flushed_count
+    tallies = Tally(*firsts), Tally(snapshot.flushed_count, snapshot.doc_count)
+    for part, postings, factor in lists:
+        tallies[part].add_weights(postings, scoring.weights(snapshot, part), factor)
+    binary = Formula("binary", "none", 0)
+    weights = [Weights.cosine(binary, tally.values, first, None) for tally, first in zip(tallies, firsts, strict=True)]
+    return tuple(each if each.size else None for each in map(Tally.as_list, tallies)), 1.0, False, tuple(weights)
+
+
+def _with_rarest_summed(context: Context, scoring: Scoring, addends: list[Addend]) -> list[Addend]:
+    """A search visits every term in every window, which thousands of short lists are not worth."""
+    addends.sort(key=lambda addend: (not addend[2] and addend[3] is None, -_size(addend[0])))
+    separate = max(THRESHOLDS.separate_terms, sum(bool(required or own) for _, _, required, own in addends))
+    lists = (
+        (part, postings, factor)
+        for both, factor, _, _ in addends[separate:]
+        for part, postings in enumerate(both)
+        if postings
+    )
+    return [*addends[:separate], summed(context, scoring, lists)]
+
+
+def _size(lists: Lists) -> int:
+    return sum(postings.size for postings in lists if postings)
+
+
+def _overlap(terms: list[tuple[Term, float]], scoring: Scoring) -> float:
+    """Return what a cosine's squared norm gains if terms that share a token count as pointing the same way.
+
+    Without it, `run run*` would use one of a document's words twice, and could score above 1.
+    """
+    live = [(term, tf * scoring.idf(term.df)) for term, tf in terms if term.df]
+    wide = [pair for pair in live if isinstance(pair[0].tokens, frozenset)]
+    narrow = [pair for pair in live if not isinstance(pair[0].tokens, frozenset)]
+    pairs = [*permutations(wide, 2), *[(a, b) for a in wide for b in narrow] * 2]
+    return sum(a * b for (first, a), (second, b) in pairs if not frozenset(first.tokens).isdisjoint(second.tokens))

@@ -1,0 +1,61 @@
+"""Statements on documents and their metadata."""
+
+from typing import Any
+
+from sqlalchemy import LargeBinary, Select, bindparam, case, cast, delete, func, select
+
+from tfidf_store.tables.schema import documents, metadata
+from tfidf_store.tables.statements import LISTED
+
+_d, _m = documents.c, metadata.c
+_listed_documents = LISTED.outerjoin(documents, _d.number == LISTED.c.value)
+_utf8 = cast(_d.text, LargeBinary)  # Text comes as bytes, and is decoded only if it is wanted.
+
+
+def _rows_by(key: str) -> Select[Any]:
+    return (
+        select(_d.id, _d.source, _d.line, _d.page, _d.title, _m.json, _utf8, _d.is_chunk)
+        .outerjoin_from(LISTED, documents, _d[key] == LISTED.c.value)
+        .outerjoin(metadata, _m.document == _d.number)
+    )
+
+
+ROWS = _rows_by("number")
+ROWS_BY_ID = _rows_by("id")
+
+IDS = select(_d.id).select_from(_listed_documents)
+SOURCES = select(_d.source).select_from(_listed_documents)
+NAMES = select(_d.name).select_from(_listed_documents)
+WHOLES = select(case((_d.is_chunk, _d.source), else_=_d.id)).select_from(_listed_documents)
+METADATA = select(_m.json).outerjoin_from(LISTED, metadata, _m.document == LISTED.c.value)
+
+WITH_IDS = select(_d.number).join_from(LISTED, documents, _d.id == LISTED.c.value)
+WITH_SOURCES = select(_d.number).join_from(LISTED, documents, _d.source == LISTED.c.value)
+NUMBER = select(_d.number).where(_d.id == bindparam("id"))
+NUMBERS = select(_d.number).order_by(_d.number)
+LAST_NUMBER = select(func.max(_d.number))
+COUNT = select(func.count()).select_from(documents)
+
+SIZES = (
+    select(_d.number, func.length(_utf8))
+    .where(_d.number > bindparam("number"))
+    .order_by(_d.number)
+    .limit(20_000)
+)
+STORED = (
+    select(_d.number, _d.checksum, _d.id, _utf8, _d.title, _d.source, _d.line, _d.page, _m.json)
+    .add_columns(_d.is_chunk, _d.name)
+    .outerjoin_from(documents, metadata, _m.document == _d.number)
+    .where(_d.number.between(bindparam("low"), bindparam("high")))
+    .order_by(_d.number)
+)
+STORED_METADATA = (
+    select(_m.document, cast(_m.json, LargeBinary), _m.checksum, _d.id)
+    .outerjoin_from(metadata, documents, _m.document == _d.number)
+    .where(_m.document > bindparam("number"))
+    .order_by(_m.document)
+    .limit(2000)
+)
+
+DELETE = delete(documents).where(_d.number.in_(select(LISTED.c.value)))
+DELETE_METADATA = delete(metadata).where(_m.document.in_(select(LISTED.c.value)))

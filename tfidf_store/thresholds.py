@@ -1,0 +1,52 @@
+"""The sizes at which the engine changes its ways. They decide how much work is done, and never a result."""
+
+
+class Thresholds:
+    # Writing
+    batch_characters = 3_000_000
+    """How much text is checked and tokenized at once."""
+    log_tokens = 40_000
+    """What the log may hold, in distinct tokens of its documents. A new process reads all of it."""
+    log_entry_tokens = 30
+    """What an entry of the log counts for, besides its tokens."""
+    kept_log_entries = 4096
+    """How many entries outlast a flush, without their tokens, to tell readers whose metadata has changed."""
+    first_load_documents = 1000
+    """A first batch this large begins a load that looks up no id unless it may be a repeat."""
+    segment_occurrences = 16_000_000
+    sorted_occurrences = 4_000_000
+    """How many of a segment's occurrences are put in order of token at once."""
+    row_bytes = 1000
+    array_page_bytes = 16_000
+
+    # Merging
+    merged_segments = 4
+    """The fewest segments that are merged at once."""
+    merged_bytes = 64 << 20
+    """The largest segment that a merge makes, which bounds its pause."""
+    dead_share = 1 / 3
+    """A segment with more removed documents is rewritten."""
+
+    # Norms
+    flush_tolerance = 0.96
+    """How far an idf may drift from its reference before a flush patches the norms."""
+    reader_tolerance = 0.92
+    """The same for a reader, which thus seldom has anything to patch."""
+    patched_share = 0.25
+    """All norms are measured afresh when a flush would otherwise go through this share of the postings."""
+    lookup_postings = 150
+    """How many postings can be read in the time of one lookup in a segment."""
+
+    # Reading
+    cache_bytes = 112 << 20
+    rows_per_read = 256
+    tokens_per_read = 500_000
+    """How long the documents that are read at once may be, together."""
+    window_documents = 2048
+    separate_terms = 1024
+    """A longer query has its rarest terms added up beforehand, one list at a time."""
+    leading_filter_share = 1 / 50
+    """A filter that passes a smaller share of the documents leads a search, as a required word would."""
+
+
+THRESHOLDS = Thresholds()

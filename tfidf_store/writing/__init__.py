@@ -1,0 +1,1 @@
+"""How writes change the index: the log, flushing, merging, rebuilding and checking."""

@@ -1,0 +1,157 @@
+"""Moves the log's documents, and any number of further ones, into new segments, and saves a new generation."""
+
+import json
+from array import array
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future
+from functools import partial
+from itertools import accumulate, compress
+from typing import Any
+
+from tfidf_store.analysis.tokenizer import Tokens
+from tfidf_store.database.sql import Sql, to_json
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.index.generation import vector_rows
+from tfidf_store.index.snapshot import Snapshot
+from tfidf_store.kernel import DocIds, changed_frequencies, dfs_of, kept_values, subtract_vector, zeros
+from tfidf_store.tables import generation, log, segments, tokens
+from tfidf_store.tables.documents import Batch
+from tfidf_store.tables.generation import Header, Saved
+from tfidf_store.tables.log import Head
+from tfidf_store.thresholds import THRESHOLDS
+from tfidf_store.writing import merging
+from tfidf_store.writing.renorming import norms_after_flush
+from tfidf_store.writing.segment_writer import SegmentWriter
+from tfidf_store.writing.vocabulary import NewTokens, Vocabulary
+from tfidf_store.writing.worker import Worker
+
+_BATCHES_AHEAD = 6
+"""How far the caller may run ahead of the worker, as it does while a segment is inverted."""
+_BYTES_WORTH_A_THREAD = 200_000
+
+
+class Flush:
+    """It changes only copies of the snapshot's arrays, so a rollback leaves nothing behind in memory."""
+
+    def __init__(self, sql: Sql, snapshot: Snapshot, vocabulary: Vocabulary) -> None:
+        self._sql, self._old, self._vocabulary = sql, snapshot.generation, vocabulary
+        self._doc_ids = snapshot.doc_ids.copy(snapshot.doc_count)
+        self._live = bytearray(snapshot.live_mask())
+        self._lengths = self._saved(Saved.LENGTHS) + snapshot.recent_lengths
+        self._total_length = snapshot.total_length
+        self._worker = Worker()
+        self._segments = SegmentWriter(sql, self._worker, self._old.segments, snapshot.recent.all_dfs())
+        self._tokenizing: deque[tuple[Sequence[int], Future[tuple[Tokens, list[str]]]]] = deque()
+        self._new_tokens: deque[tuple[str, Any]] = deque()
+        self._note_new((list(vocabulary.logged), vocabulary.logged.values()))
+        if snapshot.recent_lengths:
+            self._take_log(snapshot)
+
+    def add(self, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> None:
+        """Begin to index a batch of documents."""
+        # A user's own tokenizer may rely on the thread that it is called on.
+        if sum(map(len, utf8)) > _BYTES_WORTH_A_THREAD and not self._old.settings.analyzer.tokenizer:
+            self._worker.start()
+        self._tokenizing.append((numbers, self._worker.submit(partial(self._vocabulary.tokenize, batch, utf8))))
+        self._take_tokenized(ahead=_BATCHES_AHEAD)
+        self._segments.save(wait=False)
+
+    def remove(self, numbers: list[int]) -> None:
+        """Take out live documents, given in ascending order."""
+        self._take_tokenized(ahead=0)
+        docs = list(map(self._doc_ids.doc, numbers))
+        if -1 in docs or not all(map(self._live.__getitem__, docs)):
+            raise CorruptStoreError("a document is missing from the index")
+        self._segments.save(wait=True)
+        listed = self._segments.with_open_segment()
+        for start in range(0, len(docs), THRESHOLDS.rows_per_read):
+            for place, row in vector_rows(self._sql, listed, docs[start : start + THRESHOLDS.rows_per_read]):
+                subtract_vector(row, place, self._segments.dfs)
+        for doc in docs:
+            self._live[doc] = 0
+            self._total_length -= self._lengths[doc]
+
+    def finish(self, head: Head, *, fully: bool = False) -> Head:
+        """Save everything, and return the log's new head. `fully` merges all that can be, and keeps no history."""
+        sql = self._sql
+        self._take_tokenized(ahead=0)
+        self._segments.end_segment()
+        self._segments.wait_for_dfs()
+        dfs = self._segments.dfs
+        dfs.extend(zeros("I", self._vocabulary.token_count - len(dfs)))
+        self._save_tokens(dfs)
+        self._segments.save(wait=True)
+
+        live = bytes(self._live)
+        live_count = len(live) - live.count(0)
+        norms = norms_after_flush(sql, self._old, self._segments.segments, dfs, live_count, fully)
+        listed, remaining = merging.merge_as_due(sql, self._segments.segments, live, fully=fully)
+        segments.write_all(sql, listed)
+        by_doc = {Saved.LIVE: array("B", live), Saved.LENGTHS: self._lengths, Saved.SQUARES: norms.squares}
+        doc_ids = self._doc_ids
+        if 0 in remaining:
+            by_doc = {which: kept_values(values, remaining) for which, values in by_doc.items()}
+            doc_ids = _remaining_doc_ids(doc_ids, remaining)
+        if live_count == doc_ids.doc_count:
+            by_doc[Saved.LIVE] = b""
+        runs = {Saved.FIRST_DOCS: doc_ids.first_docs, Saved.FIRST_NUMBERS: doc_ids.first_numbers}
+        for which, values in (by_doc | runs | {Saved.DFS: dfs, Saved.REFERENCES: norms.references}).items():
+            generation.write_array(sql, which, values, self._saved(which))
+
+        head = Head(head.number + 1, log.new_stamp(), 0, head.next_document, 1)
+        log.mark_flushed(sql, head, self._old.header.version, 0 if fully else THRESHOLDS.kept_log_entries)
+        sizes = doc_ids.doc_count, live_count, self._total_length, len(dfs), len(doc_ids.first_docs)
+        bound = norms.floor, norms.least_reference, norms.is_exact
+        generation.write_header(sql, Header(head.number, head.stamp, *sizes, *bound))
+        return head
+
+    def close(self) -> None:
+        self._worker.stop()
+
+    def _saved(self, which: Saved) -> Any:
+        return self._old.array(self._sql, which)
+
+    def _take_log(self, snapshot: Snapshot) -> None:
+        entries = log.entries_after(self._sql, self._old.header.version)
+        streams = [entry.stream for entry in entries if entry.change == log.ADDED]
+        stream = array("I", b"".join(streams))
+        ends = array("I", accumulate(len(each) // stream.itemsize for each in streams))
+        token_count = max(self._vocabulary.token_count, len(self._segments.dfs))
+        self._segments.add_logged(Tokens(stream, ends, snapshot.recent_lengths), token_count)
+
+    def _take_tokenized(self, ahead: int) -> None:
+        vocabulary = self._vocabulary
+        while len(self._tokenizing) > ahead or (self._tokenizing and self._tokenizing[0][1].done()):
+            numbers, future = self._tokenizing.popleft()
+            found, names = future.result()
+            self._note_new(vocabulary.admit(self._sql, names))
+            # The worker gets a copy of the numbers, since the array moves as it grows.
+            self._segments.add(found, vocabulary.numbers[:], vocabulary.token_count)
+            self._doc_ids.extend(numbers)
+            self._live += b"\1" * len(numbers)
+            self._lengths += found.lengths
+            self._total_length += sum(found.lengths)
+
+    def _note_new(self, new: NewTokens) -> None:
+        """Names wait as JSON, since a million strings would take much memory."""
+        self._new_tokens.append((to_json(new[0]), array("I", new[1])))
+
+    def _save_tokens(self, dfs: Any) -> None:
+        """A token is in the table exactly while some flushed document holds it."""
+        gone, by_change = changed_frequencies(self._saved(Saved.DFS), dfs)
+        tokens.remove(self._sql, gone)
+        for change, changed in by_change.items():
+            tokens.add_to_df(self._sql, changed, change)
+        while self._new_tokens:
+            joined, new = self._new_tokens.popleft()
+            names, numbers = json.loads(joined), new.tolist()
+            held = dfs_of(dfs, numbers)
+            tokens.add(self._sql, list(compress(numbers, held)), list(compress(names, held)), list(filter(None, held)))
+
+
+def _remaining_doc_ids(old: DocIds, remaining: bytes) -> DocIds:
+    first_dropped = remaining.index(0)
+    new = old.copy(first_dropped)
+    new.extend(old.numbers(compress(range(first_dropped, len(remaining)), remaining[first_dropped:])))
+    return new

@@ -1,0 +1,102 @@
+"""Builds the whole index again from the stored documents."""
+
+import json
+from collections.abc import Iterator
+from itertools import filterfalse, pairwise
+from typing import Any, NamedTuple
+
+from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.database import reentry
+from tfidf_store.database.sql import Row, Sql
+from tfidf_store.errors import CorruptStoreError, InvalidInputError
+from tfidf_store.index.damage import BeyondRepairError
+from tfidf_store.index.settings import read_settings
+from tfidf_store.models import Progress
+from tfidf_store.scoring.rankings import Ranking
+from tfidf_store.tables import catalog, documents
+from tfidf_store.tables.documents import Batch
+from tfidf_store.thresholds import THRESHOLDS
+from tfidf_store.writing.writer import WriterState, start_index, writing
+
+_DOCUMENT_OVERHEAD_BYTES = 100
+_NONE = type(None)
+_COLUMN_TYPES = {str}, {bytes}, {str, _NONE}, {str, _NONE}, {int, _NONE}, {int, _NONE}, {str, _NONE}, {int, _NONE}, {str, _NONE}  # fmt: skip
+
+
+class Stored(NamedTuple):
+    """Some documents as the table holds them. The batch has no texts: `utf8` has."""
+
+    numbers: list[int]
+    checksums: list[int]
+    batch: Batch
+    utf8: list[bytes]
+
+
+def rebuild(
+    sql: Sql, state: WriterState, analyzer: Analyzer | None, ranking: Ranking | None, progress: Progress | None
+) -> None:
+    """Nothing of the old index is read, so this also repairs it."""
+    try:
+        analyzer = analyzer or read_settings(sql, state.reader.tokenizer).analyzer
+        ranking = ranking or read_settings(sql).ranking
+    except CorruptStoreError as error:
+        raise BeyondRepairError(error.cause, "give reindex both an analyzer and a ranking") from error
+    try:
+        documents.rebuild_sql_indexes(sql)
+        catalog.restore_views(sql)
+        start_index(sql, analyzer, ranking)
+        with writing(sql, state) as writer:
+            reentry.under_way[sql.driver] = _refuse_reading
+            for stored in stored_batches(sql, progress):
+                writer.flush().add(stored.numbers, stored.batch, stored.utf8)
+    except BeyondRepairError:
+        raise
+    except CorruptStoreError as error:
+        raise BeyondRepairError(error.cause) from error
+
+
+def stored_batches(sql: Sql, progress: Progress | None) -> Iterator[Stored]:
+    """Yield all documents, oldest first, without the help of the index."""
+    done, total, after = 0, documents.count(sql), 0
+    while sized := documents.sizes_after(sql, after):
+        numbers, sizes = zip(*sized, strict=True)
+        if None in sizes or any(earlier >= later for earlier, later in pairwise([after, *numbers])):
+            raise BeyondRepairError("the table of documents is in disorder")
+        size = 0
+        for number, own in sized:
+            size += own + _DOCUMENT_OVERHEAD_BYTES
+            if size >= THRESHOLDS.batch_characters or number == numbers[-1]:
+                rows = documents.stored_between(sql, after + 1, number)
+                yield _sound(rows)
+                done, after, size = done + len(rows), number, 0
+                if progress:
+                    progress(done, total)
+
+
+def _refuse_reading() -> None:
+    raise InvalidInputError(
+        "cannot use the index from inside reindex, which is building it; wait for its end"
+    )
+
+
+def _sound(rows: list[Row]) -> Stored:
+    if not rows:
+        raise BeyondRepairError("the table of documents is in disorder")
+    numbers, checksums, *columns = map(list, zip(*rows, strict=True))
+    if not _are_readable(columns):
+        id = next(row[2] for row in rows if not _are_readable([[value] for value in row[2:]]))
+        raise BeyondRepairError(f"document {id!r:.200} cannot be read", "replace or remove that document")
+    ids, utf8, titles, sources, lines, pages, metadata, are_chunks, names = columns
+    batch = Batch(ids, [], titles, sources, lines, pages, [each or "" for each in metadata], are_chunks, names)
+    return Stored(numbers, checksums, batch, utf8)
+
+
+def _are_readable(columns: list[list[Any]]) -> bool:
+    if not all(set(map(type, column)) <= kinds for column, kinds in zip(columns, _COLUMN_TYPES, strict=True)):
+        return False
+    try:
+        for text in filterfalse(bytes.isascii, columns[1]):
+            text.decode()
+        return all(type(json.loads(each)) is dict for each in set(filter(None, columns[6])))
+    except (ValueError, RecursionError):
+        return False

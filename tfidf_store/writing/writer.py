@@ -1,0 +1,189 @@
+"""One write. A small one only appends to the log; one that would overfill the log flushes it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.database import reentry
+from tfidf_store.database.sql import Sql
+from tfidf_store.errors import CorruptStoreError, StorageError
+from tfidf_store.index.damage import reporting_damage
+from tfidf_store.index.reader import Reader
+from tfidf_store.index.settings import write_settings
+from tfidf_store.kernel import maybe_seen
+from tfidf_store.scoring.rankings import Ranking
+from tfidf_store.tables import catalog, documents, generation, log, origins, ownership
+from tfidf_store.tables.documents import Batch
+from tfidf_store.tables.generation import Header
+from tfidf_store.tables.log import Change, Head
+from tfidf_store.thresholds import THRESHOLDS
+from tfidf_store.writing.appender import Appender
+from tfidf_store.writing.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from tfidf_store.writing.flush import Flush
+
+_SEEN_ID_BYTES = 1 << 23
+
+
+class WriterState:
+    """What one write leaves for the next. Only the holder of SQLite's write lock touches it."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.left: tuple[Head, Vocabulary] | None = None
+
+    def take_vocabulary(self, sql: Sql, head: Head) -> Vocabulary:
+        """Return the last write's vocabulary if it still holds. It is gone unless this write ends well."""
+        left, self.left = self.left, None
+        if left and left[0] == head:
+            return left[1]
+        with reporting_damage():
+            flushed = self.reader.generation(sql)
+            if left and left[1].generation is flushed and log.holds(sql, left[0].number, left[0].stamp):
+                vocabulary, known = left[1], left[0].number
+            else:
+                vocabulary, known = Vocabulary(flushed), flushed.header.version
+            vocabulary.logged.update(log.new_tokens_after(sql, known))
+            if not all(type(each) is int and 0 < each < head.next_token for each in vocabulary.logged.values()):
+                raise CorruptStoreError("the log holds an unknown token")
+        vocabulary.next_token = max(head.next_token, 1)
+        return vocabulary
+
+
+class Writer:
+    """Keeps documents and index in step, inside a transaction that the caller holds."""
+
+    def __init__(self, sql: Sql, state: WriterState) -> None:
+        self.sql = sql
+        self._state = state
+        self._go_on_from(log.head(sql))
+        self.next_number = self._log.head.next_document
+        """No document has had this number or a higher one."""
+        self._flush: Flush | None = None
+        self._flushing: ExitStack | None = None
+        self._is_thorough = self._has_failed = False
+        self._is_empty = not self._log.head.backlog and not self._vocabulary.generation.header.live_count
+        self._seen: bytearray | None = None
+        """In a load into an empty store, a bit for the hash of each id that has been added."""
+
+    def add(self, batch: Batch, before_replacing: Callable[[list[int]], None] | None = None) -> None:
+        """Add documents. Each replaces the one with its id, and that one's chunks.
+
+        `before_replacing` sees the numbers of those first, and may raise.
+        """
+        if len(set(batch.ids)) < len(batch.ids):
+            last = sorted({id: place for place, id in enumerate(batch.ids)}.values())
+            batch = Batch._make([column[place] for place in last] for column in batch)
+        replaced = ownership.replaced_by(self.sql, batch, self._maybe_taken(batch.ids))
+        if replaced and before_replacing:
+            before_replacing(replaced)
+        self.remove(replaced)
+        numbers = range(self.next_number, self.next_number + len(batch.ids))
+        utf8 = list(map(str.encode, batch.texts))
+        if self._flush or not self._log.has_room(len(utf8), _indexed_size(batch, utf8)):
+            self.flush().add(numbers, batch, utf8)
+        else:
+            self._log.add(batch, utf8)
+        self.next_number = numbers.stop
+        documents.add(self.sql, numbers, batch, utf8)
+
+    def remove(self, numbers: list[int]) -> None:
+        """Remove live documents, given in ascending order."""
+        if not numbers:
+            return
+        logged = 0
+        while logged < len(numbers) and not self._flush and self._log.has_room(len(numbers) - logged):
+            self._log.remove(numbers[logged])
+            logged += 1
+        if logged < len(numbers):
+            self.flush().remove(numbers[logged:])
+        documents.remove(self.sql, numbers)
+
+    def set_metadata(self, number: int, encoded: str) -> None:
+        documents.set_metadata(self.sql, number, encoded)
+        self._log.note_edit(number)
+        if not self._log.has_room(0):
+            self.flush()
+
+    def optimize(self) -> None:
+        """Merge what can be merged, and drop every trace of removed documents."""
+        self._is_thorough = True
+        self.flush()
+
+    def flush(self) -> "Flush":
+        """Return the flush that this write ends with, beginning it if need be."""
+        self._require_sound()
+        if self._flush is None:
+            from tfidf_store.writing.flush import Flush
+
+            self._flushing = ExitStack()
+            self._flushing.enter_context(self.sql.large_cache())
+            snapshot = self._state.reader.snapshot(self.sql, self._log.head.stamp)
+            self._flush = Flush(self.sql, snapshot, self._vocabulary)
+            self._flushing.callback(self._flush.close)
+        return self._flush
+
+    def finish(self) -> None:
+        """Complete the index for what has been written so far. The write may go on afterwards."""
+        self._require_sound()
+        if self._flush:
+            self._has_failed = True
+            head = self._log.head._replace(next_document=self.next_number)
+            head = self._flush.finish(head, fully=self._is_thorough)
+            self.close()
+            self._go_on_from(head)
+            self._has_failed = False
+
+    def leave_state(self) -> None:
+        self._state.left = self._log.head, self._vocabulary
+
+    def close(self) -> None:
+        if self._flushing:
+            self._flushing.close()
+        self._flush = self._flushing = None
+
+    def _go_on_from(self, head: Head) -> None:
+        self._vocabulary = self._state.take_vocabulary(self.sql, head)
+        self._log = Appender(self.sql, head, self._vocabulary)
+
+    def _require_sound(self) -> None:
+        """The user's code may have swallowed an error from `finish`."""
+        if self._has_failed:
+            raise StorageError("an earlier error left this write unfinished, so it is undone; start it again")
+
+    def _maybe_taken(self, ids: list[str]) -> list[str]:
+        """Spare a first load most of its lookups."""
+        if self._is_empty and len(ids) >= THRESHOLDS.first_load_documents:
+            self._seen = bytearray(_SEEN_ID_BYTES)
+        self._is_empty = False
+        return ids if self._seen is None else maybe_seen(ids, self._seen)
+
+
+@contextmanager
+def writing(sql: Sql, state: WriterState) -> Iterator[Writer]:
+    """Make one write, in a transaction that the caller holds."""
+    writer, driver = Writer(sql, state), sql.driver
+    try:
+        reentry.under_way[driver] = writer.finish
+        yield writer
+        writer.finish()
+        writer.leave_state()
+    finally:
+        reentry.under_way.pop(driver, None)
+        writer.close()
+
+
+def start_index(sql: Sql, analyzer: Analyzer, ranking: Ranking) -> None:
+    """Save the settings, and put an empty index in the place of any other."""
+    next_document = max(documents.last_number(sql), origins.last_number(sql)) + 1
+    catalog.clear_index(sql)
+    write_settings(sql, analyzer, ranking)
+    head = Head(1, log.new_stamp(), 0, next_document, 1)
+    generation.write_header(sql, Header(head.number, head.stamp))
+    log.append(sql, head, Change())
+
+
+def _indexed_size(batch: Batch, utf8: Sequence[bytes]) -> int:
+    return sum(map(len, utf8)) + sum(map(len, filter(None, batch.titles)))
