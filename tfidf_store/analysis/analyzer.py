@@ -1,37 +1,47 @@
 """The settings that turn text into tokens, and the rules that follow from them."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+import json
+import unicodedata
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, count
-from operator import and_, gt, not_
 from typing import NamedTuple
 
-from tfidf_store.analysis import languages
-from tfidf_store.analysis.words import Span, piece_words, split_words, word_spans
+from tfidf_store.analysis import cutting, languages, settings
+from tfidf_store.analysis.accents import compose, strip_accents
+from tfidf_store.analysis.characters import CONNECTORS
+from tfidf_store.analysis.custom import MissingTokenizer, TokenizerFunction, custom_spans, tokenizer_name
+from tfidf_store.analysis.marks import UNSCORED_MARK
 from tfidf_store.errors import InvalidInputError
+from tfidf_store.kernel import JOINED
 from tfidf_store.models import whole_number
 
-SPELLING_MARK = "~"
-"""Begins the unscored tokens by which a stemming store knows its real words. No word holds it."""
+RULES_VERSION = 2
+"""Goes up whenever some text gets other tokens, so that stores know to rebuild their index."""
 
-MAX_NGRAMS = 5
-MAX_TITLE_WEIGHT = 100
+_WORD_EDGE = "_"
+_LONGEST_PLAIN_TEXT = 1000  # No word in it is so long that it is cut.
+_JOINERS = frozenset(CONNECTORS + "#")
+_SAVED = ("language", "stop_words", "ngrams", "vocabulary", "fold_accents", "title_weight", "fields", "chars")
 
 
-class Analysis(NamedTuple):
-    """What the index holds of one document."""
+class Word(NamedTuple):
+    """What stands at one position of a text."""
 
-    tokens: list[str]
-    """One for each occurrence."""
-    positions: list[range]
-    """The occurrences' positions, in stretches."""
-    length: int
+    spelling: str
+    tokens: tuple[str, ...]
+    """Its stem, or under `chars` its character n-grams, whether or not a fixed vocabulary has them."""
+    start: int
+    end: int
+    is_joined: bool
+    """Whether it is in one compound with the word before."""
+    extras: tuple[str, ...]
+    """The tokens of its parts, if it is in camel case."""
 
 
 @dataclass(frozen=True)
 class Analyzer:
-    """How a store turns text into tokens. It is plain data, saved in the store."""
+    """How a store turns text into tokens. It is saved in the store; of a tokenizer, only the name is."""
 
     language: str | None = None
     stop_words: Collection[str] | None = None
@@ -39,157 +49,197 @@ class Analyzer:
     vocabulary: Collection[str] | None = None
     fold_accents: bool = True
     title_weight: int = 1
+    fields: Mapping[str, int] | None = field(default=None, hash=False)
+    chars: int | None = None
+    tokenizer: TokenizerFunction | None = field(default=None, compare=False, repr=False)
+    tokenizer_name: str | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         settled = {
             "language": None if self.language is None else languages.known_language(self.language),
-            "stop_words": _sorted_words("stop_words", self.stop_words) or None,
-            "ngrams": whole_number("ngrams", self.ngrams, 1, MAX_NGRAMS),
-            "vocabulary": _sorted_words("vocabulary", self.vocabulary),
+            "stop_words": settings.sorted_stop_words(self.stop_words),
+            "ngrams": whole_number("ngrams", self.ngrams, 1, settings.MAX_NGRAMS),
+            "vocabulary": settings.sorted_words("vocabulary", self.vocabulary),
             "fold_accents": bool(self.fold_accents),
-            "title_weight": whole_number("title_weight", self.title_weight, 1, MAX_TITLE_WEIGHT),
+            "title_weight": whole_number("title_weight", self.title_weight, 1, settings.MAX_WEIGHT),
+            "fields": settings.sorted_fields(self.fields),
+            "chars": None if self.chars is None else whole_number("chars", self.chars, 2, settings.MAX_CHARS),
+            "tokenizer_name": None if self.tokenizer is None else tokenizer_name(self.tokenizer),
         }
         for name, value in settled.items():
             object.__setattr__(self, name, value)
-        if self._allowed is not None and not self._allowed:
-            raise InvalidInputError("the vocabulary holds no word; leave it out to index every word")
-        for token in self._allowed or ():
-            if token.count(" ") >= self.ngrams:
-                size = token.count(" ") + 1
-                raise InvalidInputError(f"the vocabulary's {token!r} is {size} words; pass ngrams={size}")
+        if self.chars and self.ngrams > 1:
+            raise InvalidInputError("chars and ngrams cannot be combined; leave one out")
+        if self.vocabulary is not None and not isinstance(self.tokenizer, MissingTokenizer):
+            self._check_vocabulary()
+
+    def to_json(self) -> str:
+        return json.dumps(
+            {**{name: getattr(self, name) for name in _SAVED}, "tokenizer": self.tokenizer_name}
+        )
+
+    @classmethod
+    def from_json(cls, saved: str, tokenizer: TokenizerFunction | None = None) -> "Analyzer":
+        """Load saved settings. Without the tokenizer that they name, the analyzer raises when it is used."""
+        options = json.loads(saved)
+        if not isinstance(options, dict):
+            raise InvalidInputError("the analyzer's settings are not a JSON object")
+        name, given = options.pop("tokenizer", None), None if tokenizer is None else tokenizer_name(tokenizer)
+        if unknown := options.keys() - _SAVED:
+            raise InvalidInputError(f"unknown analyzer setting {min(unknown)!r}")
+        if given and not name:
+            raise InvalidInputError(f"this store was made without the tokenizer {given!r}; reindex to use it")
+        return cls(**options, tokenizer=tokenizer if name == given else MissingTokenizer(name, given))
+
+    def dependencies(self) -> dict[str, str]:
+        """Return the versions of all that the tokens depend on."""
+        versions = {"rules": str(RULES_VERSION), "unicode": unicodedata.unidata_version}
+        return {**versions, "pystemmer": languages.stemmer_version()} if self.language else versions
 
     def tokens(self, text: str) -> list[str]:
-        """Return the text's tokens: its words in order, then its n-grams."""
+        """Return the text's tokens: its words in order, then its n-grams, then its words' parts."""
         if not isinstance(text, str):
             raise InvalidInputError(f"text must be a string, not {type(text).__name__}")
-        stems = self.stems(self.words(text))
-        return self.allowed(stems + self.ngrams_of(stems))
+        if self._keeps_ascii and text.isascii():
+            words, pairs = cutting.cut(text)
+            return words + [part for _, part in pairs] if pairs else words
+        words, parts = self.spellings_and_parts(text)
+        stems = self.stems(words)
+        tokens = stems + self.ngrams_of(stems) + self.stems(parts) if parts or self.ngrams > 1 else stems
+        if self.chars:
+            tokens = [token for stem in tokens for token in _character_ngrams(stem, self.chars)]
+        return self.allowed(tokens)
 
-    def words(self, text: str) -> list[str]:
+    def spellings(self, text: str) -> list[str]:
         """Return the text's folded words, without `stop_words`."""
-        words = split_words(text, self.fold_accents)
-        return self._unstopped(words) if self.stop_words else words
+        return self.spellings_and_parts(text)[0]
 
-    def words_of_pieces(self, pieces: list[str]) -> tuple[list[str], list[int]]:
-        """Return the words of many pieces in lower case, and how many come from each."""
-        is_own_word = map(and_, map(str.isascii, pieces), map(str.isalnum, pieces))
-        if self.stop_words:
-            is_own_word = map(gt, is_own_word, map(self._stopped.__contains__, pieces))
-        words: list[str] = []
-        counts, done = [1] * len(pieces), 0
-        for place in compress(count(), map(not_, is_own_word)):
-            found = piece_words(pieces[place], self.fold_accents)
-            found = self._unstopped(found) if self.stop_words else found
-            words += pieces[done:place]
-            words += found
-            counts[place], done = len(found), place + 1
-        return words + pieces[done:], counts
+    def spellings_and_parts(self, text: str) -> tuple[list[str], list[str]]:
+        words, pairs = self._cut(text)
+        parts = [part for word, part in pairs if self.kept([word])] if pairs else []
+        return (
+            (self.kept(words), self.kept(parts))
+            if self.stop_words or not text.isascii() or self.tokenizer
+            else (words, parts)
+        )
 
-    def last_word(self, text: str) -> Span | None:
+    def words(self, text: str) -> list[Word]:
+        """Return what stands at each position of the text."""
+        return self.words_and_parts(text)[0]
+
+    def words_and_parts(self, text: str) -> tuple[list[Word], list[Word]]:
+        """Return `words`, and their parts. The parts of one word are joined to each other."""
+        spans = self._spans(text)
+        words: list[Word] = []
+        parts: list[Word] = []
+        may_join = was_kept = False
+        for (_, start, end, step, is_part), (spelling, tokens) in zip(
+            spans, self.meanings([span[0] for span in spans]), strict=True
+        ):
+            if not is_part:
+                is_joined, was_kept = may_join and step == JOINED, bool(tokens)
+                if tokens:
+                    words.append(Word(spelling, tokens, start, end, is_joined, ()))
+                may_join = was_kept or is_joined
+            elif was_kept and tokens:
+                parts.append(Word(spelling, tokens, start, end, bool(words[-1].extras), ()))
+                words[-1] = words[-1]._replace(extras=words[-1].extras + tokens)
+        return words, parts
+
+    def last_word(self, text: str) -> Word | None:
         """Return the longest word that ends the text, even a stop word: it may be the start of another."""
-        spans = word_spans(text, self.fold_accents)[-2:]
-        return next((span for span in spans if span.end == spans[-1].end), None)
+        spans = [span for span in self._spans(text) if not span[4] and self._normal(span[0])][-2:]
+        for word, start, end, step, _ in spans:
+            if end == spans[-1][2]:
+                [(_, tokens)] = self.meanings([word])
+                return Word(self._normal(word), tokens, start, end, step == JOINED, ())
+        return None
 
-    def spans(self, text: str) -> list[Span]:
-        """Return `words`, each with its place in the text."""
-        return [span for span in word_spans(text, self.fold_accents) if span.word not in self._stopped]
+    def is_plain(self, text: str) -> bool:
+        """Tell cheaply that the text holds no compound. False means that it may."""
+        return len(text) <= _LONGEST_PLAIN_TEXT and text.isascii() and _JOINERS.isdisjoint(text)
 
-    def stems(self, words: list[str]) -> list[str]:
-        """Return the token for each word."""
-        return languages.stemmer(self.language)(words) if self.language else words
+    def meanings(self, words: list[str]) -> list[tuple[str, tuple[str, ...]]]:
+        """Return the spelling and the tokens of each word as it was cut. A stop word has no tokens."""
+        spellings = [word if word.isascii() else self._normal(word) for word in words]
+        stems, dropped, size = self.stems(spellings), self._dropped, self.chars
+        return [
+            (spelling, () if spelling in dropped else _character_ngrams(stem, size) if size else (stem,))
+            for spelling, stem in zip(spellings, stems, strict=True)
+        ]
+
+    def kept(self, words: list[str]) -> list[str]:
+        spellings, dropped = (word if word.isascii() else self._normal(word) for word in words), self._dropped
+        return [spelling for spelling in spellings if spelling not in dropped]
+
+    def stems(self, spellings: list[str]) -> list[str]:
+        """Return each word's stem. That is its token, unless `chars` cuts it further."""
+        if not self.language:
+            return spellings
+        return (languages.unaccented_stems if self.fold_accents else languages.stems)(
+            self.language, spellings
+        )
 
     def ngrams_of(self, stems: list[str]) -> list[str]:
         """Return the tokens made of neighbouring words."""
-        return [ngram for size in range(2, self.ngrams + 1) for ngram in _joined(stems, size)]
+        sizes = range(2, self.ngrams + 1)
+        return [" ".join(stems[at : at + size]) for size in sizes for at in range(len(stems) - size + 1)]
 
     def allowed(self, tokens: list[str]) -> list[str]:
         """Return those of the tokens that the fixed vocabulary, if any, lets in."""
-        return tokens if self._allowed is None else [token for token in tokens if token in self._allowed]
-
-    def fields(self, title: str | None, text: str) -> list[str]:
-        """Return the texts that make up a document. No phrase or n-gram spans two of them."""
-        return [title] * self.title_weight + [text] if title else [text]
-
-    def index_words(self, words: list[str]) -> tuple[list[str], Sequence[int]]:
-        """Return the tokens that the index holds for these words, and the places of the words that have any.
-
-        If the store stems, the stems come first and then as many spellings.
-        """
-        stems = self.stems(words)
-        kept = self._allowed_places(stems)
-        if len(kept) < len(words):
-            words, stems = [words[place] for place in kept], [stems[place] for place in kept]
-        if self.language:
-            return stems + [SPELLING_MARK + word for word in words], kept
-        return stems, kept
-
-    def analyze(self, title: str | None, text: str) -> Analysis:
-        """Return what the index holds of a document."""
-        tokens: list[str] = []
-        positions: list[range] = []
-        start = length = 0
-        for field in self.fields(title, text):
-            words = self.words(field)
-            word_tokens, places = self.index_words(words)
-            tokens += word_tokens
-            positions += _stretches(places, start) * (2 if self.language else 1)
-            length += len(words)
-            for size in range(2, self.ngrams + 1):
-                ngrams = _joined(self.stems(words), size)
-                tokens += self.allowed(ngrams)
-                positions += _stretches(self._allowed_places(ngrams), start)
-                length += len(ngrams)
-            start += len(words) + 1
-        return Analysis(tokens, positions, length)
+        return tokens if self.vocabulary is None else [each for each in tokens if each in self.fixed_tokens]
 
     @property
     def word_mark(self) -> str:
         """What stands before a real word in the index."""
-        return SPELLING_MARK if self.language else ""
+        return UNSCORED_MARK if self.language or self.chars else ""
 
     @cached_property
     def function_words(self) -> frozenset[str]:
         """The words that a query can do without."""
-        return frozenset(self.words(languages.function_words(self.language)) if self.language else ())
+        return frozenset(
+            self.spellings(" ".join(languages.function_words(self.language))) if self.language else ()
+        )
 
     @cached_property
-    def _stopped(self) -> frozenset[str]:
-        return frozenset(split_words(" ".join(self.stop_words or ()), self.fold_accents))
+    def fixed_tokens(self) -> frozenset[str]:
+        """The tokens of the fixed vocabulary, or none."""
+        return frozenset(token for entry in self.vocabulary or () for token in self._tokens_of_entry(entry))
 
     @cached_property
-    def _allowed(self) -> frozenset[str] | None:
-        if self.vocabulary is None:
-            return None
-        return frozenset(token for entry in self.vocabulary for token in self._tokens_of_entry(entry))
+    def _keeps_ascii(self) -> bool:
+        return not (self.word_mark or self.stop_words or self.vocabulary or self.tokenizer or self.ngrams > 1)
 
-    def _unstopped(self, words: list[str]) -> list[str]:
-        return [word for word in words if word not in self._stopped]
+    @cached_property
+    def _dropped(self) -> frozenset[str]:
+        """The stop words, and what is left of a word that was only accents."""
+        return frozenset(["", *map(self._normal, self._cut(" ".join(self.stop_words or ()))[0])])
 
-    def _allowed_places(self, tokens: list[str]) -> Sequence[int]:
-        if self._allowed is None:
-            return range(len(tokens))
-        return [place for place, token in enumerate(tokens) if token in self._allowed]
+    def _cut(self, text: str) -> tuple[list[str], list[tuple[str, str]]]:
+        return ([span[0] for span in self._spans(text)], []) if self.tokenizer else cutting.cut(text)
+
+    def _spans(self, text: str) -> list[cutting.Span]:
+        return custom_spans(self.tokenizer, text) if self.tokenizer else cutting.spans(text)
+
+    def _normal(self, word: str) -> str:
+        if word.isascii():
+            return word
+        return (strip_accents(word) if self.fold_accents else compose(word)).lstrip(UNSCORED_MARK)
 
     def _tokens_of_entry(self, entry: str) -> list[str]:
         """An entry typed with spaces is an n-gram. Any other lets in all that it is cut into."""
-        stems = self.stems(self.words(entry))
-        return [" ".join(stems)] if stems and len(entry.split()) > 1 else stems
+        tokens = [token for _, each in self.meanings(self._cut(entry)[0]) for token in each]
+        return [" ".join(tokens)] if tokens and len(entry.split()) > 1 and not self.chars else tokens
+
+    def _check_vocabulary(self) -> None:
+        if not self.fixed_tokens:
+            raise InvalidInputError("the vocabulary holds no word; leave it out to index every word")
+        for token in self.fixed_tokens:
+            if (size := token.count(" ") + 1) > self.ngrams:
+                raise InvalidInputError(f"the vocabulary's {token!r} is {size} words; pass ngrams={size}")
 
 
-def _stretches(places: Sequence[int], start: int) -> list[range]:
-    if isinstance(places, range):
-        return [range(start, start + len(places))]
-    return [range(start + place, start + place + 1) for place in places]
-
-
-def _joined(stems: list[str], size: int) -> list[str]:
-    return [" ".join(stems[start : start + size]) for start in range(len(stems) - size + 1)]
-
-
-def _sorted_words(name: str, words: Iterable[str] | None) -> tuple[str, ...] | None:
-    if words is None:
-        return None
-    listed = list(words) if isinstance(words, Iterable) and not isinstance(words, str) else None
-    if listed is None or not all(isinstance(word, str) for word in listed):
-        raise InvalidInputError(f"{name} must be a list of strings, such as ['the', 'of']")
-    return tuple(sorted(set(listed)))
+def _character_ngrams(word: str, size: int) -> tuple[str, ...]:
+    """Return each distinct run of so many characters, the word's two edges counting as characters."""
+    edged = _WORD_EDGE + word + _WORD_EDGE
+    return tuple(dict.fromkeys(edged[at : at + size] for at in range(max(len(edged) - size, 0) + 1)))

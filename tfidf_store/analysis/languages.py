@@ -1,12 +1,13 @@
-"""What a language brings: a Snowball stemmer and, for some, a list of function words."""
+"""What a language brings: a Snowball stemmer and, for some, lists of function words and accented endings."""
 
-from collections.abc import Callable
+import os
+import threading
 from functools import cache
-from pathlib import Path
 
+from tfidf_store.analysis.accents import strip_accents
 from tfidf_store.errors import InvalidInputError
 
-_FUNCTION_WORDS = Path(__file__).with_name("function_words")
+_stemmers = threading.local()  # PyStemmer lets only one thread use a stemmer.
 
 
 def known_language(name: object) -> str:
@@ -19,17 +20,73 @@ def known_language(name: object) -> str:
     return name.lower()
 
 
-@cache
-def stemmer(language: str) -> Callable[[list[str]], list[str]]:
-    """Return a function from words to their stems."""
+def stemmer_version() -> str:
     import Stemmer
 
-    # Without its cache a stemmer keeps no state between calls, so threads can share it.
-    stem_words = Stemmer.Stemmer(language, 0).stemWords
-    return lambda words: [stem or word for word, stem in zip(words, stem_words(words), strict=True)]
+    return str(Stemmer.version())
 
 
-def function_words(language: str) -> str:
-    """Return the language's function words as one text, which is empty if we have no list."""
-    path = _FUNCTION_WORDS / f"{language}.txt"
-    return path.read_text(encoding="utf-8") if path.exists() else ""
+def stems(language: str, words: list[str]) -> list[str]:
+    stemmer = getattr(_stemmers, language, None)
+    if stemmer is None:
+        import Stemmer
+
+        stemmer = Stemmer.Stemmer(language, 0)
+        setattr(_stemmers, language, stemmer)
+    found: list[str] = stemmer.stemWords(words)
+    return found if all(found) else [stem or word for word, stem in zip(words, found, strict=True)]
+
+
+def unaccented_stems(language: str, words: list[str]) -> list[str]:
+    """Stem words that have lost their accents.
+
+    Snowball knows an ending only with its accents, so they are put back first. As that goes by the bare
+    letters alone, a word has one stem however it was typed.
+    """
+    endings, longest = _accented_endings(language)
+    if not endings:
+        return stems(language, words)
+    found = stems(language, [_with_accents(word, endings, longest) for word in words])
+    return [stem if stem.isascii() else strip_accents(stem) or stem for stem in found]
+
+
+def function_words(language: str) -> list[str]:
+    """Return the language's function words, or none if we have no list."""
+    return _word_list("function_words", language)
+
+
+def stop_words(language: str) -> list[str]:
+    known = _listed_languages("function_words")
+    if language.lower() not in known:
+        raise InvalidInputError(
+            f"stop_words must be a list of strings or one of {', '.join(known)}; not {language!r}"
+        )
+    return function_words(language.lower())
+
+
+def _with_accents(word: str, endings: dict[str, str], longest: int) -> str:
+    for start in range(max(len(word) - longest, 1), len(word)):
+        if ending := endings.get(word[start:]):
+            return word[:start] + ending
+    return word
+
+
+@cache
+def _accented_endings(language: str) -> tuple[dict[str, str], int]:
+    endings = {strip_accents(ending): ending for ending in _word_list("endings", language)}
+    return endings, max(map(len, endings), default=0)
+
+
+def _listed_languages(folder: str) -> list[str]:
+    return sorted(name.removesuffix(".txt") for name in os.listdir(_path(folder)))
+
+
+def _word_list(folder: str, language: str) -> list[str]:
+    if language not in _listed_languages(folder):
+        return []
+    with open(_path(folder, f"{language}.txt"), encoding="utf-8") as file:
+        return file.read().split()
+
+
+def _path(*names: str) -> str:
+    return os.path.join(os.path.dirname(__file__), *names)

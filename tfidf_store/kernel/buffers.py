@@ -12,6 +12,7 @@ from tfidf_store.kernel.types import f64, i64, p_f32, p_f64, p_object, p_u8, p_u
 if cython.compiled and not TYPE_CHECKING:
     from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
     from cython.cimports.cpython.sequence import PySequence_Fast_ITEMS
+    from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
     from cython.cimports.intrinsics import count_trailing_zeros
     from cython.cimports.libc.math import log, pow, sqrt
     from cython.cimports.libc.string import memcpy
@@ -96,6 +97,14 @@ def copy_bytes(target: p_u8, target_offset: i64, source: p_u8, source_offset: i6
     elif count:
         target[target_offset + count - 1] = source[source_offset + count - 1]  # A slice would not check.
         target[target_offset : target_offset + count] = source[source_offset : source_offset + count]
+
+
+@cython.cfunc
+def decode_utf8(data: p_u8, start: i64, length: i64) -> str:
+    if cython.compiled and not TYPE_CHECKING:
+        return PyUnicode_DecodeUTF8(cython.cast(cython.p_char, data + start), length, cython.NULL)
+    else:
+        return bytes(data[start : start + length]).decode()
 
 
 @cython.cfunc
