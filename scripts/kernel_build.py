@@ -26,6 +26,7 @@ DIRECTIVES = (
 )
 OWN_IMPORT = re.compile(r"^from tfidf_store\.kernel(?:\.(\w+))? import (?:\([^)]*\)|.*)$", re.MULTILINE)
 NO_GIL = re.compile(r"^( *)@cython\.nogil$", re.MULTILINE)
+PYTHON_TYPE = re.compile(r'\bArray\b|(?<=-> )"\w+"')
 C_TYPE = re.compile(r"^(\w+): TypeAlias = \S+  # (cython\.\w+)$", re.MULTILINE)
 
 
@@ -46,7 +47,7 @@ def joined_source() -> str:
                 include(imported)
             # mypy must skip the lines for Cython alone, and Cython must see that its condition is constant.
             source = OWN_IMPORT.sub("", source).replace(" and not TYPE_CHECKING:", ":")
-            source = re.sub(r"\bArray\b", "object", source)
+            source = PYTHON_TYPE.sub("object", source)
             # A function that runs without the GIL never raises, so its callers need not check.
             parts.append(NO_GIL.sub(r"\g<0>\n\1@cython.exceptval(check=False)", source))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from tfidf_store import BM25, TfIdf
 
 RANKINGS = {
+    "pivoted": TfIdf("log", "smooth", 0.25),
     "tfidf": TfIdf("log", "smooth"),
     "classic": TfIdf("relative", "plain"),
     "sklearn": TfIdf("count", "smooth"),
@@ -66,6 +67,8 @@ class Oracle:
         n = len(self.entries)
         if isinstance(ranking, BM25):
             return math.log(1 + (n - df + 0.5) / (df + 0.5))
+        if ranking.idf == "none":
+            return 1
         return math.log(n / df) if ranking.idf == "plain" else math.log((1 + n) / (1 + df)) + 1
 
     def vectors(self, ranking):
@@ -112,9 +115,11 @@ class Oracle:
             sum(query[a] * query[b] for a in query for b in query if covered[a] & covered[b])
         )
         vectors = self.vectors(ranking)
+        mean = sum(entry.length for entry in self.entries.values()) / len(self.entries)
         for id, entry in matches.items():
             dot = sum(query[w] * tf(entry.count(w), entry.length, ranking) * idfs[w] for w in query)
-            yield id, dot / (query_norm * norm(vectors[id])) if dot else 0.0
+            pivoted = (entry.length / mean) ** ranking.pivot
+            yield id, dot / (query_norm * norm(vectors[id])) * pivoted if dot else 0.0
 
 
 def tf(count, length, ranking):

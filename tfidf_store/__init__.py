@@ -24,13 +24,13 @@ if TYPE_CHECKING:
     from tfidf_store.scoring.rankings import BM25, TfIdf
     from tfidf_store.search.explaining import Explanation, TermExplanation
     from tfidf_store.search.hits import Hit
-    from tfidf_store.search.matrices import Matrix
-    from tfidf_store.search.pairs import Duplicates
     from tfidf_store.search.statistics import Stats
     from tfidf_store.store import Store
     from tfidf_store.tables.schema import include_name
+    from tfidf_store.vectors.matrices import Matrix
+    from tfidf_store.vectors.pairs import Duplicates
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BM25",
@@ -64,10 +64,10 @@ _MODULES = {
     "Analyzer": "analysis.analyzer",
     "BM25": "scoring.rankings",
     "Document": "models",
-    "Duplicates": "search.pairs",
+    "Duplicates": "vectors.pairs",
     "Explanation": "search.explaining",
     "Hit": "search.hits",
-    "Matrix": "search.matrices",
+    "Matrix": "vectors.matrices",
     "Report": "ingest.report",
     "Stats": "search.statistics",
     "Store": "store",

@@ -2,45 +2,48 @@
 
 import copy
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import IO, TYPE_CHECKING, Any, Self
 
 from tfidf_store import validation
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.analysis.custom import TokenizerFunction
 from tfidf_store.database.borrowed import AppConnection, borrow_same_file
 from tfidf_store.database.connecting import Target, checked_path, connect
 from tfidf_store.database.database import Database
 from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
-from tfidf_store.index.reading import in_batches
-from tfidf_store.index.settings import read_settings
-from tfidf_store.index.writer import Memory, Writer, start_index, writing
+from tfidf_store.index.context import Context
+from tfidf_store.index.reader import Reader
+from tfidf_store.index.settings import Settings, read_settings
 from tfidf_store.ingest import home, removal
 from tfidf_store.ingest.paths import AnyPath, real_path
 from tfidf_store.ingest.removal import ByIds, ByPaths, Choice
 from tfidf_store.models import Document, Metadata, Progress, Where, real_number, whole_number
-from tfidf_store.query.filters import field_name, parse_filter
-from tfidf_store.scoring.rankings import Ranking, TfIdf, ranking_from
-from tfidf_store.search import searching, similarity, statistics
+from tfidf_store.query.filters import parse_filter
+from tfidf_store.scoring.rankings import Ranking, RankingChoice, ranking_from
+from tfidf_store.search import searching
 from tfidf_store.search.hits import Hit
-from tfidf_store.search.searcher import RankingChoice, Reading, Searcher, SharedSearcher
-from tfidf_store.search.searching import Matching, Page
-from tfidf_store.search.statistics import Stats
-from tfidf_store.tables import documents, opening, origins, ownership
+from tfidf_store.search.options import Matching, Paging, split_options
+from tfidf_store.tables import documents, origins, ownership
 from tfidf_store.tables.documents import Batch
+from tfidf_store.writing.opening import open_or_create
+from tfidf_store.writing.writer import Writer, WriterState, writing
 
 if TYPE_CHECKING:
     from tfidf_store.ingest.report import Report
     from tfidf_store.search.explaining import Explanation
-    from tfidf_store.search.matrices import Matrix
-    from tfidf_store.search.pairs import Duplicates
+    from tfidf_store.search.pages import Page
+    from tfidf_store.search.statistics import Stats
+    from tfidf_store.vectors.matrices import Matrix
+    from tfidf_store.vectors.pairs import Duplicates
 
 
 class Store:
     """Documents and their index in one SQLite database. Threads may share a Store.
 
     `target` is a path, ":memory:", or an app's own `sqlite3` or SQLAlchemy connection. The analyzer and the
-    default ranking are saved when the store is created.
+    default ranking are saved when the store is created. `progress` follows the upgrade of an older store.
     """
 
     def __init__(
@@ -51,18 +54,13 @@ class Store:
         ranking: RankingChoice = None,
         readonly: bool = False,
         timeout: float = 30,
+        progress: Progress | None = None,
     ) -> None:
         analyzer, chosen = _checked_settings(analyzer, ranking)
         self._database = connect(target, real_number("timeout", timeout, 0, 1e9), readonly)
-        self._shared = SharedSearcher()
-        self._memory = Memory()
+        self._start_afresh(analyzer.tokenizer if analyzer else None)
         try:
-            opening.open_or_create(
-                self._database, lambda sql: start_index(sql, analyzer or Analyzer(), chosen or TfIdf())
-            )
-            if analyzer or chosen:
-                with self._database.reading() as sql:
-                    read_settings(sql).require(analyzer, chosen)
+            open_or_create(self._database, self._state, analyzer, chosen, progress)
         except BaseException:
             self._database.close()
             raise
@@ -161,7 +159,7 @@ class Store:
         from tfidf_store.ingest.syncing import add_files
 
         given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
-        return add_files(self._database, paths, given, progress)
+        return add_files(self._database, self._state, paths, given, progress)
 
     def sync(
         self,
@@ -183,7 +181,7 @@ class Store:
         from tfidf_store.ingest.syncing import sync
 
         given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
-        return sync(self._database, folder, given, force, dry_run, progress)
+        return sync(self._database, self._state, folder, given, force, dry_run, progress)
 
     def remove_files(self, *paths: AnyPath, where: Where | None = None, dry_run: bool = False) -> int:
         """Remove what was read or imported from these files and folders, and return how many documents."""
@@ -217,14 +215,16 @@ class Store:
         given = Options.checked(
             metadata=metadata, chunk=chunk, encoding=encoding, overlap=overlap
         ).check_overlap()
-        return import_records(self._database, source, Fields(id, text, title), given, replace, progress)
+        return import_records(
+            self._database, self._state, source, Fields(id, text, title), given, replace, progress
+        )
 
     def export(self, target: AnyPath | IO[str], *, where: Where | None = None) -> int:
         """Write the documents that pass the filter as JSON Lines, from one snapshot. Return how many."""
         from tfidf_store.ingest.exporting import export
 
-        with self._reading_at_length() as searcher:
-            sql, batches = searcher.index.sql, _numbers_in_batches(searcher, where)
+        with self._reading() as context:
+            sql, batches = context.sql, _numbers_in_batches(context, where)
             rows = (row for numbers in batches for row in documents.rows(sql, numbers))
             return export(map(documents.as_document, rows), target, self._database.file)
 
@@ -249,16 +249,16 @@ class Store:
 
     def documents(self, where: Where | None = None) -> Iterator[Document]:
         """Go through the documents that pass the filter now, oldest first. The store may change meanwhile."""
-        with self._reading() as searcher:
+        with self._reading() as context:
             batches = [
-                documents.field_values(searcher.index.sql, "whole", numbers)
-                for numbers in _numbers_in_batches(searcher, where)
+                documents.field_values(context.sql, "whole", numbers)
+                for numbers in _numbers_in_batches(context, where)
             ]
         return self._current(batches, copy.deepcopy(where))
 
     def __len__(self) -> int:
-        with self._reading() as searcher:
-            return searcher.index.document_count
+        with self._reading() as context:
+            return context.snapshot.live_count
 
     def __contains__(self, id: object) -> bool:
         with self._database.reading() as sql:
@@ -271,7 +271,7 @@ class Store:
 
     def search(
         self,
-        query: str,
+        query: str | None,
         *,
         limit: int = 10,
         offset: int = 0,
@@ -280,101 +280,144 @@ class Store:
         match: str = "any",
         literal: bool = False,
         min_score: float | None = None,
-        order_by: str | None = None,
+        order_by: str | Sequence[str] | None = None,
         per_source: int | None = None,
         expand: bool = False,
+        boost: str | None = None,
+        prefix: bool = False,
+        typos: bool = False,
+        synonyms: Mapping[str, Sequence[str]] | None = None,
     ) -> list[Hit]:
-        """Return the best hits first, and among equal scores the oldest first."""
-        matching = Matching(where, ranking, match, literal, min_score, expand)
-        with Reading(self._database, self._shared) as searcher:
-            return searching.search(searcher, query, matching, Page(limit, offset, order_by, per_source))
+        """Return the best hits first, and among equal scores the oldest first. With no query, browse."""
+        matching = Matching(where, ranking, match, literal, min_score, expand, boost, prefix, typos, synonyms)
+        with Context(self._database, self._reader) as context:
+            return searching.search(context, query, matching, Paging(limit, offset, order_by, per_source))
 
     def search_many(self, queries: Iterable[str], **options: Any) -> list[list[Hit]]:
         """Return what `search` would for each query, all from one snapshot."""
         if isinstance(queries, str) or not isinstance(queries, Iterable):
             raise InvalidInputError("search_many takes several queries; use search for a single one")
-        listed = list(queries)
-        page = Page(**{name: options.pop(name) for name in Page._fields if name in options})
-        matching = Matching.of(**options)
-        with self._reading() as searcher:
-            return [searching.search(searcher, query, matching, page) for query in listed]
+        listed, (matching, paging) = list(queries), split_options(options)
+        with self._reading() as context:
+            return [searching.search(context, query, matching, paging) for query in listed]
+
+    def search_page(self, query: str | None, *, facets: Any = (), **options: Any) -> "Page":
+        """Return hits, their total, facets and a respelling, from one snapshot. Options are `search`'s."""
+        from tfidf_store.search.pages import search_page
+
+        with self._reading() as context:
+            return search_page(context, query, facets, *split_options(options))
 
     def count(self, query: str | None = None, *, where: Where | None = None, **options: Any) -> int:
         """Return how many documents match. It takes `search`'s options, but for those about the page."""
         matching = Matching.of(where=where, **options)
-        with self._reading() as searcher:
-            return len(searching.matches(searcher, query, matching))
+        with self._reading() as context:
+            return len(searching.matches(context, query, matching))
 
     def facets(
-        self, key: str, query: str | None = None, *, where: Where | None = None, **options: Any
-    ) -> dict[Any, int]:
+        self,
+        key: str,
+        query: str | None = None,
+        *,
+        where: Where | None = None,
+        limit: int | None = None,
+        ranges: Sequence[Any] | None = None,
+        **options: Any,
+    ) -> Mapping[Any, int]:
         """Return how many of the matching documents have each value of a metadata key, commonest first."""
-        matching = Matching.of(where=where, **options)
-        with self._reading() as searcher:
-            return searcher.filters.facets(field_name(key), searching.matches(searcher, query, matching))
+        from tfidf_store.search.pages import facets
+
+        with self._reading() as context:
+            return facets(context, key, query, Matching.of(where=where, **options), limit, ranges)
+
+    def metadata_keys(self) -> dict[str, int]:
+        """Return how many documents have each metadata key, commonest first."""
+        from tfidf_store.search.pages import metadata_keys
+
+        with self._reading() as context:
+            return metadata_keys(context)
 
     def complete(self, prefix: str, limit: int = 10, *, where: Where | None = None) -> list[str]:
         """Return words that begin with a prefix, commonest first."""
         from tfidf_store.search.spelling import complete
 
-        with self._reading() as searcher:
-            return complete(
-                searcher, prefix, whole_number("limit", limit), searching.filtered(searcher, where)
-            )
+        with self._reading() as context:
+            return complete(context, prefix, whole_number("limit", limit), searching.selected(context, where))
 
     def suggest(self, query: str, *, where: Where | None = None) -> str | None:
         """Return the query with its unknown words respelled, or None if there is nothing to mend."""
         from tfidf_store.search.spelling import suggest
 
-        with self._reading() as searcher:
-            return suggest(searcher, query, searching.filtered(searcher, where))
+        with self._reading() as context:
+            return suggest(context, query, searching.selected(context, where))
 
     # The vector-space model
 
-    def explain(
-        self, query: str, id: str, *, ranking: RankingChoice = None, literal: bool = False
-    ) -> "Explanation":
-        """Return a document's score for a query, word by word."""
+    def explain(self, query: str, id: str, **options: Any) -> "Explanation":
+        """Return a document's score for a query, word by word. It takes `count`'s options."""
         from tfidf_store.search.explaining import explain
 
-        with self._reading() as searcher:
-            return explain(searcher, query, id, searcher.ranking(ranking), literal)
+        with self._reading() as context:
+            return explain(context, query, id, Matching.of(**options))
 
     def df(self, token: str) -> int:
         """Return how many documents hold a token."""
-        with self._reading() as searcher:
-            return statistics.df(searcher, token)
+        from tfidf_store.search.statistics import df
+
+        with self._reading() as context:
+            return df(context, token)
 
     def idf(self, token: str, *, ranking: RankingChoice = None) -> float:
         """Return a token's idf, which is 0 if no document holds it."""
-        with self._reading() as searcher:
-            chosen, df = searcher.ranking(ranking), statistics.df(searcher, token)
-            return float(chosen.idf_of(searcher.index.document_count, df)) if df else 0.0
+        from tfidf_store.search.statistics import idf
+
+        with self._reading() as context:
+            return idf(context, token, ranking)
 
     def postings(self, token: str) -> dict[str, int]:
         """Return a token's count in each document that holds it."""
-        with self._reading() as searcher:
-            return statistics.postings(searcher, token)
+        from tfidf_store.search.statistics import postings
+
+        with self._reading() as context:
+            return postings(context, token)
+
+    def term(self, token: str, *, ranking: RankingChoice = None, limit: int | None = None) -> Any:
+        """Return a token's df and idf, and its count, tf and weight in each document, heaviest first."""
+        from tfidf_store.vectors.weights import term
+
+        with self._reading() as context:
+            return term(context, token, ranking, limit)
 
     def vocabulary(
         self, *, min_df: float = 1, max_df: float = 1.0, max_features: int | None = None
     ) -> dict[str, int]:
         """Return each token's df, in alphabetical order. The limits are scikit-learn's."""
-        from tfidf_store.search.matrices import Limits, vocabulary
+        from tfidf_store.vectors.vocabulary import Limits, vocabulary
 
-        with self._reading_at_length() as searcher:
-            tokens, numbers = vocabulary(searcher.index, Limits(min_df, max_df, max_features))
-            return dict(zip(tokens, searcher.index.df[numbers].tolist(), strict=True))
+        with self._reading() as context:
+            return vocabulary(context, Limits(min_df, max_df, max_features))
 
     def vector(self, id: str, *, ranking: RankingChoice = None) -> dict[str, float]:
         """Return tf × idf for each of a document's tokens, not normalised, heaviest first."""
-        with self._reading() as searcher:
-            return similarity.vector(searcher, id, searcher.cosine(ranking))
+        from tfidf_store.vectors.weights import vector
 
-    def keywords(self, id: str, limit: int = 10) -> list[tuple[str, float]]:
-        """Return a document's heaviest words, with their weights."""
-        with self._reading() as searcher:
-            return similarity.keywords(searcher, id, whole_number("limit", limit))
+        with self._reading() as context:
+            return vector(context, id, ranking)
+
+    def keywords(
+        self,
+        id: str | None = None,
+        limit: int = 10,
+        *,
+        text: str | None = None,
+        where: Where | None = None,
+        against: Where | None = None,
+    ) -> list[tuple[str, float]]:
+        """Return the heaviest words of a document or a text, or those that set a group of documents apart."""
+        from tfidf_store.vectors.keywords import keywords
+
+        with self._reading() as context:
+            return keywords(context, id, text, where, against, whole_number("limit", limit))
 
     def similar(
         self,
@@ -387,40 +430,39 @@ class Store:
         ranking: RankingChoice = None,
     ) -> list[Hit]:
         """Return the documents nearest by cosine to one of them, or to a new text."""
-        if (id is None) == (text is None):
-            raise InvalidInputError("similar takes either an id or a text; give one of them")
-        with self._reading() as searcher:
-            selection = searching.filtered(searcher, where)
-            return similarity.similar(
-                searcher,
-                id,
-                "" if text is None else text,
-                searcher.cosine(ranking),
-                selection,
-                min_score,
-                limit,
-            )
+        from tfidf_store.vectors.similarity import similar
+
+        with self._reading() as context:
+            return similar(context, id, text, Matching(where, ranking, min_score=min_score), limit)
 
     def similarity(self, id_a: str, id_b: str, *, ranking: RankingChoice = None) -> float:
         """Return the cosine of two documents."""
-        with self._reading() as searcher:
-            return similarity.similarity(searcher, id_a, id_b, searcher.cosine(ranking))
+        return self.explain_similarity(id_a, id_b, ranking=ranking).score
+
+    def explain_similarity(self, id_a: str, id_b: str, *, ranking: RankingChoice = None) -> "Explanation":
+        """Return the cosine of two documents, word by word. The first stands in the query's place."""
+        from tfidf_store.vectors.similarity import explain_similarity
+
+        with self._reading() as context:
+            return explain_similarity(context, id_a, id_b, ranking)
 
     def duplicates(
-        self, threshold: float = 0.9, *, ranking: RankingChoice = None, progress: Progress | None = None
+        self,
+        threshold: float = 0.9,
+        *,
+        where: Where | None = None,
+        ranking: RankingChoice = None,
+        progress: Progress | None = None,
     ) -> "Duplicates":
         """Return every pair of documents whose cosine is at or above the threshold."""
-        from tfidf_store.search.duplicates import find_duplicates, read_vectors
+        from tfidf_store.vectors.duplicates import duplicates
 
-        if real_number("threshold", threshold, 0, 1) == 0:
-            raise InvalidInputError("threshold must be above 0, which every pair would reach")
-        with self._reading_at_length() as searcher:
-            vectors = read_vectors(searcher.index, searcher.cosine(ranking))
-        return find_duplicates(vectors, threshold, progress)
+        return duplicates(self._reading(), threshold, where, ranking, progress)
 
     def matrix(
         self,
         *,
+        ids: Iterable[str] | None = None,
         ranking: RankingChoice = None,
         where: Where | None = None,
         min_df: float = 1,
@@ -428,39 +470,37 @@ class Store:
         max_features: int | None = None,
     ) -> "Matrix":
         """Return the documents as the unit rows of a SciPy matrix. It needs the `matrix` extra."""
-        from tfidf_store.search.matrices import Limits, matrix
+        from tfidf_store.vectors.matrices import matrix
+        from tfidf_store.vectors.vocabulary import Limits
 
-        with self._reading_at_length() as searcher:
-            slots = searching.matches(searcher, None, Matching(where))
-            return matrix(
-                searcher.index, searcher.cosine(ranking), slots, Limits(min_df, max_df, max_features)
-            )
+        with self._reading() as context:
+            return matrix(context, ids, where, ranking, Limits(min_df, max_df, max_features))
 
     # Upkeep
 
     @property
     def analyzer(self) -> Analyzer:
         """The analyzer that is saved in the store."""
-        with self._database.reading() as sql:
-            return read_settings(sql).analyzer
+        return self._settings().analyzer
 
     @property
     def ranking(self) -> Ranking:
         """The default ranking that is saved in the store."""
-        with self._database.reading() as sql:
-            return read_settings(sql).ranking
+        return self._settings().ranking
 
-    def stats(self) -> Stats:
+    def stats(self) -> "Stats":
         """Return the store's size and settings."""
-        with self._reading() as searcher:
-            return statistics.stats(searcher.index)
+        from tfidf_store.search.statistics import stats
+
+        with self._reading() as context:
+            return stats(context)
 
     def check(self, *, progress: Progress | None = None) -> list[str]:
         """Compare the whole index with the stored text, and return the problems found."""
-        from tfidf_store.index.checking import find_problems
+        from tfidf_store.writing.checking import find_problems
 
         with self._database.reading() as sql:
-            return find_problems(sql, progress)
+            return find_problems(sql, self._reader.tokenizer, progress)
 
     def optimize(self) -> None:
         """Merge the index and shrink the file, leaving no trace of removed documents."""
@@ -478,11 +518,11 @@ class Store:
         progress: Progress | None = None,
     ) -> None:
         """Build the index again from the stored text, all or nothing. Settings not given stay as they are."""
-        from tfidf_store.index.rebuilding import rebuild
+        from tfidf_store.writing.rebuilding import rebuild
 
         analyzer, chosen = _checked_settings(analyzer, ranking)
         with self._database.writing() as sql:
-            rebuild(sql, analyzer, chosen, progress)
+            rebuild(sql, self._state, analyzer, chosen, progress)
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         """Write a consistent copy to a new file, while others go on writing."""
@@ -499,7 +539,7 @@ class Store:
     def close(self) -> None:
         """Close our connections. An app's own stays open."""
         self._database.close()
-        self._shared, self._memory = SharedSearcher(), Memory()
+        self._start_afresh(None)
 
     def __enter__(self) -> Self:
         return self
@@ -507,27 +547,32 @@ class Store:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def __getstate__(self) -> Database:
+    def __getstate__(self) -> tuple[Database, TokenizerFunction | None]:
         """A pickled store is its path and options. It connects anew, with empty caches."""
-        return self._database
+        return self._database, self._reader.tokenizer
 
-    def __setstate__(self, database: Database) -> None:
-        self._database, self._shared, self._memory = database, SharedSearcher(), Memory()
-        opening.open_or_create(database, lambda sql: start_index(sql, Analyzer(), TfIdf()))
+    def __setstate__(self, state: tuple[Database, TokenizerFunction | None]) -> None:
+        self._database, tokenizer = state
+        self._start_afresh(tokenizer)
+        open_or_create(self._database, self._state, None, None, None)
 
     def __repr__(self) -> str:
         return f"Store({str(self._database.file or ':memory:')!r})"
 
-    def _reading(self) -> Reading:
-        return Reading(self._database, self._shared)
+    def _start_afresh(self, tokenizer: TokenizerFunction | None) -> None:
+        self._reader = Reader(tokenizer)
+        self._state = WriterState(self._reader)
 
-    def _reading_at_length(self) -> Reading:
-        """A long read takes caches of its own, so that other threads' searches need not wait for it."""
-        return Reading(self._database, SharedSearcher())
+    def _settings(self) -> Settings:
+        with self._database.reading() as sql:
+            return read_settings(sql, self._reader.tokenizer)
+
+    def _reading(self) -> Context:
+        return Context(self._database, self._reader)
 
     @contextmanager
     def _writing(self) -> Iterator[Writer]:
-        with self._database.writing() as sql, writing(sql, self._memory) as writer:
+        with self._database.writing() as sql, writing(sql, self._state) as writer:
             yield writer
 
     def _ids(self, choice: Choice | None, where: Where | None) -> list[str]:
@@ -535,47 +580,43 @@ class Store:
             with self._database.reading() as sql:
                 numbers = choice.documents(sql) if choice else documents.all_numbers(sql)
                 return documents.field_values(sql, "id", numbers)
-        with self._reading() as searcher:
-            sql = searcher.index.sql
-            numbers = searcher.filters.passing_documents(
-                parse_filter(where), choice.documents(sql) if choice else None
-            )
-            return documents.field_values(sql, "id", numbers)
+        with self._reading() as context:
+            among = choice.documents(context.sql) if choice else None
+            return documents.field_values(context.sql, "id", searching.passing(context, where, among))
 
     def _remove(self, choice: Choice | None, where: Where | None, dry_run: bool) -> int:
-        condition = None if where is None else parse_filter(where, allow_empty=False)
+        if where is not None:
+            parse_filter(where, allow_empty=False)
         if dry_run:
             return len(self._ids(choice, where))
         with self._writing() as writer:
             numbers = choice.documents(writer.sql) if choice else []
-            if condition is not None:
-                with self._reading() as searcher:
-                    numbers = searcher.filters.passing_documents(condition, numbers if choice else None)
-            removal.remove(
-                writer, numbers, self._database.file, forgetting=choice if condition is None else None
-            )
+            if where is not None:
+                with self._reading() as context:
+                    numbers = searching.passing(context, where, numbers if choice else None)
+            removal.remove(writer, numbers, self._database.file, forgetting=choice if where is None else None)
         return len(numbers)
 
     def _current(self, batches: list[list[str]], where: Where | None) -> Iterator[Document]:
         """Yield texts as they are by now, whole or in chunks, if they still pass the filter."""
         done: set[str] = set()
         for ids in batches:
-            with self._reading() as searcher:
+            with self._reading() as context:
                 numbers = ownership.with_chunks(
-                    searcher.index.sql, [id for id in dict.fromkeys(ids) if id not in done]
+                    context.sql, [id for id in dict.fromkeys(ids) if id not in done]
                 )
                 if where is not None:
-                    passing = set(searcher.filters.passing_documents(parse_filter(where), sorted(numbers)))
+                    passing = set(searching.passing(context, where, sorted(numbers)))
                     numbers = [number for number in numbers if number in passing]
-                rows = documents.rows(searcher.index.sql, numbers)
+                rows = documents.rows(context.sql, numbers)
             done.update(ids)
             yield from map(documents.as_document, rows)
 
 
-def _numbers_in_batches(searcher: Searcher, where: Where | None) -> list[list[int]]:
+def _numbers_in_batches(context: Context, where: Where | None) -> list[list[int]]:
     """Return the documents that pass a filter, in batches that fit in memory."""
-    index, slots = searcher.index, searching.matches(searcher, None, Matching(where))
-    return [index.documents[part].tolist() for part in in_batches(index, slots)]
+    docs = searching.matches(context, None, Matching(where))
+    return list(map(context.snapshot.doc_ids.numbers, context.in_batches(docs)))
 
 
 def _checked_settings(

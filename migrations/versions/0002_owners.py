@@ -114,10 +114,18 @@ def add_checksums(op: Operations) -> None:
     run = op.get_bind().exec_driver_sql
     columns = "text", "id", "title", "source", "name", "line", "page", "is_chunk"
     joined = ", ".join(f"CAST(COALESCE({column}, '') AS BLOB)" for column in columns)
-    for table, key, values in (("tfidf_documents", "number", joined), ("tfidf_metadata", "document", "CAST(json AS BLOB)")):
+    for table, key, values in (
+        ("tfidf_documents", "number", joined),
+        ("tfidf_metadata", "document", "CAST(json AS BLOB)"),
+    ):
         after = 0
-        while rows := run(f"SELECT {key}, {values} FROM {table} WHERE {key} > ? ORDER BY {key} LIMIT 100", (after,)).all():
-            sums = [(crc32(b"".join(parts), number if key == "document" else 0), number) for number, *parts in rows]
+        while rows := run(
+            f"SELECT {key}, {values} FROM {table} WHERE {key} > ? ORDER BY {key} LIMIT 100", (after,)
+        ).all():
+            sums = [
+                (crc32(b"".join(parts), number if key == "document" else 0), number)
+                for number, *parts in rows
+            ]
             run(f"UPDATE {table} SET checksum = ? WHERE {key} = ?", sums)
             after = rows[-1][0]
 
@@ -144,9 +152,16 @@ def replace_index(op: Operations) -> None:
         sa.Column("stream", sa.LargeBinary),
     )
     op.create_table(
-        "tfidf_segments", sa.Column("number", sa.Integer, primary_key=True), *integers("first_doc", "doc_stop", "size")
+        "tfidf_segments",
+        sa.Column("number", sa.Integer, primary_key=True),
+        *integers("first_doc", "doc_stop", "size"),
     )
-    for table, column in (("postings", "lists"), ("positions", "lists"), ("vectors", "vectors"), ("arrays", "page")):
+    for table, column in (
+        ("postings", "lists"),
+        ("positions", "lists"),
+        ("vectors", "vectors"),
+        ("arrays", "page"),
+    ):
         op.create_table(
             f"tfidf_{table}",
             sa.Column("key", sa.Integer, primary_key=True),

@@ -3,10 +3,10 @@ import string
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-from tfidf_store import Analyzer, Document, InvalidInputError, Store
 from tfidf_store.analysis.pieces import PieceTable
 from tfidf_store.index.lexicon import Lexicon
+
+from tfidf_store import Analyzer, Document, InvalidInputError, Store
 
 AWKWARD = "acfZ19 +#-_.'\n\0éßİıﬁ™½Ａ＋\xad\u200d\u0301ёйЖكَשָׁ北京タｶﾞ서\u1112\u1161ข้าำकि😀\ufe0f"
 texts = st.text(AWKWARD, max_size=40) | st.text(max_size=40)

@@ -7,8 +7,15 @@ import pytest
 
 from tests.oracle import RANKINGS, Ask, Entry, Oracle, assert_same, cosine, in_order
 from tfidf_store import BM25, Document, Store, TfIdf
+from tfidf_store.thresholds import THRESHOLDS
 
-ALL_RANKINGS = [*RANKINGS, TfIdf("binary", "plain"), TfIdf("log", "plain"), BM25(0.9, 0.4)]
+ALL_RANKINGS = [
+    *RANKINGS,
+    TfIdf("binary", "plain"),
+    TfIdf("log", "plain"),
+    TfIdf("count", "none", 0.5),
+    BM25(0.9, 0.4),
+]
 FILTERS = [
     ({"group": 1}, lambda metadata: metadata.get("group") == 1),
     ({"group": {"$ne": 0}}, lambda metadata: metadata.get("group") != 0),
@@ -18,54 +25,34 @@ FILTERS = [
         lambda metadata: metadata.get("group") == 2 or metadata.get("rank", 0) >= 60,
     ),
 ]
+SMALL_THRESHOLDS = {
+    "batch_characters": 2000,
+    "log_tokens": 700,
+    "kept_log_entries": 40,
+    "first_load_documents": 3,
+    "segment_occurrences": 400,
+    "sorted_occurrences": 150,
+    "row_bytes": 40,
+    "array_page_bytes": 64,
+    "merged_bytes": 4000,
+    "flush_tolerance": 0.85,
+    "reader_tolerance": 0.75,
+    "patched_share": 0.6,
+    "lookup_postings": 0,
+    "cache_bytes": 60_000,
+    "rows_per_read": 3,
+    "tokens_per_read": 400,
+    "window_documents": 16,
+    "separate_terms": 4,
+    "leading_filter_share": 0.2,
+}
 
 
 @pytest.fixture(autouse=True)
 def small_thresholds(monkeypatch):
-    """Make a store of a hundred documents settle, merge, prune, patch, rescore and evict."""
-    for name, value in {
-        "index.appender.MAX_BACKLOG": 900,
-        "validation._BATCH_CHARACTERS": 2000,
-        "index.settlement.MAX_SEGMENT_BYTES": 1500,
-        "index.merging.MAX_SEGMENT_BYTES": 4000,
-        "index.segment_builder._BYTES_PER_WRITE": 300,
-        "index.reading._TOKENS_PER_READ": 400,
-        "index.reading._POSTINGS_PER_READ": 30,
-        "index.reading._TERMS_PER_READ": 3,
-        "index.reading._LOOKUP_COST": 0,
-        "search.weighted._POSTINGS_AT_ONCE": 7,
-        "index.norms._LOOKUP_COST": 0,
-        "index.norms._PATCHED_SHARE": 0.6,
-        "index.norms.SETTLING_TOLERANCE": 0.85,
-        "index.settlement.SETTLING_TOLERANCE": 0.85,
-        "index.terms._DENSE_STORE": 10,
-        "index.terms._CALL_COST": 0,
-        "index.terms._LOOKUP_COST": 1,
-        "index.terms._CACHE_BYTES": 120_000,
-        "tables.segments._BLOCK_BYTES": 40,
-        "tables.segments._BLOCKS_PER_SCAN": 5,
-        "tables.snapshot._PAGE_SIZE": 8,
-        "search.scorers.READING_TOLERANCE": 0.75,
-        "search.scorers._LEAST_BLOCK_BITS": 1,
-        "search.summing._SMALL_STORE": 0,
-        "search.filtering._CALL_COST": 0,
-        "search.filtering._EARNED_SHARE": 3,
-        "search.top._MANY_FINALISTS": 1,
-        "search.top._FIRST_CONFIRMED": 1,
-        "search.selection._CONFIRMED_AT_ONCE": 3,
-        "search.selection._NARROWED_ABOVE": 2,
-        "index.positions._CALL_COST": 0,
-        "index.positions._NARROWING_GAIN": 0.1,
-        "index.positions._MOST_KEPT": 60,
-        "index.terms._NARROW_ABOVE": 12,
-        "search.pruning._SEEDS": 1,
-        "search.pruning._FEW": 2,
-        "search.pruning._TOO_MANY": 4,
-        "search.pruning._POSTINGS_PER_SEARCH": 3,
-        "search.weighted._SHORT": 9,
-        "search.weighted._TERMS_AT_ONCE": 4,
-    }.items():
-        monkeypatch.setattr(f"tfidf_store.{name}", value)
+    """Make a store of a hundred documents flush, merge, prune, patch, rescore and evict."""
+    for name, value in SMALL_THRESHOLDS.items():
+        monkeypatch.setattr(THRESHOLDS, name, value)
 
 
 class History:
@@ -180,7 +167,9 @@ class History:
             assert_same(store.search(str(ask), order_by="-group", limit=limit, **options), by_group[:limit])
 
     def compare_similar(self, store):
-        vectors = self.oracle.vectors(RANKINGS["tfidf" if self.default == "bm25" else self.default])
+        vectors = self.oracle.vectors(
+            RANKINGS["tfidf" if self.default in ("bm25", "pivoted") else self.default]
+        )
         for id in self.some_ids(1):
             others = [
                 other for other in vectors if other != id and vectors[other].keys() & vectors[id].keys()
@@ -205,7 +194,7 @@ class History:
 @pytest.mark.parametrize("seed", range(12))
 def test_answers_equal_the_oracle_after_any_history(tmp_path, monkeypatch, seed):
     if seed % 3 == 0:  # Never measure afresh, which would hide what patching gets wrong.
-        monkeypatch.setattr("tfidf_store.index.norms._PATCHED_SHARE", 1e9)
+        monkeypatch.setattr(THRESHOLDS, "patched_share", 1e9)
     history = History(tmp_path / "store.db", seed)
     for step in range(1, 301):
         history.step()

@@ -40,7 +40,7 @@ class Sql:
         return self.run(statement, values)
 
     def rows_for(self, statement: str, values: Sequence[int] | Sequence[str]) -> list[Row]:
-        """Run a statement whose one parameter is the table `LISTED`. A few values are bound, and many go as JSON.
+        """Run a statement whose one parameter is `LISTED`. A few values are bound, and many go as JSON.
 
         An outer join from `LISTED` keeps their order, and spares SQLite a temporary table.
         """

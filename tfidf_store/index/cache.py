@@ -14,7 +14,7 @@ Key = tuple[Hashable, ...]
 
 
 class Cache:
-    """Values never go out of date, since a key names the state that it is for. The least recently used go first."""
+    """A key names the state that it is for, so no value goes out of date. The least used of late go first."""
 
     def __init__(self) -> None:
         self._entries: OrderedDict[Key, tuple[Any, int]] = OrderedDict()

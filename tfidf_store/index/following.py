@@ -1,4 +1,4 @@
-"""Cached values that follow writes: a newer snapshot's is made from an older one's, at the cost of the changes."""
+"""Cached values that follow writes: each snapshot's is made from an older one's, by applying the changes."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Hashable
@@ -36,9 +36,7 @@ class _Version(NamedTuple):
     value: Sized
 
 
-def followed(
-    context: Context, key: Hashable, make: Callable[[tuple[Value, Changes] | None], Value]
-) -> Value:
+def followed(context: Context, key: Hashable, make: Callable[[tuple[Value, Changes] | None], Value]) -> Value:
     """Return this snapshot's value for a key, calling `make` with an ancestor's value if there is one.
 
     `make` must leave the older value as it is, since other threads may be using it.
@@ -53,7 +51,10 @@ def followed(
     # Outside a transaction this state is committed, so the ancestor will not be asked for again.
     others = [each for each in versions if each is not ancestor or context.sql.driver.in_transaction]
     others.sort(key=lambda each: each is ancestor)
-    versions = (_Version(snapshot.version, snapshot.stamp, snapshot.doc_ids, value), *others[: _KEPT_VERSIONS - 1])
+    versions = (
+        _Version(snapshot.version, snapshot.stamp, snapshot.doc_ids, value),
+        *others[: _KEPT_VERSIONS - 1],
+    )
     context.cache.put((None, key), versions, sum(each.value.memory for each in versions))
     return value
 

@@ -1,7 +1,7 @@
 """Documents' norms that stay nearly right while the corpus changes, and a bound on how nearly.
 
-Every write moves every idf, hence every norm. So each token keeps a reference idf, and each flushed document the
-square of its norm under those references. The invariant is
+Every write moves every idf, hence every norm. So each token keeps a reference idf, and each flushed document
+the square of its norm under those references. The invariant is
 
     idf(token) >= floor × reference(token)    for every live token,
 
@@ -78,7 +78,9 @@ def measure(sql: Sql, listed: Iterable[Segment], formula: Formula, idfs: Any, sq
             raise CorruptStoreError("a document's vector is missing")
 
 
-def patched(sql: Sql, listed: list[Segment], formula: Formula, norms: Norms, targets: dict[int, float]) -> Norms:
+def patched(
+    sql: Sql, listed: list[Segment], formula: Formula, norms: Norms, targets: dict[int, float]
+) -> Norms:
     """Return the norms with new references for some tokens, and those tokens' documents changed to suit."""
     if not targets:
         return norms
@@ -101,7 +103,7 @@ def _at_flush(context: Context, cosine: TfIdf) -> Norms:
 
 
 def _followed(context: Context, formula: Formula, norms: Norms) -> tuple[Norms, float]:
-    """Restore the invariant for a snapshot. References are only ever lowered, which harms no other snapshot."""
+    """Restore the invariant for a snapshot. References are only lowered, which harms no other snapshot."""
     sql, snapshot = context.sql, context.snapshot
     generation, documents = snapshot.generation, snapshot.live_count
     if norms.references is None:

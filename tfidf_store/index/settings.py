@@ -57,9 +57,10 @@ class Settings(NamedTuple):
         ours = self.analyzer.dependencies()
         if differing := [name for name in ours if ours[name] != self.dependencies.get(name)]:
             theirs = ", ".join(f"{name} {self.dependencies.get(name)}" for name in differing)
+            own = ", ".join(f"{name} {ours[name]}" for name in differing)
             raise StoreVersionError(
                 f"the index was built with {theirs}, and words would not match under this program's "
-                f"{', '.join(f'{name} {ours[name]}' for name in differing)}; use those versions, or run reindex"
+                f"{own}; use those versions, or run reindex"
             )
 
 

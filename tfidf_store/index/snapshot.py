@@ -1,7 +1,7 @@
 """The index as of one commit: a generation, and the log since. A snapshot never changes.
 
-Documents are known by their doc ids, which ascend with age: first the flushed ones, then the log's *recent* ones.
-A removed document keeps its doc id, marked as dead, until a merge drops it.
+Documents are known by their doc ids, which ascend with age: first the flushed ones, then the log's *recent*
+ones. A removed document keeps its doc id, marked as dead, until a merge drops it.
 """
 
 import copy
@@ -63,7 +63,7 @@ class Snapshot:
         return docs
 
     def caught_up(self, sql: Sql) -> "Snapshot":
-        """Return the snapshot that the connection sees, which descends from this one and shares most of it."""
+        """Return the snapshot that the connection sees, a descendant that shares most of this one."""
         entries = log.entries_after(sql, self.version)
         if not entries:
             return self

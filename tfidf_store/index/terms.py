@@ -56,8 +56,10 @@ def read_positions(context: Context, name: str, term: Term) -> None:
         context.cache.put((generation.stamp, name), cached, flushed.memory)
 
 
-def flushed_lists(sql: Sql, listed: Sequence[Segment], numbers: Iterable[int]) -> Iterator[tuple[int, PostingList]]:
-    """Yield the lists of many tokens, segment by segment and past the cache. Each holds until the next comes."""
+def flushed_lists(
+    sql: Sql, listed: Sequence[Segment], numbers: Iterable[int]
+) -> Iterator[tuple[int, PostingList]]:
+    """Yield the lists of many tokens, segment by segment and uncached. Each holds until the next comes."""
     ascending, step = sorted(numbers), 8 * THRESHOLDS.rows_per_read
     for start in range(0, len(ascending), step):
         some = ascending[start : start + step]

@@ -11,7 +11,6 @@ from typing import IO, NamedTuple
 from tfidf_store import validation
 from tfidf_store.database.database import Database
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
-from tfidf_store.index.writer import Writer, writing
 from tfidf_store.ingest import databases, home
 from tfidf_store.ingest.chunks import chunks
 from tfidf_store.ingest.options import Options
@@ -20,6 +19,7 @@ from tfidf_store.models import Document, Progress
 from tfidf_store.readers.records import RecordReader
 from tfidf_store.tables import documents, origins, ownership
 from tfidf_store.tables.documents import Batch
+from tfidf_store.writing.writer import Writer, WriterState, writing
 
 _COPY_BYTES = 1 << 20
 
@@ -32,6 +32,7 @@ class Fields(NamedTuple):
 
 def import_records(
     database: Database,
+    state: WriterState,
     source: AnyPath | IO[bytes],
     fields: Fields,
     options: Options,
@@ -47,7 +48,7 @@ def import_records(
             with database.writing() as sql:
                 if isinstance(file, str):
                     home.save(sql, paths, database.file)
-                with writing(sql) as writer:
+                with writing(sql, state) as writer:
                     count = _Import(writer, reader, options, replace).run(isinstance(file, str), progress)
                 kept = f"{name} was being committed, and was kept whole or not at all"
         except KeyboardInterrupt as error:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from tfidf_store.database.database import Database
 from tfidf_store.errors import UnreadableFileError
-from tfidf_store.index.writer import writing
 from tfidf_store.ingest.plan import FROM_ELSEWHERE, Plan
 from tfidf_store.ingest.reading import Candidate, Content, read
 from tfidf_store.ingest.report import Report
 from tfidf_store.models import Progress
 from tfidf_store.tables import origins
 from tfidf_store.tables.origins import File
+from tfidf_store.writing.writer import WriterState, writing
 
 BATCH_CHARACTERS = 20_000_000
 BATCH_SECONDS = 3.0
@@ -19,8 +19,10 @@ _DOCUMENT_OVERHEAD = 500
 
 
 class Loader:
-    def __init__(self, database: Database, report: Report, progress: Progress | None, dry_run: bool) -> None:
-        self._database = database
+    def __init__(
+        self, database: Database, state: WriterState, report: Report, progress: Progress | None, dry_run: bool
+    ) -> None:
+        self._database, self._state = database, state
         self._report = report
         self._progress = progress or (lambda done, total: None)
         self._dry_run = dry_run
@@ -70,6 +72,6 @@ class Loader:
         with self._database.reading() if self._dry_run else self._database.writing() as sql:
             plan = Plan(sql, batch, gone)
             if not self._dry_run:
-                with writing(sql) as writer:
+                with writing(sql, self._state) as writer:
                     plan.apply(writer)
         plan.tell(self._report)

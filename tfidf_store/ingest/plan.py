@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from tfidf_store import validation
 from tfidf_store.database.sql import Sql
-from tfidf_store.index.writer import Writer
 from tfidf_store.ingest.reading import Content
 from tfidf_store.ingest.report import Change, Report
 from tfidf_store.models import Document
 from tfidf_store.tables import documents, origins
 from tfidf_store.tables.origins import File
+from tfidf_store.writing.writer import Writer
 
 FROM_ELSEWHERE = "its id belongs to documents that came from elsewhere; remove them, or exclude the file"
 _IMPORTED = "its records were imported; import it again, or remove them before adding it as text"

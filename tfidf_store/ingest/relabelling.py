@@ -1,11 +1,11 @@
 """Giving a folder's new labels to the documents that are kept from files which cannot be read just now."""
 
 from tfidf_store import validation
-from tfidf_store.index.writer import Writer
 from tfidf_store.ingest.folders import Folders
 from tfidf_store.ingest.options import Options
 from tfidf_store.ingest.paths import Paths, span_of
 from tfidf_store.tables import documents, origins
+from tfidf_store.writing.writer import Writer
 
 
 def relabel(writer: Writer, paths: Paths, folders: Folders, failed: list[str]) -> None:

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.index.writer import Writer
 from tfidf_store.ingest import home
 from tfidf_store.ingest.paths import AnyPath, real_path
 from tfidf_store.tables import documents, origins, ownership
+from tfidf_store.writing.writer import Writer
 
 
 class ByIds:

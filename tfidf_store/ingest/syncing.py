@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 from tfidf_store.database.database import Database
 from tfidf_store.errors import UnreadableFileError
-from tfidf_store.index.writer import writing
 from tfidf_store.ingest import home
 from tfidf_store.ingest.folders import Folders
 from tfidf_store.ingest.loading import Loader
@@ -20,17 +19,22 @@ from tfidf_store.ingest.scan import Scan
 from tfidf_store.ingest.unmounted import unmounted_folders
 from tfidf_store.models import Progress
 from tfidf_store.tables import origins
+from tfidf_store.writing.writer import WriterState, writing
 
 _UNMOUNTED = "has lost its files, as an unmounted drive would; use --force to remove its documents"
 
 
 def add_files(
-    database: Database, paths: Iterable[AnyPath], given: Options, progress: Progress | None
+    database: Database,
+    state: WriterState,
+    paths: Iterable[AnyPath],
+    given: Options,
+    progress: Progress | None,
 ) -> Report:
     listings: dict[str, dict[str, str]] = {}
     named = dict.fromkeys(real_path(path, listings) for path in paths)
     tops = list(filter(os.path.isdir, named))
-    with _Call(database, list(named)).telling_what_was_kept() as call:
+    with _Call(database, state, list(named)).telling_what_was_kept() as call:
         for top in tops:
             call.give(top, given)
         for path in named:
@@ -41,18 +45,24 @@ def add_files(
         call.scan_what_was_added_apart(tops)
         call.refuse_lost_options(tops)
         call.save(forget_mounts=False)
-        Loader(database, call.report, progress, dry_run=False).load(call.scan.candidates, [])
+        Loader(database, state, call.report, progress, dry_run=False).load(call.scan.candidates, [])
         call.relabel_what_failed()
     return call.report
 
 
 def sync(
-    database: Database, folder: AnyPath, given: Options, force: bool, dry_run: bool, progress: Progress | None
+    database: Database,
+    state: WriterState,
+    folder: AnyPath,
+    given: Options,
+    force: bool,
+    dry_run: bool,
+    progress: Progress | None,
 ) -> Report:
     top = real_path(folder)
     if os.path.exists(top) and not os.path.isdir(top):
         raise UnreadableFileError(f"{top} is not a folder; sync the folder that holds it, or add it")
-    with _Call(database, [top]).telling_what_was_kept(dry_run) as call:
+    with _Call(database, state, [top]).telling_what_was_kept(dry_run) as call:
         if given != Options() or not call.folders.reach(top):
             call.give(top, given)
         call.scan.walk(top)
@@ -62,7 +72,7 @@ def sync(
             call.refuse_lost_options([top])
         if not dry_run:
             call.save(forget_mounts=force)
-        Loader(database, call.report, progress, dry_run).load(call.scan.candidates, call.scan.gone())
+        Loader(database, state, call.report, progress, dry_run).load(call.scan.candidates, call.scan.gone())
         if not dry_run:
             call.relabel_what_failed()
     return call.report
@@ -71,8 +81,8 @@ def sync(
 class _Call:
     """One call of `add_files` or `sync`, on some paths."""
 
-    def __init__(self, database: Database, named: list[str]) -> None:
-        self._database = database
+    def __init__(self, database: Database, state: WriterState, named: list[str]) -> None:
+        self._database, self._state = database, state
         self.report = Report()
         with database.reading() as sql:
             self._paths = paths = home.paths_of(sql, database.file)
@@ -136,7 +146,7 @@ class _Call:
             if any(is_within(self._paths.path_of(id), folder) for folder in self._relabelled)
         ]
         if failed:
-            with self._database.writing() as sql, writing(sql) as writer:
+            with self._database.writing() as sql, writing(sql, self._state) as writer:
                 relabel(writer, self._paths, self.folders, failed)
 
     @contextmanager

@@ -34,7 +34,7 @@ def _load() -> bool:
 
 def _adopt(form: str) -> None:
     module = import_module(f"{__name__}.{form}")
-    globals().update({name: getattr(module, name) for name in module.__all__})
+    globals().update({name: value for name, value in vars(module).items() if name[0] != "_"})
 
 
 IS_COMPILED = _load()

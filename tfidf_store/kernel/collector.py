@@ -9,7 +9,7 @@ from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u32, u32
 TIE = 1e-12
 """Scores this close, as a share of their size, differ by rounding alone and count as equal."""
 WEIGHTLESS = 1e-200
-"""The score of a match that weighs nothing. It is above the threshold 0, and vanishes beside any real score."""
+"""The score of a match that weighs nothing. It is above 0, yet vanishes beside any real score."""
 NEGLIGIBLE = cython.declare(f64, 1e-100)
 LEAST_SCORE = cython.declare(f64, WEIGHTLESS)
 
@@ -103,7 +103,7 @@ class Collector:
 
 
 def in_order(docs: Array, scores: Array, k: int, scale: f64, most: f64) -> list[tuple[int, float]]:
-    """Return the first k by score, then by age, with scores scaled and capped. Equal ones are made the same."""
+    """Return the first k by score, then by age, with scores scaled and capped, and ties made equal."""
     least_equal: f64 = math.inf
     same: f64 = 1 - TIE
     shown: f64 = 0

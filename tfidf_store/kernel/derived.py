@@ -38,7 +38,7 @@ def decode_list(postings: PostingList, mask: bytes | None = None) -> tuple[Array
 
 
 def list_of(docs: Array, counts: Array | None = None) -> PostingList:
-    """Return the list of some ascending doc ids, without those whose count is 0. Counts are 1 if not given."""
+    """Return the list of some ascending doc ids, without those whose count is 0. Counts default to 1."""
     if counts is not None and len(counts) != len(docs):
         raise ValueError("there must be one count for each document")
     doc_of: p_u32 = u32s(docs)

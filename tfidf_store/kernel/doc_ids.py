@@ -1,7 +1,7 @@
 """Between doc ids and the numbers of documents' rows.
 
-Both ascend with age, so the map is kept as runs in which both are consecutive: an array of each run's first doc
-id, and one of its first number. A store that was loaded in one go has a single run.
+Both ascend with age, so the map is kept as runs in which both are consecutive: an array of each run's first
+doc id, and one of its first number. A store that was loaded in one go has a single run.
 """
 
 from bisect import bisect_right

@@ -1,4 +1,4 @@
-"""The array of document frequencies: one 32-bit number for each token, whose top bit marks an unscored token."""
+"""The array of document frequencies: 32 bits for each token, of which the top one marks it as unscored."""
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython

@@ -1,4 +1,4 @@
-"""From documents' tokens in reading order to one segment: a vector for each document, a list for each token."""
+"""From tokens in reading order to one segment: a vector for each document, a list for each token."""
 
 from typing import Any
 

@@ -18,7 +18,7 @@ from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, p_u64, u64
 class SegmentScanner:
     """Stands on one token of a segment. Each row is its first token, its postings and its positions."""
 
-    rows: object
+    rows: Iterator[Any]
     reader: RowReader
     positions: bytes
     first_doc: i64

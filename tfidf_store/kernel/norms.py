@@ -175,7 +175,7 @@ class Drift:
 
 
 def carried_references(old: Array, old_dfs: Array, dfs: Array, formula: Formula) -> Array:
-    """Return the references that a flush starts from. A token that no older document holds gets a fresh one."""
+    """Return the references that a flush starts from. A token that is new gets a fresh one."""
     reference_buffer = old + zeros("f", len(dfs) - len(old))
     references: p_f32 = f32s(reference_buffer)
     before: p_u32 = u32s(old_dfs)

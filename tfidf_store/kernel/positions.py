@@ -1,7 +1,7 @@
 """From the tokenizer's stream to positions.
 
-An item of the stream is token × 8, plus 4 if the token is unscored, plus its step from the item before. A stored
-position is twice the word's place in the document, plus 1 if the word continues a compound.
+An item of the stream is token × 8, plus 4 if the token is unscored, plus its step from the item before. A
+stored position is twice the word's place in the document, plus 1 if the word continues a compound.
 """
 
 from tfidf_store.kernel import cython

@@ -140,7 +140,7 @@ class Recent:
     @cython.cfunc
     @cython.nogil
     def row_of(self, token: u32) -> i64:
-        """Return where a token's row starts in the table of touched tokens. It is negative if there is none."""
+        """Return where a token's row starts in the table of touched tokens, or a negative number."""
         link: i64 = self.buckets[self._bucket_of(token)]
         return TOKEN_COLUMNS * (link - 1)
 

@@ -68,8 +68,11 @@ class RowWriter:
         self.encoded.size = 0
         self.encoder.encode(items, start, stop, self.encoded, self.positions)
         row: i64 = 3 * (self.row_count - 1)
-        total: i64 = self.postings.size + self.encoded.size + self.positions.size
-        if row < 0 or total - self.starts[row + 1] - self.starts[row + 2] > self.row_bytes:
+        row_start: i64 = self.starts[row + 1] + self.starts[row + 2] if row >= 0 else 0
+        if (
+            row < 0
+            or self.postings.size + self.encoded.size + self.positions.size - row_start > self.row_bytes
+        ):
             self._start_row(token, positions_at)
         self.postings.varint(token - self.last_token)
         self.postings.varint(self.encoded.size)
@@ -191,7 +194,7 @@ def find_positions(token: i64, rows: list[tuple[Any, ...]]) -> bytes:
 def lists_in(
     rows: list[tuple[int, bytes]], wanted: Container[int], first_doc: i64, doc_stop: i64
 ) -> Iterator[tuple[int, PostingList]]:
-    """Yield the wanted tokens of some of a segment's rows. Each list holds only until the next is asked for."""
+    """Yield the wanted tokens of some of a segment's rows. Each list holds only until the next comes."""
     reader: RowReader = RowReader()
     postings: PostingList = PostingList()
     for first_token, row in rows:

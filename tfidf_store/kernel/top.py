@@ -1,8 +1,9 @@
 """The best documents for a weighted sum of terms: MaxScore with block maxima, in windows of doc ids.
 
-Terms are in order, the commonest first. In each window, the first few cannot lift a document over the threshold
-by themselves. Only the others, the essential terms, nominate documents, and the first few are then looked up
-for those that are still in the running. If any term is required, the rarest such is the one essential term.
+Terms are in order, the commonest first. In each window, the first few cannot lift a document over the
+threshold by themselves. Only the others, the essential terms, nominate documents, and the first few are then
+looked up for those that are still in the running. If any term is required, the rarest such is the one
+essential term.
 """
 
 from typing import Any
@@ -274,8 +275,8 @@ def collect(
 ) -> None:
     """Give the collector the documents that score above 0, have the phrases and are in no excluded list.
 
-    A term is its `PostingList`, its `Weights`, its factor, and whether it is required. The mask has a byte for
-    each doc id, 0 if it is not allowed. The boosts are a factor for each doc id, and the highest of them.
+    A term is its `PostingList`, its `Weights`, its factor, and whether it is required. The mask has a byte
+    for each doc id, 0 if it is not allowed. The boosts are a factor for each doc id, and the highest of them.
     """
     search: Search
     try:

@@ -1,4 +1,7 @@
-"""Reading and writing bytes. A varint is groups of 7 bits, lowest first, the top bit set in all but the last."""
+"""Reading and writing bytes.
+
+A varint is groups of 7 bits, lowest first, with the top bit set in every byte but the last.
+"""
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython

@@ -1,7 +1,8 @@
 """The byte format of a document's vector: its tokens in ascending order, with their counts.
 
-Each entry is a varint, twice the gap from the token before. If it is odd, a varint with the count follows, and
-otherwise the count is 1. A row holds the vectors of neighbouring documents, each after a varint with its size.
+Each entry is a varint, twice the gap from the token before. If it is odd, a varint with the count follows,
+and otherwise the count is 1. A row holds the vectors of neighbouring documents, each after a varint with its
+size.
 """
 
 from tfidf_store.errors import CorruptStoreError
@@ -152,7 +153,7 @@ def split_vectors(row: bytes) -> list[bytes]:
 
 
 def copy_live_vectors(row: bytes, live: bytes, doc: i64, target: VectorRows) -> int:
-    """Add those of a row's vectors that are live, given its first doc id. Return the doc id after its last."""
+    """Add a row's live vectors, given its first doc id. Return the doc id after its last."""
     reader: VectorReader = VectorReader(0)
     reader.open(row)
     target.joined.reserve(len(row))

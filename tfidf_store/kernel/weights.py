@@ -52,7 +52,7 @@ class Weights:
     def bm25(
         k1: f64, b: f64, mean_length: f64, most_mean_length: f64, lengths: Array, first_doc: i64
     ) -> "Weights":
-        """A weight rises with the mean length, so maxima are measured for a higher one, and outlast writes."""
+        """A weight rises with the mean length, so maxima measured for a higher one outlast writes."""
         weights: Weights = Weights()
         weights._cover(lengths, first_doc, f"{k1} {b} {most_mean_length}")
         weights.is_bm25 = True

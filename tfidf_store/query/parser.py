@@ -102,4 +102,6 @@ def _split_prefix(part: str, analyzer: Analyzer) -> tuple[list[str], list[Node]]
     last = analyzer.last_word(part)
     if last is None:
         return [], []
-    return [word.spelling for word in analyzer.words(part) if word.start < last.start], [Prefix(last.spelling)]
+    return [word.spelling for word in analyzer.words(part) if word.start < last.start], [
+        Prefix(last.spelling)
+    ]

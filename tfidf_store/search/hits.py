@@ -3,7 +3,7 @@
 import html
 from functools import cached_property
 from itertools import repeat
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.database.sql import Row
@@ -11,9 +11,11 @@ from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.context import Context
 from tfidf_store.models import PAGE_BREAK, Document, Metadata
 from tfidf_store.query.tree import Phrase, Prefix, Query
-from tfidf_store.search.snippets import Marker, Passage, Wanted
 from tfidf_store.search.top import Ranked
 from tfidf_store.tables import documents
+
+if TYPE_CHECKING:
+    from tfidf_store.search.snippets import Marker, Passage, Wanted
 
 
 class Hit:
@@ -95,16 +97,20 @@ class Hit:
         return documents.as_document(self._row)
 
     @cached_property
-    def _marker(self) -> Marker:
+    def _marker(self) -> "Marker":
+        from tfidf_store.search.snippets import Marker
+
         query, analyzer = self._asked
         return Marker(self.text, _wanted(query), analyzer)
 
     @cached_property
-    def _passage(self) -> Passage:
+    def _passage(self) -> "Passage":
         return self._marker.passage()
 
 
-def _wanted(query: Query) -> Wanted:
+def _wanted(query: Query) -> "Wanted":
+    from tfidf_store.search.snippets import Wanted
+
     shown = query.scored if query.shown is None else query.shown
     tokens = frozenset(node for node in shown if isinstance(node, str) and " " not in node)
     phrases = [node.tokens for node in shown if isinstance(node, Phrase)]

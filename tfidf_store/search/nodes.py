@@ -32,7 +32,9 @@ def terms_of(context: Context, nodes: Collection[Node]) -> list[Term]:
     return [next(rest) if isinstance(node, str) else _term_of(context, node) for node in nodes]
 
 
-def phrase_matcher(context: Context, phrase: Phrase, terms: Sequence[Term], part: int) -> PhraseMatcher | None:
+def phrase_matcher(
+    context: Context, phrase: Phrase, terms: Sequence[Term], part: int
+) -> PhraseMatcher | None:
     """Return what finds a phrase in one part of the index, or None if a word of it is not there."""
     lists = [postings for term in terms if (postings := term.lists[part])]
     if len(lists) < len(terms):
@@ -54,12 +56,14 @@ def _term_of(context: Context, node: Prefix | Phrase | Group) -> Term:
     flushed, stamp, term = cache.get(key) or (_derive(context, node, FLUSHED), None, ABSENT)
     if stamp != snapshot.stamp:
         recent = _derive(context, node, RECENT) if snapshot.recent_lengths else _Derived(None)
-        lists = tuple(each.postings if each.postings and each.postings.size else None for each in (flushed, recent))
+        lists = tuple(
+            each.postings if each.postings and each.postings.size else None for each in (flushed, recent)
+        )
         df = sum(_live_count(postings, snapshot.live) for postings in lists if postings)
         term = _covering(context, Term(df, lists), flushed.words | recent.words) if df else ABSENT
         size = sum(postings.memory for postings in lists if postings) + 200 * len(flushed.words)
         cache.put(key, (flushed, snapshot.stamp, term), size)
-    return term  # type: ignore[no-any-return]
+    return term
 
 
 def _derive(context: Context, node: Prefix | Phrase | Group, part: int) -> _Derived:
@@ -67,7 +71,7 @@ def _derive(context: Context, node: Prefix | Phrase | Group, part: int) -> _Deri
         return _derive_prefix(context, node, part)
     if isinstance(node, Phrase):
         matcher = phrase_matcher(context, node, dictionary.terms_of(context, node.tokens), part)
-        return _Derived(matcher and matcher.postings())
+        return _Derived(matcher.postings() if matcher else None)
     return _Derived(_derive_group(context, node, part))
 
 
@@ -77,7 +81,9 @@ def _derive_prefix(context: Context, prefix: Prefix, part: int) -> _Derived:
     tally = _tally(context, part)
     if part == FLUSHED:
         found = dictionary.flushed_starting_with(context, mark + prefix.start)
-        for _, postings in dictionary.flushed_lists(context.sql, snapshot.generation.segments, found.values()):
+        for _, postings in dictionary.flushed_lists(
+            context.sql, snapshot.generation.segments, found.values()
+        ):
             tally.raise_to_counts(postings)
     else:
         found = dictionary.starting_with(context, mark + prefix.start)
@@ -101,7 +107,9 @@ def _covering(context: Context, term: Term, words: dict[str, int]) -> Term:
     """Note which of the documents' tokens a node's words stand for. It must not outweigh any of them."""
     recent, analyzer = context.snapshot.recent, context.snapshot.settings.analyzer
     live = {word: number for word, number in words.items() if recent.df(number)}
-    numbers = dictionary.numbers_of(context, analyzer.stems(list(live))) if analyzer.language else live.values()
+    numbers = (
+        dictionary.numbers_of(context, analyzer.stems(list(live))) if analyzer.language else live.values()
+    )
     term.tokens = frozenset(filter(None, numbers))
     if analyzer.language:
         term.df = max(term.df, *map(recent.df, term.tokens), 0)

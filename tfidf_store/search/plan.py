@@ -16,7 +16,7 @@ from tfidf_store.search.selection import Lists, Selection
 from tfidf_store.thresholds import THRESHOLDS
 
 Addend = tuple[Lists, float, bool, tuple[Weights, ...] | None]
-"""A term's postings, its factor, whether it is required, and its weights in each part if not the ranking's."""
+"""A term's postings, its factor, whether it is required, and any weights of its own for each part."""
 
 FLAT_WEIGHTS = FLAT, FLAT
 """An addend with these adds its factor to a score as it is. No norm applies to it, and so no correction."""
@@ -47,7 +47,9 @@ def typed_tfs(scoring: Scoring, typed: Iterable[Node]) -> dict[Node, float]:
     return {node: scoring.query_tf(count) for node, count in Counter(typed).items()}
 
 
-def plan_for(context: Context, scoring: Scoring, query: Query, tfs: Mapping[Node, float] | None = None) -> Plan | None:
+def plan_for(
+    context: Context, scoring: Scoring, query: Query, tfs: Mapping[Node, float] | None = None
+) -> Plan | None:
     """Return None if nothing can match. `tfs` may stand in for the query's scored nodes."""
     if tfs is None:
         tfs = dict.fromkeys(query.scored, 1.0)
@@ -83,7 +85,9 @@ def plan_for(context: Context, scoring: Scoring, query: Query, tfs: Mapping[Node
     if not addends:
         return None
 
-    by_node = dict(zip(wanted, terms, strict=True)) if phrases or not all(type(node) is str for node in tfs) else {}
+    by_node = (
+        dict(zip(wanted, terms, strict=True)) if phrases or not all(type(node) is str for node in tfs) else {}
+    )
     if by_node and is_cosine:
         squares += _overlap([(by_node[node], tf) for node, tf in tfs.items()], scoring)
     if len(addends) > THRESHOLDS.separate_terms:
@@ -98,15 +102,23 @@ def plan_for(context: Context, scoring: Scoring, query: Query, tfs: Mapping[Node
 
 
 def summed(context: Context, scoring: Scoring, lists: Iterable[tuple[int, PostingList, float]]) -> Addend:
-    """Return one addend for any number of lists, each with its part and its factor. It takes them one by one."""
+    """Return one addend for any number of lists, each with its part and factor, taken one by one."""
     snapshot = context.snapshot
     firsts = 0, snapshot.flushed_count
     tallies = Tally(*firsts), Tally(snapshot.flushed_count, snapshot.doc_count)
     for part, postings, factor in lists:
         tallies[part].add_weights(postings, scoring.weights(snapshot, part), factor)
     binary = Formula("binary", "none", 0)
-    weights = [Weights.cosine(binary, tally.values, first, None) for tally, first in zip(tallies, firsts, strict=True)]
-    return tuple(each if each.size else None for each in map(Tally.as_list, tallies)), 1.0, False, tuple(weights)
+    weights = [
+        Weights.cosine(binary, tally.values, first, None)
+        for tally, first in zip(tallies, firsts, strict=True)
+    ]
+    return (
+        tuple(each if each.size else None for each in map(Tally.as_list, tallies)),
+        1.0,
+        False,
+        tuple(weights),
+    )
 
 
 def _with_rarest_summed(context: Context, scoring: Scoring, addends: list[Addend]) -> list[Addend]:
@@ -135,4 +147,6 @@ def _overlap(terms: list[tuple[Term, float]], scoring: Scoring) -> float:
     wide = [pair for pair in live if isinstance(pair[0].tokens, frozenset)]
     narrow = [pair for pair in live if not isinstance(pair[0].tokens, frozenset)]
     pairs = [*permutations(wide, 2), *[(a, b) for a in wide for b in narrow] * 2]
-    return sum(a * b for (first, a), (second, b) in pairs if not frozenset(first.tokens).isdisjoint(second.tokens))
+    return sum(
+        a * b for (first, a), (second, b) in pairs if not frozenset(first.tokens).isdisjoint(second.tokens)
+    )

@@ -1,7 +1,7 @@
 """A ranking applied to one snapshot.
 
-A score is a sum of one weight for each of the query's terms. A cosine's weights use the flushed documents' kept
-norms, so their sum needs a correction. Only that is costly, and it is never above 1 / floor.
+A score is a sum of one weight for each of the query's terms. A cosine's weights use the flushed documents'
+kept norms, so their sum needs a correction. Only that is costly, and it is never above 1 / floor.
 """
 
 import math
@@ -38,7 +38,12 @@ class Bm25Scoring:
         snapshot = context.snapshot
         self.ranking, self.stamp, self._documents = ranking, snapshot.stamp, snapshot.live_count
         mean = snapshot.mean_length
-        constants = ranking.k1, ranking.b, mean, _MEAN_LENGTH_STEP ** math.ceil(math.log(mean, _MEAN_LENGTH_STEP))
+        constants = (
+            ranking.k1,
+            ranking.b,
+            mean,
+            _MEAN_LENGTH_STEP ** math.ceil(math.log(mean, _MEAN_LENGTH_STEP)),
+        )
         self._weights = (
             Weights.bm25(*constants, snapshot.generation.array(context.sql, Saved.LENGTHS), 0),
             Weights.bm25(*constants, snapshot.recent_lengths, snapshot.flushed_count),
@@ -72,7 +77,9 @@ class CosineScoring:
         self._kept_squares = norms.squares
         self._corrections: dict[int, float] = {}
         self.basis = norms.serial, ranking.pivot
-        self.factors = next((each.factors for each in _held(context, ranking) if each.basis == self.basis), None)
+        self.factors = next(
+            (each.factors for each in _held(context, ranking) if each.basis == self.basis), None
+        )
         if self.factors is None:
             lengths = snapshot.generation.array(context.sql, Saved.LENGTHS) if ranking.pivot else b""
             self.factors = cosine_factors(norms.squares, lengths, ranking.pivot)
@@ -86,7 +93,9 @@ class CosineScoring:
         if self._recent is None:
             squares = recent_squares(self.formula, snapshot.recent)
             factors = cosine_factors(squares, snapshot.recent_lengths, self.ranking.pivot)
-            self._recent = Weights.cosine(self.formula, factors, snapshot.flushed_count, f"{self.stamp} {self.ranking}")
+            self._recent = Weights.cosine(
+                self.formula, factors, snapshot.flushed_count, f"{self.stamp} {self.ranking}"
+            )
         return self._recent
 
     def corrections(self, context: Context, docs: Sequence[int]) -> list[float]:
@@ -97,8 +106,12 @@ class CosineScoring:
         unknown = [doc for doc in docs if doc not in known and doc < snapshot.flushed_count]
         for start in range(0, len(unknown), THRESHOLDS.rows_per_read):
             some = unknown[start : start + THRESHOLDS.rows_per_read]
-            for doc, (place, row) in zip(some, vector_rows(context.sql, snapshot.generation.segments, some), strict=True):
-                known[doc] = math.sqrt(abs(kept[doc]) / true_square(row, place, self.formula, snapshot.recent))
+            for doc, (place, row) in zip(
+                some, vector_rows(context.sql, snapshot.generation.segments, some), strict=True
+            ):
+                known[doc] = math.sqrt(
+                    abs(kept[doc]) / true_square(row, place, self.formula, snapshot.recent)
+                )
         return [known.get(doc, 1.0) for doc in docs]
 
 

@@ -19,7 +19,9 @@ def search(context: Context, text: str, matching: Matching, paging: Paging) -> l
     return hits(context, query, plan, matching.min_score, paging)
 
 
-def hits(context: Context, query: Query, plan: Plan | None, min_score: float | None, paging: Paging) -> list[Hit]:
+def hits(
+    context: Context, query: Query, plan: Plan | None, min_score: float | None, paging: Paging
+) -> list[Hit]:
     """Return one page of a plan's matches."""
     limit, offset, _, _ = paging
     if not (type(limit) is type(offset) is int and limit >= 0 <= offset):
@@ -46,6 +48,12 @@ def selected(context: Context, where: Where | None) -> Selection | None:
     if where is not None:
         raise NotImplementedError
     return None
+
+
+def passing(context: Context, where: Where, among: list[int] | None) -> list[int]:
+    """Return the numbers of the documents that pass a filter, of some or of all."""
+    numbers = context.snapshot.doc_ids.numbers(matches(context, None, Matching(where)))
+    return numbers if among is None else sorted(set(among).intersection(numbers))
 
 
 def _prepare(context: Context, text: str, matching: Matching) -> tuple[Query, Plan | None]:

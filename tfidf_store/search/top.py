@@ -8,7 +8,7 @@ from typing import Any
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import TIE, WEIGHTLESS, Collector, collect, counts_at, in_order
 from tfidf_store.search.nodes import PARTS, phrase_matcher
-from tfidf_store.search.plan import FLAT_WEIGHTS, Plan
+from tfidf_store.search.plan import FLAT_WEIGHTS, Addend, Plan
 from tfidf_store.search.scoring import CosineScoring
 from tfidf_store.thresholds import THRESHOLDS
 
@@ -41,10 +41,14 @@ def matches(context: Context, plan: Plan, min_score: float | None = None) -> Any
     """Return the doc ids of all the documents that match, as an ascending array."""
     least = _least_sum(min_score, plan.scale) if min_score else 0.0
     if not least:
-        flat = [(lists, factor and 1.0, required, FLAT_WEIGHTS) for lists, factor, required, _ in plan.addends]
+        flat: list[Addend] = [
+            (lists, factor and 1.0, required, FLAT_WEIGHTS) for lists, factor, required, _ in plan.addends
+        ]
         return _candidates(context, plan._replace(addends=flat, boosts=None), Collector(0, 1.0, 0.0))[0]
     floor = plan.scoring.floor
-    docs, sums = _candidates(context, plan, Collector(0, 1.0, least * (1 if floor is None else floor * _MARGIN)))
+    docs, sums = _candidates(
+        context, plan, Collector(0, 1.0, least * (1 if floor is None else floor * _MARGIN))
+    )
     if floor is None:
         return docs
     return array("I", compress(docs, map(least.__lt__, _corrected(context, plan, docs, sums))))
@@ -102,7 +106,9 @@ def _corrected(context: Context, plan: Plan, docs: Sequence[int], sums: Sequence
     corrections = plan.scoring.corrections(context, docs)
     flat = _flat_sums(plan, docs)
     return [
-        max((total - (own := flat.get(doc, 0.0))) * correction + own, WEIGHTLESS) if total > WEIGHTLESS else total
+        max((total - (own := flat.get(doc, 0.0))) * correction + own, WEIGHTLESS)
+        if total > WEIGHTLESS
+        else total
         for doc, total, correction in zip(docs, sums, corrections, strict=True)
     ]
 

@@ -1,4 +1,4 @@
-"""SQLite has no checksums, so what users gave us carries a CRC-32, by which `check` finds any changed byte."""
+"""SQLite has no checksums, so users' data carries a CRC-32, by which `check` finds any changed byte."""
 
 from collections.abc import Iterable, Sequence
 from zlib import crc32

@@ -146,7 +146,7 @@ def stored_between(sql: Sql, low: int, high: int) -> list[Row]:
 
 
 def metadata_after(sql: Sql, number: int) -> list[Row]:
-    """Return the next few thousand rows of metadata: number, JSON as bytes, checksum, and the document's id."""
+    """Return the next rows of metadata: number, JSON as bytes, checksum, and the document's id."""
     return sql.rows(statements.STORED_METADATA, number=number)
 
 

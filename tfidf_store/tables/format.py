@@ -5,4 +5,4 @@ REVISION = "0002"
 VERSION_TABLE = "tfidf_alembic_version"
 
 KEY_SPAN = 1 << 32
-"""A row of a segment has the key segment × this + its first token or document; a page, array × this + page."""
+"""A row's key is its segment × this + its first token or document. An array's pages are keyed likewise."""

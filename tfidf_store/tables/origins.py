@@ -20,10 +20,10 @@ from sqlalchemy import (
 )
 
 from tfidf_store.database.sql import Sql, column_of, to_json
-from tfidf_store.tables.statements import LISTED, Statement
 from tfidf_store.tables.schema import documents, files, folders, imports
 from tfidf_store.tables.schema import home as home_table
 from tfidf_store.tables.schema import mounts as mounts_table
+from tfidf_store.tables.statements import LISTED, Statement
 
 Spans = Sequence[tuple[str, str]]
 """Ranges of ids, each from its first up to but not including its second."""

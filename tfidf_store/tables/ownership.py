@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from sqlalchemy import select
 
 from tfidf_store.database.sql import Sql
-from tfidf_store.tables.statements import LISTED, Statement
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.tables import documents, origins, schema
 from tfidf_store.tables.documents import Batch
+from tfidf_store.tables.statements import LISTED, Statement
 
 _d, _chunks = schema.documents.c, schema.documents.alias()
 _HOLDERS = Statement(

@@ -11,7 +11,7 @@ from tfidf_store.thresholds import THRESHOLDS
 
 
 class Segment(NamedTuple):
-    """The index of the documents from one doc id up to another, whose postings and positions take `size` bytes."""
+    """The index of a range of doc ids. Its postings and positions take `size` bytes."""
 
     number: int
     first_doc: int
@@ -99,8 +99,12 @@ def scan_vectors(sql: Sql, segment: int) -> Iterator[Row]:
 
 def _scan(sql: Sql, statement: str, segment: int) -> Iterator[Row]:
     base, start = segment * KEY_SPAN, 0
-    while rows := sql.rows(statement, low=base + start, high=base + KEY_SPAN - 1, count=THRESHOLDS.rows_per_read):
-        if rows[-1][0] < start or any(type(row[1]) is not bytes or type(row[-1]) is not bytes for row in rows):
+    while rows := sql.rows(
+        statement, low=base + start, high=base + KEY_SPAN - 1, count=THRESHOLDS.rows_per_read
+    ):
+        if rows[-1][0] < start or any(
+            type(row[1]) is not bytes or type(row[-1]) is not bytes for row in rows
+        ):
             raise CorruptStoreError("a segment's rows are missing or out of order")
         yield from rows
         start = rows[-1][0] + 1

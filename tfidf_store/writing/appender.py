@@ -36,7 +36,9 @@ class Appender:
         for stop, length in zip(ends, lengths, strict=True):
             own = stream[start:stop]
             held = distinct_tokens(own)
-            change = Change(self.head.next_document, log.ADDED, length, numbered, to_json(held), bytearray(own))
+            change = Change(
+                self.head.next_document, log.ADDED, length, numbered, to_json(held), bytearray(own)
+            )
             self._append(change, len(held) + len(own) // _OCCURRENCES_PER_TOKEN)
             start, numbered = stop, None
 

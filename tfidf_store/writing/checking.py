@@ -3,7 +3,6 @@
 The text is tokenized and inverted again, under the store's own token numbers, and must give the same bytes.
 """
 
-import math
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -11,12 +10,15 @@ from itertools import chain, compress
 from operator import ne
 from typing import Any
 
+from tfidf_store.analysis.custom import TokenizerFunction
 from tfidf_store.analysis.marks import is_unscored
 from tfidf_store.analysis.tokenizer import Tokens
+from tfidf_store.database import reentry
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index import norms
 from tfidf_store.index.damage import reporting_damage
+from tfidf_store.index.reader import Reader
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.kernel import (
     Drift,
@@ -33,7 +35,7 @@ from tfidf_store.kernel import (
     zeros,
 )
 from tfidf_store.models import Progress
-from tfidf_store.tables import checksums, documents, log, segments, tokens
+from tfidf_store.tables import catalog, checksums, documents, log, segments, tokens
 from tfidf_store.tables.generation import Saved
 from tfidf_store.tables.segments import Segment
 from tfidf_store.thresholds import THRESHOLDS
@@ -44,9 +46,25 @@ from tfidf_store.writing.vocabulary import Vocabulary
 _SHOWN = 5
 
 
-def index_problems(sql: Sql, snapshot: Snapshot, progress: Progress | None) -> Iterator[str]:
-    """Yield what is wrong with the documents and their index. SQLite must have found its tables sound."""
+def find_problems(sql: Sql, tokenizer: TokenizerFunction | None, progress: Progress | None) -> list[str]:
+    """Return what is wrong with the store, which is nothing if it is sound. No cache is trusted."""
+    problems: list[str] = []
+    reentry.before_reading_index(sql)
+    try:
+        with sql.large_cache():
+            if problems := catalog.sqlite_problems(sql):
+                return problems  # Nothing read from a broken B-tree can be trusted, not even to end.
+            problems += [f"the view {name} is missing or altered" for name in catalog.changed_views(sql)]
+            for problem in () if problems else _index_problems(sql, Reader(tokenizer), progress):
+                problems.append(problem)
+    except CorruptStoreError as error:
+        problems.append(error.cause)
+    return problems
+
+
+def _index_problems(sql: Sql, reader: Reader, progress: Progress | None) -> Iterator[str]:
     yield from _metadata_problems(sql)
+    snapshot = reader.snapshot(sql, log.head(sql).stamp)
     check = _Check(sql, snapshot)
     for stored in stored_batches(sql, progress):
         check.read(stored)
@@ -65,7 +83,7 @@ class _Check:
         self._live_docs = compress(range(snapshot.doc_count), self._live)
         self._vocabulary = Vocabulary(snapshot.generation)
         self._vocabulary.logged = dict(snapshot.new_tokens)
-        self._vocabulary.next_token = self._token_count = log.head(sql).next_token
+        self._vocabulary.next_token = log.head(sql).next_token
         self._vectorizer = Vectorizer()
         self.dfs = zeros("I", 0)
         self._wrong: dict[str, list[str]] = {"checksum": [], "length": [], "vector": [], "log entry": []}
@@ -141,7 +159,9 @@ class _Check:
         segment, batches, self._batches = self._segments.pop(0), self._batches, []
         workspace = zeros("Q", min(sum(len(stream) for stream, _ in batches), THRESHOLDS.sorted_occurrences))
         expected = _rows_of(Inverter(batches, len(self.dfs), THRESHOLDS.row_bytes, workspace))
-        if not have_same_lists(SegmentScanner(expected, 0, 0), SegmentScanner(self._live_rows(segment), 0, 0)):
+        if not have_same_lists(
+            SegmentScanner(expected, 0, 0), SegmentScanner(self._live_rows(segment), 0, 0)
+        ):
             self._wrong_segments.append(segment.number)
 
     def _live_rows(self, segment: Segment) -> Iterator[Any]:
@@ -151,7 +171,7 @@ class _Check:
 
 
 def _rows_of(maker: Inverter | Merger) -> Iterator[Any]:
-    return chain.from_iterable(iter(maker.next_rows, None))  # type: ignore[arg-type]
+    return chain.from_iterable(iter(maker.next_rows, None))
 
 
 def _part(found: Tokens, start: int, stop: int) -> tuple[Any, Any]:
@@ -163,7 +183,8 @@ def _part(found: Tokens, start: int, stop: int) -> tuple[Any, Any]:
 
 
 def _metadata_problems(sql: Sql) -> Iterator[str]:
-    changed, after = [], -(2**63)
+    changed: list[str] = []
+    after = -(2**63)
     while rows := documents.metadata_after(sql, after):
         numbers, encoded, sums, ids = zip(*rows, strict=True)
         if None in encoded or None in ids or numbers[-1] <= after:
@@ -184,7 +205,9 @@ def _frequency_problems(sql: Sql, snapshot: Snapshot, expected: Any) -> Iterator
     numbers, table_dfs = tokens.dfs(sql)
     names, named = tokens.everything(sql)
     names, named = [*names, *snapshot.new_tokens], [*named, *snapshot.new_tokens.values()]
-    live = {name: df for name, df in zip(names, dfs_of(dfs, named), strict=True) if df and not is_unscored(name)}
+    live = {
+        name: df for name, df in zip(names, dfs_of(dfs, named), strict=True) if df and not is_unscored(name)
+    }
     is_in_step = table_dfs == dfs_of(flushed, numbers) and len(numbers) == len(flushed) - flushed.count(0)
     if not is_in_step or (snapshot.has_changes and tokens.frequencies(sql) != live):
         yield "the table of document frequencies disagrees with the text"
@@ -193,14 +216,17 @@ def _frequency_problems(sql: Sql, snapshot: Snapshot, expected: Any) -> Iterator
 def _norm_problems(sql: Sql, snapshot: Snapshot) -> Iterator[str]:
     generation = snapshot.generation
     header, formula = generation.header, snapshot.settings.cosine.formula(generation.header.live_count)
-    dfs, references, saved = (generation.array(sql, each) for each in (Saved.DFS, Saved.REFERENCES, Saved.SQUARES))
+    dfs, references, saved = (
+        generation.array(sql, each) for each in (Saved.DFS, Saved.REFERENCES, Saved.SQUARES)
+    )
     squares = zeros("d", header.doc_count)
     idfs = formula.idf_table(dfs) if header.is_exact else widened(references)
     norms.measure(sql, generation.segments, formula, idfs, squares)
-    # A patch may leave a square a little too low.
-    tolerance, live = 1e-12 if header.is_exact else 1e-3, generation.live(sql) or b"\1" * header.doc_count
+    # A patch may leave a square too low, which costs a search some work and changes no score.
+    low, high = (1 - 1e-12, 1 + 1e-12) if header.is_exact else (0, 1 + 1e-9)
+    live = generation.live(sql) or b"\1" * header.doc_count
     pairs = compress(zip(saved, squares, strict=True), live) if saved != squares else ()
-    if not all(math.isclose(kept, right, rel_tol=tolerance, abs_tol=tolerance) for kept, right in pairs):
+    if not all(low * right < kept <= high * right + 1e-30 for kept, right in pairs):
         yield "the stored norms disagree with the text"
     drift = Drift(formula, references, 0.0)
     drift.check_all(dfs, False)

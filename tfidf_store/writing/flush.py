@@ -1,4 +1,4 @@
-"""Moves the log's documents, and any number of further ones, into new segments, and saves a new generation."""
+"""Moves the log's documents, and any further ones, into new segments, and saves a new generation."""
 
 import json
 from array import array
@@ -53,7 +53,9 @@ class Flush:
         # A user's own tokenizer may rely on the thread that it is called on.
         if sum(map(len, utf8)) > _BYTES_WORTH_A_THREAD and not self._old.settings.analyzer.tokenizer:
             self._worker.start()
-        self._tokenizing.append((numbers, self._worker.submit(partial(self._vocabulary.tokenize, batch, utf8))))
+        self._tokenizing.append(
+            (numbers, self._worker.submit(partial(self._vocabulary.tokenize, batch, utf8)))
+        )
         self._take_tokenized(ahead=_BATCHES_AHEAD)
         self._segments.save(wait=False)
 
@@ -73,7 +75,7 @@ class Flush:
             self._total_length -= self._lengths[doc]
 
     def finish(self, head: Head, *, fully: bool = False) -> Head:
-        """Save everything, and return the log's new head. `fully` merges all that can be, and keeps no history."""
+        """Save everything, and return the log's new head. `fully` merges all, and keeps no history."""
         sql = self._sql
         self._take_tokenized(ahead=0)
         self._segments.end_segment()
@@ -147,7 +149,12 @@ class Flush:
             joined, new = self._new_tokens.popleft()
             names, numbers = json.loads(joined), new.tolist()
             held = dfs_of(dfs, numbers)
-            tokens.add(self._sql, list(compress(numbers, held)), list(compress(names, held)), list(filter(None, held)))
+            tokens.add(
+                self._sql,
+                list(compress(numbers, held)),
+                list(compress(names, held)),
+                list(filter(None, held)),
+            )
 
 
 def _remaining_doc_ids(old: DocIds, remaining: bytes) -> DocIds:

@@ -20,7 +20,9 @@ def merge_as_due(sql: Sql, listed: list[Segment], live: bytes, *, fully: bool) -
             merged.append(group[0]._replace(first_doc=first_doc, doc_stop=first_doc + len(own)))
         elif live_count := len(own) - own.count(0):
             number = next_number(listed + merged)
-            merged.append(Segment(number, first_doc, first_doc + live_count, _merge(sql, group, live, number)))
+            merged.append(
+                Segment(number, first_doc, first_doc + live_count, _merge(sql, group, live, number))
+            )
         for segment in group if is_due else ():
             segments.drop_rows(sql, segment.number)
         remaining.append(own if is_due else b"\1" * len(own))
@@ -29,7 +31,8 @@ def merge_as_due(sql: Sql, listed: list[Segment], live: bytes, *, fully: bool) -
 
 def merger_of(sql: Sql, group: list[Segment], live: bytes) -> Merger:
     scanners = [
-        SegmentScanner(segments.scan_postings(sql, each.number), each.first_doc, each.doc_stop) for each in group
+        SegmentScanner(segments.scan_postings(sql, each.number), each.first_doc, each.doc_stop)
+        for each in group
     ]
     return Merger(scanners, live, THRESHOLDS.row_bytes)
 
@@ -55,7 +58,8 @@ def _merge(sql: Sql, group: list[Segment], live: bytes, number: int) -> int:
 def _plan(listed: list[Segment], live: bytes, fully: bool) -> list[tuple[list[Segment], bool]]:
     """Cut the segments into groups, and say of each whether it is to be rewritten."""
     dead_shares = [
-        live.count(0, each.first_doc, each.doc_stop) / max(each.doc_stop - each.first_doc, 1) for each in listed
+        live.count(0, each.first_doc, each.doc_stop) / max(each.doc_stop - each.first_doc, 1)
+        for each in listed
     ]
     sizes = [segment.size * (1 - share) for segment, share in zip(listed, dead_shares, strict=True)]
     plan, start = [], 0

@@ -22,7 +22,7 @@ def open_or_create(
     ranking: Ranking | None,
     progress: Progress | None,
 ) -> None:
-    """Make sure that the database holds a store that this release can use, with these settings if any are given."""
+    """Make sure that the database holds a store that this release can use, with any settings given."""
     found = _find_store(database)
     if found is None:
         database.prepare_new()
@@ -47,7 +47,7 @@ def open_or_create(
                     _rebuild(sql, state, progress)
         except ReadOnlyError as error:
             raise StoreVersionError(
-                "the index was built with older versions of the rules for words; open it once with write access"
+                "the index was built with older rules for words; open it once with write access"
             ) from error
 
 

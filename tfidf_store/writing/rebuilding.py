@@ -19,8 +19,9 @@ from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.writing.writer import WriterState, start_index, writing
 
 _DOCUMENT_OVERHEAD_BYTES = 100
-_NONE = type(None)
-_COLUMN_TYPES = {str}, {bytes}, {str, _NONE}, {str, _NONE}, {int, _NONE}, {int, _NONE}, {str, _NONE}, {int, _NONE}, {str, _NONE}  # fmt: skip
+_TEXT: set[type] = {str, type(None)}
+_NUMBER: set[type] = {int, type(None)}
+_COLUMN_TYPES: list[set[type]] = [{str}, {bytes}, _TEXT, _TEXT, _NUMBER, _NUMBER, _TEXT, _NUMBER, _TEXT]
 
 
 class Stored(NamedTuple):
@@ -33,7 +34,11 @@ class Stored(NamedTuple):
 
 
 def rebuild(
-    sql: Sql, state: WriterState, analyzer: Analyzer | None, ranking: Ranking | None, progress: Progress | None
+    sql: Sql,
+    state: WriterState,
+    analyzer: Analyzer | None,
+    ranking: Ranking | None,
+    progress: Progress | None,
 ) -> None:
     """Nothing of the old index is read, so this also repairs it."""
     try:
@@ -41,6 +46,7 @@ def rebuild(
         ranking = ranking or read_settings(sql).ranking
     except CorruptStoreError as error:
         raise BeyondRepairError(error.cause, "give reindex both an analyzer and a ranking") from error
+    state.reader.tokenizer = analyzer.tokenizer if analyzer.tokenizer_name else state.reader.tokenizer
     try:
         documents.rebuild_sql_indexes(sql)
         catalog.restore_views(sql)
@@ -87,7 +93,9 @@ def _sound(rows: list[Row]) -> Stored:
         id = next(row[2] for row in rows if not _are_readable([[value] for value in row[2:]]))
         raise BeyondRepairError(f"document {id!r:.200} cannot be read", "replace or remove that document")
     ids, utf8, titles, sources, lines, pages, metadata, are_chunks, names = columns
-    batch = Batch(ids, [], titles, sources, lines, pages, [each or "" for each in metadata], are_chunks, names)
+    batch = Batch(
+        ids, [], titles, sources, lines, pages, [each or "" for each in metadata], are_chunks, names
+    )
     return Stored(numbers, checksums, batch, utf8)
 
 

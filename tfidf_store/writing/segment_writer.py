@@ -1,4 +1,4 @@
-"""Makes new segments of documents' tokens. The kernel's work goes to a worker, and the SQL stays with the caller."""
+"""Makes new segments of documents' tokens. A worker runs the kernel, and the caller runs the SQL."""
 
 from collections import deque
 from collections.abc import Callable
@@ -41,7 +41,9 @@ class SegmentWriter:
         if self._batches:
             self.segments = self.with_open_segment()
             invert = partial(self._invert, self._batches, self._occurrences, self._token_count)
-            self._unsaved.append((self._worker.submit(invert), partial(self._save_postings, len(self.segments) - 1)))
+            self._unsaved.append(
+                (self._worker.submit(invert), partial(self._save_postings, len(self.segments) - 1))
+            )
             self._begin_segment()
 
     def with_open_segment(self) -> list[Segment]:

@@ -46,7 +46,9 @@ class WriterState:
             else:
                 vocabulary, known = Vocabulary(flushed), flushed.header.version
             vocabulary.logged.update(log.new_tokens_after(sql, known))
-            if not all(type(each) is int and 0 < each < head.next_token for each in vocabulary.logged.values()):
+            if not all(
+                type(each) is int and 0 < each < head.next_token for each in vocabulary.logged.values()
+            ):
                 raise CorruptStoreError("the log holds an unknown token")
         vocabulary.next_token = max(head.next_token, 1)
         return vocabulary

@@ -1,8 +1,8 @@
 """Every statement, in SQLAlchemy Core. Nothing imports these at run time.
 
-SQLAlchemy takes longer to import than a search command takes in all, and going through its engine costs several
-times what SQLite needs for a short statement. So `scripts/compile-statements` writes each constant here as SQL,
-under the same name, into `tables/compiled/`. A test fails when that is out of date.
+SQLAlchemy takes longer to import than a search command takes in all, and going through its engine costs
+several times what SQLite needs for a short statement. So `scripts/compile-statements` writes each constant
+here as SQL, under the same name, into `tables/compiled/`. A test fails when that is out of date.
 """
 
 from collections.abc import Callable

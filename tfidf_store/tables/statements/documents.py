@@ -1,8 +1,6 @@
 """Statements on documents and their metadata."""
 
-from typing import Any
-
-from sqlalchemy import LargeBinary, Select, bindparam, case, cast, delete, func, select
+from sqlalchemy import ClauseElement, LargeBinary, bindparam, case, cast, delete, func, select
 
 from tfidf_store.tables.schema import documents, metadata
 from tfidf_store.tables.statements import LISTED
@@ -12,7 +10,7 @@ _listed_documents = LISTED.outerjoin(documents, _d.number == LISTED.c.value)
 _utf8 = cast(_d.text, LargeBinary)  # Text comes as bytes, and is decoded only if it is wanted.
 
 
-def _rows_by(key: str) -> Select[Any]:
+def _rows_by(key: str) -> ClauseElement:
     return (
         select(_d.id, _d.source, _d.line, _d.page, _d.title, _m.json, _utf8, _d.is_chunk)
         .outerjoin_from(LISTED, documents, _d[key] == LISTED.c.value)

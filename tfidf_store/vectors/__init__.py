@@ -1,0 +1,1 @@
+"""Documents as vectors: weights, keywords, similar documents, duplicates and matrices."""
