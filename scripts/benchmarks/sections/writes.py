@@ -60,6 +60,5 @@ def writable_engines(bench: Bench) -> Iterator[dict[str, DurableEngine]]:
 
 
 def mean_and_pause(case: str, times: Mapping[str, list[float]]) -> Iterator[Row]:
-    counts = ", ".join(f"{len(each):,} ({name})" for name, each in times.items())
-    yield compare(case, "ms", {name: fmean(each) for name, each in times.items()}, f"the mean of {counts}")
+    yield compare(case, "ms", {name: fmean(each) for name, each in times.items()})
     yield compare(f"longest {case}", "ms", {name: max(each) for name, each in times.items()})
