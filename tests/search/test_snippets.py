@@ -22,12 +22,21 @@ def marked(hit):
         ("我喜欢北京的天气", "北京", ["北京"]),
         ("C++ and c", "c++", ["C++"]),
         ("red box, red fox, old fox", '"red fox"', ["red", "fox"]),
+        ("call loadInvoiceTotals", "invoice total", ["Invoice", "Totals"]),
+        ("call loadInvoiceTotals", "loadInvoiceTotals", ["loadInvoiceTotals"]),
+        ("oldRed foxDen, aRedFox", '"red fox"', ["Red", "Fox"]),
+        ("well 👍🏽 done", "👍", ["👍🏽"]),
         ("cats and birds", "cats -dogs", ["cats"]),
     ],
 )
 def test_highlights_are_the_matched_words(store_of, text, query, words):
     [hit] = store_of(text, analyzer=Analyzer("english")).search(query)
     assert marked(hit) == words
+
+
+def test_character_ngrams_mark_the_whole_word(store_of):
+    [hit] = store_of("the postgresql client", analyzer=Analyzer(chars=3)).search("postgrsql")
+    assert marked(hit) == ["postgresql"]
 
 
 def test_the_snippet_is_the_passage_with_most_of_the_query(store_of):

@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +24,10 @@ _WORD_EDGE = "_"
 _LONGEST_PLAIN_TEXT = 1000  # No word in it is so long that it is cut.
 _JOINERS = frozenset(CONNECTORS + "#")
 _SAVED = ("language", "stop_words", "ngrams", "vocabulary", "fold_accents", "title_weight", "fields", "chars")
+
+
+Place = tuple[str, int, int, bool]
+"""A word's spelling, its start and end in the text, and whether it is joined to the word before."""
 
 
 class Word(NamedTuple):
@@ -115,36 +120,43 @@ class Analyzer:
         return self.spellings_and_parts(text)[0]
 
     def spellings_and_parts(self, text: str) -> tuple[list[str], list[str]]:
+        """Return `spellings`, and those of the words' parts."""
         words, pairs = self._cut(text)
-        parts = [part for word, part in pairs if self.kept([word])] if pairs else []
-        return (
-            (self.kept(words), self.kept(parts))
-            if self.stop_words or not text.isascii() or self.tokenizer
-            else (words, parts)
-        )
+        if text.isascii() and not (self.stop_words or self.tokenizer):
+            return words, [part for _, part in pairs]
+        parts = [part for word, part in pairs if self._normal(word) not in self._dropped]
+        return self._kept(words), self._kept(parts)
+
+    def places(self, text: str) -> tuple[list[Place], list[Place]]:
+        """Return where `spellings_and_parts` stand. The parts of one word are joined to each other."""
+        words: list[Place] = []
+        parts: list[Place] = []
+        dropped = self._dropped
+        may_join = was_kept = has_part = False
+        for word, start, end, step, is_part in self._spans(text):
+            spelling = word if word.isascii() else self._normal(word)
+            if not is_part:
+                is_joined, was_kept, has_part = may_join and step == JOINED, spelling not in dropped, False
+                if was_kept:
+                    words.append((spelling, start, end, is_joined))
+                may_join = was_kept or is_joined
+            elif was_kept and spelling not in dropped:
+                parts.append((spelling, start, end, has_part))
+                has_part = True
+        return words, parts
 
     def words(self, text: str) -> list[Word]:
         """Return what stands at each position of the text."""
-        return self.words_and_parts(text)[0]
-
-    def words_and_parts(self, text: str) -> tuple[list[Word], list[Word]]:
-        """Return `words`, and their parts. The parts of one word are joined to each other."""
-        spans = self._spans(text)
-        words: list[Word] = []
-        parts: list[Word] = []
-        may_join = was_kept = False
-        for (_, start, end, step, is_part), (spelling, tokens) in zip(
-            spans, self.meanings([span[0] for span in spans]), strict=True
-        ):
-            if not is_part:
-                is_joined, was_kept = may_join and step == JOINED, bool(tokens)
-                if tokens:
-                    words.append(Word(spelling, tokens, start, end, is_joined, ()))
-                may_join = was_kept or is_joined
-            elif was_kept and tokens:
-                parts.append(Word(spelling, tokens, start, end, bool(words[-1].extras), ()))
-                words[-1] = words[-1]._replace(extras=words[-1].extras + tokens)
-        return words, parts
+        places, parts = self.places(text)
+        tokens = self.tokens_of([place[0] for place in places + parts])
+        starts = [place[1] for place in places]
+        extras: list[tuple[str, ...]] = [()] * len(places)
+        for part, part_tokens in zip(parts, tokens[len(places) :], strict=True):
+            extras[bisect_right(starts, part[1]) - 1] += part_tokens
+        return [
+            Word(spelling, tokens[at], start, end, is_joined, extras[at])
+            for at, (spelling, start, end, is_joined) in enumerate(places)
+        ]
 
     def last_word(self, text: str) -> Word | None:
         """Return the longest word that ends the text, even a stop word: it may be the start of another."""
@@ -156,21 +168,22 @@ class Analyzer:
         return None
 
     def is_plain(self, text: str) -> bool:
-        """Tell cheaply that the text holds no compound. False means that it may."""
-        return len(text) <= _LONGEST_PLAIN_TEXT and text.isascii() and _JOINERS.isdisjoint(text)
+        """Tell cheaply that the text holds no compound and no word with parts. False means that it may."""
+        is_short_ascii = len(text) <= _LONGEST_PLAIN_TEXT and text.isascii()
+        return is_short_ascii and text[1:].islower() and _JOINERS.isdisjoint(text)
 
     def meanings(self, words: list[str]) -> list[tuple[str, tuple[str, ...]]]:
         """Return the spelling and the tokens of each word as it was cut. A stop word has no tokens."""
-        spellings = [word if word.isascii() else self._normal(word) for word in words]
-        stems, dropped, size = self.stems(spellings), self._dropped, self.chars
+        spellings, dropped = [word if word.isascii() else self._normal(word) for word in words], self._dropped
         return [
-            (spelling, () if spelling in dropped else _character_ngrams(stem, size) if size else (stem,))
-            for spelling, stem in zip(spellings, stems, strict=True)
+            (spelling, () if spelling in dropped else tokens)
+            for spelling, tokens in zip(spellings, self.tokens_of(spellings), strict=True)
         ]
 
-    def kept(self, words: list[str]) -> list[str]:
-        spellings, dropped = (word if word.isascii() else self._normal(word) for word in words), self._dropped
-        return [spelling for spelling in spellings if spelling not in dropped]
+    def tokens_of(self, spellings: list[str]) -> list[tuple[str, ...]]:
+        """Return each word's tokens."""
+        stems = self.stems(spellings)
+        return [_character_ngrams(stem, self.chars) for stem in stems] if self.chars else list(zip(stems))
 
     def stems(self, spellings: list[str]) -> list[str]:
         """Return each word's stem. That is its token, unless `chars` cuts it further."""
@@ -220,6 +233,10 @@ class Analyzer:
 
     def _spans(self, text: str) -> list[cutting.Span]:
         return custom_spans(self.tokenizer, text) if self.tokenizer else cutting.spans(text)
+
+    def _kept(self, words: list[str]) -> list[str]:
+        spellings, dropped = [word if word.isascii() else self._normal(word) for word in words], self._dropped
+        return [spelling for spelling in spellings if spelling not in dropped]
 
     def _normal(self, word: str) -> str:
         if word.isascii():

@@ -8,10 +8,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from operator import contains
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
-from tfidf_store.query.parser import PREFIX_MARK, Clause, Query
 
 SNIPPET_CHARACTERS = 200
 MAX_HIGHLIGHTED_BLOCKS = 256
@@ -20,10 +20,19 @@ ELLIPSIS = "…"
 _BLOCK_CHARACTERS = 4096
 _OVERLAP = 2 * SNIPPET_CHARACTERS
 _LEAD = 60
+_GAP = ("", 0, 0, False)  # Stands before a word's parts, so that no phrase runs into them.
 _BREAK = re.compile(r"[\s。，、；！？]|\Z")
 _BLOCK_BREAK = re.compile(r"[\s!-\"$-*,-/:-@\[-`{-~。，、；！？]|\Z")
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？]|\n\s*\n")
 _SPACES = re.compile(r"\s+")
+
+
+class Wanted(NamedTuple):
+    """What to mark. A token may also be that of a spelling."""
+
+    tokens: frozenset[str]
+    prefixes: tuple[str, ...]
+    phrases: tuple[tuple[str, ...], ...]
 
 
 class Match(NamedTuple):
@@ -42,21 +51,23 @@ class Passage(NamedTuple):
 class Marker:
     """Finds one query in one text."""
 
-    def __init__(self, text: str, query: Query, analyzer: Analyzer) -> None:
+    def __init__(self, text: str, wanted: Wanted, analyzer: Analyzer) -> None:
         self._text = text
         self._analyzer = analyzer
-        self._prefixes = tuple({token[:-1] for token in query.loose if token.endswith(PREFIX_MARK)})
-        required = query.required or Clause([], [])
-        phrases = {*required.tokens, *map(" ".join, required.phrases)}
-        self._phrases: dict[str, list[tuple[str, list[str]]]] = {}
-        """Each phrase, whole and in tokens, under its first token."""
-        for phrase in filter(lambda phrase: " " in phrase, phrases):
-            self._phrases.setdefault(phrase.partition(" ")[0], []).append((phrase, phrase.split(" ")))
-        self._loose = set(query.loose)
-        self._wanted = self._loose.union(self._phrases)
-        self._key_count = len(self._loose) + sum(map(len, self._phrases.values()))
-        self._stems: dict[str, str] = {}
+        self._prefixes = tuple(set(wanted.prefixes))
+        # An n-gram is marked as the phrase that it is.
+        phrases = {*wanted.phrases, *(tuple(token.split(" ")) for token in wanted.tokens if " " in token)}
+        self._tokens = {token for token in wanted.tokens if " " not in token}
+        self._phrases: dict[str, list[tuple[str, ...]]] = {}
+        """The phrases that each token begins."""
+        for phrase in filter(None, phrases):
+            self._phrases.setdefault(phrase[0], []).append(phrase)
+        self._key_count = len(self._tokens) + len(self._prefixes) + len(phrases)
+        self._names: dict[str, frozenset[str]] = {"": frozenset()}
+        """For each spelling met so far, those of its tokens that the query holds."""
+        self._sought = frozenset(self._tokens.union(*phrases))
         self._useful: set[str] = set()
+        """The spellings that may match."""
 
     def highlights(self) -> list[tuple[int, int]]:
         """Return the ranges of the matches. A very long text gives its first blocks and its best."""
@@ -98,40 +109,48 @@ class Marker:
         while start < len(text):
             following = self._break_after(start + _BLOCK_CHARACTERS)
             end = self._break_after(following + _OVERLAP)
-            if keys := {key for _, key in self._matching_words(self._analyzer.words(text[start:end]))}:
+            if keys := self._keys_in(text[start:end]):
                 yield (start, end), len(keys)
             start = following if end < len(text) else end
 
-    def _matches(self, start: int, end: int) -> list[Match]:
-        spans = self._analyzer.spans(self._text[start:end])
-        found = self._matching_words([span.word for span in spans])
-        return sorted(
-            Match(start + spans[place].start, start + spans[place].end, key) for place, key in found
-        )
+    def _keys_in(self, text: str) -> set[str]:
+        words, parts = self._analyzer.spellings_and_parts(text)
+        return {key for each in (words, parts) for _, key in self._matching(each)}
 
-    def _matching_words(self, words: list[str]) -> Iterator[tuple[int, str]]:
+    def _matches(self, start: int, end: int) -> list[Match]:
+        words, parts = self._analyzer.places(self._text[start:end])
+        for part in parts:
+            words += [part] if part[3] else [_GAP, part]
+        found = self._matching([place[0] for place in words])
+        return sorted(Match(start + words[at][1], start + words[at][2], key) for at, key in found)
+
+    def _matching(self, spellings: list[str]) -> Iterator[tuple[int, str]]:
         """Yield the place of each word that matches, and what it matches."""
-        stems, present = self._stems, set(words)
-        if new := list(present.difference(stems)):
-            stems.update(zip(new, self._analyzer.stems(new), strict=True))
-            self._useful.update(
-                word for word in new if stems[word] in self._wanted or word.startswith(self._prefixes)
-            )
+        present, names = set(spellings), self._names
+        if new := list(present.difference(names)):
+            self._learn(new)
         useful = self._useful & present
-        covered: dict[str, int] = {}
-        for place in [place for place, word in enumerate(words) if word in useful] if useful else ():
-            word = words[place]
-            if stems[word] in self._loose:
-                yield place, stems[word]
-            if word.startswith(self._prefixes):
-                yield from (
-                    (place, prefix + PREFIX_MARK) for prefix in self._prefixes if word.startswith(prefix)
-                )
-            for phrase, tokens in self._phrases.get(stems[word], ()):
-                stop = place + len(tokens)
-                if list(map(stems.__getitem__, words[place:stop])) == tokens:
-                    yield from ((each, phrase) for each in range(max(place, covered.get(phrase, 0)), stop))
-                    covered[phrase] = stop
+        covered: dict[tuple[str, ...], int] = {}
+        for place in [place for place, word in enumerate(spellings) if word in useful] if useful else ():
+            word = spellings[place]
+            yield from ((place, prefix + "*") for prefix in self._prefixes if word.startswith(prefix))
+            for name in names[word]:
+                if name in self._tokens:
+                    yield place, name
+                for phrase in self._phrases.get(name, ()):
+                    stop = place + len(phrase)
+                    following = map(names.__getitem__, spellings[place:stop])
+                    if stop <= len(spellings) and all(map(contains, following, phrase)):
+                        key = " ".join(phrase)
+                        yield from ((each, key) for each in range(max(place, covered.get(phrase, 0)), stop))
+                        covered[phrase] = stop
+
+    def _learn(self, spellings: list[str]) -> None:
+        mark = self._analyzer.word_mark
+        for spelling, tokens in zip(spellings, self._analyzer.tokens_of(spellings), strict=True):
+            names = self._names[spelling] = self._sought.intersection((*tokens, mark + spelling))
+            if names or spelling.startswith(self._prefixes):
+                self._useful.add(spelling)
 
     def _break_after(self, place: int) -> int:
         """Return the next place between words, or a place inside one that is far too long."""
