@@ -8,7 +8,7 @@ from typing import Any
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.settings import Settings
-from tfidf_store.kernel import DocIds
+from tfidf_store.kernel import DocIds, references_for
 from tfidf_store.tables import segments
 from tfidf_store.tables.generation import Header, Saved, read_array
 from tfidf_store.tables.segments import Segment
@@ -41,11 +41,20 @@ class Generation:
         """Return a byte for each doc id, 0 if its document has been removed. None means that all are live."""
         return bytes(self.array(sql, Saved.LIVE)) or None
 
+    def references(self, sql: Sql) -> Any:
+        """Return each token's reference idf. Exact norms need none saved: theirs are the idfs at the flush."""
+        if not self.header.is_exact:
+            return self.array(sql, Saved.REFERENCES)
+        formula = self.settings.cosine.formula(self.header.live_count)
+        return references_for(formula.idf_table(self.array(sql, Saved.DFS)))
+
     def _size_of(self, which: Saved) -> int:
         header = self.header
         match which:
             case Saved.FIRST_DOCS | Saved.FIRST_NUMBERS:
                 return header.run_count
+            case Saved.REFERENCES if header.is_exact:
+                return 0
             case Saved.DFS | Saved.REFERENCES:
                 return header.token_count
             case Saved.LIVE if header.live_count == header.doc_count:

@@ -107,7 +107,7 @@ def _followed(context: Context, formula: Formula, norms: Norms) -> tuple[Norms, 
     sql, snapshot = context.sql, context.snapshot
     generation, documents = snapshot.generation, snapshot.live_count
     if norms.references is None:
-        norms = norms._replace(references=generation.array(sql, Saved.REFERENCES))
+        norms = norms._replace(references=generation.references(sql))
 
     # Fewer documents lower every idf, by this much at most.
     fall = math.log(max(norms.documents / documents, 1))

@@ -13,7 +13,7 @@ if cython.compiled and not TYPE_CHECKING:
     from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
     from cython.cimports.cpython.sequence import PySequence_Fast_ITEMS
     from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
-    from cython.cimports.intrinsics import count_trailing_zeros
+    from cython.cimports.intrinsics import count_trailing_zeros, highest_set_bit
     from cython.cimports.libc.math import ceil, log, pow, sqrt
     from cython.cimports.libc.string import memcpy
 else:
@@ -133,6 +133,16 @@ def lowest_bit(word: u64) -> u32:
         return count_trailing_zeros(word)
     else:
         return (word & -word).bit_length() - 1
+
+
+@cython.cfunc
+@cython.nogil
+def bit_width(number: u64) -> u32:
+    """Return how many bits a number below 2⁶³ needs."""
+    if cython.compiled and not TYPE_CHECKING:
+        return highest_set_bit(2 * number + 1)
+    else:
+        return number.bit_length()
 
 
 @cython.cfunc

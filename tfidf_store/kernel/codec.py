@@ -4,20 +4,24 @@ A block's header is
 
     3 bytes   its size - 1 in 7 bits, then the bit widths of its gaps (5), counts (5) and positions (6)
     varint    its last doc id, less the lowest that its first could have been
-    varint    its occurrences, less its size
+    varint    how many bytes its positions take
 
 Then come the gaps, bit-packed: for each doc id but the last, how many were passed over before it. Then each
-count - 1, bit-packed. The positions are bit-packed in a string of bytes of their own, so that a search reads
-them only for a phrase, and reaches one document's without decoding the others'.
+count - 1, bit-packed.
+
+The positions are in a string of bytes of their own, so that a search reads them only for a phrase. A block's
+begin with 2 bits for each posting, which say by how many pairs of bits its own width is below the block's.
+Each posting's positions follow in that width, less the even part of the position before. So one document's
+are reached without decoding the others'.
 
 In memory a list to be encoded is an array of 64-bit *items*, in order: a doc id in the high half, and in the
 low half a position or, where there are no positions, a count.
 """
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import store64, u64s, zeros
-from tfidf_store.kernel.types import Array, bint, i64, p_u64, u32, u64
-from tfidf_store.kernel.varints import LOW_HALF, Output, bit_width
+from tfidf_store.kernel.buffers import bit_width, store64, u32s, zeros
+from tfidf_store.kernel.types import Array, bint, i64, p_u32, p_u64, u32, u64
+from tfidf_store.kernel.varints import LOW_HALF, Output
 
 BLOCK_SIZE = cython.declare(u32, 128)
 HEADER_BYTES = cython.declare(i64, 3)
@@ -57,18 +61,18 @@ def most_list_bytes(item_count: i64) -> i64:
 @cython.final
 @cython.cclass
 class ListEncoder:
-    gap_buffer: Array
-    count_buffer: Array
-    gaps: p_u64
-    counts: p_u64
+    buffers: list[Array]
+    gaps: p_u32
+    counts: p_u32
+    widths: p_u32
     next_doc: u64
     has_positions: bint
 
     def __init__(self, has_positions: bint) -> None:
-        self.gap_buffer = zeros("Q", BLOCK_SIZE)
-        self.count_buffer = zeros("Q", BLOCK_SIZE)
-        self.gaps = u64s(self.gap_buffer)
-        self.counts = u64s(self.count_buffer)
+        self.buffers = [zeros("I", BLOCK_SIZE) for _ in range(3)]
+        self.gaps = u32s(self.buffers[0])
+        self.counts = u32s(self.buffers[1])
+        self.widths = u32s(self.buffers[2])
         self.has_positions = has_positions
 
     @cython.cfunc
@@ -83,47 +87,74 @@ class ListEncoder:
     @cython.nogil
     def _encode_block(self, items: p_u64, start: i64, stop: i64, postings: Output, positions: Output) -> i64:
         """Write the next block, and return where its items end."""
-        gaps: p_u64 = self.gaps
-        counts: p_u64 = self.counts
+        gaps: p_u32 = self.gaps
+        counts: p_u32 = self.counts
+        widths: p_u32 = self.widths
         next_doc: u64 = self.next_doc
-        gap_bits: u64 = 0
-        count_bits: u64 = 0
-        position_bits: u64 = (
-            1  # No position is free to store, so bytes bound the occurrences that are claimed.
-        )
-        repeats: u64 = 0
+        gap_bits: u32 = 0
+        count_bits: u32 = 0
+        position_width: u32 = 0
         size: u32 = 0
         at: i64 = start
         while at < stop and size < BLOCK_SIZE:
             doc: u64 = items[at] >> 32
-            count: u64 = 0
-            if self.has_positions:
-                while at < stop and items[at] >> 32 == doc:
-                    position_bits |= items[at]
-                    count += 1
-                    at += 1
-            else:
-                count = items[at] & LOW_HALF
+            count: u32 = 1 if self.has_positions else items[at] & LOW_HALF
+            step_bits: u64 = items[at] & LOW_HALF
+            at += 1
+            while at < stop and items[at] >> 32 == doc:
+                step_bits |= _step(items, at)
+                count += 1
                 at += 1
             gap_bits |= gaps[size - 1] if size else 0
             gaps[size] = doc - next_doc
             counts[size] = count - 1
             count_bits |= count - 1
-            repeats += count - 1
+            widths[size] = bit_width(step_bits | 1)
+            position_width = max(position_width, widths[size])
             next_doc = doc + 1
             size += 1
 
+        positions_at: i64 = positions.size
+        if self.has_positions:
+            self._encode_positions(items, start, size, position_width, positions)
         gap_width: u32 = bit_width(gap_bits)
         count_width: u32 = bit_width(count_bits)
-        position_width: u32 = bit_width(position_bits & LOW_HALF) if self.has_positions else 0
-        header: u64 = (size - 1) | gap_width << 7 | count_width << 12 | position_width << 17
-        store64(postings.data, postings.size, header)
+        store64(
+            postings.data,
+            postings.size,
+            (size - 1) | gap_width << 7 | count_width << 12 | position_width << 17,
+        )
         postings.size += HEADER_BYTES
         postings.varint(next_doc - 1 - self.next_doc)
-        postings.varint(repeats & LOW_HALF)
-        postings.pack(gaps, 0, size - 1, gap_width)
-        postings.pack(counts, 0, size, count_width)
-        if self.has_positions:
-            positions.pack(items, start, at, position_width)
+        postings.varint(positions.size - positions_at)
+        postings.pack(gaps, size - 1, gap_width)
+        postings.pack(counts, size, count_width)
         self.next_doc = next_doc
         return at
+
+    @cython.cfunc
+    @cython.nogil
+    def _encode_positions(
+        self, items: p_u64, at: i64, size: i64, widest: u32, positions: Output
+    ) -> cython.void:
+        savings: p_u32 = self.widths
+        posting: i64
+        for posting in range(size):
+            savings[posting] = min((widest - savings[posting]) >> 1, 3)
+        positions.pack(savings, size, 2)
+        for posting in range(size):
+            width: u32 = widest - 2 * savings[posting]
+            stop: i64 = at + self.counts[posting] + 1
+            positions.put(items[at] & LOW_HALF, width)
+            at += 1
+            while at < stop:
+                positions.put(_step(items, at), width)
+                at += 1
+        positions.end_bits()
+
+
+@cython.cfunc
+@cython.nogil
+def _step(items: p_u64, at: i64) -> u32:
+    """Return a position less the even part of the one before, which leaves its own lowest bit as it is."""
+    return (items[at] - (items[at - 1] >> 1 << 1)) & LOW_HALF

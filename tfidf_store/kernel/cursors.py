@@ -9,7 +9,6 @@ from tfidf_store.kernel.postings import (
     GAPS_AT,
     HEADER,
     LEAST_DOC,
-    OCCURRENCES,
     POSITIONS_AT,
     PostingList,
 )
@@ -30,9 +29,9 @@ class Cursor:
     """Which of the block's postings the cursor is on."""
     counts_bit: i64
     count_width: u32
-    # How far the block's counts have been summed, to find where a posting's positions begin.
-    summed_to: i64
-    summed: i64
+    # How many of the block's postings have been passed in finding positions, and the bits that theirs take.
+    passed: i64
+    passed_bits: i64
     positions_bit: i64
     position_width: u32
 
@@ -108,7 +107,7 @@ class Cursor:
             docs[index + 1 + step] = END
         self.block = block
         self.size = index + 1
-        self.index = self.summed_to = self.summed = 0
+        self.index = self.passed = self.passed_bits = 0
         self.counts_bit = 8 * (gaps_at + packed_bytes(gap_count, width))
         self.count_width = count_width_in(header)
 
@@ -122,31 +121,42 @@ class Cursor:
     @cython.cfunc
     @cython.nogil
     def find_positions(self) -> i64:
-        """Prepare `position` for the posting that the cursor is on, and return how many it has."""
-        summed: i64 = self.summed
-        index: i64
-        if self.count_width:
-            for index in range(self.summed_to, self.index):
-                summed += self.count_at(index)
-        else:
-            summed = self.index
-        self.summed = summed
-        self.summed_to = self.index
+        """Prepare `step` for the posting that the cursor is on, and return how many positions it has."""
         row: i64 = self.block * BLOCK_COLUMNS
-        count: i64 = self.count_at(self.index)
-        if summed + count > self.postings.blocks[row + OCCURRENCES]:
+        widest: u32 = position_width_in(self.postings.blocks[row + HEADER])
+        start: i64 = self.postings.blocks[row + POSITIONS_AT]
+        stop: i64 = self.postings.blocks[row + BLOCK_COLUMNS + POSITIONS_AT]
+        first: i64 = start + packed_bytes(self.size, 2)
+        if first > stop:
             self.postings.is_damaged = True
             return 0
-        self.position_width = position_width_in(self.postings.blocks[row + HEADER])
-        positions_at: i64 = self.postings.blocks[row + POSITIONS_AT]
-        self.positions_bit = 8 * positions_at + summed * self.position_width
+        passed_bits: i64 = self.passed_bits
+        index: i64
+        for index in range(self.passed, self.index):
+            passed_bits += self.count_at(index) * self._position_width(start, widest, index)
+        self.passed_bits = passed_bits
+        self.passed = self.index
+        count: i64 = self.count_at(self.index)
+        width: i64 = self._position_width(start, widest, self.index)
+        self.position_width = width
+        self.positions_bit = 8 * first + passed_bits
+        if self.positions_bit + count * width > 8 * stop:
+            self.postings.is_damaged = True
+            return 0
         return count
 
     @cython.cfunc
     @cython.nogil
-    def position(self, which: i64) -> u32:
+    def step(self, which: i64) -> u32:
+        """Return one of the posting's positions, less the even part of the one before."""
         bit: i64 = self.positions_bit + which * self.position_width
         return unpack(self.postings.positions, bit, self.position_width)
+
+    @cython.cfunc
+    @cython.nogil
+    def _position_width(self, start: i64, widest: i64, index: i64) -> i64:
+        saving: i64 = (self.postings.positions[start + (index >> 2)] >> 2 * (index & 3)) & 3
+        return max(widest - 2 * saving, 1)
 
 
 @cython.cfunc

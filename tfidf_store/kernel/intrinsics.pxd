@@ -1,4 +1,4 @@
-# The one processor instruction that C has no portable name for.
+# The two processor instructions that C has no portable names for.
 cdef extern from *:
     """
     #ifdef _MSC_VER
@@ -8,8 +8,15 @@ cdef extern from *:
         _BitScanForward64(&place, word);
         return place;
     }
+    static __inline int highest_set_bit(unsigned long long word) {
+        unsigned long place;
+        _BitScanReverse64(&place, word);
+        return place;
+    }
     #else
+    #define highest_set_bit(word) (63 - __builtin_clzll(word))
     #define count_trailing_zeros __builtin_ctzll
     #endif
     """
     int count_trailing_zeros(unsigned long long word) nogil
+    int highest_set_bit(unsigned long long word) nogil

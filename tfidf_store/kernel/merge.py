@@ -11,6 +11,7 @@ from tfidf_store.kernel.invert import ITEMS_PER_CHUNK
 from tfidf_store.kernel.postings import END, PostingList
 from tfidf_store.kernel.rows import NO_MORE_TOKENS, RowReader, RowWriter
 from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, p_u64, u64
+from tfidf_store.kernel.varints import LOW_HALF
 
 
 @cython.final
@@ -63,7 +64,9 @@ class Merger:
     postings: PostingList
     cursor: Cursor
     item_buffer: Array
+    items: p_u64
     item_count: i64
+    item_capacity: i64
 
     def __init__(self, scanners: list[SegmentScanner], live: bytes, row_bytes: i64) -> None:
         self.scanners = scanners
@@ -83,6 +86,7 @@ class Merger:
         self.postings = PostingList()
         self.cursor = Cursor()
         self.item_buffer = zeros("Q", 0)
+        self._make_room(0)
 
     def next_rows(self) -> list[Any] | None:
         """Return some more rows of postings, or None at the end."""
@@ -101,7 +105,7 @@ class Merger:
                     scanner.advance()
             self.writer.reserve(self.item_count + 1)
             if self.item_count:
-                self.writer.add(token, u64s(self.item_buffer), 0, self.item_count)
+                self.writer.add(token, self.items, 0, self.item_count)
             work += self.item_count + 1
         return self.writer.take(False)
 
@@ -110,29 +114,35 @@ class Merger:
         self.postings.clear()
         scanner.reader.append_to(self.postings, scanner.first_doc, scanner.doc_stop)
         self.postings.set_positions(scanner.reader.positions_in(scanner.positions))
-        if self.item_count + self.postings.occurrences > len(self.item_buffer):
-            self.item_buffer.extend(zeros("Q", self.item_count + self.postings.occurrences))
         self.cursor.open(self.postings)
-        self._decode(self.cursor, u64s(self.item_buffer))
+        block: i64
+        for block in range(self.postings.block_count):
+            self.cursor.enter(block)
+            self._take_block(self.cursor)
         self.postings.require_sound()
 
     @cython.cfunc
-    @cython.nogil
-    def _decode(self, cursor: Cursor, items: p_u64) -> cython.void:
-        item_count: i64 = self.item_count
-        block: i64
+    def _take_block(self, cursor: Cursor) -> None:
         index: i64
         which: i64
-        for block in range(self.postings.block_count):
-            cursor.enter(block)
-            for index in range(cursor.size):
-                doc: u64 = self.new_docs[cursor.docs[index] - self.first_doc]
-                if doc != END:
-                    cursor.index = index
-                    for which in range(cursor.find_positions()):
-                        items[item_count] = doc << 32 | cursor.position(which)
-                        item_count += 1
-        self.item_count = item_count
+        for index in range(cursor.size):
+            doc: u64 = self.new_docs[cursor.docs[index] - self.first_doc]
+            if doc != END:
+                cursor.index = index
+                count: i64 = cursor.find_positions()
+                if self.item_count + count > self.item_capacity:
+                    self._make_room(self.item_count + count)
+                position: u64 = 0
+                for which in range(count):
+                    position = ((position >> 1 << 1) + cursor.step(which)) & LOW_HALF
+                    self.items[self.item_count + which] = doc << 32 | position
+                self.item_count += count
+
+    @cython.cfunc
+    def _make_room(self, item_count: i64) -> None:
+        self.item_buffer.extend(zeros("Q", item_count))
+        self.items = u64s(self.item_buffer)
+        self.item_capacity = len(self.item_buffer)
 
 
 def have_same_lists(left: SegmentScanner, right: SegmentScanner) -> bool:

@@ -20,6 +20,9 @@ class PhraseWord:
     repeats: i64
     which: i64
     count: i64
+    place: i64
+    """Where in the document the occurrence `which` stands."""
+    step: u32
 
     def __init__(self, postings: PostingList, offset: i64, is_joined: bint, repeats: i64) -> None:
         """In a row, `offset` is its place and `is_joined` asks that it continue a compound.
@@ -31,33 +34,47 @@ class PhraseWord:
         self.cursor = cursor_on(postings)
         self.offset = offset
         self.is_joined = is_joined
-        self.repeats = repeats
+        self.repeats = max(repeats, 1)
 
     @cython.cfunc
     @cython.nogil
     def enter(self, doc: u32) -> bint:
         if self.cursor.seek(doc) != doc:
             return False
-        self.which = 0
+        self.which = -1
+        self.place = 0
         self.count = self.cursor.find_positions()
-        return self.count >= self.repeats
+        return self.move_on()
+
+    @cython.cfunc
+    @cython.nogil
+    def move_on(self) -> bint:
+        """Go to the next occurrence, and say whether enough are left."""
+        self.which += 1
+        if self.which + self.repeats > self.count:
+            return False
+        self.step = self.cursor.step(self.which)
+        self.place += self.step >> 1
+        return True
 
     @cython.cfunc
     @cython.nogil
     def next_start(self, least: i64) -> i64:
         """Return the first place from `least` on where this word lets the phrase start, or END."""
-        while self.which < self.count:
-            position: i64 = self.cursor.position(self.which)
-            start: i64 = (position >> 1) - self.offset
-            if start >= least and (position & 1 or not self.is_joined):
-                return start
-            self.which += 1
-        return END
+        while self.place - self.offset < least or (self.is_joined and not self.step & 1):
+            if not self.move_on():
+                return END
+        return self.place - self.offset
 
     @cython.cfunc
     @cython.nogil
-    def place(self, ahead: i64) -> i64:
-        return self.cursor.position(self.which + ahead) >> 1
+    def last_place(self) -> i64:
+        """Return where the word has occurred as often as the phrase has it, counting from here."""
+        place: i64 = self.place
+        which: i64
+        for which in range(self.which + 1, self.which + self.repeats):
+            place += self.cursor.step(which) >> 1
+        return place
 
 
 @cython.final
@@ -129,7 +146,7 @@ class PhraseMatcher:
         i: i64 = 0
         while count < enough:
             found: i64 = cython.cast(PhraseWord, self.words[i]).next_start(start)
-            if found == END:
+            if found >= END:
                 break
             i = i + 1 if found == start or i == 0 else 0
             start = found
@@ -150,25 +167,12 @@ class PhraseMatcher:
             last: i64 = 0
             earliest: i64 = 0
             for i in range(self.word_count):
-                place: i64 = cython.cast(PhraseWord, self.words[i]).place(0)
+                place: i64 = cython.cast(PhraseWord, self.words[i]).place
                 if place < first:
                     first = place
                     earliest = i
-                last = max(last, _last_place(cython.cast(PhraseWord, self.words[i])))
+                last = max(last, cython.cast(PhraseWord, self.words[i]).last_place())
             count += last - first <= self.widest_span
-            if not _move_on(cython.cast(PhraseWord, self.words[earliest])):
+            if not cython.cast(PhraseWord, self.words[earliest]).move_on():
                 break
         return count
-
-
-@cython.cfunc
-@cython.nogil
-def _last_place(word: PhraseWord) -> i64:
-    return word.place(word.repeats - 1)
-
-
-@cython.cfunc
-@cython.nogil
-def _move_on(word: PhraseWord) -> bint:
-    word.which += 1
-    return word.which + word.repeats <= word.count

@@ -23,8 +23,7 @@ LEAST_DOC = cython.declare(i64, 0)
 HEADER = cython.declare(i64, 1)
 GAPS_AT = cython.declare(i64, 2)
 POSITIONS_AT = cython.declare(i64, 3)
-OCCURRENCES = cython.declare(i64, 4)
-BLOCK_COLUMNS = cython.declare(i64, 5)
+BLOCK_COLUMNS = cython.declare(i64, 4)
 
 
 @cython.final
@@ -37,7 +36,6 @@ class PostingList:
 
     size = cython.declare(i64, visibility="readonly")
     """How many postings there are."""
-    occurrences: i64
     packed: Output
     block_count: i64
     last_buffer: Array
@@ -73,7 +71,7 @@ class PostingList:
 
     @cython.cfunc
     def clear(self) -> None:
-        self.size = self.occurrences = self.block_count = self.doc_stop = self.position_bytes = 0
+        self.size = self.block_count = self.doc_stop = self.position_bytes = 0
         self.packed.size = 0
         self.has_positions = self.is_damaged = False
         self._end_blocks()
@@ -101,7 +99,7 @@ class PostingList:
     @cython.ccall
     def set_positions(self, packed: bytes) -> None:
         """Take the positions of all the lists that were appended, joined."""
-        if len(packed) != self.position_bytes or self.occurrences > 8 * self.position_bytes:
+        if len(packed) != self.position_bytes:
             raise CorruptStoreError("positions and postings disagree")
         padded: bytes = packed + bytes(PADDING)
         if not self.has_positions:  # Another thread may be reading those that it set.
@@ -121,12 +119,11 @@ class PostingList:
         header: u32 = load64(encoded.data, encoded.skip(HEADER_BYTES)) & 0xFFFFFF
         size: i64 = size_in(header)
         last: i64 = least_doc + encoded.varint()
-        occurrences: i64 = size + encoded.varint()
+        position_bytes: i64 = self.position_bytes + encoded.varint()
         gaps_at: i64 = encoded.skip(packed_bytes(size - 1, gap_width_in(header)))
         encoded.skip(packed_bytes(size, count_width_in(header)))
-        position_bytes: i64 = self.position_bytes + packed_bytes(occurrences, position_width_in(header))
         is_possible: bint = least_doc + size - 1 <= last < self.doc_stop and position_width_in(header) <= 32
-        if encoded.is_damaged or not is_possible or max(occurrences, position_bytes, gaps_at) > END:
+        if encoded.is_damaged or not is_possible or max(position_bytes, gaps_at) > END:
             encoded.fail()
             return last
         row: i64 = self.block_count * BLOCK_COLUMNS
@@ -135,10 +132,8 @@ class PostingList:
         self.blocks[row + HEADER] = header
         self.blocks[row + GAPS_AT] = gaps_at
         self.blocks[row + POSITIONS_AT] = self.position_bytes
-        self.blocks[row + OCCURRENCES] = occurrences
         self.block_count += 1
         self.size += size
-        self.occurrences += occurrences
         self.position_bytes = position_bytes
         return last
 
@@ -155,6 +150,7 @@ class PostingList:
         column: i64
         for column in range(BLOCK_COLUMNS):
             self.blocks[self.block_count * BLOCK_COLUMNS + column] = 0
+        self.blocks[self.block_count * BLOCK_COLUMNS + POSITIONS_AT] = self.position_bytes
         self.lasts[self.block_count] = END
 
 

@@ -6,7 +6,7 @@ A varint is groups of 7 bits, lowest first, with the top bit set in every byte b
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import copy_bytes, load64, store64, u8s
-from tfidf_store.kernel.types import bint, i64, p_u8, p_u64, u32, u64
+from tfidf_store.kernel.types import bint, i64, p_u8, p_u32, u32, u64
 
 LOW_HALF = cython.declare(u64, 0xFFFFFFFF)
 PADDING = cython.declare(i64, 16)
@@ -79,11 +79,13 @@ class Output:
     data: p_u8
     size: i64
     capacity: i64
+    pending: u64
+    pending_bits: u32
 
     def __init__(self, capacity: i64) -> None:
         self.buffer = bytearray(capacity + PADDING)
         self.data = u8s(self.buffer)
-        self.size = 0
+        self.size = self.pending = self.pending_bits = 0
         self.capacity = capacity
 
     @cython.cfunc
@@ -125,27 +127,36 @@ class Output:
 
     @cython.cfunc
     @cython.nogil
-    def pack(self, numbers: p_u64, start: i64, stop: i64, width: u32) -> cython.void:
-        """Write the low half of each number in `width` bits, lowest first, and fill the last byte."""
-        data: p_u8 = self.data
-        size: i64 = self.size
-        pending: u64 = 0
-        pending_bits: u32 = 0
+    def pack(self, numbers: p_u32, count: i64, width: u32) -> cython.void:
+        """Write some numbers in `width` bits each, and fill the last byte."""
         i: i64
-        for i in range(start, stop):
-            pending |= (numbers[i] & LOW_HALF) << pending_bits
-            pending_bits += width
-            store64(data, size, pending)
-            size += pending_bits >> 3
-            pending >>= pending_bits & 56
-            pending_bits &= 7
-        self.size = size + (pending_bits > 0)
+        for i in range(count if width else 0):
+            self.put(numbers[i], width)
+        self.end_bits()
+
+    @cython.cfunc
+    @cython.nogil
+    def put(self, number: u64, width: u32) -> cython.void:
+        """Write a number in `width` bits, lowest first, straight after the last one's."""
+        pending: u64 = self.pending | number << self.pending_bits
+        pending_bits: u32 = self.pending_bits + width
+        size: i64 = self.size
+        store64(self.data, size, pending)
+        self.size = size + (pending_bits >> 3)
+        self.pending = pending >> (pending_bits & 56)
+        self.pending_bits = pending_bits & 7
+
+    @cython.cfunc
+    @cython.nogil
+    def end_bits(self) -> cython.void:
+        self.size += self.pending_bits > 0
+        self.pending = self.pending_bits = 0
 
 
 @cython.cfunc
 @cython.nogil
 def unpack(data: p_u8, bit: i64, width: u32) -> u32:
-    """Return the number that `Output.pack` wrote at a bit offset."""
+    """Return the number that `Output.put` wrote at a bit offset."""
     return (load64(data, bit >> 3) >> (bit & 7)) & (LOW_HALF >> (32 - width))
 
 
@@ -153,12 +164,3 @@ def unpack(data: p_u8, bit: i64, width: u32) -> u32:
 @cython.nogil
 def packed_bytes(count: i64, width: u32) -> i64:
     return (count * width + 7) >> 3
-
-
-@cython.cfunc
-@cython.nogil
-def bit_width(number: u64) -> u32:
-    width: u32 = 0
-    while number >> width:
-        width += 1
-    return width

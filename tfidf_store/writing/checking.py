@@ -28,7 +28,6 @@ from tfidf_store.kernel import (
     Vectorizer,
     dfs_of,
     have_same_lists,
-    references_for,
     renumber,
     split_vectors,
     widened,
@@ -216,9 +215,8 @@ def _frequency_problems(sql: Sql, snapshot: Snapshot, expected: Any) -> Iterator
 def _norm_problems(sql: Sql, snapshot: Snapshot) -> Iterator[str]:
     generation = snapshot.generation
     header, formula = generation.header, snapshot.settings.cosine.formula(generation.header.live_count)
-    dfs, references, saved = (
-        generation.array(sql, each) for each in (Saved.DFS, Saved.REFERENCES, Saved.SQUARES)
-    )
+    dfs, saved = generation.array(sql, Saved.DFS), generation.array(sql, Saved.SQUARES)
+    references = generation.references(sql)
     squares = zeros("d", header.doc_count)
     idfs = formula.idf_table(dfs) if header.is_exact else widened(references)
     norms.measure(sql, generation.segments, formula, idfs, squares)
@@ -231,7 +229,7 @@ def _norm_problems(sql: Sql, snapshot: Snapshot) -> Iterator[str]:
     drift = Drift(formula, references, 0.0)
     drift.check_all(dfs, False)
     is_bounded = drift.floor >= header.floor - 1e-6 and drift.least_reference >= header.least_reference - 1e-6
-    if not is_bounded or (header.is_exact and references != references_for(idfs)):
+    if not is_bounded:
         yield "the norms have drifted beyond their bound"
 
 

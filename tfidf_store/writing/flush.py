@@ -98,7 +98,8 @@ class Flush:
         if live_count == doc_ids.doc_count:
             by_doc[Saved.LIVE] = b""
         runs = {Saved.FIRST_DOCS: doc_ids.first_docs, Saved.FIRST_NUMBERS: doc_ids.first_numbers}
-        for which, values in (by_doc | runs | {Saved.DFS: dfs, Saved.REFERENCES: norms.references}).items():
+        by_token = {Saved.DFS: dfs, Saved.REFERENCES: b"" if norms.is_exact else norms.references}
+        for which, values in (by_doc | runs | by_token).items():
             generation.write_array(sql, which, values, self._saved(which))
 
         head = Head(head.number + 1, log.new_stamp(), 0, head.next_document, 1)

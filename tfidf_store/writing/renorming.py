@@ -20,7 +20,7 @@ def norms_after_flush(
     if must_be_exact or doc_count - old.header.doc_count >= THRESHOLDS.patched_share * documents:
         return measure_all(sql, listed, formula, dfs, documents)
 
-    references = carried_references(old.array(sql, Saved.REFERENCES), old.array(sql, Saved.DFS), dfs, formula)
+    references = carried_references(old.references(sql), old.array(sql, Saved.DFS), dfs, formula)
     drift = Drift(formula, references, THRESHOLDS.flush_tolerance)
     drift.check_all(dfs, True)
     lookups = len(drift.targets) * len(old.segments)
