@@ -1,8 +1,10 @@
-"""Lists the accented endings that a language's stemmer needs, from a word list in UTF-8.
+"""Lists the accented endings that a language's stemmer needs, from a list of its common words in UTF-8.
 
-    python scripts/accented_endings.py french /usr/share/dict/french
+    python scripts/accented_endings.py french common-words.txt
 
-It rewrites the language's file in tfidf_store/analysis/endings. That changes tokens, so raise RULES_VERSION.
+A full dictionary suits less well: its rare verb forms outvote everyday nouns.
+The script rewrites the language's file in tfidf_store/analysis/endings.
+That changes tokens, so raise RULES_VERSION.
 """
 
 import random

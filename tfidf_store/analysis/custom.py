@@ -1,7 +1,6 @@
 """A tokenizer of the user's own: its name, and what we take from it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from operator import index
 
@@ -16,12 +15,12 @@ TokenizerFunction = Callable[[str], Iterable[tuple[str, int, int]]]
 _LONGEST_WORD = 512
 
 
-@dataclass(frozen=True)
 class MissingTokenizer:
     """Stands for the function that a store was made with, when it is opened without it."""
 
-    name: str
-    given: str | None
+    def __init__(self, name: str, given: str | None) -> None:
+        self.name = name
+        self.given = given
 
     def __call__(self, text: str) -> Iterable[tuple[str, int, int]]:
         instead = f", not {self.given!r}" if self.given else ""

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import decode_utf8, u8s
+from tfidf_store.kernel.buffers import decode_utf8, load64, lowest_bit, u8s
 from tfidf_store.kernel.characters import (
     KIND_ACCENTED,
     KIND_CLASS,
@@ -28,7 +28,7 @@ from tfidf_store.kernel.characters import (
     utf8_width,
 )
 from tfidf_store.kernel.growing import GrowingList
-from tfidf_store.kernel.types import bint, i64, p_u8, u32
+from tfidf_store.kernel.types import bint, i64, p_u8, u32, u64
 
 # How a word's position follows from the one before. Python code uses the names without `STEP_`.
 SAME, NEXT, JOINED, APART = range(4)
@@ -39,6 +39,7 @@ STEP_APART = cython.declare(u32, 3)
 STEP_BITS = cython.declare(u32, 3)
 CUT_IS_PART = cython.declare(u32, 4)  # Of the last whole word.
 
+IN_EACH_BYTE = cython.declare(u64, 0x0101010101010101)
 LONGEST_WORD = cython.declare(i64, 1024)  # In bytes. Cutting a longer one bounds every later step's work.
 LONGEST_CAMEL_CASE = cython.declare(i64, 80)  # Anything longer is encoded data.
 BYTES_WORTH_THE_GIL = cython.declare(i64, 16384)  # To get the GIL back can take longer than to cut these.
@@ -165,14 +166,24 @@ class WordCutter:
     def cut_word(self, start: i64) -> i64:
         kinds: p_u8 = self.text.kinds
         end: i64 = start + 1
-        later_kinds: u32 = 0
-        while kinds[end] & KIND_LETTER and (end - start < LONGEST_WORD or self.is_inside_character(end)):
-            later_kinds |= kinds[end]
-            end += 1
-        accent: u32 = (later_kinds | kinds[start]) & KIND_ACCENTED
+        later_kinds: u64 = 0
+        while True:  # Eight bytes at a time, as the processor cannot foresee where a word ends.
+            eight: u64 = load64(kinds, end)
+            non_letters: u64 = ~eight & IN_EACH_BYTE * KIND_LETTER
+            if non_letters:
+                later_kinds |= eight & (non_letters ^ (non_letters - 1))
+                end += lowest_bit(non_letters) >> 3
+                break
+            later_kinds |= eight
+            end += 8
+            if end - start >= LONGEST_WORD:
+                while self.text.data[end] & 0xC0 == 0x80:
+                    end += 1
+                break
+        accent: u32 = KIND_ACCENTED if (later_kinds | kinds[start]) & IN_EACH_BYTE * KIND_ACCENTED else 0
         signs: i64 = self.signs_after(start, end)
         self.note_word(start, end + signs, accent)
-        if (later_kinds & KIND_UPPER or signs) and end - start <= LONGEST_CAMEL_CASE:
+        if (later_kinds & IN_EACH_BYTE * KIND_UPPER or signs) and end - start <= LONGEST_CAMEL_CASE:
             self.cut_parts(start, end, signs > 0, accent)
         if signs or kinds[end] & KIND_LETTER:
             self.step = STEP_JOINED
@@ -259,12 +270,6 @@ class WordCutter:
     @cython.nogil
     def after(self, at: i64) -> i64:
         return at + utf8_width(self.text.data[at])
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    def is_inside_character(self, at: i64) -> bint:
-        return self.text.data[at] & 0xC0 == 0x80
 
     @cython.cfunc
     @cython.inline
