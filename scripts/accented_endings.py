@@ -1,13 +1,12 @@
-"""Lists the accented endings that a language's stemmer needs, from a list of its common words in UTF-8.
+"""Lists the accented endings that a language's stemmer needs, from a list of its words in UTF-8.
 
-    python scripts/accented_endings.py french common-words.txt
+    python scripts/accented_endings.py french words.txt
 
-A full dictionary suits less well: its rare verb forms outvote everyday nouns.
+List the commonest words about ten times each, or rare verb forms outvote everyday nouns.
 The script rewrites the language's file in tfidf_store/analysis/endings.
 That changes tokens, so raise RULES_VERSION.
 """
 
-import random
 import sys
 import textwrap
 from collections import Counter, defaultdict
@@ -17,9 +16,8 @@ from tfidf_store.analysis.accents import strip_accents
 from tfidf_store.analysis.languages import stems
 
 ENDINGS = Path(__file__).resolve().parents[1] / "tfidf_store" / "analysis" / "endings"
-SAMPLE_WORDS = 100_000
 LONGEST_ENDING = 8
-LEAST_WORDS_GAINED = 8
+LEAST_WORDS_GAINED = 12
 
 
 def bare_stems(language: str, words: list[str]) -> list[str]:
@@ -61,8 +59,6 @@ def ending_of(word: str, bare_ending: str) -> str:
 
 if __name__ == "__main__":
     language, path = sys.argv[1:]
-    listed = sorted(
-        {word for word in Path(path).read_text("utf-8").split() if word.isalpha() and word.islower()}
-    )
-    endings = useful_endings(language, random.Random(0).sample(listed, min(len(listed), SAMPLE_WORDS)))
+    listed = [word for word in Path(path).read_text("utf-8").split() if word.isalpha() and word.islower()]
+    endings = useful_endings(language, listed)
     (ENDINGS / f"{language}.txt").write_text(textwrap.fill(" ".join(endings), 110) + "\n", "utf-8")

@@ -101,7 +101,7 @@ def _encoded(texts: Sequence[str | None]) -> list[bytes]:
 
 
 def _field_text(value: Any, key: str) -> bytes:
-    """Return the string, the number or the list of them at a key, as filters find it. Others hold no words."""
+    """Return as text the string, number or list of them at a key. Other values hold no words."""
     for name in [key] if key in value else key.split("."):
         value = value.get(name) if isinstance(value, dict) else None
     items = value if isinstance(value, list) else [value]
