@@ -3,6 +3,7 @@ import pickle
 import re
 import string
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 
 import pytest
 from hypothesis import given
@@ -194,6 +195,7 @@ def test_settings_survive_saving_and_pickling():
     assert copies == {analyzer}
     builtin = Analyzer("french", fields={"brand": 2})
     assert pickle.loads(pickle.dumps(builtin)) == builtin != Analyzer("french")
+    assert Analyzer(**asdict(builtin)) == builtin
 
 
 def test_the_first_formats_settings_are_read():

@@ -4,7 +4,7 @@ import json
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ class Word(NamedTuple):
     """The tokens of its parts, if it is in camel case."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analyzer:
     """How a store turns text into tokens. It is saved in the store; of a tokenizer, only the name is."""
 
@@ -54,10 +54,9 @@ class Analyzer:
     vocabulary: Collection[str] | None = None
     fold_accents: bool = True
     title_weight: int = 1
-    fields: Mapping[str, int] | None = field(default=None, hash=False)
+    fields: Mapping[str, int] | None = None
     chars: int | None = None
-    tokenizer: TokenizerFunction | None = field(default=None, compare=False, repr=False)
-    tokenizer_name: str | None = field(default=None, init=False)
+    tokenizer: TokenizerFunction | None = None
 
     def __post_init__(self) -> None:
         settled = {
@@ -69,19 +68,28 @@ class Analyzer:
             "title_weight": whole_number("title_weight", self.title_weight, 1, settings.MAX_WEIGHT),
             "fields": settings.sorted_fields(self.fields),
             "chars": None if self.chars is None else whole_number("chars", self.chars, 2, settings.MAX_CHARS),
-            "tokenizer_name": None if self.tokenizer is None else tokenizer_name(self.tokenizer),
         }
         for name, value in settled.items():
             object.__setattr__(self, name, value)
+        if self.tokenizer is not None:
+            tokenizer_name(self.tokenizer)
         if self.chars and self.ngrams > 1:
             raise InvalidInputError("chars and ngrams cannot be combined; leave one out")
         if self.vocabulary is not None and not isinstance(self.tokenizer, MissingTokenizer):
             self._check_vocabulary()
 
+    def __eq__(self, other: object) -> bool:
+        return self._saved == other._saved if isinstance(other, Analyzer) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._saved)
+
+    @property
+    def tokenizer_name(self) -> str | None:
+        return None if self.tokenizer is None else tokenizer_name(self.tokenizer)
+
     def to_json(self) -> str:
-        return json.dumps(
-            {**{name: getattr(self, name) for name in _SAVED}, "tokenizer": self.tokenizer_name}
-        )
+        return self._saved
 
     @classmethod
     def from_json(cls, saved: str, tokenizer: TokenizerFunction | None = None) -> "Analyzer":
@@ -218,6 +226,11 @@ class Analyzer:
     def fixed_tokens(self) -> frozenset[str]:
         """The tokens of the fixed vocabulary, or none."""
         return frozenset(token for entry in self.vocabulary or () for token in self._tokens_of_entry(entry))
+
+    @cached_property
+    def _saved(self) -> str:
+        options = {name: getattr(self, name) for name in _SAVED}
+        return json.dumps({**options, "tokenizer": self.tokenizer_name})
 
     @cached_property
     def _keeps_ascii(self) -> bool:
