@@ -3,6 +3,7 @@
 from tfidf_store.kernel.buffers import zeros
 from tfidf_store.kernel.characters import GAP_BYTE, SECTION_END_BYTE, character_kinds
 from tfidf_store.kernel.collector import TIE, WEIGHTLESS, Collector, in_order
+from tfidf_store.kernel.combining import ListUnion, subtracted
 from tfidf_store.kernel.cutting import APART, JOINED, NEXT, SAME, WordCutter
 from tfidf_store.kernel.derived import Tally, allowed_docs, counts_at, decode_list, list_of, mask_of
 from tfidf_store.kernel.doc_ids import DocIds, kept_values, maybe_seen
@@ -32,6 +33,7 @@ from tfidf_store.kernel.positions import FIELD_GAP, distinct_tokens, renumber
 from tfidf_store.kernel.postings import PostingList
 from tfidf_store.kernel.recent import Recent
 from tfidf_store.kernel.rows import find_list, find_positions, lists_in
+from tfidf_store.kernel.spellings import Trie
 from tfidf_store.kernel.tokenize import UNSCORED, TokenWriter
 from tfidf_store.kernel.top import WIDEST_WINDOW, collect
 from tfidf_store.kernel.vectors import VectorRows, copy_live_vectors, decode_vector, split_vectors

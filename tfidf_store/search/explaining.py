@@ -1,17 +1,20 @@
 """A score taken apart. The shares come from the very weights that a search adds up."""
 
+import math
+from array import array
 from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
-
-from tfidf_store.arrays import Ints
-from tfidf_store.query.parser import parse
-from tfidf_store.scoring.rankings import BM25, Ranking, name_of
-from tfidf_store.search.scorers import CosineScorer
-from tfidf_store.search.searcher import Searcher
-from tfidf_store.search.selection import Selection, select
-from tfidf_store.search.weighted import weighted_term
+from tfidf_store.index.context import Context
+from tfidf_store.index.vectors import vectors_of
+from tfidf_store.kernel import counts_at
+from tfidf_store.query.tree import Prefix
+from tfidf_store.scoring.rankings import name_of
+from tfidf_store.search import nodes, searching
+from tfidf_store.search.options import Matching
+from tfidf_store.search.plan import plan_for, typed_tfs
+from tfidf_store.search.planning import planned
+from tfidf_store.search.scoring import CosineScoring, scoring_for
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,10 @@ class TermExplanation:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`score` is `dot_product` / (`query_norm` × `document_norm`). Under BM25 both norms are 1."""
+    """`score` is `dot_product` / (`query_norm` × `document_norm`). Under BM25 both norms are 1.
+
+    Under a pivot, `document_norm` is the length of the document's vector divided by `length_factor`.
+    """
 
     id: str
     ranking: str
@@ -45,47 +51,60 @@ class Explanation:
     documents: int
     length: int
     mean_length: float
+    cosine: float | None = None
+    """The plain cosine of the query and the document. BM25 has none."""
+    length_factor: float = 1.0
+    """(length / mean length) ^ pivot."""
 
 
-def explain(searcher: Searcher, text: str, id: str, ranking: Ranking, literal: bool) -> Explanation:
-    index, query = searcher.index, parse(text, searcher.analyzer, literal=literal)
-    slots: Ints = np.array([searcher.slot_of(id)])
-    scorer, length = searcher.scorer(ranking), int(index.lengths[slots[0]])
-    mean_length = index.total_length / index.document_count
-    vector, typed = searcher.query_vector(scorer, query.scored), Counter(query.scored)
-    # A relative tf divides a whole vector by its text's length. The cosine does not show it; the weights do.
-    is_relative = not isinstance(ranking, BM25) and ranking.tf == "relative"
-    query_length, document_length = (len(query.scored), max(length, 1)) if is_relative else (1, 1)
+def explain(context: Context, text: str, id: str, matching: Matching) -> Explanation:
+    snapshot, doc = context.snapshot, context.doc_of(id)
+    scoring, (query, _) = scoring_for(context, matching.ranking), planned(context, text, matching)
+    plan = plan_for(context, scoring, query._replace(required=(), excluded=()))
+    part, length = int(doc >= snapshot.flushed_count), snapshot.length(context.sql, doc)
+    tfs, typed = typed_tfs(scoring, query.scored), Counter(query.scored)
+    query_length = document_length = 1
+    query_norm = document_norm = length_factor = 1.0
+    if isinstance(scoring, CosineScoring):
+        # A relative tf divides a whole vector by its text's length. The cosine does not show it; weights do.
+        if scoring.ranking.tf == "relative":
+            query_length, document_length = max(len(query.scored), 1), max(length, 1)
+        length_factor = (length / snapshot.mean_length) ** scoring.ranking.pivot or 1.0
+        query_norm = plan.norm / query_length if plan else 0.0
+        document_norm = _vector_length(context, scoring, doc) / document_length / length_factor
 
     terms = []
-    for term, query_tf in zip(searcher.terms.get(typed), scorer.query_tfs(typed).values(), strict=True):
-        if not len(term.slots):
-            continue
-        idf, counts = scorer.idf(term.df), term.counts_at(slots)
-        own_sum = vector.sums_at(slots, [(weighted_term(term, scorer), query_tf)])
-        share = float(scorer.corrected(slots, own_sum)[0]) / vector.norm
-        if isinstance(ranking, BM25):
-            tf, query_weight = float(scorer.weights(counts, slots)[0]), query_tf
-        else:
-            tf, query_weight = float(ranking.tf_of(counts, length)[0]), query_tf * idf / query_length
-        figures = int(counts[0]), tf, term.df, idf, typed[term.name], query_weight
-        terms.append(TermExplanation(term.name, *figures, tf * idf, share))
+    for (node, query_tf), term in zip(tfs.items(), nodes.terms_of(context, tfs), strict=True):
+        if term.df:
+            idf, postings = scoring.idf(term.df), term.lists[part]
+            count = counts_at(postings, array("I", [doc]))[0] if postings else 0
+            if isinstance(scoring, CosineScoring):
+                tf, weight = scoring.formula.tf(count) / document_length, query_tf * idf / query_length
+            else:
+                tf, weight = scoring.weights(snapshot, part).weigh(count, doc), query_tf
+            share = weight * tf * idf and weight * tf * idf / (query_norm * document_norm)
+            name = node.start + "*" if isinstance(node, Prefix) else str(node)
+            terms.append(TermExplanation(name, count, tf, term.df, idf, typed[node], weight, tf * idf, share))
 
-    query_norm = document_norm = 1.0
-    if isinstance(scorer, CosineScorer):
-        query_norm = vector.norm / query_length if vector.factors else 0.0
-        document_norm = round(float(np.sqrt(scorer.norms.exact_squares(slots)[0])) / document_length, 25)
-    is_allowed = len(select(searcher.terms, query, Selection(None, slots)).slots(index)) == 1
+    score = min(math.fsum(term.contribution for term in terms), scoring.most)
     return Explanation(
         id=id,
-        ranking=name_of(ranking),
-        score=float(vector.scores_at(slots)[0]),
-        dot_product=sum(term.query_weight * term.document_weight for term in terms),
+        ranking=name_of(scoring.ranking),
+        score=score,
+        dot_product=math.fsum(term.query_weight * term.document_weight for term in terms),
         query_norm=query_norm,
         document_norm=document_norm,
         terms=terms,
-        is_match=is_allowed and any(term.count for term in terms),
-        documents=index.document_count,
+        is_match=doc in searching.matches(context, text, matching),
+        documents=snapshot.live_count,
         length=length,
-        mean_length=mean_length,
+        mean_length=snapshot.mean_length,
+        cosine=score / length_factor if scoring.is_cosine else None,
+        length_factor=length_factor,
     )
+
+
+def _vector_length(context: Context, scoring: CosineScoring, doc: int) -> float:
+    [(tokens, counts)], recent = vectors_of(context, [doc]), context.snapshot.recent
+    scored = (pair for pair in zip(tokens, counts, strict=True) if recent.is_scored(pair[0]))
+    return math.hypot(*(scoring.formula.tf(count) * scoring.idf(recent.df(token)) for token, count in scored))

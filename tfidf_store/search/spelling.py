@@ -1,17 +1,15 @@
 """Completions and respellings, drawn from the words of live documents that pass the filter."""
 
 import heapq
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 
-import numpy as np
-
-from tfidf_store.analysis.analyzer import Analyzer
-from tfidf_store.analysis.words import Span
-from tfidf_store.arrays import Ints, bounds_of, sizes_of
-from tfidf_store.index.reading import postings_of
-from tfidf_store.index.terms import live_words
+from tfidf_store.analysis.analyzer import Analyzer, Word
+from tfidf_store.index import terms
+from tfidf_store.index.context import Context
+from tfidf_store.kernel import decode_list
 from tfidf_store.query.parser import split_parts
-from tfidf_store.search.searcher import Searcher
+from tfidf_store.search.near import near
 from tfidf_store.search.selection import Selection
 
 MAX_RESPELLED_WORDS = 20
@@ -19,79 +17,69 @@ _SHORTEST = 3
 _SHORTEST_FOR_TWO_EDITS = 6
 
 
-def complete(searcher: Searcher, prefix: str, limit: int, selection: Selection) -> list[str]:
+def complete(context: Context, prefix: str, limit: int, selection: Selection | None) -> list[str]:
     """Return the commonest words that begin as the last word of `prefix` does."""
     [(_, text, _)] = split_parts(prefix, literal=True)
-    last = searcher.analyzer.last_word(text)
-    found = live_words(searcher.index, last.word) if last else []
-    dfs = _frequencies(searcher, [number for _, number in found], selection)
-    ranked = ((-df, word) for (word, _), df in zip(found, dfs, strict=True) if df)
-    return [word for _, word in heapq.nsmallest(limit, ranked)]
+    analyzer = context.snapshot.settings.analyzer
+    last, mark = analyzer.last_word(text), analyzer.word_mark
+    found = terms.starting_with(context, mark + last.spelling) if last else {}
+    dfs = _frequencies(context, found.values(), selection)
+    ranked = ((-dfs[number], name) for name, number in found.items() if dfs[number])
+    return [name[len(mark) :] for _, name in heapq.nsmallest(limit, ranked)]
 
 
-def suggest(searcher: Searcher, text: str, selection: Selection) -> str | None:
+def suggest(context: Context, text: str, selection: Selection | None) -> str | None:
     """Return the query with each unknown word replaced by the nearest, then commonest, known one."""
-    analyzer, index = searcher.analyzer, searcher.index
-    spans = [span for span in _typed_words(text, analyzer) if _can_be_misspelt(span.word)]
-    words = [
-        word for word in dict.fromkeys(word for word, _, _ in spans) if word not in analyzer.function_words
-    ]
-    numbers = index.vocabulary.numbers(index.sql, analyzer.stems(words))
-    settled = [number for number in numbers if number is not None]
-    known = {
-        number for number, df in zip(settled, _frequencies(searcher, settled, selection), strict=True) if df
+    analyzer = context.snapshot.settings.analyzer
+    typed = [word for word in _typed_words(text, analyzer) if _can_be_misspelt(word.spelling, analyzer)]
+    tokens = {
+        word.spelling: analyzer.word_mark + word.spelling if analyzer.chars else word.tokens[0]
+        for word in typed
     }
-    unknown = [word for word, number in zip(words, numbers, strict=True) if number not in known]
-    respelt = _nearest(searcher, unknown[:MAX_RESPELLED_WORDS], selection) if unknown else {}
+    numbers = terms.numbers_of(context, list(tokens.values()))
+    dfs = _frequencies(context, set(numbers) - {0}, selection)
+    unknown = [spelling for spelling, number in zip(tokens, numbers, strict=True) if not dfs[number]]
+    respelt = {spelling: _nearest(context, spelling, selection) for spelling in unknown[:MAX_RESPELLED_WORDS]}
     pieces, done = [], 0
-    for word, start, end in spans:
-        if word in respelt and start >= done:
-            pieces += [text[done:start], respelt[word]]
-            done = end
-    return "".join(pieces) + text[done:] if respelt else None
+    for word in typed:
+        if (better := respelt.get(word.spelling)) and word.start >= done:
+            pieces += [text[done : word.start], better]
+            done = word.end
+    return "".join(pieces) + text[done:] if pieces else None
 
 
-def _typed_words(text: str, analyzer: Analyzer) -> Iterator[Span]:
+def _typed_words(text: str, analyzer: Analyzer) -> Iterator[Word]:
     """Yield the query's words, but for prefixes and those that it excludes."""
     done = 0
     for sign, part, ends_in_prefix in split_parts(text):
         for chunk in part.split():
             start = text.index(chunk, done)
             done = start + len(chunk)
-            for word, begin, end in (
-                () if sign == "-" else analyzer.spans(chunk)[: -1 if ends_in_prefix else None]
-            ):
-                yield Span(word, start + begin, start + end)
+            for word in () if sign == "-" else analyzer.words(chunk)[: -1 if ends_in_prefix else None]:
+                yield word._replace(start=start + word.start, end=start + word.end)
 
 
-def _can_be_misspelt(word: str) -> bool:
-    return len(word) >= _SHORTEST and not word.isdigit()
+def _can_be_misspelt(spelling: str, analyzer: Analyzer) -> bool:
+    return len(spelling) >= _SHORTEST and not spelling.isdigit() and spelling not in analyzer.function_words
 
 
-def _nearest(searcher: Searcher, words: list[str], selection: Selection) -> dict[str, str]:
-    from rapidfuzz.distance import OSA
-    from rapidfuzz.process import extract
-
-    index, mark = searcher.index, searcher.analyzer.word_mark
-    names, numbers = index.vocabulary.words(index.sql)
-    nearest = {}
-    for word in words:
-        most_edits = 1 if len(word) < _SHORTEST_FOR_TWO_EDITS else 2
-        close = extract(mark + word, names, scorer=OSA.distance, score_cutoff=most_edits, limit=None)
-        close = [found for found in close if found[0].startswith(mark)]
-        dfs = _frequencies(searcher, [numbers[place] for _, _, place in close], selection)
-        if ranked := [(edits, -df, name) for (name, edits, _), df in zip(close, dfs, strict=True) if df]:
-            nearest[word] = min(ranked)[2].removeprefix(mark)
-    return nearest
+def _nearest(context: Context, spelling: str, selection: Selection | None) -> str | None:
+    mark = context.snapshot.settings.analyzer.word_mark
+    close = near(context, mark, spelling, 1 if len(spelling) < _SHORTEST_FOR_TWO_EDITS else 2)
+    dfs = _frequencies(context, [number for _, number, _ in close], selection)
+    ranked = [(edits, -dfs[number], word) for word, number, edits in close if dfs[number]]
+    return min(ranked)[2] if ranked else None
 
 
-def _frequencies(searcher: Searcher, tokens: list[int], selection: Selection) -> list[int]:
+def _frequencies(context: Context, numbers: Collection[int], selection: Selection | None) -> Counter[int]:
     """Return how many of the selected documents have each token."""
-    index = searcher.index
-    dfs: Ints = index.df
-    if selection.mask is not None and tokens:
-        dfs, allowed = np.zeros(len(index.df), np.int64), selection.mask & index.is_live
-        for part in postings_of(index, list(set(tokens))):
-            np.add.at(dfs, part.tokens, sizes_of(bounds_of(allowed.take(part.slots))[part.bounds]))
-    listed: list[int] = dfs[tokens].tolist()
-    return listed
+    snapshot, recent = context.snapshot, context.snapshot.recent
+    if selection is None:
+        return Counter({number: recent.df(number) for number in numbers})
+    dfs: Counter[int] = Counter()
+    for number, postings in terms.flushed_lists(context.sql, snapshot.generation.segments, numbers):
+        dfs[number] += len(decode_list(postings, selection.mask)[0])
+    for number in filter(recent.touches, numbers):
+        if logged := recent.postings(number):
+            dfs[number] += len(decode_list(logged, selection.mask)[0])
+    return dfs

@@ -1,0 +1,91 @@
+"""Unions and differences of posting lists, at a cost in proportion to the lists and not to the store."""
+
+from typing import Any
+
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import u32s, u64s, zeros
+from tfidf_store.kernel.cursors import Cursor, cursor_on
+from tfidf_store.kernel.derived import counts_at, decode_list, list_of
+from tfidf_store.kernel.postings import PostingList, list_of_items
+from tfidf_store.kernel.types import Array, i64, p_u32, p_u64, u64
+
+
+@cython.final
+@cython.cclass
+class ListUnion:
+    """The documents of any number of lists, taken one by one, each with the highest of its counts."""
+
+    runs: list[Any]
+    """Arrays of doc id << 32 | count. Each is over twice as long as the next, so few merges touch an item."""
+
+    def __init__(self) -> None:
+        self.runs = []
+
+    def add(self, postings: PostingList) -> None:
+        run = _items_in(postings)
+        while self.runs and len(self.runs[len(self.runs) - 1]) <= 2 * len(run):
+            run = _merged_runs(self.runs.pop(), run)
+        self.runs.append(run)
+
+    def as_list(self) -> PostingList:
+        run = self.runs.pop() if self.runs else zeros("Q", 0)
+        while self.runs:
+            run = _merged_runs(self.runs.pop(), run)
+        return list_of_items(run, len(run), False)
+
+
+def subtracted(postings: PostingList, other: PostingList, times: i64) -> PostingList:
+    """Return a list with another's counts taken off so many times, less the documents that have none left."""
+    doc_buffer, count_buffer = decode_list(postings)
+    other_buffer = counts_at(other, doc_buffer)
+    counts: p_u32 = u32s(count_buffer)
+    others: p_u32 = u32s(other_buffer)
+    i: i64
+    for i in range(len(doc_buffer)):
+        left: i64 = counts[i] - times * others[i]
+        counts[i] = max(left, 0)
+    return list_of(doc_buffer, count_buffer)
+
+
+@cython.cfunc
+def _items_in(postings: PostingList) -> Array:
+    run = zeros("Q", postings.size)
+    items: p_u64 = u64s(run)
+    cursor: Cursor = cursor_on(postings)
+    size: i64 = 0
+    block: i64
+    index: i64
+    for block in range(postings.block_count):
+        cursor.enter(block)
+        for index in range(cursor.size):
+            items[size] = cython.cast(u64, cursor.docs[index]) << 32 | cursor.count_at(index)
+            size += 1
+    postings.require_sound()
+    return run
+
+
+@cython.cfunc
+def _merged_runs(left_run: Array, right_run: Array) -> Array:
+    left_size: i64 = len(left_run)
+    right_size: i64 = len(right_run)
+    run = zeros("Q", left_size + right_size)
+    left: p_u64 = u64s(left_run)
+    right: p_u64 = u64s(right_run)
+    items: p_u64 = u64s(run)
+    i: i64 = 0
+    j: i64 = 0
+    size: i64 = 0
+    while i < left_size or j < right_size:
+        item: u64
+        if j == right_size or (i < left_size and left[i] < right[j]):
+            item = left[i]
+            i += 1
+        else:
+            item = right[j]
+            j += 1
+        # A document's higher count comes second, and takes the place of its lower.
+        size -= size > 0 and items[size - 1] >> 32 == item >> 32
+        items[size] = item
+        size += 1
+    del run[size:]
+    return run
