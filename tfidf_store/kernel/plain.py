@@ -17,6 +17,7 @@ from tfidf_store.kernel.frequencies import (
 )
 from tfidf_store.kernel.invert import Inverter, Vectorizer
 from tfidf_store.kernel.merge import Merger, SegmentScanner, have_same_lists
+from tfidf_store.kernel.neighbours import Neighbourhood
 from tfidf_store.kernel.norms import (
     Drift,
     carried_references,
@@ -28,11 +29,14 @@ from tfidf_store.kernel.norms import (
     true_square,
     widened,
 )
+from tfidf_store.kernel.pairs import PairFinder, connected_rows
 from tfidf_store.kernel.phrases import PhraseMatcher, PhraseWord
 from tfidf_store.kernel.positions import FIELD_GAP, distinct_tokens, renumber
 from tfidf_store.kernel.postings import PostingList
 from tfidf_store.kernel.recent import Recent
 from tfidf_store.kernel.rows import find_list, find_positions, lists_in
+from tfidf_store.kernel.sorting import sort_further
+from tfidf_store.kernel.sparse import Columns, SparseRows
 from tfidf_store.kernel.spellings import Trie
 from tfidf_store.kernel.tokenize import UNSCORED, TokenWriter
 from tfidf_store.kernel.top import WIDEST_WINDOW, collect

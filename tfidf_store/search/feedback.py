@@ -1,57 +1,116 @@
-"""Pseudo-relevance feedback: the words that weigh most in the best hits join the query."""
+"""`expand=True`, in three steps that each learn from the ranking so far.
 
-import numpy as np
+1. Proximity: neighbouring words of the query also score where they stand close together.
+2. Feedback: the words that weigh most in the best hits join the query.
+3. Smoothing: each leading hit takes a share of its score from the hits that are most like it.
 
-from tfidf_store.arrays import run_numbers
-from tfidf_store.index.norms import idfs
-from tfidf_store.index.reading import vectors_of
-from tfidf_store.query.parser import Query
+The result is an ordinary plan, so pages, counts and `min_score` all see the same scores.
+"""
+
+import heapq
+from array import array
+from collections.abc import Mapping
+from itertools import pairwise
+
+from tfidf_store.index.context import Context
+from tfidf_store.index.terms import names_of
+from tfidf_store.index.vectors import vectors_of
+from tfidf_store.kernel import Neighbourhood
+from tfidf_store.query.tree import Node, Phrase, Query
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.search import top
-from tfidf_store.search.searcher import Searcher
-from tfidf_store.search.selection import Selection
-from tfidf_store.search.weighted import QueryVector
+from tfidf_store.search.plan import Plan, plan_for, typed_tfs
 
-_DOCUMENTS = 10
-_WORDS = 20
-_WEIGHTING = TfIdf()
+_IN_A_ROW_WEIGHT = 0.1
+_NEARBY_WEIGHT = 0.2
+_NEARBY_SLOP = 6
+_MOST_PAIRS = 32
+
+_FEEDBACK_DOCUMENTS = 10
+_FEEDBACK_WORDS = 20
+_FEEDBACK_SHARE = 0.3
+_SCORE_POWER = 4
+
+_SMOOTHED_DOCUMENTS = 100
+_NEIGHBOURS = 10
+_NEIGHBOURS_SHARE = 0.6
+_ROUNDS = 15
 
 
-def expanded(
-    searcher: Searcher, query: Query, vector: QueryVector, selection: Selection
-) -> tuple[Query, QueryVector]:
-    """Return the query with more loose words, which together count as much as those typed."""
-    index = searcher.index
-    leading = sorted(top.best(vector, selection, _DOCUMENTS))
-    scores = np.array([score for _, score in leading])
-    if not scores.any():
-        return query, vector
-    tokens, counts, bounds = vectors_of(index, np.array([slot for slot, _ in leading]))
-    owners = run_numbers(bounds)
-    weights = _WEIGHTING.unscaled_tf_of(counts) * idfs(index, _WEIGHTING, tokens)
-    weights *= (scores / np.sqrt(np.bincount(owners, weights**2)))[owners]
-    numbers, places = np.unique(tokens, return_inverse=True)
-    totals = np.bincount(places, weights)
+def expanded(context: Context, query: Query, plan: Plan) -> tuple[Query, Plan]:
+    """Return the query and its plan after all three steps. The plan must have its filter already."""
+    added, plan = widened(context, query, plan)
+    words = [node for node in added if isinstance(node, str)]
+    shown = [*(query.scored if query.shown is None else query.shown), *words]
+    return query._replace(scored=[*query.scored, *added], shown=shown), _smoothed(context, plan)
 
-    unwanted = {
-        *searcher.analyzer.stems(list(searcher.analyzer.function_words)),
-        *(token for clause in query.excluded for token in clause.tokens),
+
+def widened(context: Context, query: Query, plan: Plan) -> tuple[dict[Node, float], Plan]:
+    """Return the nodes that the first two steps add, with how much each counts, and the plan with them."""
+    pairs = _pairs(context, query)
+    plan = _with_nodes(context, plan, pairs)
+    typed = sum(typed_tfs(plan.scoring, query.scored).values())
+    words = _feedback(context, query, plan, typed * _FEEDBACK_SHARE / (1 - _FEEDBACK_SHARE))
+    return pairs | words, _with_nodes(context, plan, words)
+
+
+def _pairs(context: Context, query: Query) -> dict[Node, float]:
+    if context.snapshot.settings.analyzer.chars:
+        return {}
+    words = [node for node in query.scored if isinstance(node, str) and " " not in node]
+    pairs = [pair for pair in dict.fromkeys(pairwise(words)) if pair[0] != pair[1]]
+    return {
+        Phrase(pair, slop): weight
+        for pair in pairs[:_MOST_PAIRS]
+        for slop, weight in ((None, _IN_A_ROW_WEIGHT), (_NEARBY_SLOP, _NEARBY_WEIGHT))
     }
-    heaviest = (totals >= np.sort(totals)[-(_WORDS + len(unwanted)) :][0] * (1 - 1e-9)) & (totals > 0)
-    named = zip(
-        index.vocabulary.names(index.sql, numbers[heaviest].tolist()), totals[heaviest].tolist(), strict=True
-    )
-    ranked = sorted(
-        (pair for pair in named if pair[0] not in unwanted), key=lambda pair: (-round(pair[1], 10), pair[0])
-    )
-    added = dict(ranked[:_WORDS])
-    if not added:
-        return query, vector
 
-    tfs = {term.term.name: tf for term, tf in vector.factors}
-    share = sum(tfs.values()) / sum(added.values())
-    for token, weight in added.items():
-        tfs[token] = tfs.get(token, 0.0) + weight * share
-    wider = searcher.weighted_vector(vector.scorer, tfs)
-    wider.weightless += vector.weightless
-    return query._replace(loose=[*query.loose, *added]), wider
+
+def _feedback(context: Context, query: Query, plan: Plan, total: float) -> dict[Node, float]:
+    """Return the heaviest words of the best hits, with weights that come to a total."""
+    leading = _leading(context, plan, _FEEDBACK_DOCUMENTS)
+    if not leading:
+        return {}
+    factors = [(score / leading[0][1]) ** _SCORE_POWER for _, score in leading]
+    weighted = _neighbourhood(context, leading).weighted_sum(factors)
+    analyzer = context.snapshot.settings.analyzer
+    unwanted = {*analyzer.stems(list(analyzer.function_words)), *query.excluded}
+
+    # Equal weights go by name, since a token's number depends on the store's history.
+    least = min(heapq.nlargest(_FEEDBACK_WORDS + len(unwanted), weighted), default=(0.0, 0))[0] * (1 - 1e-9)
+    heavy = [pair for pair in weighted if pair[0] >= least]
+    names = names_of(context, [number for _, number in heavy])
+    named = [(name, weight) for name, (weight, _) in zip(names, heavy, strict=True) if name not in unwanted]
+    best = heapq.nsmallest(_FEEDBACK_WORDS, named, key=lambda pair: (-round(pair[1], 10), pair[0]))
+    weights = sum(weight for _, weight in best)
+    return {name: total * weight / weights for name, weight in best}
+
+
+def _smoothed(context: Context, plan: Plan) -> Plan:
+    """Return the plan with a boost for each leading hit, which turns its score into the smoothed one."""
+    leading = _leading(context, plan, _SMOOTHED_DOCUMENTS)
+    if not leading:
+        return plan
+    scores = array("d", [score for _, score in leading])
+    smoothed = _neighbourhood(context, leading).smoothed(scores, _NEIGHBOURS, _NEIGHBOURS_SHARE, _ROUNDS)
+    given, most = plan.boosts or (None, 1.0)
+    boosts = array("d", [1.0]) * context.snapshot.doc_count if given is None else given[:]
+    for (doc, before), after in zip(leading, smoothed, strict=True):
+        boosts[doc] *= after / before
+        most = max(most, boosts[doc])
+    return plan._replace(boosts=(boosts, most))
+
+
+def _with_nodes(context: Context, plan: Plan, tfs: Mapping[Node, float]) -> Plan:
+    more = plan_for(context, plan.scoring, Query(list(tfs)), tfs) if tfs else None
+    return plan._replace(addends=[*plan.addends, *more.addends]) if more else plan
+
+
+def _leading(context: Context, plan: Plan, count: int) -> top.Ranked:
+    return [(doc, score) for doc, score in top.best(context, plan, count) if score > 0]
+
+
+def _neighbourhood(context: Context, ranked: top.Ranked) -> Neighbourhood:
+    snapshot = context.snapshot
+    vectors = list(vectors_of(context, [doc for doc, _ in ranked]))
+    return Neighbourhood(vectors, TfIdf().formula(snapshot.live_count), snapshot.recent)

@@ -1,49 +1,45 @@
 """The pairs that `duplicates` finds. 5,000 copies make 12 million pairs, so they are spelt out on demand."""
 
+from array import array
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice, product
-from typing import overload
+from itertools import accumulate, combinations, islice, product
+from typing import NamedTuple, overload
 
-import numpy as np
-
-from tfidf_store.arrays import Floats, Ints, bounds_of
+from tfidf_store.kernel import connected_rows
 
 Pair = tuple[str, str, float]
 
 
+class Links(NamedTuple):
+    """Documents with the same vector share a row. A link joins two rows, or a row of copies to itself."""
+
+    firsts: "array[int]"
+    seconds: "array[int]"
+    scores: "array[float]"
+
+
 class Duplicates(Sequence[Pair]):
-    """A sequence of `(id_a, id_b, score)`, closest first, with the older document first in each.
+    """A sequence of `(id_a, id_b, score)`, closest first, with the older document first in each."""
 
-    Documents with the same vector share a row. A link joins two rows, or a row of copies to itself.
-    """
-
-    def __init__(self, ids: list[str], rows: Ints, firsts: Ints, seconds: Ints, scores: Floats) -> None:
-        self._ids = ids
-        self._rows = rows
+    def __init__(self, ids: list[str], rows: list[int], links: Links) -> None:
+        """Take the documents that are in some pair, oldest first, and the row of each."""
+        self._ids, self._rows, self._links = ids, rows, links
         self._members: dict[int, list[int]] = {}
-        for member, row in enumerate(rows.tolist()):
+        for member, row in enumerate(rows):
             self._members.setdefault(row, []).append(member)
-        order = np.argsort(-scores.round(12), kind="stable")
-        self._firsts, self._seconds, self._scores = firsts[order], seconds[order], scores[order]
-        sizes = np.bincount(rows)
-        own, other = sizes[self._firsts], sizes[self._seconds]
-        self._bounds = bounds_of(np.where(self._firsts == self._seconds, own * (own - 1) // 2, own * other))
+        self._bounds = array("Q", accumulate(map(self._pair_count, links.firsts, links.seconds), initial=0))
 
     def groups(self) -> list[list[str]]:
         """Return the sets of documents that pairs connect, the largest first, each oldest first."""
-        leaders = np.arange(self._rows.max(initial=0) + 1, dtype=np.int32)
-        while (leaders[self._firsts] != leaders[self._seconds]).any():
-            first, second = leaders[self._firsts], leaders[self._seconds]
-            np.minimum.at(leaders, np.maximum(first, second), np.minimum(first, second))
-            while (leaders != leaders[leaders]).any():
-                leaders = leaders[leaders]
+        leaders = connected_rows(self._links.firsts, self._links.seconds, max(self._rows, default=0) + 1)
         groups: dict[int, list[str]] = {}
-        for id, leader in zip(self._ids, leaders[self._rows].tolist(), strict=True):
-            groups.setdefault(leader, []).append(id)
+        for id, row in zip(self._ids, self._rows, strict=True):
+            groups.setdefault(leaders[row], []).append(id)
         return sorted(groups.values(), key=len, reverse=True)
 
     def __len__(self) -> int:
-        return int(self._bounds[-1])
+        return self._bounds[-1]
 
     def __iter__(self) -> Iterator[Pair]:
         return self._starting_at(0)
@@ -67,25 +63,24 @@ class Duplicates(Sequence[Pair]):
         return pairs if wanted.step > 0 else pairs[::-1]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and len(self) == len(other) and all(map(tuple.__eq__, self, other))
+        if not isinstance(other, Duplicates | list | tuple):
+            return NotImplemented
+        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
 
     def __repr__(self) -> str:
         return f"Duplicates({self[:3]!r}{f' and {len(self) - 3:,} more' if len(self) > 3 else ''})"
 
+    def _pair_count(self, first: int, second: int) -> int:
+        size = len(self._members[first])
+        return size * (size - 1) // 2 if first == second else size * len(self._members[second])
+
     def _starting_at(self, place: int) -> Iterator[Pair]:
-        link = int(self._bounds.searchsorted(place, "right")) - 1
-        return islice(self._of_links(link), place - int(self._bounds[link]), None)
+        link = bisect_right(self._bounds, place) - 1
+        return islice(self._of_links(link), place - self._bounds[link], None)
 
     def _of_links(self, start: int) -> Iterator[Pair]:
-        ids, members = self._ids, self._members
-        for low in range(start, len(self._scores), 1024):
-            links = (
-                column[low : low + 1024].tolist() for column in (self._firsts, self._seconds, self._scores)
-            )
-            for first, second, score in zip(*links, strict=True):
-                for a, b in (
-                    combinations(members[first], 2)
-                    if first == second
-                    else product(members[first], members[second])
-                ):
-                    yield (ids[a], ids[b], score) if a < b else (ids[b], ids[a], score)
+        ids, members, (firsts, seconds, scores) = self._ids, self._members, self._links
+        for link in range(start, len(scores)):
+            own, other, score = members[firsts[link]], members[seconds[link]], scores[link]
+            for a, b in combinations(own, 2) if own is other else product(own, other):
+                yield (ids[a], ids[b], score) if a < b else (ids[b], ids[a], score)

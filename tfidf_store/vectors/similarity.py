@@ -1,89 +1,143 @@
-"""Documents as vectors: their weights, their keywords, and which others point the same way."""
+"""Which documents point the same way as another, or as a text, and why."""
 
 import math
 from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 
-import numpy as np
-
-from tfidf_store.analysis.analyzer import SPELLING_MARK
-from tfidf_store.index.norms import idfs
-from tfidf_store.index.reading import vectors_of
-from tfidf_store.query.parser import Query
-from tfidf_store.scoring.rankings import TfIdf
-from tfidf_store.search.hits import Hit
-from tfidf_store.search.searcher import Searcher
-from tfidf_store.search.searching import Page, hits
-from tfidf_store.search.selection import Selection
-
-
-def token_counts(searcher: Searcher, slot: int) -> dict[str, int]:
-    """Return how often a document has each of its tokens, spellings included."""
-    index = searcher.index
-    tokens, counts, _ = vectors_of(index, np.array([slot]))
-    return dict(zip(index.vocabulary.names(index.sql, tokens.tolist()), counts.tolist(), strict=True))
-
-
-def vector(searcher: Searcher, id: str, ranking: TfIdf) -> dict[str, float]:
-    """Return tf × idf for each of a document's tokens, heaviest first."""
-    index, slot = searcher.index, searcher.slot_of(id)
-    tokens, counts, _ = vectors_of(index, np.array([slot]))
-    weights = ranking.tf_of(counts, int(index.lengths[slot])) * idfs(index, ranking, tokens)
-    is_scored = ~index.is_spelling[tokens]
-    pairs = zip(
-        index.vocabulary.names(index.sql, tokens[is_scored].tolist()),
-        weights[is_scored].tolist(),
-        strict=True,
-    )
-    return dict(sorted(pairs, key=lambda pair: (-pair[1], pair[0])))
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.index.context import Context
+from tfidf_store.index.terms import flushed_lists, names_of, numbers_of
+from tfidf_store.index.vectors import vectors_of
+from tfidf_store.kernel import PostingList
+from tfidf_store.models import real_number, whole_number
+from tfidf_store.query.tree import Node, Query
+from tfidf_store.scoring.rankings import RankingChoice, name_of
+from tfidf_store.search import searching, top
+from tfidf_store.search.explaining import Explanation, TermExplanation
+from tfidf_store.search.hits import Hit, load_hits
+from tfidf_store.search.options import Matching
+from tfidf_store.search.plan import Plan, plan_for, summed
+from tfidf_store.search.scoring import Scoring, scoring_for
+from tfidf_store.thresholds import THRESHOLDS
+from tfidf_store.vectors.weights import counted, tf_function, weights_of
 
 
-def keywords(searcher: Searcher, id: str, limit: int) -> list[tuple[str, float]]:
-    """Return a document's heaviest tokens, each stem spelt as the document most often spells it."""
-    heaviest = list(vector(searcher, id, searcher.cosine(None)).items())[:limit]
-    if not searcher.analyzer.language:
-        return heaviest
-    counts = token_counts(searcher, searcher.slot_of(id))
-    spellings = sorted((-count, name[1:]) for name, count in counts.items() if name.startswith(SPELLING_MARK))
-    words = [word for _, word in reversed(spellings)]
-    spelt = dict(zip(searcher.analyzer.stems(words), words, strict=True))
-    return [
-        (" ".join(spelt.get(stem, stem) for stem in token.split(" ")), weight) for token, weight in heaviest
-    ]
-
-
-def similarity(searcher: Searcher, id_a: str, id_b: str, ranking: TfIdf) -> float:
-    a, b = vector(searcher, id_a, ranking), vector(searcher, id_b, ranking)
-    dot = math.fsum(weight * b.get(token, 0.0) for token, weight in a.items())
-    squares = [math.fsum(weight * weight for weight in each.values()) for each in (a, b)]
-    return min(1.0, dot / math.sqrt(squares[0] * squares[1])) if dot else 0.0
-
-
-def similar(
-    searcher: Searcher,
-    id: str | None,
-    text: str,
-    ranking: TfIdf,
-    selection: Selection,
-    min_score: float | None,
-    limit: int,
-) -> list[Hit]:
+def similar(context: Context, id: str | None, text: str | None, matching: Matching, limit: int) -> list[Hit]:
     """Return the documents nearest to one of them, or else to a text."""
-    scorer = searcher.scorer(ranking)
-    if id is None:
-        counts: dict[str, int] = Counter(searcher.analyzer.tokens(text))
-    else:
-        slot = searcher.slot_of(id)
-        counts = {
-            name: count for name, count in token_counts(searcher, slot).items() if name[0] != SPELLING_MARK
-        }
-        selection = selection.without(np.array([slot]), searcher.index)
-    tfs = scorer.query_tfs(counts)
-    query = searcher.weighted_vector(scorer, tfs)
-    if query.factors and id is None:
-        unknown = [
-            tf for term, tf in zip(searcher.terms.get(tfs), tfs.values(), strict=True) if not len(term.slots)
-        ]
-        query.norm = math.hypot(query.norm, scorer.idf(1) * math.hypot(*unknown))
-    tokens = list(counts)
-    found = query if query.factors or query.weightless else None
-    return hits(searcher, Query(tokens, tokens), found, selection, min_score, Page(limit))
+    if (id is None) == (text is None):
+        raise InvalidInputError("similar takes either an id or text=")
+    snapshot, limit = context.snapshot, whole_number("limit", limit)
+    least = None if matching.min_score is None else real_number("min_score", matching.min_score)
+    scoring = scoring_for(context, snapshot.settings.chosen_cosine(matching.ranking))
+    selection = searching.selected(context, matching.where)
+    own = None if id is None else context.doc_of(id)
+    counts, unknown = _of_text(context, text) if own is None else (_of_document(context, own), [])
+
+    numbers = sorted(counts, key=snapshot.recent.df, reverse=True)
+    common, rare = numbers[: THRESHOLDS.separate_terms], numbers[THRESHOLDS.separate_terms :]
+    names = names_of(context, common)
+    tfs: dict[Node, float] = {
+        name: scoring.query_tf(counts[number]) for name, number in zip(names, common, strict=True)
+    }
+    plan = plan_for(context, scoring, Query(names), tfs) if tfs else None
+    if plan is None or not limit:
+        return []
+    weights = chain(
+        (
+            scoring.query_tf(count) * scoring.idf(snapshot.recent.df(number))
+            for number, count in counts.items()
+        ),
+        (scoring.query_tf(count) * scoring.idf(1) for count in unknown),
+    )
+    plan = plan._replace(norm=math.hypot(*weights) or 1.0, selection=selection)
+    if rare:
+        plan = _with_summed(context, plan, {number: counts[number] for number in rare}, own)
+
+    ranked = top.best(context, plan, min(limit + 1, snapshot.doc_count), least)
+    ranked = [pair for pair in ranked if pair[0] != own][:limit]
+    if rare:  # Only the tokens that a hit holds need names, to be highlighted.
+        held = {number for each, _ in vectors_of(context, [doc for doc, _ in ranked]) for number in each}
+        names += names_of(context, list(held.intersection(rare)))
+    return load_hits(context, ranked, Query(names))
+
+
+def explain_similarity(context: Context, id_a: str, id_b: str, choice: RankingChoice) -> Explanation:
+    """Return the cosine of two documents, with a term for each token that they share, weightiest first."""
+    snapshot = context.snapshot
+    ranking = snapshot.settings.chosen_cosine(choice)
+    a, b = counted(context, context.doc_of(id_a)), counted(context, context.doc_of(id_b))
+    weights_a, weights_b = weights_of(context, a, ranking), weights_of(context, b, ranking)
+    norm_a, norm_b = math.hypot(*weights_a.values()), math.hypot(*weights_b.values())
+    tf, idf = tf_function(context, ranking), ranking.formula(snapshot.live_count).idf
+    products = {token: weight * weights_b[token] for token, weight in weights_a.items() if token in weights_b}
+    terms = [
+        TermExplanation(
+            token=token,
+            count=b.counts[token],
+            tf=tf(b.counts[token], b.length),
+            df=b.dfs[token],
+            idf=idf(b.dfs[token]),
+            query_count=a.counts[token],
+            query_weight=weights_a[token],
+            document_weight=weights_b[token],
+            contribution=products[token] and products[token] / (norm_a * norm_b),
+        )
+        for token in sorted(products, key=lambda token: (-products[token], token))
+    ]
+    dot_product = math.fsum(products.values())
+    cosine = (
+        1.0 if dot_product and weights_a == weights_b else dot_product and dot_product / (norm_a * norm_b)
+    )
+    return Explanation(
+        id=id_b,
+        ranking=name_of(ranking),
+        score=min(cosine, 1.0),
+        cosine=min(cosine, 1.0),
+        dot_product=dot_product,
+        query_norm=norm_a,
+        document_norm=norm_b,
+        terms=terms,
+        is_match=bool(terms),
+        documents=snapshot.live_count,
+        length=b.length,
+        mean_length=snapshot.total_length / snapshot.live_count,
+    )
+
+
+def _of_document(context: Context, doc: int) -> dict[int, int]:
+    """Return the count of each scored token, by its number."""
+    [(numbers, counts)], is_scored = vectors_of(context, [doc]), context.snapshot.recent.is_scored
+    return {number: count for number, count in zip(numbers, counts, strict=True) if is_scored(number)}
+
+
+def _of_text(context: Context, text: str | None) -> tuple[dict[int, int], list[int]]:
+    """Return what `_of_document` would, and the counts of the tokens that no document holds."""
+    counts, df = Counter(context.snapshot.settings.analyzer.tokens(text)), context.snapshot.recent.df  # type: ignore[arg-type]
+    numbered = list(zip(numbers_of(context, list(counts)), counts.values(), strict=True))
+    known = {number: count for number, count in numbered if df(number)}
+    return known, [count for number, count in numbered if number not in known]
+
+
+def _with_summed(context: Context, plan: Plan, counts: dict[int, int], own: int | None) -> Plan:
+    """Add many tokens to a plan as one addend, without naming or caching them."""
+    df = context.snapshot.recent.df
+    shared = {number: count for number, count in counts.items() if own is None or df(number) > 1}
+    addend = summed(context, plan.scoring, _lists(context, plan.scoring, shared))
+    return plan._replace(addends=[*plan.addends, addend])
+
+
+def _lists(
+    context: Context, scoring: Scoring, counts: dict[int, int]
+) -> Iterator[tuple[int, PostingList, float]]:
+    snapshot, recent = context.snapshot, context.snapshot.recent
+    factors = {
+        number: factor
+        for number, count in counts.items()
+        if (factor := scoring.query_tf(count) * scoring.idf(recent.df(number)) ** 2)
+    }
+    for number, postings in flushed_lists(context.sql, snapshot.generation.segments, factors):
+        yield 0, postings, factors[number]
+    for number in filter(recent.touches, factors):
+        if logged := recent.postings(number):
+            yield 1, logged, factors[number]

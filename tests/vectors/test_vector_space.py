@@ -128,8 +128,8 @@ def test_matrix_says_how_to_install_scipy(store_of, monkeypatch):
 @pytest.mark.parametrize("threshold", [0.2, 0.6, 0.9, 1.0])
 @pytest.mark.parametrize("ranking", ["tfidf", "classic"])
 def test_duplicates_equal_all_pairs(corpus, monkeypatch, threshold, ranking):
-    monkeypatch.setattr("tfidf_store.search.duplicates._WORK_PER_STEP", 50)
-    monkeypatch.setattr("tfidf_store.index.reading._TOKENS_PER_READ", 500)
+    monkeypatch.setattr("tfidf_store.vectors.duplicates._WORK_PER_STEP", 50)
+    monkeypatch.setattr("tfidf_store.vectors.duplicates._ENTRIES_PER_STEP", 50)
     vectors = ORACLE.vectors(RANKINGS[ranking])
     cosines = {(a, b): cosine(vectors[a], vectors[b]) for a, b in itertools.combinations(vectors, 2)}
     found = corpus(ranking=ranking).duplicates(threshold)

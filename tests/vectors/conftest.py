@@ -1,0 +1,1 @@
+from tests.search.conftest import store_of  # noqa: F401

@@ -1,0 +1,145 @@
+"""A few documents as unit vectors: their weighted sum, and how near each is to each."""
+
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import f64s, square_root, u32s, zeros
+from tfidf_store.kernel.formulas import Formula
+from tfidf_store.kernel.recent import Recent
+from tfidf_store.kernel.types import Array, f64, i64, p_f64, p_u32, u32, u64
+
+
+@cython.final
+@cython.cclass
+class Neighbourhood:
+    """The vectors' entries, joined. Those of one token are chained. A link is an entry plus 1, or 0."""
+
+    count: i64
+    size: i64
+    buffers: list[Array]
+    tokens: p_u32
+    owners: p_u32
+    weights: p_f64
+    earlier: p_u32
+    """For each entry, a link to the same token's entry before."""
+    buckets: p_u32
+    """A hash table of links to each token's last entry."""
+    bucket_mask: u64
+
+    def __init__(self, vectors: list[tuple[Array, Array]], formula: Formula, recent: Recent) -> None:
+        most = sum([len(vector[0]) for vector in vectors])
+        self.count = self.size = 0
+        self.bucket_mask = (2 << most.bit_length()) - 1
+        self.buffers = [zeros("I", most), zeros("I", most), zeros("d", most), zeros("I", most)]
+        self.buffers.append(zeros("I", self.bucket_mask + 1))
+        self.tokens = u32s(self.buffers[0])
+        self.owners = u32s(self.buffers[1])
+        self.weights = f64s(self.buffers[2])
+        self.earlier = u32s(self.buffers[3])
+        self.buckets = u32s(self.buffers[4])
+        for tokens, counts in vectors:
+            self._add(u32s(tokens), u32s(counts), min(len(tokens), len(counts)), formula, recent)
+
+    def weighted_sum(self, factors: list[float]) -> list[tuple[float, int]]:
+        """Return each token's weight in the sum of the vectors, each times its factor, and the token."""
+        totals = []
+        bucket: u64
+        for bucket in range(self.bucket_mask + 1):
+            link: u32 = self.buckets[bucket]
+            total: f64 = 0
+            while link:
+                factor: f64 = factors[self.owners[link - 1]]
+                total += factor * self.weights[link - 1]
+                link = self.earlier[link - 1]
+            if total > 0:
+                totals.append((total, self.tokens[self.buckets[bucket] - 1]))
+        return totals
+
+    def cosines(self) -> Array:
+        """Return the square table of the vectors' cosines, row by row, with 0 on its diagonal."""
+        table = zeros("d", self.count * self.count)
+        cosines: p_f64 = f64s(table)
+        at: i64
+        row: i64
+        column: i64
+        with cython.nogil:
+            for at in range(self.size):
+                row = self.owners[at] * self.count
+                weight: f64 = self.weights[at]
+                link: u32 = self.earlier[at]
+                while link:
+                    cosines[row + self.owners[link - 1]] += weight * self.weights[link - 1]
+                    link = self.earlier[link - 1]
+            for row in range(self.count):
+                for column in range(row):
+                    cosines[column * self.count + row] = cosines[row * self.count + column]
+        return table
+
+    def smoothed(self, scores: Array, nearest: i64, share: f64, rounds: i64) -> Array:
+        """Return the scores after each has, again and again, taken a share from its nearest neighbours'."""
+        table = self.cosines()
+        link_buffer = zeros("I", self.count * nearest)
+        strength_buffer = zeros("d", self.count * nearest)
+        links: p_u32 = u32s(link_buffer)
+        strengths: p_f64 = f64s(strength_buffer)
+        row: i64
+        for row in range(self.count):
+            self._link(row, f64s(table), nearest, links, strengths)
+        own: p_f64 = f64s(scores)
+        current = scores
+        for _ in range(rounds):
+            following = zeros("d", self.count)
+            before: p_f64 = f64s(current)
+            after: p_f64 = f64s(following)
+            for row in range(self.count):
+                borrowed: f64 = 0
+                total: f64 = 0
+                at: i64
+                for at in range(row * nearest, (row + 1) * nearest):
+                    borrowed += strengths[at] * before[links[at]]
+                    total += strengths[at]
+                after[row] = (1 - share) * own[row] + share * borrowed / total if total else own[row]
+            current = following
+        return current
+
+    @cython.cfunc
+    @cython.nogil
+    def _link(self, row: i64, cosines: p_f64, nearest: i64, links: p_u32, strengths: p_f64) -> cython.void:
+        """Keep a row's nearest others in order, each with its squared cosine. Of equals, the first wins."""
+        first: i64 = row * nearest
+        other: i64
+        for other in range(self.count):
+            strength: f64 = cosines[row * self.count + other] * cosines[row * self.count + other]
+            hole: i64 = first + nearest
+            while hole > first and strength > strengths[hole - 1] * (1 + 1e-9):
+                hole -= 1
+                if hole + 1 < first + nearest:
+                    links[hole + 1] = links[hole]
+                    strengths[hole + 1] = strengths[hole]
+                links[hole] = other
+                strengths[hole] = strength
+
+    @cython.cfunc
+    def _add(self, tokens: p_u32, counts: p_u32, size: i64, formula: Formula, recent: Recent) -> None:
+        first: i64 = self.size
+        square: f64 = 0
+        at: i64
+        for at in range(size):
+            weight: f64 = formula.tf_of(counts[at]) * formula.idf_of(recent.marked_df(tokens[at]))
+            if weight > 0:
+                square += weight * weight
+                self._chain(tokens[at], weight)
+        for at in range(first, self.size):
+            self.weights[at] /= square_root(square)
+        self.count += 1
+
+    @cython.cfunc
+    @cython.nogil
+    def _chain(self, token: u32, weight: f64) -> cython.void:
+        bucket: u64 = (cython.cast(u64, token) * 0x61C88647 >> 12) & self.bucket_mask
+        while self.buckets[bucket] and self.tokens[self.buckets[bucket] - 1] != token:
+            bucket = (bucket + 1) & self.bucket_mask
+        self.tokens[self.size] = token
+        self.owners[self.size] = self.count
+        self.weights[self.size] = weight
+        self.earlier[self.size] = self.buckets[bucket]
+        self.size += 1
+        self.buckets[bucket] = self.size

@@ -1,0 +1,98 @@
+"""The scored tokens of a store, within scikit-learn's limits."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from numbers import Integral
+from typing import NamedTuple
+
+from tfidf_store.analysis.marks import is_unscored
+from tfidf_store.errors import InvalidInputError, MissingExtraError
+from tfidf_store.index.context import Context
+from tfidf_store.kernel import dfs_of
+from tfidf_store.models import real_number, whole_number
+from tfidf_store.scoring.rankings import RankingChoice, TfIdf
+from tfidf_store.tables import tokens
+from tfidf_store.vectors.rows import passing_docs, totals
+
+
+class Limits(NamedTuple):
+    """An integer is a number of documents, and a float a share of them."""
+
+    min_df: float = 1
+    max_df: float = 1.0
+    max_features: int | None = None
+
+
+class Vocabulary(NamedTuple):
+    """Tokens in alphabetical order, with the number and the df of each."""
+
+    tokens: list[str]
+    numbers: list[int]
+    dfs: list[int]
+
+
+def vocabulary(context: Context, limits: Limits) -> dict[str, int]:
+    found = vocabulary_of(context, limits)
+    return dict(zip(found.tokens, found.dfs, strict=True))
+
+
+def idfs(context: Context, choice: RankingChoice, limits: Limits) -> dict[str, float]:
+    ranking, found = context.snapshot.settings.chosen(choice), vocabulary_of(context, limits)
+    idf_of = cache(lambda df: ranking.idf_of(context.snapshot.live_count, df))
+    return dict(zip(found.tokens, map(idf_of, found.dfs), strict=True))
+
+
+def vocabulary_of(context: Context, limits: Limits) -> Vocabulary:
+    snapshot = context.snapshot
+    names, numbers = tokens.everything(context.sql)
+    names += snapshot.new_tokens
+    numbers += snapshot.new_tokens.values()
+    return limited(
+        Vocabulary(names, numbers, dfs_of(snapshot.recent.all_dfs(), numbers)),
+        limits,
+        snapshot.live_count,
+        lambda: totals(context, TfIdf(), passing_docs(context, None))[1],
+    )
+
+
+def limited(
+    everything: Vocabulary, limits: Limits, documents: int, counts: Callable[[], Sequence[float]]
+) -> Vocabulary:
+    """Return the scored tokens within the limits, in order. `counts` gives occurrences by token number."""
+    least, most = _df_range(limits, documents)
+    wanted = None if limits.max_features is None else whole_number("max_features", limits.max_features, 1)
+    names, numbers, dfs = everything
+    kept = [at for at, df in enumerate(dfs) if least <= df <= most and not is_unscored(names[at])]
+    kept.sort(key=names.__getitem__)
+    if wanted is not None and len(kept) > wanted:
+        counted = counts()
+        kept = [kept[at] for at in sorted(_commonest([counted[numbers[at]] for at in kept], wanted))]
+    return Vocabulary([names[at] for at in kept], [numbers[at] for at in kept], [dfs[at] for at in kept])
+
+
+def _commonest(counts: list[float], wanted: int) -> list[int]:
+    """This is the very sort that scikit-learn makes, so that ties fall the same way."""
+    try:
+        import numpy as np
+    except ImportError as error:
+        raise MissingExtraError("max_features", "matrix") from error
+    places: list[int] = (-np.array(counts)).argsort()[:wanted].tolist()
+    return places
+
+
+def _df_range(limits: Limits, documents: int) -> tuple[float, float]:
+    least, most = (
+        _documents("min_df", limits.min_df, documents),
+        _documents("max_df", limits.max_df, documents),
+    )
+    are_alike = isinstance(limits.min_df, Integral) == isinstance(limits.max_df, Integral)
+    is_open = not isinstance(limits.max_df, Integral) and limits.max_df == 1
+    if limits.max_df < limits.min_df if are_alike else most < least and documents and not is_open:
+        raise InvalidInputError("max_df allows fewer documents than min_df asks for; widen them")
+    return max(least, 1), most
+
+
+def _documents(name: str, limit: float, documents: int) -> float:
+    if isinstance(limit, Integral):
+        return whole_number(name, limit)
+    return real_number(f"{name}, as a share of the documents,", limit, 0, 1) * documents
