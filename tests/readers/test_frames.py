@@ -70,7 +70,7 @@ def test_what_cannot_be_imported():
         "column 'raw' holds a value of type bytes": polars.DataFrame({"text": ["a"], "raw": [b"x"]}),
         "one name": pandas.DataFrame([["a", "b"]], columns=["text", "text"]),
         "collect a lazy one": polars.LazyFrame({"text": ["a"]}),
-        "cannot import a list": [{"text": "a"}],
+        "cannot import a Series": pandas.Series(["a"]),
     }
     for cause, frame in causes.items():
         with pytest.raises(InvalidInputError, match=cause):

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -16,6 +16,7 @@ from tfidf_store.ingest.chunks import chunks
 from tfidf_store.ingest.options import Options
 from tfidf_store.ingest.paths import AnyPath, Paths, real_path, span_of
 from tfidf_store.models import Document, Progress
+from tfidf_store.readers.frames import Frame, frame_lines
 from tfidf_store.readers.records import RecordReader
 from tfidf_store.tables import documents, origins, ownership
 from tfidf_store.tables.documents import Batch
@@ -25,15 +26,19 @@ _COPY_BYTES = 1 << 20
 
 
 class Fields(NamedTuple):
+    """Which fields play each part, and how a table's ambiguous cells are meant."""
+
     id: str | None
     text: str | Sequence[str] | None
     title: str | None
+    decimal: str | None = None
+    dates: str | None = None
 
 
 def import_records(
     database: Database,
     state: WriterState,
-    source: AnyPath | IO[bytes],
+    source: AnyPath | IO[bytes] | Frame,
     fields: Fields,
     options: Options,
     replace: bool,
@@ -59,14 +64,14 @@ def import_records(
 
 @contextmanager
 def _identified(
-    source: AnyPath | IO[bytes], paths: Paths, database: str | None
+    source: AnyPath | IO[bytes] | Frame, paths: Paths, database: str | None
 ) -> Iterator[tuple[str, str | IO[bytes]]]:
     """Yield the id of what is imported, and the way to read it.
 
-    A stream is named after its content, so it is copied to its end first. That also keeps a slow pipe from
-    holding the write lock.
+    A stream or a frame is named after its content, so it is copied to its end first. That also keeps a slow
+    pipe from holding the write lock.
     """
-    if not hasattr(source, "read"):
+    if not isinstance(source, Frame) and not hasattr(source, "read"):
         path = real_path(source)
         if databases.is_own(path, database):
             raise InvalidInputError(f"{path} is one of the store's own files; import an export instead")
@@ -79,11 +84,13 @@ def _identified(
             return
     try:
         with tempfile.TemporaryFile() as copy:
-            if isinstance(source, str | os.PathLike):
+            if isinstance(source, Frame):
+                name = "frame:" + _copy(frame_lines(source), copy)
+            elif isinstance(source, str | os.PathLike):
                 with open(source, "rb") as pipe:
-                    name = _copy(pipe, copy)
+                    name = "stdin:" + _copy(_blocks(pipe), copy)
             else:
-                name = _copy(source, copy)
+                name = "stdin:" + _copy(_blocks(source), copy)
             yield name, copy
     except OSError as error:
         raise UnreadableFileError(
@@ -91,15 +98,21 @@ def _identified(
         ) from error
 
 
-def _copy(stream: IO[bytes], copy: IO[bytes]) -> str:
-    digest = hashlib.sha256()
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
     while block := stream.read(_COPY_BYTES):
         if isinstance(block, str):
             raise InvalidInputError("the stream gives text; open it in binary mode, or pass its .buffer")
+        yield block
+
+
+def _copy(blocks: Iterable[bytes], copy: IO[bytes]) -> str:
+    """Return a short digest of what was copied."""
+    digest = hashlib.sha256()
+    for block in blocks:
         digest.update(block)
         copy.write(block)
     copy.seek(0)
-    return f"stdin:{digest.hexdigest()[:12]}"
+    return digest.hexdigest()[:12]
 
 
 class _Import:

@@ -5,16 +5,26 @@ import math
 from collections.abc import Iterator, Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
-from typing import Any
-
-import narwhals
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from tfidf_store.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    import narwhals
 
 _BATCH_ROWS = 1000
 
 
-def frame_lines(frame: object) -> Iterator[bytes]:
+@runtime_checkable
+class Frame(Protocol):
+    """A pandas or polars data frame."""
+
+    def head(self) -> object: ...
+
+    def tail(self) -> object: ...
+
+
+def frame_lines(frame: Frame) -> Iterator[bytes]:
     """Yield the rows in blocks of lines, so that a frame is imported by the very rules of a file."""
     table = _table(frame)
     names = [str(name) for name in table.columns]
@@ -26,6 +36,8 @@ def frame_lines(frame: object) -> Iterator[bytes]:
 
 
 def _table(frame: Any) -> "narwhals.DataFrame[Any]":
+    import narwhals
+
     try:
         table = narwhals.from_native(frame, eager_only=True)
     except narwhals.exceptions.DuplicateError:
