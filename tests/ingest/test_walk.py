@@ -147,3 +147,21 @@ def test_a_repositorys_own_exclusions_apply_and_stop_at_an_inner_repository(tmp_
         write(name, "x")
     assert found(tmp_path) == ["kept.tmp", "sub/b.md", "sub/inner/c.bak", "sub/inner/c.log"]
     assert found(tmp_path / "sub") == ["b.md", "inner/c.bak", "inner/c.log"]
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="git is the oracle")
+def test_a_worktree_and_a_submodule_follow_their_repositorys_exclusions(tmp_path, write):
+    def git(*arguments):
+        command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", *arguments]
+        environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
+
+    git("init", "-q", "main")
+    git("-C", "main", "commit", "-q", "--allow-empty", "-m", "Begin")
+    git("-C", "main", "worktree", "add", "-q", "../worktree")
+    git("init", "-q", "--separate-git-dir", "apart", "module")
+    write("main/.git/info/exclude", "*.log")
+    write("apart/info/exclude", "[[:digit:]]*")
+    for folder, kept in (("worktree", "1.md"), ("module", "a.log")):
+        make(tmp_path / folder, "a.log", "1.md")
+        assert found(tmp_path / folder) == git("-C", folder, "ls-files", "-o", "--exclude-standard") == [kept]

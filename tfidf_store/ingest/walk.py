@@ -1,6 +1,7 @@
 """Finding the files of a folder that belong in a store."""
 
 import os
+import re
 import stat
 from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
@@ -12,7 +13,7 @@ from tfidf_store.ingest.databases import is_open_database
 from tfidf_store.readers.patterns import Patterns
 
 _GITIGNORE = ".gitignore"
-_GIT_EXCLUDE = os.path.join(".git", "info", "exclude")
+_GIT_LINK = re.compile(r"gitdir: ([^\0\n]+)")
 
 _JUNCTION = 0xA0000003
 """The tag of Windows's own kind of link to a folder."""
@@ -116,7 +117,7 @@ class Walk:
             with os.scandir(folder.path) as scan:
                 entries = {entry.name: entry for entry in scan}
             if ".git" in entries:  # The rules of an outer repository stop here.
-                ignores = self._read_rules(folder.path, _GIT_EXCLUDE)
+                ignores = self._repository_rules(folder.path)
             else:
                 ignores = self._ignores_above(folder.path) if folder.ignores is None else folder.ignores
             if _GITIGNORE in entries:
@@ -172,7 +173,7 @@ class Walk:
         """Gather the .gitignore files from the root of the git repository down to the top's parent."""
         top = Path(start).resolve()
         root = next((folder for folder in (top, *top.parents) if os.path.exists(folder / ".git")), top)
-        ignores = self._read_rules(str(root), _GIT_EXCLUDE)
+        ignores = self._repository_rules(str(root))
         folder = root
         for name in top.relative_to(root).parts:
             ignores = self._read_rules(str(folder), _GITIGNORE) + ignores
@@ -181,17 +182,28 @@ class Walk:
             folder /= name
         return ignores
 
+    def _repository_rules(self, root: str) -> _Rules:
+        """In a submodule or a worktree, .git is a file that names the folder, which may name a shared one."""
+        link = _GIT_LINK.match(self._text(root, ".git"))
+        git = os.path.join(root, link[1] if link else ".git")
+        return self._read_rules(os.path.join(git, self._text(git, "commondir").strip(), "info"), "exclude")
+
     def _read_rules(self, folder: str, name: str) -> _Rules:
+        text = self._text(folder, name)
+        return ((Patterns(text.split("\n")), ""),) if text else ()
+
+    def _text(self, folder: str, name: str) -> str:
+        """Return what one of git's files holds, or nothing if it is missing or not safe to open."""
         path = os.path.join(folder, name)
         try:
             status = os.lstat(path)
         except (FileNotFoundError, NotADirectoryError):
-            return ()
+            return ""
         is_own = (status.st_dev, status.st_ino) in self._never_open
         if is_own or not stat.S_ISREG(status.st_mode) or is_open_database(path):
-            return ()
+            return ""
         with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-            return ((Patterns(file.read().split("\n")), ""),)
+            return file.read()
 
 
 def _verdict(rules: _Rules, name: str, is_folder: bool) -> bool | None:
