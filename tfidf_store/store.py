@@ -12,7 +12,9 @@ from tfidf_store.analysis.custom import TokenizerFunction
 from tfidf_store.database.borrowed import AppConnection, borrow_same_file
 from tfidf_store.database.connecting import Target, checked_path, connect
 from tfidf_store.database.database import Database
+from tfidf_store.database.scoped import ScopedDatabase
 from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
+from tfidf_store.index.cache import Cache
 from tfidf_store.index.context import Context
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import Settings, read_settings
@@ -25,9 +27,9 @@ from tfidf_store.scoring.rankings import Ranking, RankingChoice, ranking_from
 from tfidf_store.search import searching
 from tfidf_store.search.hits import Hit
 from tfidf_store.search.options import Matching, Paging, split_options
-from tfidf_store.tables import documents, origins, ownership
+from tfidf_store.tables import catalog, documents, origins, ownership
 from tfidf_store.tables.documents import Batch
-from tfidf_store.writing.opening import open_or_create
+from tfidf_store.writing.opening import open_collection, open_or_create
 from tfidf_store.writing.writer import Writer, WriterState, writing
 
 if TYPE_CHECKING:
@@ -52,17 +54,19 @@ class Store:
         *,
         analyzer: Analyzer | None = None,
         ranking: RankingChoice = None,
+        collection: str | None = None,
         readonly: bool = False,
         timeout: float = 30,
         progress: Progress | None = None,
     ) -> None:
         analyzer, chosen = _checked_settings(analyzer, ranking)
-        self._database = connect(target, real_number("timeout", timeout, 0, 1e9), readonly)
-        self._start_afresh(analyzer.tokenizer if analyzer else None)
+        name = "" if collection is None else validation.collection_name(collection)
+        database = connect(target, real_number("timeout", timeout, 0, 1e9), readonly)
+        self._start_afresh(name, analyzer.tokenizer if analyzer else None)
         try:
-            open_or_create(self._database, self._state, analyzer, chosen, progress)
+            self._database = open_or_create(database, self._state, analyzer, chosen, progress)
         except BaseException:
-            self._database.close()
+            database.close()
             raise
 
     # Writing
@@ -136,9 +140,43 @@ class Store:
 
     def using(self, connection: AppConnection) -> Self:
         """Return this store, with its caches, in the transaction of an app's connection to its file."""
-        store = object.__new__(type(self))  # A copy would go through __getstate__, and lose the caches.
-        vars(store).update(vars(self), _database=borrow_same_file(self._database, connection))
-        return store
+        borrowed = borrow_same_file(self._database.whole, connection)
+        return self._with(_database=ScopedDatabase(borrowed, self._database.collection), _closes=True)
+
+    def clear(self) -> int:
+        """Remove every document and forget the saved folders. Settings stay. Return how many there were."""
+        from tfidf_store.writing.clearing import clear
+
+        with self._database.writing() as sql:
+            return clear(sql, self._state.name)
+
+    # Collections
+
+    def collection(
+        self, name: str | None, *, analyzer: Analyzer | None = None, ranking: RankingChoice = None
+    ) -> Self:
+        """Return another collection of this file, creating it if need be. None is the default collection.
+
+        It shares this store's connections, transactions and cache, and is closed when this store is.
+        """
+        analyzer, chosen = _checked_settings(analyzer, ranking)
+        name = "" if name is None else validation.collection_name(name)
+        state = self._states.setdefault(name, WriterState(name, Reader(None, self._reader.cache)))
+        scoped = open_collection(self._database.whole, state, analyzer, chosen, None)
+        return self._with(_database=scoped, _state=state, _reader=state.reader, _closes=False)
+
+    def collections(self) -> list[str]:
+        """Return the names of the file's collections, in order. The default one has no name."""
+        with self._database.reading() as sql:
+            return list(filter(None, catalog.collections(sql)))
+
+    def drop_collection(self, name: str) -> int:
+        """Remove a collection with all that it holds, and return how many documents it had."""
+        from tfidf_store.writing.clearing import drop
+
+        count = drop(self._database.whole, validation.collection_name(name))
+        self._states.pop(name, None)
+        return count
 
     # Files
 
@@ -504,11 +542,11 @@ class Store:
 
     def optimize(self) -> None:
         """Merge the index and shrink the file, leaving no trace of removed documents."""
-        if self._database.is_writing and not self._database.is_borrowed:
+        if self._database.is_writing and not self._database.whole.is_borrowed:
             raise InvalidInputError("optimize cannot shrink the file inside a transaction; call it after")
         with self._writing() as writer:
             writer.optimize()
-        self._database.shrink()
+        self._database.whole.shrink()
 
     def reindex(
         self,
@@ -531,15 +569,19 @@ class Store:
         target = checked_path(path)
         with self._database.reading() as sql:
             paths = home.paths_of(sql, self._database.file) if origins.are_any(sql) else None
-        back_up(self._database, target)
+        back_up(self._database.whole, target)
         if paths:  # The copy's files stay where the original's are.
-            with closing(connect(target, self._database.timeout, False)) as backup, backup.writing() as sql:
+            with (
+                closing(connect(target, self._database.whole.timeout, False)) as backup,
+                backup.writing() as sql,
+            ):
                 home.save(sql, paths, target)
 
     def close(self) -> None:
         """Close our connections. An app's own stays open."""
-        self._database.close()
-        self._start_afresh(None)
+        if self._closes:
+            self._database.whole.close()
+            self._start_afresh(self._state.name, None)
 
     def __enter__(self) -> Self:
         return self
@@ -547,21 +589,30 @@ class Store:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def __getstate__(self) -> tuple[Database, TokenizerFunction | None]:
+    def __getstate__(self) -> tuple[Database, str, TokenizerFunction | None]:
         """A pickled store is its path and options. It connects anew, with empty caches."""
-        return self._database, self._reader.tokenizer
+        return self._database.whole, self._state.name, self._reader.tokenizer
 
-    def __setstate__(self, state: tuple[Database, TokenizerFunction | None]) -> None:
-        self._database, tokenizer = state
-        self._start_afresh(tokenizer)
-        open_or_create(self._database, self._state, None, None, None)
+    def __setstate__(self, state: tuple[Database, str, TokenizerFunction | None]) -> None:
+        database, name, tokenizer = state
+        self._start_afresh(name, tokenizer)
+        self._database = open_or_create(database, self._state, None, None, None)
 
     def __repr__(self) -> str:
-        return f"Store({str(self._database.file or ':memory:')!r})"
+        collection = f", collection={self._state.name!r}" if self._state.name else ""
+        return f"Store({str(self._database.file or ':memory:')!r}{collection})"
 
-    def _start_afresh(self, tokenizer: TokenizerFunction | None) -> None:
-        self._reader = Reader(tokenizer)
-        self._state = WriterState(self._reader)
+    def _start_afresh(self, name: str, tokenizer: TokenizerFunction | None) -> None:
+        self._reader = Reader(tokenizer, Cache())
+        self._state = WriterState(name, self._reader)
+        self._states = {name: self._state}
+        """What each collection that was reached through this store keeps between calls."""
+        self._closes = True
+
+    def _with(self, **changes: object) -> Self:
+        store = object.__new__(type(self))  # A copy would go through __getstate__, and lose the caches.
+        vars(store).update(vars(self), **changes)
+        return store
 
     def _settings(self) -> Settings:
         with self._database.reading() as sql:

@@ -1,6 +1,7 @@
 """Checks what a user hands us before any of it is written."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from tfidf_store.database.sql import to_json
@@ -13,9 +14,10 @@ from tfidf_store.models import (
     whole_number,
 )
 from tfidf_store.tables.documents import Batch, is_storable_name, is_storable_text
+from tfidf_store.thresholds import THRESHOLDS
 
+MAX_COLLECTION_CHARACTERS = 100
 MAX_ID_CHARACTERS = 10_000
-_BATCH_CHARACTERS = 3_000_000
 _DOCUMENT_OVERHEAD = 100
 _MAX_PLACE = 2**62
 _SCALARS = (str, int, float, bool, type(None))
@@ -44,7 +46,7 @@ def batches(items: Iterable[Document | str]) -> Iterator[Batch]:
     batch, characters = Batch.empty(), 0
     for item in items:
         characters += append(batch, item) + _DOCUMENT_OVERHEAD
-        if characters >= _BATCH_CHARACTERS:
+        if characters >= THRESHOLDS.batch_characters:
             yield batch
             batch, characters = Batch.empty(), 0
     if characters:
@@ -164,3 +166,12 @@ def _check_text(role: str, text: object, id: str) -> None:
         raise InvalidInputError(
             f"the {role} of {id!r} holds a lone surrogate, which is not Unicode text; remove it"
         )
+
+
+def collection_name(name: object) -> str:
+    if not (isinstance(name, str) and re.fullmatch(rf"\w[\w-]{{0,{MAX_COLLECTION_CHARACTERS - 1}}}", name)):
+        raise InvalidInputError(
+            f"the collection name {name!r:.80} is not a plain word; "
+            f"use up to {MAX_COLLECTION_CHARACTERS} letters, digits, underscores and hyphens"
+        )
+    return str.__str__(name)

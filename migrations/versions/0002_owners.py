@@ -1,4 +1,4 @@
-"""The compiled kernel's index, checksums, and a record of who owns each document.
+"""The compiled kernel's index, checksums, collections, and a record of who owns each document.
 
 The index is left empty. Whoever opens the store builds it from the text, in the same transaction.
 """
@@ -18,14 +18,35 @@ down_revision = "0001"
 
 _FILE_OF_RECORDS = re.compile(r"\.(csv|tsv|json|jsonl|ndjson)(\.gz)?$|^stdin:", re.IGNORECASE)
 
+_VIEWS = (
+    """CREATE VIEW tfidf_collection_frequencies AS
+SELECT name AS collection, MAX(token) AS token, SUM(df) AS df
+FROM (
+    SELECT number >> 40 AS collection, number & 0xFFFFFFFF AS number, token, df FROM tfidf_tokens
+    UNION ALL
+    SELECT number >> 40, named.value, named.key, 0 FROM tfidf_log, json_each(new_tokens) AS named
+    UNION ALL
+    SELECT number >> 40, held.value, NULL, change FROM tfidf_log, json_each(tokens) AS held
+) JOIN tfidf_settings USING (collection)
+GROUP BY name, number
+HAVING SUM(df) > 0 AND MAX(token) NOT GLOB '~*'""",
+    """CREATE VIEW tfidf_frequencies AS
+SELECT token, df FROM tfidf_collection_frequencies WHERE collection = ''""",
+    """CREATE VIEW tfidf_idf AS
+SELECT token, df, ln(1.0 * n / df) AS idf, ln((1.0 + n) / (1 + df)) + 1 AS smooth_idf
+FROM tfidf_frequencies, (SELECT COUNT(*) AS n FROM tfidf_documents WHERE collection = 0)""",
+)
+
 
 def upgrade(op: Operations) -> None:
     add_columns(op)
+    key_origins_by_collection(op)
     connection = op.get_bind()
     mark_chunks(connection)
     describe_files(connection, record_home(connection))
     keep_options_apart(connection)
     add_checksums(op)
+    add_collections(op)
     replace_index(op)
 
 
@@ -33,15 +54,67 @@ def add_columns(op: Operations) -> None:
     # No table is made anew: to drop tfidf_documents would cascade into an app's rows that refer to it.
     op.add_column("tfidf_documents", sa.Column("name", sa.Text))
     op.add_column("tfidf_documents", sa.Column("is_chunk", sa.Boolean))
-    op.add_column("tfidf_files", sa.Column("modified", sa.Integer))
-    op.add_column("tfidf_files", sa.Column("recipe", sa.Integer))
-    op.add_column("tfidf_files", sa.Column("has_set_metadata", sa.Boolean))
-    op.create_table("tfidf_mounts", sa.Column("id", sa.Text, primary_key=True), sqlite_with_rowid=False)
     op.create_table(
         "tfidf_home",
         sa.Column("folder", sa.LargeBinary, nullable=False),
         sa.Column("store_folder", sa.LargeBinary, nullable=False),
     )
+
+
+def key_origins_by_collection(op: Operations) -> None:
+    """A primary key cannot be altered, so these tables are made anew. Their rows wait in a temporary one."""
+    numbers = ("first", sa.Integer, False), ("last", sa.Integer, False)
+    kept: dict[str, list[tuple[str, Any, bool]]] = {
+        "folders": [("options", sa.Text, False)],
+        "files": [
+            *numbers,
+            ("stamp", sa.Integer, False),
+            ("digest", sa.LargeBinary, True),
+            ("options", sa.Text, True),
+            ("problem", sa.Text, True),
+            ("is_failure", sa.Boolean, False),
+        ],
+        "imports": [*numbers, ("is_file", sa.Boolean, False)],
+    }
+    added: dict[str, list[tuple[str, Any, bool]]] = {
+        "files": [
+            ("modified", sa.Integer, True),
+            ("recipe", sa.Integer, True),
+            ("has_set_metadata", sa.Boolean, True),
+        ]
+    }
+
+    def create(name: str) -> None:
+        described = kept.get(name, []) + added.get(name, [])
+        columns = [sa.Column(column, kind, nullable=nullable) for column, kind, nullable in described]
+        key = _collection(primary_key=True), sa.Column("id", sa.Text, primary_key=True)
+        op.create_table(f"tfidf_{name}", *key, *columns, sqlite_with_rowid=False)
+
+    for name, described in kept.items():
+        op.execute(f"CREATE TEMPORARY TABLE tfidf_moving AS SELECT * FROM tfidf_{name}")
+        op.drop_table(f"tfidf_{name}")
+        create(name)
+        names = ", ".join(["id", *(f'"{column}"' for column, _, _ in described)])
+        op.execute(f"INSERT INTO tfidf_{name} ({names}) SELECT {names} FROM tfidf_moving")
+        op.execute("DROP TABLE temp.tfidf_moving")
+    create("mounts")
+
+
+def add_collections(op: Operations) -> None:
+    op.add_column("tfidf_settings", sa.Column("dependencies", sa.Text))
+    op.execute("DELETE FROM tfidf_tokens")
+    for table in ("documents", "settings", "tokens"):
+        op.add_column(f"tfidf_{table}", _collection())
+    op.add_column("tfidf_settings", sa.Column("name", sa.Text, nullable=False, server_default=""))
+    for table, column in (("documents", "id"), ("documents", "source"), ("tokens", "token")):
+        name, is_source = f"tfidf_{table}_by_{column}", column == "source"
+        op.drop_index(name)
+        where = sa.text("source IS NOT NULL") if is_source else None
+        op.create_index(
+            name, f"tfidf_{table}", ["collection", column], unique=not is_source, sqlite_where=where
+        )
+    for column in ("collection", "name"):
+        op.create_index(f"tfidf_settings_by_{column}", "tfidf_settings", [column], unique=True)
 
 
 def mark_chunks(connection: sa.Connection) -> None:
@@ -81,7 +154,8 @@ def describe_files(connection: sa.Connection, home: str) -> None:
     """`recipe` stays empty, which makes the next sync read each file again."""
     run = connection.exec_driver_sql
     folders = {
-        _absolute(id, home): json.loads(options) for id, options in run("SELECT * FROM tfidf_folders").all()
+        _absolute(id, home): json.loads(options)
+        for id, options in run("SELECT id, options FROM tfidf_folders").all()
     }
     for id, first, last, own in run("SELECT id, first, last, options FROM tfidf_files").all():
         path = _absolute(id, home)
@@ -131,11 +205,10 @@ def add_checksums(op: Operations) -> None:
 
 
 def replace_index(op: Operations) -> None:
-    op.add_column("tfidf_settings", sa.Column("dependencies", sa.Text))
-    op.execute("DROP VIEW IF EXISTS tfidf_frequencies")
+    for view in ("tfidf_idf", "tfidf_frequencies"):
+        op.execute(f"DROP VIEW IF EXISTS {view}")
     for table in ("log", "segments", "postings", "positions", "vectors", "snapshot", "arrays"):
         op.drop_table(f"tfidf_{table}")
-    op.execute("DELETE FROM tfidf_tokens")
 
     def integers(*names: str, nullable: bool = False) -> list[sa.Column[int]]:
         return [sa.Column(name, sa.Integer, nullable=nullable) for name in names]
@@ -155,7 +228,9 @@ def replace_index(op: Operations) -> None:
         "tfidf_segments",
         sa.Column("number", sa.Integer, primary_key=True),
         *integers("first_doc", "doc_stop", "size"),
+        _collection(),
     )
+    op.create_index("tfidf_segments_by_collection", "tfidf_segments", ["collection", "first_doc"])
     for table, column in (
         ("postings", "lists"),
         ("positions", "lists"),
@@ -175,17 +250,14 @@ def replace_index(op: Operations) -> None:
         sa.Column("least_reference", sa.Float, nullable=False),
         sa.Column("is_exact", sa.Boolean, nullable=False),
     )
-    op.execute("""CREATE VIEW tfidf_frequencies AS
-SELECT MAX(token) AS token, SUM(df) AS df
-FROM (
-    SELECT number, token, df FROM tfidf_tokens
-    UNION ALL
-    SELECT named.value, named.key, 0 FROM tfidf_log, json_each(tfidf_log.new_tokens) AS named
-    UNION ALL
-    SELECT held.value, NULL, tfidf_log.change FROM tfidf_log, json_each(tfidf_log.tokens) AS held
-)
-GROUP BY number
-HAVING SUM(df) > 0 AND MAX(token) NOT GLOB '~*'""")
+    for view in _VIEWS:
+        op.execute(view)
+
+
+def _collection(primary_key: bool = False) -> sa.Column[int]:
+    return sa.Column(
+        "collection", sa.Integer, primary_key=primary_key, nullable=False, server_default=sa.text("0")
+    )
 
 
 def _absolute(id: str, home: str) -> str:

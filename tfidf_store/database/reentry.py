@@ -6,12 +6,13 @@ from collections.abc import Callable
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
 
-under_way: dict[sqlite3.Connection, Callable[[], None]] = {}
-"""For each connection in the middle of a write, what makes the index whole enough to be read."""
+under_way: dict[sqlite3.Connection, tuple[int, Callable[[], None]]] = {}
+"""For each connection in the middle of a write, its collection and what makes that one's index whole."""
 
 
 def before_reading_index(sql: Sql) -> None:
-    if make_whole := under_way.get(sql.driver):
+    collection, make_whole = under_way.get(sql.driver, (None, None))
+    if make_whole and collection == sql.collection:
         make_whole()
 
 

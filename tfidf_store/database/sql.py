@@ -30,6 +30,8 @@ class Sql:
 
     def __init__(self, driver: sqlite3.Connection, timeout: float, *, is_borrowed: bool = False) -> None:
         self.driver = driver
+        self.collection = 0
+        """The number of the collection at hand, which any statement may ask for as `:collection`."""
         self._timeout = timeout
         self._is_borrowed = is_borrowed
         self._cursor = self.cursor()
@@ -37,6 +39,7 @@ class Sql:
 
     def rows(self, statement: str, **values: Any) -> list[Row]:
         """Run a statement and return its rows."""
+        values["collection"] = self.collection
         return self.run(statement, values)
 
     def rows_for(self, statement: str, values: Sequence[int] | Sequence[str]) -> list[Row]:
@@ -45,7 +48,8 @@ class Sql:
         An outer join from `LISTED` keeps their order, and spares SQLite a temporary table.
         """
         if 0 < len(values) <= _MOST_BOUND:
-            return self.run(_listing_text(statement, len(values)), values)
+            text, mentions = _listing_text(statement, len(values))
+            return self.run(text, [*values, *[self.collection] * mentions] if mentions else values)
         return self.rows(statement, listed=to_json(values))
 
     def run(self, text: str, values: Mapping[str, Any] | Sequence[Any] = ()) -> list[Row]:
@@ -80,7 +84,7 @@ class Sql:
         """
         while True:
             try:
-                return cursor.execute(statement).fetchone()[0]
+                return cursor.execute(statement, {"collection": self.collection}).fetchone()[0]
             except sqlite3.Error:
                 if self._interruptions:
                     raise self._interruptions.pop() from None
@@ -102,6 +106,10 @@ class Sql:
             while start + size <= len(flat):
                 self.run(_insert_text(table, names, row_count), flat[start : start + size])
                 start += size
+
+    def collection_column(self, row_count: int) -> list[int]:
+        """Return the column `collection` for `insert`. The default collection's is left to its default."""
+        return [self.collection] * row_count if self.collection else []
 
     def insert_row(self, table: str, names: tuple[str, ...], row: Sequence[Any]) -> None:
         """Insert one row."""
@@ -191,10 +199,11 @@ def _is_all_none(values: Sequence[Any]) -> bool:
 
 
 @cache
-def _listing_text(statement: str, count: int) -> str:
-    """SQLite reads bound values sooner than it sets up json_each."""
+def _listing_text(statement: str, count: int) -> tuple[str, int]:
+    """SQLite reads bound values sooner than it sets up json_each. Also count the uses of the collection."""
     listed = f"WITH listed(value) AS (VALUES {', '.join(['(?)'] * count)}) "
-    return listed + statement.replace("json_each(:listed)", "listed")
+    text = statement.replace("json_each(:listed)", "listed").replace(":collection", "?")
+    return listed + text, statement.count(":collection")
 
 
 @cache

@@ -39,6 +39,11 @@ class Cache:
             while self._size > THRESHOLDS.cache_bytes and len(entries) > 1:
                 self._size -= entries.popitem(last=False)[1][1]
 
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+            self._size = 0
+
     def drop_generation(self, stamp: int) -> None:
         with self._lock:
             for key in list(dict.keys(self._entries)):

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 from tfidf_store.database import reentry
-from tfidf_store.database.database import Database
+from tfidf_store.database.scoped import ScopedDatabase
 from tfidf_store.database.sql import Sql
-from tfidf_store.errors import DocumentNotFoundError
+from tfidf_store.errors import DocumentNotFoundError, StoreBusyError
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.tables import documents, log
@@ -18,24 +18,25 @@ _DOCUMENT_OVERHEAD_TOKENS = 32
 class Context:
     """A read transaction, for one thread. Nothing in it holds up another."""
 
-    __slots__ = ("_database", "_pin", "_reader", "cache", "snapshot", "sql")
+    __slots__ = ("_database", "_outer", "_pin", "_reader", "cache", "snapshot", "sql")
 
     sql: Sql
     snapshot: Snapshot
 
-    def __init__(self, database: Database, reader: Reader) -> None:
+    def __init__(self, database: ScopedDatabase, reader: Reader) -> None:
         self._database = database
         self._reader = reader
         self.cache = reader.cache
 
     def __enter__(self) -> Self:
-        sql = self.sql = self._database.borrow()
+        sql = self.sql = self._database.whole.borrow()
+        self._outer, sql.collection = sql.collection, self._database.collection
         try:
             if reentry.under_way:  # Seldom so, and every search would feel the call.
                 reentry.before_reading_index(sql)
             pin = self._pin = sql.cursor()
         except BaseException:
-            self._database.give_back(sql)
+            self._give_back()
             raise
         try:
             self.snapshot = self._reader.snapshot(sql, log.pin_newest(sql, pin))
@@ -48,7 +49,15 @@ class Context:
         try:
             self._pin.close()
         finally:
-            self._database.give_back(self.sql)
+            self._give_back()
+
+    def _give_back(self) -> None:
+        self.sql.collection = self._outer
+        try:
+            self._database.whole.give_back(self.sql)
+        except StoreBusyError:  # The file was read without locks, and changed meanwhile.
+            self._reader.forget()
+            raise
 
     def doc_of(self, id: str) -> int:
         """Return the doc id of the document with an id."""

@@ -42,7 +42,7 @@ def followed(context: Context, key: Hashable, make: Callable[[tuple[Value, Chang
     `make` must leave the older value as it is, since other threads may be using it.
     """
     snapshot = context.snapshot
-    versions: tuple[_Version, ...] = context.cache.get((None, key)) or ()
+    versions: tuple[_Version, ...] = context.cache.get((None, context.sql.collection, key)) or ()
     for version in versions:
         if version.stamp == snapshot.stamp:
             return version.value  # type: ignore[return-value]
@@ -55,13 +55,15 @@ def followed(context: Context, key: Hashable, make: Callable[[tuple[Value, Chang
         _Version(snapshot.version, snapshot.stamp, snapshot.doc_ids, value),
         *others[: _KEPT_VERSIONS - 1],
     )
-    context.cache.put((None, key), versions, sum(each.value.memory for each in versions))
+    context.cache.put(
+        (None, context.sql.collection, key), versions, sum(each.value.memory for each in versions)
+    )
     return value
 
 
 def is_followed(context: Context, key: Hashable) -> bool:
     """Say whether the cache has a value for a key, for any snapshot."""
-    return context.cache.get((None, key)) is not None
+    return context.cache.get((None, context.sql.collection, key)) is not None
 
 
 def _changes_since(context: Context, ancestor: _Version) -> Changes:

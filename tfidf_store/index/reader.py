@@ -1,4 +1,4 @@
-"""What all of a store's threads and connections share: its latest snapshots, and the cache."""
+"""What all of a collection's threads and connections share: its latest snapshots, and the cache."""
 
 from tfidf_store.analysis.custom import TokenizerFunction
 from tfidf_store.database.sql import Sql
@@ -19,12 +19,21 @@ _KEPT_GENERATIONS = 2
 class Reader:
     """It takes no lock. Its lists are only ever replaced, and threads that race merely do some work twice."""
 
-    def __init__(self, tokenizer: TokenizerFunction | None = None) -> None:
+    def __init__(self, tokenizer: TokenizerFunction | None, cache: Cache) -> None:
         self.tokenizer = tokenizer
-        self.cache = Cache()
+        self.cache = cache
         self._snapshots: list[Snapshot] = []
         """The most recently used first."""
         self._generations: list[Generation] = []
+
+    def use_tokenizer(self, tokenizer: TokenizerFunction | None) -> None:
+        """Take a user's tokenizer that was not at hand before."""
+        if tokenizer and tokenizer is not self.tokenizer:
+            self.tokenizer, self._snapshots, self._generations = tokenizer, [], []
+
+    def forget(self) -> None:
+        self._snapshots, self._generations = [], []
+        self.cache.clear()
 
     def snapshot(self, sql: Sql, stamp: int | None) -> Snapshot:
         """Return the snapshot that a connection sees, given the newest stamp in its log."""

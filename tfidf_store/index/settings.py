@@ -33,6 +33,9 @@ class Settings(NamedTuple):
             raise InvalidInputError("BM25 has no vectors to compare; choose a TfIdf ranking such as 'tfidf'")
         return ranking.cosine
 
+    def suit(self, analyzer: Analyzer | None, ranking: Ranking | None) -> bool:
+        return analyzer in (None, self.analyzer) and ranking in (None, self.ranking)
+
     def require(self, analyzer: Analyzer | None, ranking: Ranking | None) -> None:
         """Refuse settings that differ from the saved ones."""
         for name, given, saved in (("analyzer", analyzer, self.analyzer), ("ranking", ranking, self.ranking)):
@@ -80,9 +83,9 @@ def read_settings(sql: Sql, tokenizer: TokenizerFunction | None = None) -> Setti
         raise CorruptStoreError(f"its settings cannot be read: {error}") from error
 
 
-def write_settings(sql: Sql, analyzer: Analyzer, ranking: Ranking) -> None:
+def write_settings(sql: Sql, name: str, analyzer: Analyzer, ranking: Ranking) -> None:
     saved = analyzer.to_json(), json.dumps(vars(ranking)), json.dumps(analyzer.dependencies())
-    catalog.write_settings(sql, catalog.SavedSettings(*saved))
+    catalog.write_settings(sql, catalog.SavedSettings(*saved, name))
 
 
 def _version(text: str) -> list[int]:

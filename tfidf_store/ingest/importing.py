@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from tfidf_store import validation
-from tfidf_store.database.database import Database
+from tfidf_store.database.scoped import ScopedDatabase
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
 from tfidf_store.ingest import databases, home
 from tfidf_store.ingest.chunks import chunks
@@ -36,7 +36,7 @@ class Fields(NamedTuple):
 
 
 def import_records(
-    database: Database,
+    database: ScopedDatabase,
     state: WriterState,
     source: AnyPath | IO[bytes] | Frame,
     fields: Fields,

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from tfidf_store.database.database import Database
+from tfidf_store.database.scoped import ScopedDatabase
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.ingest.plan import FROM_ELSEWHERE, Plan
 from tfidf_store.ingest.reading import Candidate, Content, read
@@ -20,7 +20,12 @@ _DOCUMENT_OVERHEAD = 500
 
 class Loader:
     def __init__(
-        self, database: Database, state: WriterState, report: Report, progress: Progress | None, dry_run: bool
+        self,
+        database: ScopedDatabase,
+        state: WriterState,
+        report: Report,
+        progress: Progress | None,
+        dry_run: bool,
     ) -> None:
         self._database, self._state = database, state
         self._report = report

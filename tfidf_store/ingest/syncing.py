@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from tfidf_store.database.database import Database
+from tfidf_store.database.scoped import ScopedDatabase
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.ingest import home
 from tfidf_store.ingest.folders import Folders
@@ -25,7 +25,7 @@ _UNMOUNTED = "has lost its files, as an unmounted drive would; use --force to re
 
 
 def add_files(
-    database: Database,
+    database: ScopedDatabase,
     state: WriterState,
     paths: Iterable[AnyPath],
     given: Options,
@@ -51,7 +51,7 @@ def add_files(
 
 
 def sync(
-    database: Database,
+    database: ScopedDatabase,
     state: WriterState,
     folder: AnyPath,
     given: Options,
@@ -81,7 +81,7 @@ def sync(
 class _Call:
     """One call of `add_files` or `sync`, on some paths."""
 
-    def __init__(self, database: Database, state: WriterState, named: list[str]) -> None:
+    def __init__(self, database: ScopedDatabase, state: WriterState, named: list[str]) -> None:
         self._database, self._state = database, state
         self.report = Report()
         with database.reading() as sql:

@@ -1,19 +1,23 @@
-"""The store's tables and views as a whole: creating them, checking them, and the row of settings."""
+"""The store's tables and views as a whole: creating them, checking them, and each collection's settings."""
 
+import os
 from typing import NamedTuple
 
 from tfidf_store.database.sql import Sql, column_of
-from tfidf_store.errors import CorruptStoreError
+from tfidf_store.errors import CorruptStoreError, NotAStoreError
+from tfidf_store.tables import segments
 from tfidf_store.tables.compiled import catalog as statements
-from tfidf_store.tables.format import REVISION, VERSION_TABLE
+from tfidf_store.tables.format import MOST_COLLECTION, REVISION, VERSION_TABLE
 
 
 class SavedSettings(NamedTuple):
-    """Each is JSON."""
+    """A collection's settings, each as JSON."""
 
     analyzer: str
     ranking: str
     dependencies: str | None
+    name: str
+    """The collection's, or "" for the default one."""
 
 
 def create_tables(sql: Sql) -> None:
@@ -30,20 +34,53 @@ def create_tables(sql: Sql) -> None:
 
 def clear_index(sql: Sql) -> None:
     """Delete everything that can be rebuilt from the documents."""
+    segments.drop_all_rows(sql)
     for statement in statements.CLEAR_INDEX:
-        sql.run(statement)
+        sql.rows(statement)
+
+
+def clear_documents(sql: Sql) -> None:
+    """Delete the documents, and the record of where they came from."""
+    for statement in statements.CLEAR_DOCUMENTS:
+        sql.rows(statement)
+
+
+def collections(sql: Sql) -> dict[str, int]:
+    """Return each collection's number, by name."""
+    return dict(sql.rows(statements.COLLECTIONS))
+
+
+def collection_named(sql: Sql, name: str) -> int | None:
+    rows = sql.rows(statements.COLLECTION_NAMED, name=name)
+    if rows and not (type(rows[0][0]) is int and 0 < rows[0][0] <= MOST_COLLECTION):
+        raise CorruptStoreError(f"the collection {name!r} has an impossible number")
+    return rows[0][0] if rows else None
+
+
+def new_collection_number(sql: Sql) -> int:
+    """A number is drawn at random, so that one left from a dropped collection does not come to name another."""
+    taken = set(collections(sql).values())
+    while (number := int.from_bytes(os.urandom(4)) % MOST_COLLECTION + 1) in taken:
+        pass
+    return number
+
+
+def drop_settings(sql: Sql) -> None:
+    sql.rows(statements.CLEAR_SETTINGS)
 
 
 def read_settings(sql: Sql) -> SavedSettings:
     rows = sql.rows(statements.SETTINGS)
+    if not rows and sql.collection:
+        raise NotAStoreError("the collection was dropped or rolled back; open it again")
     if len(rows) != 1:
         raise CorruptStoreError("its settings are missing")
     return SavedSettings(*rows[0])
 
 
 def write_settings(sql: Sql, settings: SavedSettings) -> None:
-    sql.rows(statements.CLEAR_SETTINGS)
-    sql.insert_row("tfidf_settings", settings._fields, settings)
+    drop_settings(sql)
+    sql.insert_row("tfidf_settings", (*settings._fields, "collection"), (*settings, sql.collection))
 
 
 def sqlite_problems(sql: Sql) -> list[str]:

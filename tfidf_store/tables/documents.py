@@ -95,6 +95,7 @@ def add(sql: Sql, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> No
         name=batch.names,
         is_chunk=batch.are_chunks,
         checksum=batch.checksums(utf8),
+        collection=sql.collection_column(len(numbers)),
     )
     if any(batch.metadata):
         _add_metadata(sql, list(compress(numbers, batch.metadata)), list(filter(None, batch.metadata)))
@@ -123,7 +124,7 @@ def number_of(sql: Sql, id: object) -> int | None:
 
 def having(sql: Sql, field: Field, names: Iterable[object]) -> list[int]:
     """Return the documents whose id, or whose source, is one of these."""
-    return column_of(sql.rows_for(_HAVING[field], storable_names(names)))
+    return list(filter(None, column_of(sql.rows_for(_HAVING[field], storable_names(names)))))
 
 
 def all_numbers(sql: Sql) -> list[int]:

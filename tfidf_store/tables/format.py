@@ -6,3 +6,12 @@ VERSION_TABLE = "tfidf_alembic_version"
 
 KEY_SPAN = 1 << 32
 """A row's key is its segment × this + its first token or document. An array's pages are keyed likewise."""
+
+COLLECTION_SPAN = 1 << 40
+"""The numbers of a collection's documents, tokens, log entries and pages begin at its own number × this."""
+MOST_COLLECTION = (1 << 23) - 2
+
+
+def first_number(collection: int) -> int:
+    """Return the number that a collection's rows come after."""
+    return collection * COLLECTION_SPAN

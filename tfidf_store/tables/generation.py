@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
+from tfidf_store.tables.catalog import read_settings
 from tfidf_store.tables.compiled import segments as statements
-from tfidf_store.tables.format import KEY_SPAN
+from tfidf_store.tables.format import KEY_SPAN, first_number
 from tfidf_store.thresholds import THRESHOLDS
 
 _PAGES_PER_READ = 8
@@ -46,6 +47,7 @@ class Saved(Enum):
 def read_header(sql: Sql) -> Header:
     rows = sql.rows(statements.GENERATION)
     if len(rows) != 1 or list(map(type, rows[0])) != [*[int] * 7, float, float, int]:
+        read_settings(sql)  # It says so if the collection has been dropped.
         raise CorruptStoreError("the record of its last flush is missing or unreadable")
     header = Header._make(rows[0])
     if min(header) < 0 or header.live_count > header.doc_count or not header.least_reference > 0:
@@ -61,7 +63,7 @@ def write_header(sql: Sql, header: Header) -> None:
 def read_array(sql: Sql, which: Saved, size: int) -> "array[Any]":
     """Return an array that is known to have `size` elements."""
     number, code = which.value
-    values, low = array(code), number * KEY_SPAN
+    values, low = array(code), first_number(sql.collection) + number * KEY_SPAN
     while len(values) < size and (
         pages := sql.rows(statements.PAGES, low=low, high=low + _PAGES_PER_READ - 1)
     ):
@@ -80,7 +82,7 @@ def write_array(sql: Sql, which: Saved, values: Any, saved: Any) -> None:
     if values is saved:
         return
     new, old = memoryview(values).cast("B"), memoryview(saved).cast("B")
-    page_bytes, base = THRESHOLDS.array_page_bytes, which.value[0] * KEY_SPAN
+    page_bytes, base = THRESHOLDS.array_page_bytes, first_number(sql.collection) + which.value[0] * KEY_SPAN
     page_count = -(-len(new) // page_bytes)
     for page in range(page_count):
         span = slice(page * page_bytes, (page + 1) * page_bytes)

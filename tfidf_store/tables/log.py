@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tfidf_store.database.sql import Cursor, Sql, column_of
 from tfidf_store.errors import CorruptStoreError
+from tfidf_store.tables.catalog import read_settings
 from tfidf_store.tables.compiled import log as statements
 
 ADDED, REMOVED, EDITED = 1, -1, 0
@@ -69,6 +70,7 @@ def pin_newest(sql: Sql, cursor: Cursor) -> int | None:
 def head(sql: Sql) -> Head:
     rows = sql.rows(statements.HEAD)
     if not rows or set(map(type, rows[0])) != {int} or not 0 <= min(rows[0]) <= rows[0][4] < 1 << 29:
+        read_settings(sql)  # It says so if the collection has been dropped.
         raise CorruptStoreError("the log's last entry is missing or unreadable")
     return Head._make(rows[0])
 

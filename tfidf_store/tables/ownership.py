@@ -6,23 +6,11 @@ other document with that source merely says where it came from.
 
 from collections.abc import Iterable
 
-from sqlalchemy import select
-
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.tables import documents, origins, schema
+from tfidf_store.tables import documents, origins
+from tfidf_store.tables.compiled.origins import HOLDERS
 from tfidf_store.tables.documents import Batch
-from tfidf_store.tables.statements import LISTED, Statement
-
-_d, _chunks = schema.documents.c, schema.documents.alias()
-_HOLDERS = Statement(
-    lambda: (
-        select(LISTED.c.value, _d.number, _d.is_chunk, _chunks.c.number)
-        .outerjoin_from(LISTED, schema.documents, _d.id == LISTED.c.value)
-        .outerjoin(_chunks, (_chunks.c.source == LISTED.c.value) & _chunks.c.is_chunk)
-        .where(_d.number.is_not(None) | _chunks.c.number.is_not(None))
-    )
-)
 
 
 class ChunkIdError(InvalidInputError):
@@ -31,7 +19,7 @@ class ChunkIdError(InvalidInputError):
 
 def with_chunks(sql: Sql, ids: list[str]) -> list[int]:
     """Return the documents with these ids and their chunks, in the order of the ids."""
-    rows = sql.rows_for(_HOLDERS, ids)
+    rows = sql.rows_for(HOLDERS, ids)
     return list(dict.fromkeys(number for _, own, _, chunk in rows for number in (own, chunk) if number))
 
 
@@ -41,7 +29,7 @@ def named(sql: Sql, names: Iterable[object]) -> list[int]:
     A name means a document or its chunks if there are any, or else an imported file, or else a source.
     """
     listed = documents.storable_names(names)
-    rows = sql.rows_for(_HOLDERS, listed)
+    rows = sql.rows_for(HOLDERS, listed)
     numbers = {number for _, own, _, chunk in rows for number in (own, chunk) if number}
     for name in set(listed) - {row[0] for row in rows}:
         numbers.update(origins.imported(sql, [name]) or documents.having(sql, "source", [name]))
@@ -53,7 +41,7 @@ def replaced_by(sql: Sql, batch: Batch, ids: list[str]) -> list[int]:
 
     Only a chunk replaces a chunk, and it replaces nothing else.
     """
-    rows = sql.rows_for(_HOLDERS, ids)
+    rows = sql.rows_for(HOLDERS, ids)
     if not rows:
         return []
     comes_as_chunk = dict(zip(batch.ids, batch.are_chunks, strict=True))

@@ -1,10 +1,16 @@
 """The tables and views. docs/architecture.md says what each is for."""
 
-from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text, text
 
 from tfidf_store.tables.format import PREFIX
 
 tables = MetaData()
+
+
+def _collection(*, is_key: bool = False) -> Column[int]:
+    """The default collection has the number 0, which takes no room in a row."""
+    return Column("collection", Integer, primary_key=is_key, nullable=False, server_default=text("0"))
+
 
 # What users gave us. Everything below these can be rebuilt from them.
 
@@ -21,9 +27,15 @@ documents = Table(
     Column("name", Text),
     Column("is_chunk", Boolean),
     Column("checksum", Integer),
-    Index("tfidf_documents_by_id", "id", unique=True),
+    _collection(),
+    Index("tfidf_documents_by_id", "collection", "id", unique=True),
 )
-Index("tfidf_documents_by_source", documents.c.source, sqlite_where=documents.c.source.is_not(None))
+Index(
+    "tfidf_documents_by_source",
+    documents.c.collection,
+    documents.c.source,
+    sqlite_where=documents.c.source.is_not(None),
+)
 
 metadata = Table(
     "tfidf_metadata",
@@ -39,6 +51,10 @@ settings = Table(
     Column("analyzer", Text, nullable=False),
     Column("ranking", Text, nullable=False),
     Column("dependencies", Text),
+    _collection(),
+    Column("name", Text, nullable=False, server_default=""),
+    Index("tfidf_settings_by_collection", "collection", unique=True),
+    Index("tfidf_settings_by_name", "name", unique=True),
 )
 
 # Where documents came from. A file or an import owns the live documents numbered `first` to `last`:
@@ -47,6 +63,7 @@ settings = Table(
 folders = Table(
     "tfidf_folders",
     tables,
+    _collection(is_key=True),
     Column("id", Text, primary_key=True),
     Column("options", Text, nullable=False),
     sqlite_with_rowid=False,
@@ -55,6 +72,7 @@ folders = Table(
 files = Table(
     "tfidf_files",
     tables,
+    _collection(is_key=True),
     Column("id", Text, primary_key=True),
     Column("first", Integer, nullable=False),
     Column("last", Integer, nullable=False),
@@ -72,6 +90,7 @@ files = Table(
 imports = Table(
     "tfidf_imports",
     tables,
+    _collection(is_key=True),
     Column("id", Text, primary_key=True),
     Column("first", Integer, nullable=False),
     Column("last", Integer, nullable=False),
@@ -79,7 +98,13 @@ imports = Table(
     sqlite_with_rowid=False,
 )
 
-mounts = Table("tfidf_mounts", tables, Column("id", Text, primary_key=True), sqlite_with_rowid=False)
+mounts = Table(
+    "tfidf_mounts",
+    tables,
+    _collection(is_key=True),
+    Column("id", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
 
 home = Table(
     "tfidf_home",
@@ -112,7 +137,8 @@ tokens = Table(
     Column("number", Integer, primary_key=True),
     Column("token", Text, nullable=False),
     Column("df", Integer, nullable=False),
-    Index("tfidf_tokens_by_token", "token", unique=True),
+    _collection(),
+    Index("tfidf_tokens_by_token", "collection", "token", unique=True),
 )
 
 segments = Table(
@@ -122,6 +148,8 @@ segments = Table(
     Column("first_doc", Integer, nullable=False),
     Column("doc_stop", Integer, nullable=False),
     Column("size", Integer, nullable=False),
+    _collection(),
+    Index("tfidf_segments_by_collection", "collection", "first_doc"),
 )
 
 postings = Table(
@@ -167,23 +195,23 @@ arrays = Table(
     Column("page", LargeBinary, nullable=False),
 )
 
-INDEX_TABLES = (log, tokens, segments, postings, positions, vectors, generation, arrays)
-
 VIEWS = (
-    """CREATE VIEW tfidf_frequencies AS
-SELECT MAX(token) AS token, SUM(df) AS df
+    """CREATE VIEW tfidf_collection_frequencies AS
+SELECT name AS collection, MAX(token) AS token, SUM(df) AS df
 FROM (
-    SELECT number, token, df FROM tfidf_tokens
+    SELECT number >> 40 AS collection, number & 0xFFFFFFFF AS number, token, df FROM tfidf_tokens
     UNION ALL
-    SELECT named.value, named.key, 0 FROM tfidf_log, json_each(tfidf_log.new_tokens) AS named
+    SELECT number >> 40, named.value, named.key, 0 FROM tfidf_log, json_each(new_tokens) AS named
     UNION ALL
-    SELECT held.value, NULL, tfidf_log.change FROM tfidf_log, json_each(tfidf_log.tokens) AS held
-)
-GROUP BY number
+    SELECT number >> 40, held.value, NULL, change FROM tfidf_log, json_each(tokens) AS held
+) JOIN tfidf_settings USING (collection)
+GROUP BY name, number
 HAVING SUM(df) > 0 AND MAX(token) NOT GLOB '~*'""",
+    """CREATE VIEW tfidf_frequencies AS
+SELECT token, df FROM tfidf_collection_frequencies WHERE collection = ''""",
     """CREATE VIEW tfidf_idf AS
 SELECT token, df, ln(1.0 * n / df) AS idf, ln((1.0 + n) / (1 + df)) + 1 AS smooth_idf
-FROM tfidf_frequencies, (SELECT COUNT(*) AS n FROM tfidf_documents)""",
+FROM tfidf_frequencies, (SELECT COUNT(*) AS n FROM tfidf_documents WHERE collection = 0)""",
 )
 
 

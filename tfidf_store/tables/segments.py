@@ -1,6 +1,7 @@
 """Segments, and the rows that hold their postings, positions and vectors. The kernel has the byte formats."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 from tfidf_store.database.sql import Row, Sql
@@ -8,6 +9,8 @@ from tfidf_store.errors import CorruptStoreError
 from tfidf_store.tables.compiled import segments as statements
 from tfidf_store.tables.format import KEY_SPAN
 from tfidf_store.thresholds import THRESHOLDS
+
+_NUMBER_STOP = 1 << 31
 
 
 class Segment(NamedTuple):
@@ -28,12 +31,29 @@ def write_all(sql: Sql, listed: Sequence[Segment]) -> None:
     """Replace the list of segments."""
     sql.rows(statements.CLEAR)
     for segment in listed:
-        sql.insert_row("tfidf_segments", segment._fields, segment)
+        sql.insert_row("tfidf_segments", (*segment._fields, "collection"), (*segment, sql.collection))
 
 
-def drop_rows(sql: Sql, segment: int) -> None:
+def new_numbers(sql: Sql) -> Iterator[int]:
+    """Return numbers that no segment of any collection has."""
+    [(last,)] = sql.rows(statements.LAST_NUMBER)
+    if last is not None and not 0 <= last < _NUMBER_STOP // 2:
+        raise CorruptStoreError("a segment has an impossible number")
+    return count((last or 0) + 1)
+
+
+def drop_rows(sql: Sql, first: int, last: int) -> None:
+    """Delete the rows of a range of segments."""
     for statement in statements.DROP_ROWS:
-        sql.rows(statement, low=segment * KEY_SPAN, high=(segment + 1) * KEY_SPAN - 1)
+        sql.rows(statement, low=first * KEY_SPAN, high=last * KEY_SPAN + KEY_SPAN - 1)
+
+
+def drop_all_rows(sql: Sql) -> None:
+    """Delete every row that is not another collection's, so that none outlasts a damaged list of segments."""
+    others = [number for (number,) in sql.rows(statements.OTHERS) if 0 <= number < _NUMBER_STOP]
+    for before, after in pairwise([-_NUMBER_STOP - 1, *others, _NUMBER_STOP]):
+        if after - before > 1:
+            drop_rows(sql, before + 1, after - 1)
 
 
 def add_postings(sql: Sql, segment: int, rows: list[tuple[int, bytearray, bytearray]]) -> int:

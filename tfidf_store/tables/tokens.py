@@ -6,6 +6,7 @@ from typing import Any
 
 from tfidf_store.database.sql import Sql, column_of, to_json
 from tfidf_store.tables.compiled import tokens as statements
+from tfidf_store.tables.format import first_number
 
 _LAST_CHARACTER = "\U0010ffff"
 
@@ -41,7 +42,10 @@ def frequencies(sql: Sql) -> dict[str, int]:
 
 
 def add(sql: Sql, new_numbers: list[int], new_names: list[str], new_dfs: list[int]) -> None:
-    sql.insert("tfidf_tokens", number=new_numbers, token=new_names, df=new_dfs)
+    keys = list(map(first_number(sql.collection).__add__, new_numbers)) if sql.collection else new_numbers
+    sql.insert(
+        "tfidf_tokens", number=keys, token=new_names, df=new_dfs, collection=sql.collection_column(len(keys))
+    )
 
 
 def add_to_df(sql: Sql, changed: list[int], change: int) -> None:

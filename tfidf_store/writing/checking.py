@@ -17,6 +17,7 @@ from tfidf_store.database import reentry
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index import norms
+from tfidf_store.index.cache import Cache
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.snapshot import Snapshot
@@ -35,6 +36,7 @@ from tfidf_store.kernel import (
 )
 from tfidf_store.models import Progress
 from tfidf_store.tables import catalog, checksums, documents, log, segments, tokens
+from tfidf_store.tables.format import first_number
 from tfidf_store.tables.generation import Saved
 from tfidf_store.tables.segments import Segment
 from tfidf_store.thresholds import THRESHOLDS
@@ -54,7 +56,7 @@ def find_problems(sql: Sql, tokenizer: TokenizerFunction | None, progress: Progr
             if problems := catalog.sqlite_problems(sql):
                 return problems  # Nothing read from a broken B-tree can be trusted, not even to end.
             problems += [f"the view {name} is missing or altered" for name in catalog.changed_views(sql)]
-            for problem in () if problems else _index_problems(sql, Reader(tokenizer), progress):
+            for problem in () if problems else _index_problems(sql, Reader(tokenizer, Cache()), progress):
                 problems.append(problem)
     except CorruptStoreError as error:
         problems.append(error.cause)
@@ -183,7 +185,7 @@ def _part(found: Tokens, start: int, stop: int) -> tuple[Any, Any]:
 
 def _metadata_problems(sql: Sql) -> Iterator[str]:
     changed: list[str] = []
-    after = -(2**63)
+    after = first_number(sql.collection)
     while rows := documents.metadata_after(sql, after):
         numbers, encoded, sums, ids = zip(*rows, strict=True)
         if None in encoded or None in ids or numbers[-1] <= after:

@@ -88,7 +88,9 @@ class Flush:
         live = bytes(self._live)
         live_count = len(live) - live.count(0)
         norms = norms_after_flush(sql, self._old, self._segments.segments, dfs, live_count, fully)
-        listed, remaining = merging.merge_as_due(sql, self._segments.segments, live, fully=fully)
+        listed, remaining = merging.merge_as_due(
+            sql, self._segments.segments, live, self._segments.numbers, fully=fully
+        )
         segments.write_all(sql, listed)
         by_doc = {Saved.LIVE: array("B", live), Saved.LENGTHS: self._lengths, Saved.SQUARES: norms.squares}
         doc_ids = self._doc_ids

@@ -1,15 +1,18 @@
 """Merges neighbouring segments, so that they stay few, and drops their removed documents."""
 
+from collections.abc import Iterator
+
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import Merger, SegmentScanner, VectorRows, copy_live_vectors
 from tfidf_store.tables import segments
 from tfidf_store.tables.segments import Segment
 from tfidf_store.thresholds import THRESHOLDS
-from tfidf_store.writing.segment_writer import next_number
 
 
-def merge_as_due(sql: Sql, listed: list[Segment], live: bytes, *, fully: bool) -> tuple[list[Segment], bytes]:
+def merge_as_due(
+    sql: Sql, listed: list[Segment], live: bytes, numbers: Iterator[int], *, fully: bool
+) -> tuple[list[Segment], bytes]:
     """Return the segments after merging, and a mask of the old doc ids that remain."""
     merged: list[Segment] = []
     remaining = []
@@ -19,12 +22,12 @@ def merge_as_due(sql: Sql, listed: list[Segment], live: bytes, *, fully: bool) -
         if not is_due:
             merged.append(group[0]._replace(first_doc=first_doc, doc_stop=first_doc + len(own)))
         elif live_count := len(own) - own.count(0):
-            number = next_number(listed + merged)
+            number = next(numbers)
             merged.append(
                 Segment(number, first_doc, first_doc + live_count, _merge(sql, group, live, number))
             )
         for segment in group if is_due else ():
-            segments.drop_rows(sql, segment.number)
+            segments.drop_rows(sql, segment.number, segment.number)
         remaining.append(own if is_due else b"\1" * len(own))
     return merged, b"".join(remaining)
 

@@ -4,12 +4,15 @@ from contextlib import suppress
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.database.database import Database
+from tfidf_store.database.scoped import ScopedDatabase
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError, NotAStoreError, ReadOnlyError, StoreVersionError
+from tfidf_store.index.cache import Cache
+from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import Settings, read_settings
 from tfidf_store.models import Progress
 from tfidf_store.scoring.rankings import DEFAULT_RANKING, Ranking
-from tfidf_store.tables import catalog
+from tfidf_store.tables import catalog, log
 from tfidf_store.tables.format import REVISION
 from tfidf_store.tables.revisions import revision, table_names
 from tfidf_store.writing.writer import WriterState, start_index
@@ -21,34 +24,80 @@ def open_or_create(
     analyzer: Analyzer | None,
     ranking: Ranking | None,
     progress: Progress | None,
-) -> None:
-    """Make sure that the database holds a store that this release can use, with any settings given."""
+) -> ScopedDatabase:
+    """Make sure that the database holds a store with this collection, and with any settings that are given."""
     found = _find_store(database)
     if found is None:
         database.prepare_new()
-        with database.writing(is_setup=True) as sql:
+        with ScopedDatabase(database, 0).writing(is_setup=True) as sql:
             if revision(sql) is None:  # Another process may have been quicker.
                 catalog.create_tables(sql)
-                start_index(sql, analyzer or Analyzer(), ranking or DEFAULT_RANKING)
+                _start(sql, "", *((None, None) if state.name else (analyzer, ranking)))
     elif found != REVISION:
         from tfidf_store.tables.migrate import upgrade
 
-        upgrade(database, found, lambda sql: _rebuild(sql, state, progress))
+        upgrade(database, found, lambda sql: _rebuild(sql, WriterState("", Reader(None, Cache())), progress))
+    return open_collection(database, state, analyzer, ranking, progress)
 
-    with database.reading() as sql:
+
+def open_collection(
+    database: Database,
+    state: WriterState,
+    analyzer: Analyzer | None,
+    ranking: Ranking | None,
+    progress: Progress | None,
+) -> ScopedDatabase:
+    scoped = ScopedDatabase(
+        database, _number_of(database, state.name, analyzer, ranking) if state.name else 0
+    )
+    with scoped.reading() as sql:
         settings = _settings_if_sound(sql)
-    if settings is None:  # The store must still open, for reindex to repair it.
-        return
+        if settings is None:  # The store must still open, for reindex to repair it.
+            return scoped
+        is_placeholder = not (state.name or settings.suit(analyzer, ranking)) and _is_placeholder(sql)
+    if is_placeholder and not database.readonly:
+        with scoped.writing(is_setup=True) as sql:
+            if _is_placeholder(sql):
+                _start(sql, "", analyzer, ranking)
+            settings = read_settings(sql)
     settings.require(analyzer, ranking)
+    state.reader.use_tokenizer(analyzer.tokenizer if analyzer else None)
     if settings.is_outdated and (state.reader.tokenizer or not settings.analyzer.tokenizer_name):
         try:
-            with database.writing(is_setup=True) as sql:
+            with scoped.writing(is_setup=True) as sql:
                 if read_settings(sql).is_outdated:
                     _rebuild(sql, state, progress)
         except ReadOnlyError as error:
             raise StoreVersionError(
                 "the index was built with older rules for words; open it once with write access"
             ) from error
+    return scoped
+
+
+def _number_of(database: Database, name: str, analyzer: Analyzer | None, ranking: Ranking | None) -> int:
+    """Return a collection's number, creating it if need be."""
+    with database.reading() as sql:
+        number = catalog.collection_named(sql, name)
+    if number is None and database.readonly:
+        raise NotAStoreError(f"there is no collection {name!r}; check its name, or add a document to make it")
+    if number is None:
+        with database.writing(is_setup=True) as sql:
+            if (number := catalog.collection_named(sql, name)) is None:
+                number = catalog.new_collection_number(sql)
+                with ScopedDatabase(database, number).writing() as own:
+                    _start(own, name, analyzer, ranking)
+    return number
+
+
+def _start(sql: Sql, name: str, analyzer: Analyzer | None, ranking: Ranking | None) -> None:
+    start_index(sql, name, analyzer or Analyzer(), ranking or DEFAULT_RANKING)
+
+
+def _is_placeholder(sql: Sql) -> bool:
+    """Say whether the default collection has come along with a named one, and has never been used."""
+    head, settings = log.head(sql), read_settings(sql)
+    is_untouched = head.number == head.next_document == 1 and settings.suit(Analyzer(), DEFAULT_RANKING)
+    return is_untouched and len(catalog.collections(sql)) > 1
 
 
 def _find_store(database: Database) -> str | None:

@@ -15,6 +15,7 @@ from tfidf_store.models import Progress
 from tfidf_store.scoring.rankings import Ranking
 from tfidf_store.tables import catalog, documents
 from tfidf_store.tables.documents import Batch
+from tfidf_store.tables.format import first_number
 from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.writing.writer import WriterState, start_index, writing
 
@@ -46,13 +47,13 @@ def rebuild(
         ranking = ranking or read_settings(sql).ranking
     except CorruptStoreError as error:
         raise BeyondRepairError(error.cause, "give reindex both an analyzer and a ranking") from error
-    state.reader.tokenizer = analyzer.tokenizer if analyzer.tokenizer_name else state.reader.tokenizer
+    state.reader.use_tokenizer(analyzer.tokenizer)
     try:
         documents.rebuild_sql_indexes(sql)
         catalog.restore_views(sql)
-        start_index(sql, analyzer, ranking)
+        start_index(sql, state.name, analyzer, ranking)
         with writing(sql, state) as writer:
-            reentry.under_way[sql.driver] = _refuse_reading
+            reentry.under_way[sql.driver] = sql.collection, _refuse_reading
             for stored in stored_batches(sql, progress):
                 writer.flush().add(stored.numbers, stored.batch, stored.utf8)
     except BeyondRepairError:
@@ -63,7 +64,7 @@ def rebuild(
 
 def stored_batches(sql: Sql, progress: Progress | None) -> Iterator[Stored]:
     """Yield all documents, oldest first, without the help of the index."""
-    done, total, after = 0, documents.count(sql), 0
+    done, total, after = 0, documents.count(sql), first_number(sql.collection)
     while sized := documents.sizes_after(sql, after):
         numbers, sizes = zip(*sized, strict=True)
         if None in sizes or any(earlier >= later for earlier, later in pairwise([after, *numbers])):

@@ -21,6 +21,8 @@ class SegmentWriter:
         """The old segments, and the new ones that have been ended."""
         self.dfs = dfs
         """Every token's df. The worker counts new documents in, so it is right only after `wait_for_dfs`."""
+        self.numbers = segments.new_numbers(sql)
+        """Numbers for further segments."""
         self._sql, self._worker = sql, worker
         self._vectorizer = Vectorizer()
         self._workspace = zeros("Q", 0)
@@ -63,7 +65,7 @@ class SegmentWriter:
             store(future.result())
 
     def _begin_segment(self) -> None:
-        self._number = next_number(self.segments)
+        self._number = next(self.numbers)
         self._batches: list[tuple[Any, Any]] = []
         self._doc_count = self._occurrences = self._token_count = 0
 
@@ -102,7 +104,3 @@ class SegmentWriter:
         while chunks:
             size += segments.add_postings(self._sql, segment.number, chunks.popleft())
         self.segments[place] = segment._replace(size=size)
-
-
-def next_number(listed: list[Segment]) -> int:
-    return max((segment.number for segment in listed), default=0) + 1

@@ -15,6 +15,7 @@ from tfidf_store.kernel import maybe_seen
 from tfidf_store.scoring.rankings import Ranking
 from tfidf_store.tables import catalog, documents, generation, log, origins, ownership
 from tfidf_store.tables.documents import Batch
+from tfidf_store.tables.format import first_number
 from tfidf_store.tables.generation import Header
 from tfidf_store.tables.log import Change, Head
 from tfidf_store.thresholds import THRESHOLDS
@@ -30,7 +31,9 @@ _SEEN_ID_BYTES = 1 << 23
 class WriterState:
     """What one write leaves for the next. Only the holder of SQLite's write lock touches it."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, name: str, reader: Reader) -> None:
+        self.name = name
+        """The collection's, or "" for the default one."""
         self.reader = reader
         self.left: tuple[Head, Vocabulary] | None = None
 
@@ -168,7 +171,7 @@ def writing(sql: Sql, state: WriterState) -> Iterator[Writer]:
     """Make one write, in a transaction that the caller holds."""
     writer, driver = Writer(sql, state), sql.driver
     try:
-        reentry.under_way[driver] = writer.finish
+        reentry.under_way[driver] = sql.collection, writer.finish
         yield writer
         writer.finish()
         writer.leave_state()
@@ -177,12 +180,13 @@ def writing(sql: Sql, state: WriterState) -> Iterator[Writer]:
         writer.close()
 
 
-def start_index(sql: Sql, analyzer: Analyzer, ranking: Ranking) -> None:
-    """Save the settings, and put an empty index in the place of any other."""
-    next_document = max(documents.last_number(sql), origins.last_number(sql)) + 1
+def start_index(sql: Sql, name: str, analyzer: Analyzer, ranking: Ranking) -> None:
+    """Save a collection's settings, and put an empty index in the place of any other."""
+    base = first_number(sql.collection)
+    next_document = max(documents.last_number(sql), origins.last_number(sql), base) + 1
     catalog.clear_index(sql)
-    write_settings(sql, analyzer, ranking)
-    head = Head(1, log.new_stamp(), 0, next_document, 1)
+    write_settings(sql, name, analyzer, ranking)
+    head = Head(base + 1, log.new_stamp(), 0, next_document, 1)
     generation.write_header(sql, Header(head.number, head.stamp))
     log.append(sql, head, Change())
 

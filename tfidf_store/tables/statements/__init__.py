@@ -5,17 +5,42 @@ several times what SQLite needs for a short statement. So `scripts/compile-state
 here as SQL, under the same name, into `tables/compiled/`. A test fails when that is out of date.
 """
 
-from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import BindParameter, ClauseElement, bindparam, func
+from sqlalchemy import BindParameter, ClauseElement, ColumnElement, FromClause, Integer, bindparam, func
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
+
+from tfidf_store.tables.format import COLLECTION_SPAN
 
 DIALECT = sqlite.dialect(paramstyle="named")
 
 LISTED = func.json_each(bindparam("listed")).table_valued("value")
 """The values that are given to `Sql.rows_for`, as a table."""
+
+COLLECTION = bindparam("collection", type_=Integer)
+"""The number of the collection at hand, which `Sql` fills in."""
+BASE = COLLECTION * COLLECTION_SPAN
+"""Where its range of row numbers begins."""
+
+
+def is_own(table: FromClause) -> ColumnElement[bool]:
+    """Say whether a row belongs to the collection, in a table that has a column for that."""
+    return table.c.collection == COLLECTION
+
+
+def is_in_own_range(number: ColumnElement[int]) -> ColumnElement[bool]:
+    """Say the same of a row by its number."""
+    return (number >= BASE) & is_below_own_end(number)
+
+
+def is_below_own_end(number: ColumnElement[int]) -> ColumnElement[bool]:
+    return number < BASE + COLLECTION_SPAN
+
+
+def has(table: FromClause, column: str, value: Any) -> ColumnElement[bool]:
+    """Say whether a row belongs to the collection and has a value, as the table's index lists them."""
+    return is_own(table) & (table.c[column] == value)
 
 
 class _Compiler(SQLiteCompiler):
@@ -27,7 +52,3 @@ class _Compiler(SQLiteCompiler):
 def text_of(statement: ClauseElement) -> str:
     """Return the SQL on one line, with the statement's constants written into it."""
     return " ".join(str(_Compiler(DIALECT, statement)).split())
-
-
-def Statement(build: Callable[[], ClauseElement]) -> str:
-    return text_of(build())

@@ -1,25 +1,25 @@
 """Statements on documents and their metadata."""
 
-from sqlalchemy import ClauseElement, LargeBinary, bindparam, case, cast, delete, func, select
+from sqlalchemy import ClauseElement, ColumnElement, LargeBinary, bindparam, case, cast, delete, func, select
 
 from tfidf_store.tables.schema import documents, metadata
-from tfidf_store.tables.statements import LISTED
+from tfidf_store.tables.statements import LISTED, has, is_below_own_end, is_in_own_range, is_own
 
 _d, _m = documents.c, metadata.c
 _listed_documents = LISTED.outerjoin(documents, _d.number == LISTED.c.value)
 _utf8 = cast(_d.text, LargeBinary)  # Text comes as bytes, and is decoded only if it is wanted.
 
 
-def _rows_by(key: str) -> ClauseElement:
+def _rows(is_wanted: ColumnElement[bool]) -> ClauseElement:
     return (
         select(_d.id, _d.source, _d.line, _d.page, _d.title, _m.json, _utf8, _d.is_chunk)
-        .outerjoin_from(LISTED, documents, _d[key] == LISTED.c.value)
+        .outerjoin_from(LISTED, documents, is_wanted)
         .outerjoin(metadata, _m.document == _d.number)
     )
 
 
-ROWS = _rows_by("number")
-ROWS_BY_ID = _rows_by("id")
+ROWS = _rows(_d.number == LISTED.c.value)
+ROWS_BY_ID = _rows(has(documents, "id", LISTED.c.value))
 
 IDS = select(_d.id).select_from(_listed_documents)
 SOURCES = select(_d.source).select_from(_listed_documents)
@@ -27,16 +27,16 @@ NAMES = select(_d.name).select_from(_listed_documents)
 WHOLES = select(case((_d.is_chunk, _d.source), else_=_d.id)).select_from(_listed_documents)
 METADATA = select(_m.json).outerjoin_from(LISTED, metadata, _m.document == LISTED.c.value)
 
-WITH_IDS = select(_d.number).join_from(LISTED, documents, _d.id == LISTED.c.value)
-WITH_SOURCES = select(_d.number).join_from(LISTED, documents, _d.source == LISTED.c.value)
-NUMBER = select(_d.number).where(_d.id == bindparam("id"))
-NUMBERS = select(_d.number).order_by(_d.number)
-LAST_NUMBER = select(func.max(_d.number))
-COUNT = select(func.count()).select_from(documents)
+WITH_IDS = select(_d.number).outerjoin_from(LISTED, documents, has(documents, "id", LISTED.c.value))
+WITH_SOURCES = select(_d.number).outerjoin_from(LISTED, documents, has(documents, "source", LISTED.c.value))
+NUMBER = select(_d.number).where(has(documents, "id", bindparam("id")))
+NUMBERS = select(_d.number).where(is_in_own_range(_d.number)).order_by(_d.number)
+LAST_NUMBER = select(func.max(_d.number)).where(is_in_own_range(_d.number))
+COUNT = select(func.count()).where(is_own(documents))
 
 SIZES = (
     select(_d.number, func.length(_utf8))
-    .where(_d.number > bindparam("number"))
+    .where(_d.number > bindparam("number"), is_below_own_end(_d.number))
     .order_by(_d.number)
     .limit(20_000)
 )
@@ -50,7 +50,7 @@ STORED = (
 STORED_METADATA = (
     select(_m.document, cast(_m.json, LargeBinary), _m.checksum, _d.id)
     .outerjoin_from(metadata, documents, _m.document == _d.number)
-    .where(_m.document > bindparam("number"))
+    .where(_m.document > bindparam("number"), is_below_own_end(_m.document))
     .order_by(_m.document)
     .limit(2000)
 )

@@ -3,10 +3,13 @@
 from sqlalchemy import bindparam, delete, func, null, or_, select, true, union_all, update
 
 from tfidf_store.tables.schema import log
+from tfidf_store.tables.statements import BASE, is_below_own_end, is_in_own_range
 
 _l = log.c
-_is_newest = _l.number == select(func.max(_l.number)).scalar_subquery().correlate(None)
-_is_later = _l.number > bindparam("after")
+_is_newest = _l.number == select(func.max(_l.number)).where(
+    is_in_own_range(_l.number)
+).scalar_subquery().correlate(None)
+_is_later = (_l.number > bindparam("after")) & is_below_own_end(_l.number)
 
 NEWEST_STAMP = union_all(select(_l.stamp).where(_is_newest), select(null()))
 HEAD = select(_l.number, _l.stamp, _l.backlog, _l.next_document, _l.next_token).where(_is_newest)
@@ -35,7 +38,7 @@ _sums = (
 )
 FREQUENCY_CHANGES = select(*map(func.json_group_array, _sums.c))
 
-TRIM = delete(log).where(_l.number <= bindparam("number"))
+TRIM = delete(log).where(_l.number >= BASE, _l.number <= bindparam("number"))
 STRIP = (
     update(log)
     .where(_is_later, or_(_l.tokens.is_not(None), _l.new_tokens.is_not(None)))

@@ -4,9 +4,9 @@ from sqlalchemy import ColumnElement, Table, bindparam, delete, func, select
 
 from tfidf_store.tables.format import KEY_SPAN
 from tfidf_store.tables.schema import arrays, generation, positions, postings, segments, tokens, vectors
-from tfidf_store.tables.statements import LISTED
+from tfidf_store.tables.statements import BASE, LISTED, has, is_in_own_range, is_own
 
-_s = segments.c
+_s, _token = segments.c, tokens.c.number - BASE
 
 
 def _key_of_row_with(rows: Table, key: ColumnElement[int]) -> ColumnElement[int]:
@@ -20,15 +20,17 @@ def _is_in_range(rows: Table) -> ColumnElement[bool]:
     return rows.c.key.between(bindparam("low"), bindparam("high"))
 
 
-ALL = select(segments).order_by(_s.first_doc)
-CLEAR = delete(segments)
+ALL = select(_s.number, _s.first_doc, _s.doc_stop, _s.size).where(is_own(segments)).order_by(_s.first_doc)
+OTHERS = select(_s.number).where(~is_own(segments)).order_by(_s.number)
+LAST_NUMBER = select(func.max(_s.number))
+CLEAR = delete(segments).where(is_own(segments))
 
 ROWS_BY_NAME = (
     select(_s.first_doc, _s.doc_stop, postings.c.key % KEY_SPAN, postings.c.lists)
-    .add_columns(LISTED.c.value, tokens.c.number)
-    .outerjoin_from(LISTED, tokens, tokens.c.token == LISTED.c.value)
-    .outerjoin(segments, tokens.c.number.is_not(None))
-    .outerjoin(postings, postings.c.key == _key_of_row_with(postings, _s.number * KEY_SPAN + tokens.c.number))
+    .add_columns(LISTED.c.value, _token)
+    .outerjoin_from(LISTED, tokens, has(tokens, "token", LISTED.c.value))
+    .outerjoin(segments, tokens.c.number.is_not(None) & is_own(segments))
+    .outerjoin(postings, postings.c.key == _key_of_row_with(postings, _s.number * KEY_SPAN + _token))
 )
 POSITIONS_AT = (
     select(postings.c.key % KEY_SPAN, postings.c.lists, positions.c.lists)
@@ -59,8 +61,8 @@ VECTORS_BETWEEN = (
 )
 DROP_ROWS = tuple(delete(rows).where(_is_in_range(rows)) for rows in (postings, positions, vectors))
 
-GENERATION = select(generation)
-CLEAR_GENERATION = delete(generation)
+GENERATION = select(generation).where(is_in_own_range(generation.c.version))
+CLEAR_GENERATION = delete(generation).where(is_in_own_range(generation.c.version))
 PAGES = select(arrays.c.page).where(_is_in_range(arrays)).order_by(arrays.c.key)
 DROP_PAGES = delete(arrays).where(_is_in_range(arrays))
 SAVE_PAGE = arrays.insert().prefix_with("OR REPLACE")

@@ -2,19 +2,23 @@
 
 from sqlalchemy import bindparam, column, delete, func, select, table, update
 
-from tfidf_store.tables.schema import tokens
-from tfidf_store.tables.statements import LISTED
+from tfidf_store.tables.schema import settings, tokens
+from tfidf_store.tables.statements import BASE, COLLECTION, LISTED, has, is_in_own_range, is_own
 
 _t = tokens.c
-_is_listed = _t.number.in_(select(LISTED.c.value))
-_is_in_range = _t.token >= bindparam("low"), _t.token < bindparam("high")
-_as_arrays = select(func.json_group_array(_t.token), func.json_group_array(_t.number))
+_is_listed = _t.number.in_(select(BASE + LISTED.c.value))
+_number, _is_ours = _t.number - BASE, is_in_own_range(_t.number)
+_is_in_range = is_own(tokens), _t.token >= bindparam("low"), _t.token < bindparam("high")
+_as_arrays = select(func.json_group_array(_t.token), func.json_group_array(_number))
+_view = table("tfidf_collection_frequencies", column("collection"), column("token"), column("df")).c
 
-NUMBERS = select(_t.number).outerjoin_from(LISTED, tokens, _t.token == LISTED.c.value)
-NAMES = select(_t.number, _t.token).join_from(LISTED, tokens, _t.number == LISTED.c.value)
+NUMBERS = select(_number).outerjoin_from(LISTED, tokens, has(tokens, "token", LISTED.c.value))
+NAMES = select(_number, _t.token).join_from(LISTED, tokens, _t.number == BASE + LISTED.c.value)
 WORDS_BETWEEN = _as_arrays.where(*_is_in_range, func.instr(_t.token, " ") == 0)
-EVERYTHING = _as_arrays
-DFS = select(func.json_group_array(_t.number), func.json_group_array(_t.df))
-FREQUENCIES = select(table("tfidf_frequencies", column("token"), column("df")))
+EVERYTHING = _as_arrays.where(_is_ours)
+DFS = select(func.json_group_array(_number), func.json_group_array(_t.df)).where(_is_ours)
+FREQUENCIES = select(_view.token, _view.df).where(
+    _view.collection == select(settings.c.name).where(settings.c.collection == COLLECTION).scalar_subquery()
+)
 DELETE = delete(tokens).where(_is_listed)
 ADD_TO_DF = update(tokens).where(_is_listed).values(df=_t.df + bindparam("change"))

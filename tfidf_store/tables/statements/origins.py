@@ -1,0 +1,103 @@
+"""Statements on where documents came from, and on which documents an id stands for."""
+
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Delete,
+    Select,
+    Table,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    union_all,
+    update,
+)
+
+from tfidf_store.tables.schema import documents, files, folders, home, imports, mounts
+from tfidf_store.tables.statements import LISTED, has, is_own
+
+_SAMPLE_SIZE = 50
+
+_d, _f, _name = documents.c, files.c, LISTED.c.value
+_chunks = documents.alias()
+_is_its_chunk = has(documents, "source", _name) & _d.is_chunk
+
+
+def _in_spans(table: Table, *columns: Any) -> Select[Any]:
+    low, high = (func.json_extract(LISTED.c.value, end) for end in ("$[0]", "$[1]"))
+    # To SQLite's planner a collection looks like a few rows, so only an outer join keeps it from being scanned.
+    is_in_span = is_own(table) & (table.c.id >= low) & (table.c.id < high)
+    return select(*columns).outerjoin_from(LISTED, table, is_in_span).where(func.ifnull(table.c.id, "") != "")
+
+
+def _owns(table: Table) -> ColumnElement[bool]:
+    return _d.number.between(table.c.first, table.c.last)
+
+
+def _delete_listed(table: Table) -> Delete:
+    return delete(table).where(is_own(table), table.c.id.in_(select(LISTED.c.value)))
+
+
+ARE_ANY = select(exists(folders.select()) | exists(files.select()) | exists(imports.select()))
+LAST_NUMBERS = union_all(*(select(func.max(table.c.last)).where(is_own(table)) for table in (files, imports)))
+SOME_IDS = tuple(_in_spans(table, table.c.id).limit(_SAMPLE_SIZE) for table in (folders, files, imports))
+FORGET = tuple(
+    delete(table).where(is_own(table), table.c.id.in_(_in_spans(table, table.c.id).correlate(None)))
+    for table in (folders, files, mounts)
+)
+
+HOME = select(home)
+DELETE_HOME = delete(home)
+MOUNTS = _in_spans(mounts, mounts.c.id)
+DELETE_MOUNTS = _delete_listed(mounts)
+
+FOLDERS = select(folders.c.id, folders.c.options).where(is_own(folders))
+SAVE_FOLDER = insert(folders).prefix_with("OR REPLACE")
+
+# Naming the source lets its index do the counting, so no document's text is touched.
+_live = select(func.count()).where(has(documents, "source", _f.id), _owns(files)).scalar_subquery()
+STAMPS = _in_spans(
+    files, _f.id, case((_f.problem.is_(None) & (_live > _f.last - _f.first), _f.stamp)), _f.recipe
+)
+TIMES = _in_spans(files, _f.id, _f.modified).where(exists().where(_owns(files)))
+OWN_OPTIONS = _in_spans(files, _f.id, _f.options).where(func.ifnull(_f.options, "") != "")
+FILES = select(*list(_f)[1:]).where(is_own(files), _f.id.in_(select(_name)))
+DELETE_FILES = _delete_listed(files)
+FORGET_EMPTIED_FILES = _delete_listed(files).where(~exists().where(_owns(files)))
+NOTE_SET_METADATA = (
+    update(files)
+    .values(has_set_metadata=True)
+    .where(has(files, "id", bindparam("source")), bindparam("number").between(_f.first, _f.last))
+)
+READ_FROM = _in_spans(files, _d.number).outerjoin(documents, _owns(files))
+
+SAVE_IMPORT = insert(imports).prefix_with("OR REPLACE")
+IMPORTED = (
+    select(_d.number)
+    .outerjoin_from(LISTED, imports, has(imports, "id", _name))
+    .outerjoin(documents, _owns(imports))
+)
+IMPORTER = select(imports.c.id).where(
+    is_own(imports), bindparam("number").between(imports.c.first, imports.c.last)
+)
+IMPORTED_FROM = _in_spans(imports, _d.number).outerjoin(documents, _owns(imports) & imports.c.is_file)
+FORGET_EMPTIED_IMPORTS = _delete_listed(imports).where(~exists().where(_owns(imports)))
+
+HOLDERS = (
+    select(_name, _d.number, _d.is_chunk, _chunks.c.number)
+    .outerjoin_from(LISTED, documents, has(documents, "id", _name))
+    .outerjoin(_chunks, has(_chunks, "source", _name) & _chunks.c.is_chunk)
+    .where(_d.number.is_not(None) | _chunks.c.number.is_not(None))
+)
+TAKEN = select(_name).where(
+    exists().where(has(documents, "id", _name))
+    | exists().where(_is_its_chunk)
+    | exists().where(has(imports, "id", _name), _owns(imports)),
+    ~exists().where(has(files, "id", _name), _owns(files)),
+)
+SOURCES = select(func.coalesce(_d.source, _d.id)).join_from(LISTED, documents, _d.number == _name).distinct()
