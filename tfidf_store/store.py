@@ -34,6 +34,7 @@ from tfidf_store.writing.writer import Writer, WriterState, writing
 
 if TYPE_CHECKING:
     from tfidf_store.ingest.report import Report
+    from tfidf_store.readers.frames import Frame
     from tfidf_store.search.explaining import Explanation
     from tfidf_store.search.pages import Page
     from tfidf_store.search.statistics import Stats
@@ -231,7 +232,7 @@ class Store:
 
     def import_records(
         self,
-        source: AnyPath | IO[bytes],
+        source: "AnyPath | IO[bytes] | Frame",
         *,
         id: str | None = None,
         text: str | Sequence[str] | None = None,
@@ -240,12 +241,15 @@ class Store:
         chunk: int | None = None,
         overlap: int | None = None,
         encoding: str | None = None,
+        decimal: str | None = None,
+        dates: str | None = None,
         replace: bool = False,
         progress: Progress | None = None,
     ) -> int:
-        """Add the records of a JSON Lines, JSON, CSV or TSV file, all or none, and return how many.
+        """Add the records of JSON Lines, JSON, CSV, TSV or a data frame, all or none. Return how many.
 
         `id`, `text` and `title` name fields. The records that the same file gave before are replaced.
+        `decimal` and `dates` settle the columns of a table whose numbers or dates are ambiguous.
         """
         from tfidf_store.ingest.importing import Fields, import_records
         from tfidf_store.ingest.options import Options
@@ -253,9 +257,8 @@ class Store:
         given = Options.checked(
             metadata=metadata, chunk=chunk, encoding=encoding, overlap=overlap
         ).check_overlap()
-        return import_records(
-            self._database, self._state, source, Fields(id, text, title), given, replace, progress
-        )
+        fields = Fields(id, text, title, decimal, dates)
+        return import_records(self._database, self._state, source, fields, given, replace, progress)
 
     def export(self, target: AnyPath | IO[str], *, where: Where | None = None) -> int:
         """Write the documents that pass the filter as JSON Lines, from one snapshot. Return how many."""

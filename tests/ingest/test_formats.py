@@ -1,5 +1,7 @@
 import pytest
 
+from tfidf_store import UnreadableFileError
+
 
 def test_a_heading_finds_every_chunk_of_its_section(store, write):
     store.add_files(write("a.html", "<p>a b<dl><dt>fsync<dd><p>c d<p>e f</dl>"), chunk=3)
@@ -15,3 +17,12 @@ def test_a_frame_is_imported_and_replaces_itself(store, library):
         ("1", "a", {"read": True}),
         ("2", "b", {"read": None}),
     ]
+
+
+def test_an_ambiguous_table_goes_in_once_it_is_settled(store, write):
+    path = write("a.csv", 'id,text,day,price\na,words,01/02/2024,"1,300"')
+    with pytest.raises(UnreadableFileError, match="--dates"):
+        store.import_records(path, decimal=".")
+    assert len(store) == 0
+    store.import_records(path, decimal=".", dates="dmy")
+    assert store.get("a").metadata == {"day": "2024-02-01", "price": 1300}

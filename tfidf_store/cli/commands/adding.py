@@ -116,6 +116,8 @@ def import_records(
     chunk: options.Chunk = None,
     overlap: Overlap = None,
     encoding: options.Encoding = None,
+    decimal: Annotated[str | None, Option(metavar=".|,", help="The decimal mark, where unclear.")] = None,
+    dates: Annotated[str | None, Option(metavar="dmy|mdy", help="Day or month first, where unclear.")] = None,
     replace: Annotated[bool, Option("--replace", help="Let a record take an id that is in use.")] = False,
     as_json: options.Json = False,
     db: options.Db = options.DEFAULT_DB,
@@ -137,6 +139,8 @@ def import_records(
                         chunk=chunk,
                         overlap=overlap,
                         encoding=encoding,
+                        decimal=decimal,
+                        dates=dates,
                         replace=replace,
                         progress=progress,
                     )
