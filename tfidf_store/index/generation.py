@@ -42,7 +42,7 @@ class Generation:
         return bytes(self.array(sql, Saved.LIVE)) or None
 
     def references(self, sql: Sql) -> Any:
-        """Return each token's reference idf. Those of exact norms are the idfs at the flush, and not saved."""
+        """Return each token's reference idf. Exact norms have none saved: theirs are the flush's idfs."""
         if not self.header.is_exact:
             return self.array(sql, Saved.REFERENCES)
         formula = self.settings.cosine.formula(self.header.live_count)

@@ -58,7 +58,7 @@ def collection_named(sql: Sql, name: str) -> int | None:
 
 
 def new_collection_number(sql: Sql) -> int:
-    """A number is drawn at random, so that one left from a dropped collection does not come to name another."""
+    """A number is drawn at random, so that a dropped collection's does not come to name another."""
     taken = set(collections(sql).values())
     while (number := int.from_bytes(os.urandom(4)) % MOST_COLLECTION + 1) in taken:
         pass

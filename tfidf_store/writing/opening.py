@@ -25,7 +25,7 @@ def open_or_create(
     ranking: Ranking | None,
     progress: Progress | None,
 ) -> ScopedDatabase:
-    """Make sure that the database holds a store with this collection, and with any settings that are given."""
+    """Make sure that the database holds a store with this collection, and with any settings given."""
     found = _find_store(database)
     if found is None:
         database.prepare_new()

@@ -7,7 +7,7 @@ here as SQL, under the same name, into `tables/compiled/`. A test fails when tha
 
 from typing import Any
 
-from sqlalchemy import BindParameter, ClauseElement, ColumnElement, FromClause, Integer, bindparam, func
+from sqlalchemy import BindParameter, ClauseElement, ColumnElement, FromClause, Integer, and_, bindparam, func
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 
@@ -40,7 +40,7 @@ def is_below_own_end(number: ColumnElement[int]) -> ColumnElement[bool]:
 
 def has(table: FromClause, column: str, value: Any) -> ColumnElement[bool]:
     """Say whether a row belongs to the collection and has a value, as the table's index lists them."""
-    return is_own(table) & (table.c[column] == value)
+    return and_(is_own(table), table.c[column] == value)
 
 
 class _Compiler(SQLiteCompiler):

@@ -30,7 +30,7 @@ _is_its_chunk = has(documents, "source", _name) & _d.is_chunk
 
 def _in_spans(table: Table, *columns: Any) -> Select[Any]:
     low, high = (func.json_extract(LISTED.c.value, end) for end in ("$[0]", "$[1]"))
-    # To SQLite's planner a collection looks like a few rows, so only an outer join keeps it from being scanned.
+    # SQLite's planner takes a collection for a few rows, and would scan it unless the join is an outer one.
     is_in_span = is_own(table) & (table.c.id >= low) & (table.c.id < high)
     return select(*columns).outerjoin_from(LISTED, table, is_in_span).where(func.ifnull(table.c.id, "") != "")
 
