@@ -1,28 +1,29 @@
 """From a `where` mapping to a tree of conditions, which is hashable and so can key a cache."""
 
-import math
-from collections.abc import Hashable, Mapping
-from numbers import Integral, Real
+import posixpath
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tfidf_store.errors import InvalidInputError
+from tfidf_store.query.bounds import EVERY_KEY, RANGES, keys_at, shown, span_of
+from tfidf_store.query.keys import key_of
 
 MAX_FILTER_DEPTH = 32
 MAX_FILTER_CONDITIONS = 10_000
 MAX_FILTER_VALUES = 1_000_000
 
-OWN_FIELDS = ("$id", "$source")
-RANGES = ("$gt", "$gte", "$lt", "$lte")
+OWN_FIELDS = ("$id", "$source", "$folder", "$type", "$modified")
 _OPERATORS = ("$eq", "$ne", *RANGES, "$in", "$nin", "$contains", "$exists", "$not")
 _LISTS = (list, tuple, set, frozenset)
 
 
 class Test(NamedTuple):
-    """One question about one field: `$in`, `$contains`, `$exists` or a range."""
+    """One question about one field's value, or about any of its items."""
 
     field: str
     operator: str
-    operand: Any = None
+    """`$in` and `$contains` have a set of keys as their operand, and `$between` has a span of keys."""
+    operand: Any
 
 
 class Group(NamedTuple):
@@ -35,30 +36,10 @@ class Group(NamedTuple):
 Filter = Test | Group
 
 
-def value_key(value: Any, depth: int = 0) -> Hashable:
-    """Return a key that is equal only for equal JSON values. Python alone takes True for 1."""
-    if type(value) is str or type(value) is int:
-        return value
-    if value is None or isinstance(value, bool):
-        return ("constant", value)
-    _check_depth(depth)
-    if isinstance(value, list | tuple):
-        return ("list", tuple(value_key(item, depth + 1) for item in value))
-    if isinstance(value, Mapping):
-        return ("object", frozenset((key, value_key(item, depth + 1)) for key, item in value.items()))
-    if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, Integral):
-        return int(value)
-    if isinstance(value, Real) and not math.isnan(value):
-        return float(value)
-    raise InvalidInputError(f"the filter's value {value!r} is not JSON; use a string, number, bool or None")
-
-
 def field_name(field: object) -> str:
-    """Return a metadata path, or `$id` or `$source`."""
+    """Return a metadata path, or one of a document's own fields."""
     if not isinstance(field, str):
-        raise InvalidInputError(f"a metadata key must be a string, not {field!r}")
+        raise InvalidInputError(f"a metadata key must be a string, not {shown(field)}")
     if field.startswith("$") and field not in OWN_FIELDS:
         raise InvalidInputError(
             f"unknown operator {field!r}; in a key's place go $and, $or, $not, {', '.join(OWN_FIELDS)}"
@@ -68,7 +49,19 @@ def field_name(field: object) -> str:
 
 def parse_filter(where: object, *, allow_empty: bool = True) -> Filter:
     """Return the conditions of a filter. An empty one holds for everything, where that is allowed."""
+    if type(where) is dict and len(where) == 1:  # The commonest filter, which every search would feel.
+        [(field, value)] = where.items()
+        if type(value) in (str, int) and type(field) is str and field[:1] != "$":
+            return Test(field, "$in", frozenset([key_of(value)]))
     return _Parser(allow_empty).conditions(where, 0)
+
+
+def tests_in(where: Filter) -> Iterator[Test]:
+    if isinstance(where, Test):
+        yield where
+    else:
+        for part in where.parts:
+            yield from tests_in(part)
 
 
 class _Parser:
@@ -78,7 +71,9 @@ class _Parser:
 
     def conditions(self, where: object, depth: int) -> Filter:
         if type(where) is not dict and not isinstance(where, Mapping):
-            raise InvalidInputError(f"a filter must be a mapping such as {{'year': 2024}}, not {where!r:.60}")
+            raise InvalidInputError(
+                f"a filter must be a mapping such as {{'year': 2024}}, not {shown(where)}"
+            )
         _check_depth(depth)
         return self._group("$and", [self._entry(key, value, depth + 1) for key, value in where.items()])
 
@@ -87,7 +82,7 @@ class _Parser:
             return Group("$not", (self.conditions(value, depth),))
         if key == "$and" or key == "$or":
             if not isinstance(value, list | tuple):
-                raise InvalidInputError(f"{key} takes a list of filters, not {value!r:.60}")
+                raise InvalidInputError(f"{key} takes a list of filters, not {shown(value)}")
             return self._group(str(key), [self.conditions(part, depth) for part in value])
         return self._about(field_name(key), value, depth)
 
@@ -106,41 +101,49 @@ class _Parser:
 
     def _test(self, field: str, operator: str, operand: Any, depth: int) -> Filter:
         match operator:
-            case "$eq":
-                return Test(field, "$in", frozenset([value_key(operand)]))
+            case "$eq" if field == "$modified":
+                return Test(field, "$between", keys_at(field, operand))
+            case "$eq" | "$contains":
+                return Test(field, "$in" if operator == "$eq" else operator, _keys(field, [operand]))
+            case "$in" if field == "$modified":
+                return Group("$or", tuple(self._about(field, each, depth) for each in self._listed(operand)))
             case "$in":
-                return Test(field, "$in", self._keys(operand))
+                return Test(field, "$in", _keys(field, self._listed(operand)))
             case "$ne" | "$nin":
                 return Group(
                     "$not", (self._test(field, "$eq" if operator == "$ne" else "$in", operand, depth),)
                 )
             case "$not":
                 return Group("$not", (self._about(field, operand, depth + 1),))
-            case "$contains":
-                return Test(field, operator, value_key(operand))
             case "$exists":
                 if not isinstance(operand, bool):
-                    raise InvalidInputError(f"$exists takes true or false, not {operand!r:.60}")
-                return Test(field, operator) if operand else Group("$not", (Test(field, operator),))
+                    raise InvalidInputError(f"$exists takes true or false, not {shown(operand)}")
+                exists = Test(field, "$between", EVERY_KEY)
+                return exists if operand else Group("$not", (exists,))
         if operator not in RANGES:
             raise InvalidInputError(f"unknown operator {operator!r}; choose one of {' '.join(_OPERATORS)}")
-        if isinstance(bound := value_key(operand), tuple):
-            raise InvalidInputError(f"{operator} takes a number or a string, not {operand!r:.60}")
-        return Test(field, operator, bound)
+        return Test(field, "$between", span_of(field, operator, operand))
 
-    def _keys(self, values: Any) -> frozenset[Hashable]:
-        if not isinstance(values, _LISTS):
-            raise InvalidInputError(f"$in and $nin take a list of values, not {values!r:.60}")
+    def _listed(self, values: Any) -> Any:
+        if not isinstance(values, _LISTS) and getattr(values, "ndim", None) != 1:  # An array will do.
+            raise InvalidInputError(f"$in and $nin take a list of values, not {shown(values)}")
         self._values += len(values)
         if self._values > MAX_FILTER_VALUES:
             raise InvalidInputError(f"the filter lists over {MAX_FILTER_VALUES:,} values; split it")
-        are_own_keys = set(map(type, values)) <= {str, int}
-        return frozenset(values if are_own_keys else map(value_key, values))
+        return values
 
     def _group(self, operator: str, parts: list[Filter]) -> Filter:
         if not parts and not self._allow_empty:
             raise InvalidInputError("the filter has an empty condition; say which documents to remove")
         return parts[0] if len(parts) == 1 else Group(operator, tuple(parts))
+
+
+def _keys(field: str, values: Any) -> frozenset[bytes]:
+    if field == "$type":
+        values = [each.lower().lstrip(".") if isinstance(each, str) else each for each in values]
+    elif field == "$folder":
+        values = [posixpath.normpath(each) if isinstance(each, str) and each else each for each in values]
+    return frozenset(map(key_of, values))
 
 
 def _check_depth(depth: int) -> None:

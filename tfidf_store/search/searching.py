@@ -1,12 +1,17 @@
-"""A search from its arguments to its hits."""
+"""A search from its arguments to its hits. What only some searches need is imported when they do."""
 
+from array import array
 from typing import Any
 
+from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import allowed_docs
 from tfidf_store.models import Where, real_number, whole_number
+from tfidf_store.query.filters import parse_filter
 from tfidf_store.query.tree import Query
 from tfidf_store.search import top
+from tfidf_store.search.filters.masks import passing_among, selection_of
+from tfidf_store.search.filters.narrowing import boosted, filtered
 from tfidf_store.search.hits import Hit, load_hits
 from tfidf_store.search.options import Matching, Paging
 from tfidf_store.search.plan import Plan
@@ -14,50 +19,73 @@ from tfidf_store.search.planning import planned
 from tfidf_store.search.selection import Selection
 
 
-def search(context: Context, text: str, matching: Matching, paging: Paging) -> list[Hit]:
-    query, plan = _prepare(context, text, matching)
+def search(context: Context, text: str | None, matching: Matching, paging: Paging) -> list[Hit]:
+    if text is None:
+        return ordered_hits(context, Query(()), None, matches(context, None, matching), None, paging)
+    query, plan = prepared(context, text, matching)
     return hits(context, query, plan, matching.min_score, paging)
+
+
+def prepared(context: Context, text: str, matching: Matching) -> tuple[Query, Plan | None]:
+    """Return the parsed query, and its plan with the filter, the boosts and the expansion on it."""
+    query, plan = planned(context, text, matching)
+    if matching.where is not None:
+        plan = filtered(context, plan, parse_filter(matching.where))
+    if matching.boost is not None:
+        plan = boosted(context, plan, matching.boost)
+    if matching.expand and plan:
+        from tfidf_store.search.feedback import expanded
+
+        return expanded(context, query, plan)
+    return query, plan
 
 
 def hits(
     context: Context, query: Query, plan: Plan | None, min_score: float | None, paging: Paging
 ) -> list[Hit]:
     """Return one page of a plan's matches."""
-    limit, offset, _, _ = paging
+    limit, offset, order_by, per_source = paging
+    least = None if min_score is None else real_number("min_score", min_score)
+    if order_by is not None or per_source is not None:
+        return ordered_hits(context, query, plan, None if plan else array("I"), least, paging)
     if not (type(limit) is type(offset) is int and limit >= 0 <= offset):
         limit, offset = whole_number("limit", limit), whole_number("offset", offset)
-    least = None if min_score is None else real_number("min_score", min_score)
     if plan is None or not limit:
         return []
     ranked = top.best(context, plan, min(offset + limit, context.snapshot.doc_count), least)
     return load_hits(context, ranked[offset:] if offset else ranked, query)
 
 
+def ordered_hits(
+    context: Context, query: Query, plan: Plan | None, docs: Any, least: float | None, paging: Paging
+) -> list[Hit]:
+    """Return one page in any order. `docs` are all the matches, if known. Without a plan, they score 0."""
+    from tfidf_store.search.filters.ordering import page_of
+
+    return load_hits(context, page_of(context, plan, docs, least, paging), query)
+
+
 def matches(context: Context, text: str | None, matching: Matching) -> Any:
     """Return the ascending doc ids of all that match. Without a query, those that pass the filter."""
     least = None if matching.min_score is None else real_number("min_score", matching.min_score)
     if text is None:
+        if matching.boost is not None:
+            raise InvalidInputError("without a query there is no score to boost; use order_by")
         selection = selected(context, matching.where)
         return selection.docs() if selection else allowed_docs(context.snapshot.live_mask())
-    _, plan = _prepare(context, text, matching)
-    return top.matches(context, plan, least) if plan else allowed_docs(b"")
+    _, plan = prepared(context, text, matching)
+    return top.matches(context, plan, least) if plan else array("I")
 
 
 def selected(context: Context, where: Where | None) -> Selection | None:
     """Return the live documents that pass a filter, or None if there is no filter."""
-    if where is not None:
-        raise NotImplementedError
-    return None
+    return None if where is None else selection_of(context, parse_filter(where))
 
 
 def passing(context: Context, where: Where, among: list[int] | None) -> list[int]:
     """Return the numbers of the documents that pass a filter, of some or of all."""
-    numbers = context.snapshot.doc_ids.numbers(matches(context, None, Matching(where)))
-    return numbers if among is None else sorted(set(among).intersection(numbers))
-
-
-def _prepare(context: Context, text: str, matching: Matching) -> tuple[Query, Plan | None]:
-    query, plan = planned(context, text, matching)
-    if matching.where is not None and plan:
-        plan = plan._replace(selection=selected(context, matching.where))
-    return query, plan
+    snapshot = context.snapshot
+    if among is None:
+        return snapshot.doc_ids.numbers(matches(context, None, Matching(where)))
+    docs = array("I", snapshot.docs_of(sorted(set(among))))
+    return snapshot.doc_ids.numbers(passing_among(context, parse_filter(where), docs))

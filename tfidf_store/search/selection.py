@@ -14,20 +14,21 @@ Lists = tuple[PostingList | None, ...]
 class Selection:
     """Some live documents of one snapshot."""
 
-    def __init__(self, snapshot: Snapshot, mask: bytes) -> None:
+    def __init__(self, snapshot: Snapshot, mask: bytes, docs: Any = None) -> None:
         self.mask = mask
         """A byte for each doc id: 1 if it is selected, else 0."""
-        self.count = len(mask) - mask.count(0)
+        self.count = mask.count(1) if docs is None else len(docs)
+        self._docs = docs
         self._flushed_count = snapshot.flushed_count
 
     @classmethod
     def of_docs(cls, snapshot: Snapshot, docs: Any) -> "Selection":
-        """Select an array of live doc ids."""
-        return cls(snapshot, mask_of(docs, snapshot.doc_count))
+        """Select an ascending array of live doc ids."""
+        return cls(snapshot, mask_of(docs, snapshot.doc_count), docs)
 
     def docs(self) -> Any:
         """Return the doc ids as an ascending array."""
-        return allowed_docs(self.mask)
+        return allowed_docs(self.mask) if self._docs is None else self._docs[:]
 
     @cached_property
     def lists(self) -> Lists | None:

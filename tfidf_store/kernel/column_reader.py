@@ -1,0 +1,202 @@
+"""Makes a column out of stored metadata, without making Python objects of it.
+
+It reads JSON as the store writes it, with no spaces, and makes the keys of plain values. Any other row goes
+to a function of the caller's, which also decides whether that row is damaged.
+"""
+
+from collections.abc import Callable
+
+from tfidf_store.errors import CorruptStoreError
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import f64s, store64, u8s, u32s, u64s, zeros
+from tfidf_store.kernel.columns import (
+    KIND_FALSE,
+    KIND_LIST,
+    KIND_NULL,
+    KIND_NUMBER,
+    KIND_STRING,
+    KIND_TRUE,
+    Column,
+    column_from,
+)
+from tfidf_store.kernel.interning import Interner
+from tfidf_store.kernel.json_text import (
+    JSON_ABSENT,
+    JSON_ODD,
+    json_member,
+    json_value_end,
+)
+from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, p_u64, u8, u64
+
+FLOAT_SIGN = cython.declare(u64, 0x8000000000000000)
+FLOAT_BITS = cython.declare(u64, 0xFFFFFFFFFFFFFFFF)
+
+
+@cython.final
+@cython.cclass
+class ColumnReader:
+    keys: Interner
+    code_buffer: Array
+    codes: p_u32
+    size: i64
+    """How many rows have been read."""
+    text: bytes
+    data: p_u8
+    head_buffer: bytearray
+    head: p_u8
+    """An item's length in four bytes, its kind, and a number's eight bytes."""
+    float_buffer: Array
+    number: p_f64
+    bit_view: Array
+    number_bits: p_u64
+
+    def __init__(self, row_count: i64) -> None:
+        self.keys = Interner()
+        self.code_buffer = zeros("I", row_count)
+        self.codes = u32s(self.code_buffer)
+        self.size = 0
+        self.head_buffer = bytearray(16)
+        self.head = u8s(self.head_buffer)
+        self.float_buffer = zeros("d", 1)
+        self.number = f64s(self.float_buffer)
+        self.bit_view = memoryview(self.float_buffer).cast("B").cast("Q")
+        self.number_bits = u64s(self.bit_view)
+
+    def column(self) -> Column:
+        return column_from(self.keys, self.code_buffer)
+
+    def add_keys(self, keys: list[bytes]) -> None:
+        self._require_room(len(keys))
+        for key in keys:
+            self.codes[self.size] = self._code_of_key(key)
+            self.size += 1
+
+    def add_rows(
+        self,
+        numbers: list[int],
+        listed: bytes,
+        lines: bytes,
+        names: list[bytes],
+        key_in: Callable[[bytes], bytes],
+    ) -> None:
+        """Read the documents with these ascending numbers. Those `listed`, with commas, each have a line.
+
+        `names` are the field's name as JSON, and then the steps of its path if it has dots.
+        """
+        self._require_room(len(numbers))
+        self.text = lines + b"\n"
+        self.data = u8s(self.text)
+        digits: p_u8 = u8s(listed)
+        digit_count: i64 = len(listed)
+        place: i64 = 0
+        start: i64 = 0
+        number: u64
+        for number in numbers:
+            following: u64 = 0
+            stop: i64 = place
+            while stop < digit_count and digits[stop] != ord(","):
+                following = 10 * following + digits[stop] - ord("0")
+                stop += 1
+            if stop > place and following == number and start < len(self.text):
+                place = stop + 1
+                start = self._read_line(start, names, key_in) + 1
+            self.size += 1
+        if listed and (place <= digit_count or start != len(self.text)):
+            raise CorruptStoreError("the stored metadata does not fit the documents")
+
+    @cython.cfunc
+    def _require_room(self, count: i64) -> None:
+        if self.size + count > len(self.code_buffer):
+            raise ValueError("there are more rows than were announced")
+
+    @cython.cfunc
+    def _read_line(self, start: i64, names: list[bytes], key_in: Callable[[bytes], bytes]) -> i64:
+        """Give the next row its code, and return where the line ends."""
+        code: i64 = JSON_ODD
+        end: i64 = json_value_end(self.data, start, 0)
+        if end > 0 and self.data[start] == ord("{") and self.data[end] == ord("\n"):
+            at: i64 = json_member(self.data, start, names[0])
+            if at == JSON_ABSENT and len(names) > 1:
+                at = start
+                for name in names[1:]:
+                    at = json_member(self.data, at, name) if at >= 0 else at
+            code = self._code_at(at) if at >= 0 else 0 if at == JSON_ABSENT else JSON_ODD
+        if code == JSON_ODD:
+            end = self.text.index(b"\n", start)
+            code = self._code_of_key(key_in(self.text[start:end]))
+        self.codes[self.size] = code
+        return end
+
+    @cython.cfunc
+    def _code_of_key(self, key: bytes) -> i64:
+        self.keys.extend_draft(u8s(key), 0, len(key))
+        return self.keys.finish_draft(True)
+
+    @cython.cfunc
+    def _code_at(self, at: i64) -> i64:
+        is_plain: bint = True
+        if self.data[at] != ord("["):
+            is_plain = self._draft_scalar(at, json_value_end(self.data, at, 0), 4)
+        else:
+            self.head[0] = KIND_LIST
+            self.keys.extend_draft(self.head, 0, 1)
+            while is_plain and self.data[at] != ord("]") and self.data[at + 1] != ord("]"):
+                end: i64 = json_value_end(self.data, at + 1, 0)
+                is_plain = self._draft_scalar(at + 1, end, 0)
+                at = end
+        code: i64 = self.keys.finish_draft(is_plain)
+        return code if is_plain else JSON_ODD
+
+    @cython.cfunc
+    def _draft_scalar(self, start: i64, end: i64, skipped: i64) -> bint:
+        """Add a value's length and key to the draft, less the first bytes. Say whether it is plain enough."""
+        first: u8 = self.data[start]
+        if first == ord('"'):
+            i: i64
+            for i in range(start, end):
+                if self.data[i] == ord("\\"):
+                    return False
+            self._draft_head(KIND_STRING, end - start - 1, skipped)
+            self.keys.extend_draft(self.data, start + 1, end - start - 2)
+        elif first == ord("t") or first == ord("f") or first == ord("n"):
+            self._draft_head(
+                KIND_TRUE if first == ord("t") else KIND_FALSE if first == ord("f") else KIND_NULL, 1, skipped
+            )
+        elif first == ord("[") or first == ord("{") or not self._read_number(start, end):
+            return False
+        else:
+            self._draft_head(KIND_NUMBER, 9, skipped)
+            bits: u64 = self.number_bits[0]
+            bits ^= FLOAT_BITS if bits & FLOAT_SIGN else FLOAT_SIGN
+            for i in range(8):
+                self.head[i] = bits >> (56 - 8 * i) & 0xFF
+            self.keys.extend_draft(self.head, 0, 8)
+        return True
+
+    @cython.cfunc
+    def _draft_head(self, kind: u8, length: i64, skipped: i64) -> cython.void:
+        store64(self.head, 0, length)
+        self.head[4] = kind
+        self.keys.extend_draft(self.head, skipped, 5 - skipped)
+
+    @cython.cfunc
+    def _read_number(self, start: i64, end: i64) -> bint:
+        """Put a number in `self.number`, and say whether it is small enough for a float to be its key."""
+        is_negative: bint = self.data[start] == ord("-")
+        digits: f64 = 0
+        divisor: f64 = 0
+        is_short: bint = end - start <= 15  # Both are then exact, and so their quotient is rightly rounded.
+        i: i64
+        for i in range(start + is_negative, end if is_short else start):
+            if self.data[i] == ord("."):
+                divisor = 1
+            elif self.data[i] > ord("9"):
+                is_short = False
+            else:
+                digits = 10 * digits + (self.data[i] - ord("0"))
+                divisor *= 10
+        if is_short:
+            self.number[0] = (0 - digits if is_negative else digits) / max(divisor, 1)
+        else:
+            self.number[0] = float(self.text[start:end]) + 0.0  # The sum drops the sign of -0.0.
+        return abs(self.number[0]) < 9007199254740992.0

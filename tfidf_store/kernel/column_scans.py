@@ -1,0 +1,179 @@
+"""What a page asks of a column: the count of each value, the first rows in order, and numbers."""
+
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import f64s, u8s, u32s, u64s, zeros
+from tfidf_store.kernel.column_reader import FLOAT_BITS, FLOAT_SIGN
+from tfidf_store.kernel.columns import (
+    KIND_LIST,
+    KIND_NULL,
+    KIND_NUMBER,
+    KIND_TRUE,
+    Column,
+    column_from,
+    compare_keys,
+    item_length,
+)
+from tfidf_store.kernel.growing import GrowingList
+from tfidf_store.kernel.interning import Interner
+from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, p_u64, u32, u64
+
+
+def value_counts(column: Column) -> tuple[Column, Array]:
+    """Return each scalar that some rows are or hold in a list, once, and how many rows those are."""
+    codes: p_u32 = u32s(column.codes)
+    use_buffer = zeros("I", column.key_count)
+    uses: p_u32 = u32s(use_buffer)
+    row: i64
+    for row in range(len(column.codes)):
+        uses[codes[row]] += 1
+    counter: ValueCounter = ValueCounter()
+    code: i64
+    for code in range(1, column.key_count):
+        if uses[code]:
+            at: i64 = column.starts[code]
+            if column.data[at] != KIND_LIST:
+                counter.add(column.data, at, column.length(code), code, uses[code])
+                continue
+            at += 1
+            while at < column.starts[code + 1]:
+                counter.add(column.data, at + 4, item_length(column.data, at), code, uses[code])
+                at += 4 + item_length(column.data, at)
+    return counter.counted()
+
+
+@cython.final
+@cython.cclass
+class ValueCounter:
+    keys: Interner
+    totals: GrowingList
+    last_codes: GrowingList
+    """For each value, the code that last added to it, so that a list that repeats it counts once."""
+
+    def __init__(self) -> None:
+        self.keys = Interner()
+        self.totals = GrowingList()
+        self.last_codes = GrowingList()
+
+    @cython.cfunc
+    def add(self, data: p_u8, start: i64, length: i64, code: u32, count: u32) -> cython.void:
+        if data[start] >= KIND_LIST:
+            return
+        place: i64 = self.keys.add(data, start, length)
+        place -= 1
+        if place == self.totals.size:
+            self.totals.push(0)
+            self.last_codes.push(0)
+        if 0 <= place < min(self.totals.size, self.last_codes.size) and self.last_codes.items[place] != code:
+            self.last_codes.items[place] = code
+            self.totals.items[place] += count
+
+    @cython.cfunc
+    def counted(self) -> tuple[Column, Array]:
+        self.totals.verify()
+        self.last_codes.verify()
+        code_buffer = zeros("I", self.totals.size)
+        total_buffer = zeros("I", self.totals.size)
+        codes: p_u32 = u32s(code_buffer)
+        totals: p_u32 = u32s(total_buffer)
+        place: i64
+        for place in range(self.totals.size):
+            codes[place] = place + 1
+            totals[place] = self.totals.items[place]
+        return column_from(self.keys, code_buffer), total_buffer
+
+
+@cython.cfunc
+@cython.inline
+def compare_codes(column: Column, a: u32, b: u32, direction: i64) -> i64:
+    """Compare as `order_by` does. What is no number, string or boolean comes last in either direction."""
+    if a == b:
+        return 0
+    a_is_last: bint = a == 0 or column.data[column.starts[a]] > KIND_TRUE
+    b_is_last: bint = b == 0 or column.data[column.starts[b]] > KIND_TRUE
+    if a_is_last or b_is_last:
+        return a_is_last - b_is_last
+    return direction * compare_keys(
+        column.data, column.starts[a], column.length(a), column.data, column.starts[b], column.length(b)
+    )
+
+
+def leading_rows(column: Column, k: i64, direction: i64) -> tuple[bytes, bytes]:
+    """Return masks of the rows that sort before the k-th, and of those level with it. `direction` is ±1."""
+    row_count: i64 = len(column.codes)
+    if not 0 < k <= row_count:
+        raise ValueError("there is no such place")
+    codes: p_u32 = u32s(column.codes)
+    heap_buffer = zeros("I", k)
+    heap: p_u32 = u32s(heap_buffer)  # The first k so far, with the last of them on top.
+    row: i64
+    for row in range(row_count):
+        # Values such as dates grow with the rows, so this way few of them enter the heap.
+        code: u32 = codes[row if direction > 0 else row_count - 1 - row]
+        if compare_codes(column, code, heap[0], direction) < 0:
+            replace_last_code(column, heap, k, code, direction)
+
+    place_buffer = bytearray(column.key_count)
+    places: p_u8 = u8s(place_buffer)  # For each code, once it is known: 1 before, 2 level, 3 after.
+    ahead_buffer = bytearray(row_count)
+    level_buffer = bytearray(row_count)
+    ahead: p_u8 = u8s(ahead_buffer)
+    level: p_u8 = u8s(level_buffer)
+    for row in range(row_count):
+        code = codes[row]
+        if not places[code]:
+            order: i64 = compare_codes(column, code, heap[0], direction)
+            places[code] = 1 if order < 0 else 2 if order == 0 else 3
+        ahead[row] = places[code] == 1
+        level[row] = places[code] == 2
+    return bytes(ahead_buffer), bytes(level_buffer)
+
+
+@cython.cfunc
+def replace_last_code(column: Column, heap: p_u32, k: i64, code: u32, direction: i64) -> cython.void:
+    parent: i64 = 0
+    child: i64 = 1
+    while child < k:
+        child += child + 1 < k and compare_codes(column, heap[child + 1], heap[child], direction) > 0
+        if compare_codes(column, heap[child], code, direction) <= 0:
+            break
+        heap[parent] = heap[child]
+        parent = child
+        child = 2 * parent + 1
+    heap[parent] = code
+
+
+def put_factors(column: Column, docs: Array, factors: Array, most: f64) -> tuple[f64, list[int]]:
+    """Give each row's document its number as a factor, or else 1.
+
+    Return the highest factor, and the documents whose value is not null or a number from 0 to `most`.
+    """
+    if len(docs) != len(column.codes):
+        raise ValueError("there must be one document for each row")
+    codes: p_u32 = u32s(column.codes)
+    factor_of: p_f64 = f64s(factors)
+    doc_of: p_u32 = u32s(docs)
+    doc_count: i64 = len(factors)
+    float_buffer = zeros("d", 1)
+    bit_view = memoryview(float_buffer).cast("B").cast("Q")
+    number: p_f64 = f64s(float_buffer)
+    number_bits: p_u64 = u64s(bit_view)
+    highest: f64 = 0
+    unfit = []
+    row: i64
+    i: i64
+    for row in range(len(docs)):
+        if doc_of[row] >= doc_count:
+            raise IndexError("no such document")
+        at: i64 = column.starts[codes[row]]
+        number[0] = 1 if not codes[row] or column.data[at] == KIND_NULL else -1
+        if codes[row] and column.data[at] == KIND_NUMBER:
+            bits: u64 = 0
+            for i in range(8):
+                bits = bits << 8 | column.data[at + 1 + i]
+            number_bits[0] = bits ^ (FLOAT_SIGN if bits & FLOAT_SIGN else FLOAT_BITS)
+        if not 0 <= number[0] <= most:
+            unfit.append(doc_of[row])
+            number[0] = 1
+        factor_of[doc_of[row]] = number[0]
+        highest = max(highest, number[0])
+    return highest, unfit

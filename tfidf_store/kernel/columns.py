@@ -1,0 +1,207 @@
+"""One field of many documents, as a code for each document and a key for each code.
+
+A key is a JSON value as bytes: a byte for its kind, and then the rest. Equal values have equal keys, and the
+keys of numbers, strings and booleans sort as the values do. A list's key holds those of its items, each after
+its length. Code 0 has the empty key, and stands for a missing value. Two codes may have the same key.
+"""
+
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import load64, u8s, u32s, zeros
+from tfidf_store.kernel.interning import Interner
+from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, u8, u32
+
+KIND_NUMBER = cython.declare(u8, 1)
+KIND_STRING = cython.declare(u8, 2)
+KIND_FALSE = cython.declare(u8, 3)
+KIND_TRUE = cython.declare(u8, 4)
+KIND_NULL = cython.declare(u8, 5)
+KIND_LIST = cython.declare(u8, 6)
+KEY_KINDS = tuple(bytes([kind]) for kind in range(1, 8))
+"""The first byte of the key of a number, a string, false, true, null, a list and an object."""
+KEY_PADDING = bytes(8)
+"""What follows the last key, so that it can be read eight bytes at a time."""
+
+
+@cython.cfunc
+@cython.inline
+def compare_keys(a: p_u8, a_start: i64, a_length: i64, b: p_u8, b_start: i64, b_length: i64) -> i64:
+    """Return a number below, at or above 0 as the first key sorts before, with or after the second."""
+    i: i64
+    for i in range(min(a_length, b_length)):
+        if a[a_start + i] != b[b_start + i]:
+            return cython.cast(i64, a[a_start + i]) - b[b_start + i]
+    return a_length - b_length
+
+
+@cython.cfunc
+@cython.inline
+def item_length(data: p_u8, at: i64) -> i64:
+    """Return the length of the item of a list whose key begins four bytes on."""
+    return load64(data, at) & 0x7FFFFFFF
+
+
+@cython.final
+@cython.cclass
+class KeySet:
+    """The keys that are listed, or else those from `low` up to but not including `high`."""
+
+    listed: Interner | None
+    bound_buffer: bytes
+    bounds: p_u8
+    low_length: i64
+    high_length: i64
+
+    def __init__(self, listed: frozenset[bytes] | None, low: bytes = b"", high: bytes = b"") -> None:
+        self.bound_buffer = low + high
+        self.bounds = u8s(self.bound_buffer)
+        self.low_length = len(low)
+        self.high_length = len(high)
+        self.listed = None
+        if listed is not None:
+            self.listed = Interner()
+            for key in listed:
+                self.listed.extend_draft(u8s(key), 0, len(key))
+                self.listed.finish_draft(True)
+            self.listed.verify()
+
+    @cython.cfunc
+    def holds(self, data: p_u8, start: i64, length: i64) -> bint:
+        if self.listed is not None:
+            return self.listed.slots[self.listed.find(data, start, length) + 1] != 0
+        return (
+            compare_keys(data, start, length, self.bounds, 0, self.low_length) >= 0
+            and compare_keys(data, start, length, self.bounds, self.low_length, self.high_length) < 0
+        )
+
+
+@cython.final
+@cython.cclass
+class Column:
+    """It never changes. A *row* is a place in `codes`, and is a doc id if the column has every document."""
+
+    codes = cython.declare(Array, visibility="readonly")
+    start_buffer: Array
+    starts: p_u32
+    """Where each code's key begins in `data`, and then where the last ends."""
+    byte_buffer: bytes
+    data: p_u8
+    key_count: i64
+
+    def __init__(self, codes: Array, starts: Array, data: bytes) -> None:
+        self.codes = codes
+        self.start_buffer = starts
+        self.starts = u32s(starts)
+        self.byte_buffer = data
+        self.data = u8s(data)
+        self.key_count = len(starts) - 1
+
+    @property
+    def memory(self) -> int:
+        return 4 * (len(self.codes) + self.key_count) + len(self.byte_buffer)
+
+    def key(self, row: i64) -> bytes:
+        code: u32 = self.codes[row]
+        return self.byte_buffer[self.starts[code] : self.starts[code + 1]]
+
+    def at(self, rows: Array) -> "Column":
+        """Return the column of some of the rows."""
+        row_count: i64 = len(self.codes)
+        row_of: p_u32 = u32s(rows)
+        codes: p_u32 = u32s(self.codes)
+        chosen_buffer = zeros("I", len(rows))
+        chosen: p_u32 = u32s(chosen_buffer)
+        i: i64
+        for i in range(len(rows)):
+            if row_of[i] >= row_count:
+                raise IndexError("no such row")
+            chosen[i] = codes[row_of[i]]
+        return Column(chosen_buffer, self.start_buffer, self.byte_buffer)
+
+    def patched(self, row_count: i64, rows: Array, other: "Column") -> "Column":
+        """Return a column of so many rows, in which those listed have the other's values."""
+        codes = self.codes[:row_count]
+        codes.extend(zeros("I", row_count - len(codes)))
+        for row, code in zip(rows, other.codes, strict=True):
+            codes[row] = code and code + self.key_count - 1
+        end: i64 = self.starts[self.key_count]
+        starts = self.start_buffer[:]
+        starts.extend([end + start for start in other.start_buffer[2:]])
+        return Column(codes, starts, b"".join([memoryview(self.byte_buffer)[:end], other.byte_buffer]))
+
+    def passes(self, wanted: KeySet, as_whole: bint, by_item: bint) -> bytes:
+        """Return a byte for each row: 1 if its key is wanted, or that of one of its items, else 0."""
+        verdict_buffer = bytearray(self.key_count)
+        verdicts: p_u8 = u8s(verdict_buffer)  # One more than the answer, once that is known.
+        verdicts[0] = 1
+        codes: p_u32 = u32s(self.codes)
+        answer_buffer = bytearray(len(self.codes))
+        answers: p_u8 = u8s(answer_buffer)
+        row: i64
+        for row in range(len(self.codes)):
+            code: u32 = codes[row]
+            if not verdicts[code]:
+                verdicts[code] = 2 if self._passes(code, wanted, as_whole, by_item) else 1
+            answers[row] = verdicts[code] - 1
+        return bytes(answer_buffer)
+
+    @cython.cfunc
+    def _passes(self, code: u32, wanted: KeySet, as_whole: bint, by_item: bint) -> bint:
+        at: i64 = self.starts[code]
+        if as_whole and wanted.holds(self.data, at, self.length(code)):
+            return True
+        if by_item and self.data[at] == KIND_LIST:
+            at += 1
+            while at < self.starts[code + 1]:
+                if wanted.holds(self.data, at + 4, item_length(self.data, at)):
+                    return True
+                at += 4 + item_length(self.data, at)
+        return False
+
+    @cython.cfunc
+    @cython.inline
+    def length(self, code: u32) -> i64:
+        return self.starts[code + 1] - self.starts[code]
+
+
+@cython.cfunc
+def column_from(keys: Interner, codes: Array) -> Column:
+    """Return the column whose codes are an interner's numbers."""
+    keys.verify()
+    start_buffer = zeros("I", keys.starts.size)
+    starts: p_u32 = u32s(start_buffer)
+    code: i64
+    for code in range(keys.starts.size):
+        starts[code] = keys.starts.items[code]
+    used = memoryview(keys.byte_buffer)[: keys.draft_end]  # type: ignore[arg-type]
+    return Column(codes, start_buffer, b"".join([used, KEY_PADDING]))
+
+
+def chosen_rows(rows: Array, answers: bytes) -> Array:
+    """Return the elements of an array of rows or doc ids whose answer is not 0."""
+    if len(rows) != len(answers):
+        raise ValueError("there must be one answer for each row")
+    row_of: p_u32 = u32s(rows)
+    is_chosen: p_u8 = u8s(answers)
+    chosen_buffer = zeros("I", len(rows) + 1)
+    chosen: p_u32 = u32s(chosen_buffer)
+    size: i64 = 0
+    i: i64
+    for i in range(len(rows)):
+        chosen[size] = row_of[i]
+        size += is_chosen[i] != 0
+    del chosen_buffer[size:]
+    return chosen_buffer
+
+
+def joined_masks(first: bytes, second: bytes, needed: u8) -> bytes:
+    """Return 1 wherever at least so many of two masks have 1, and 0 elsewhere."""
+    if len(first) != len(second):
+        raise ValueError("the masks differ in length")
+    a: p_u8 = u8s(first)
+    b: p_u8 = u8s(second)
+    joined_buffer = bytearray(len(first))
+    joined: p_u8 = u8s(joined_buffer)
+    i: i64
+    for i in range(len(first)):
+        joined[i] = a[i] + b[i] >= needed
+    return bytes(joined_buffer)

@@ -1,0 +1,96 @@
+"""Finds the way through JSON that has no spaces. A newline must follow the text, and stops every loop."""
+
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import u8s
+from tfidf_store.kernel.columns import compare_keys
+from tfidf_store.kernel.types import bint, i64, p_u8, u8
+
+JSON_ODD = cython.declare(i64, -1)
+"""In the place of an offset: the text is damaged, or needs a full parser."""
+JSON_ABSENT = cython.declare(i64, -2)
+JSON_MAX_DEPTH = cython.declare(i64, 64)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def json_value_end(data: p_u8, at: i64, depth: i64) -> i64:
+    """Return the offset just after the value that begins at an offset, or JSON_ODD."""
+    first: u8 = data[at]
+    if first == ord('"'):
+        return json_string_end(data, at)
+    if first == ord("{") or first == ord("["):
+        return json_container_end(data, at, depth + 1) if depth < JSON_MAX_DEPTH else JSON_ODD
+    if first <= ord("9"):
+        return json_number_end(data, at)
+    word: i64 = 0
+    while ord("a") <= data[at] <= ord("z") and word >> 40 == 0:
+        word = word << 8 | data[at]
+        at += 1
+    return (
+        at if word == 0x74727565 or word == 0x66616C7365 or word == 0x6E756C6C else JSON_ODD
+    )  # true false null
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def json_container_end(data: p_u8, at: i64, depth: i64) -> i64:
+    is_object: bint = data[at] == ord("{")
+    closer: u8 = ord("}") if is_object else ord("]")
+    if data[at + 1] == closer:
+        return at + 2
+    while True:
+        if is_object:
+            at = json_string_end(data, at + 1) if data[at + 1] == ord('"') else JSON_ODD
+            if at < 0 or data[at] != ord(":"):
+                return JSON_ODD
+        at = json_value_end(data, at + 1, depth)
+        if at < 0 or data[at] != ord(","):
+            return at + 1 if at >= 0 and data[at] == closer else JSON_ODD
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def json_string_end(data: p_u8, at: i64) -> i64:
+    at += 1
+    while data[at] != ord('"'):
+        at += data[at] == ord("\\")
+        if data[at] < ord(" "):
+            return JSON_ODD
+        at += 1
+    return at + 1
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def json_number_end(data: p_u8, at: i64) -> i64:
+    at = json_digits_end(data, at + (data[at] == ord("-")))
+    if at >= 0 and data[at] == ord("."):
+        at = json_digits_end(data, at + 1)
+    if at >= 0 and data[at] == ord("e"):
+        at = json_digits_end(data, at + 1 + (data[at + 1] == ord("-") or data[at + 1] == ord("+")))
+    return at
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def json_digits_end(data: p_u8, start: i64) -> i64:
+    at: i64 = start
+    while ord("0") <= data[at] <= ord("9"):
+        at += 1
+    return at if at > start else JSON_ODD
+
+
+@cython.cfunc
+def json_member(data: p_u8, at: i64, quoted_name: bytes) -> i64:
+    """Return the offset of a member's value in a sound value. A list is odd, as its items may have one."""
+    if data[at] != ord("{"):
+        return JSON_ODD if data[at] == ord("[") else JSON_ABSENT
+    name: p_u8 = u8s(quoted_name)
+    while data[at] != ord("}") and data[at + 1] != ord("}"):
+        colon: i64 = json_string_end(data, at + 1)
+        if compare_keys(data, at + 1, colon - at - 1, name, 0, len(quoted_name)) == 0:
+            return colon + 1
+        at = json_value_end(data, colon + 1, 0)
+    return JSON_ABSENT

@@ -1,0 +1,1 @@
+"""What a search does with metadata: filters, ordering, facets and boosts."""

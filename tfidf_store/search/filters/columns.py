@@ -1,0 +1,68 @@
+"""Columns: read for a few documents when that will do, and else kept for all, following writes."""
+
+from array import array
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+from tfidf_store.index.context import Context
+from tfidf_store.index.following import Changes, followed, is_followed
+from tfidf_store.kernel import Column
+from tfidf_store.search.filters.reading import read_column
+
+_EARNING_SHARE = 1 / 4
+"""Work on one chosen document costs about four times its share of a pass over all."""
+_CALL_DOCUMENTS = 200
+"""What going to a few documents costs, however few they are."""
+_SLACK_BYTES = 4096
+
+
+class _Kept(NamedTuple):
+    column: Column
+    fresh_memory: int
+    """What it took when it was last read whole. The keys of replaced values pile up after that."""
+
+    @property
+    def memory(self) -> int:
+        return self.column.memory
+
+
+def column_at(context: Context, field: str, docs: Any = None) -> Column:
+    """Return a field's column for an ascending array of doc ids, or else for all."""
+    key, doc_count = ("column", field), context.snapshot.doc_count
+
+    def make(older: tuple[_Kept, Changes] | None) -> _Kept:
+        if older and older[1].stable_count and older[0].memory < 2 * older[0].fresh_memory + _SLACK_BYTES:
+            (column, fresh_memory), changed = older[0], changed_docs(context, older[1])
+            if changed or len(column.codes) != doc_count:
+                column = column.patched(doc_count, changed, read_column(context, field, changed))
+            return _Kept(column, fresh_memory)
+        column = read_column(context, field, range(doc_count))
+        return _Kept(column, column.memory)
+
+    if docs is None:
+        return followed(context, key, make).column
+    if docs and is_worth_keeping(context, key, len(docs)):
+        return followed(context, key, make).column.at(docs)
+    return read_column(context, field, docs)
+
+
+def is_worth_keeping(context: Context, key: Hashable, doc_count: int) -> bool:
+    """Say whether to work a value out for every document, though one call needs it for only so many.
+
+    It is, once such calls have together cost as much as that would. So no mix of calls costs over twice
+    what the better choice would have, even if the cache keeps dropping the value.
+    """
+    if is_followed(context, key):
+        return True
+    account = None, "spent", hash(key)
+    spent = (context.cache.get(account) or 0) + doc_count + _CALL_DOCUMENTS
+    is_earned = spent > _EARNING_SHARE * context.snapshot.doc_count
+    context.cache.put(account, 0 if is_earned else spent, 0)
+    return is_earned
+
+
+def changed_docs(context: Context, changes: Changes) -> Any:
+    """Return the doc ids that an older value is wrong about or lacks, as an ascending array."""
+    docs = array("I", changes.edited)
+    docs.extend(range(changes.stable_count, context.snapshot.doc_count))
+    return docs

@@ -1,0 +1,115 @@
+"""Which documents pass a filter. Its mask is kept, and after a write only changed documents are tested."""
+
+import os
+from array import array
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from tfidf_store.index.context import Context
+from tfidf_store.index.following import Changes, followed
+from tfidf_store.kernel import Column, KeySet, chosen_rows, joined_masks, mask_of
+from tfidf_store.query.filters import Filter, Test, tests_in
+from tfidf_store.query.keys import STRING, key_of, value_of
+from tfidf_store.search.filters.columns import changed_docs, column_at
+from tfidf_store.search.filters.reading import folders_of
+from tfidf_store.search.selection import Selection
+from tfidf_store.tables import columns as columns_table
+from tfidf_store.tables import documents
+
+_NEGATED = bytes([1, 0]).ljust(256)
+_KEY_OVERHEAD_BYTES = 100
+_TEST_BYTES = 400
+
+
+class _Kept(NamedTuple):
+    selection: Selection
+    filter_memory: int
+    """What the filter takes, which the cache holds as the key."""
+
+    @property
+    def memory(self) -> int:
+        return len(self.selection.mask) * 5 // 4 + self.filter_memory  # The rest is for its posting lists.
+
+
+def selection_of(context: Context, where: Filter) -> Selection:
+    """Return the live documents that pass."""
+    snapshot = context.snapshot
+
+    def make(older: tuple[_Kept, Changes] | None) -> _Kept:
+        if older and 2 * older[1].stable_count > snapshot.doc_count:
+            (selection, filter_memory), changes = older
+            patched = bytearray(selection.mask[: changes.stable_count].ljust(snapshot.doc_count, b"\0"))
+            changed = changed_docs(context, changes)
+            for doc, answer in zip(changed, _answers(context, where, changed), strict=True):
+                patched[doc] = answer
+            mask = bytes(patched)
+        else:
+            mask, filter_memory = _answers(context, where, None), sum(map(_memory, tests_in(where)))
+        mask = mask if snapshot.live is None else joined_masks(mask, snapshot.live, 2)
+        return _Kept(Selection(snapshot, mask), filter_memory)
+
+    return followed(context, where, make).selection
+
+
+def passing_among(context: Context, where: Filter, docs: Any) -> Any:
+    """Return those of an ascending array of doc ids that pass."""
+    return chosen_rows(docs, _answers(context, where, docs))
+
+
+def passes(column: Column, test: Test) -> bytes:
+    """Return a byte for each row: 1 if it passes, else 0."""
+    wanted = KeySet(None, *test.operand) if test.operator == "$between" else KeySet(test.operand)
+    return column.passes(wanted, test.operator != "$contains", True)
+
+
+def _answers(context: Context, where: Filter, docs: Any) -> bytes:
+    """Return a byte for each of some doc ids, or of all: 1 if the document passes, else 0."""
+    columns: dict[str, Column] = {}
+    count = context.snapshot.doc_count if docs is None else len(docs)
+
+    def of_test(test: Test) -> bytes:
+        if test.field in ("$id", "$source") and test.operator == "$in" and len(test.operand) < count:
+            mask = _looked_up(context, test)
+            return mask if docs is None else bytes(map(mask.__getitem__, docs))
+        if test.field not in columns:
+            columns.clear()  # Conditions on one field mostly come together.
+            columns[test.field] = column_at(context, test.field, docs)
+        return passes(columns[test.field], _with_home(context, test) if test.field == "$folder" else test)
+
+    def of(part: Filter) -> bytes:
+        if isinstance(part, Test):
+            return of_test(part)
+        if part.operator == "$not":
+            return of(part.parts[0]).translate(_NEGATED)
+        needs_all = part.operator == "$and"
+        answers = bytes([needs_all]) * count
+        for each in part.parts:
+            if needs_all not in answers:
+                break
+            answers = joined_masks(answers, of(each), 2 if needs_all else 1)
+        return answers
+
+    return of(where) if count else b""
+
+
+def _looked_up(context: Context, test: Test) -> bytes:
+    """Ids and sources have SQL indexes, which beat reading the field of every document."""
+    names = []
+    for key in test.operand:
+        with suppress(UnicodeDecodeError):  # No document has a name with a lone surrogate.
+            names += [value_of(key)] if key[:1] == STRING else []
+    numbers = documents.having(context.sql, "id" if test.field == "$id" else "source", sorted(names))
+    return mask_of(array("I", context.snapshot.docs_of(numbers)), context.snapshot.doc_count)
+
+
+def _with_home(context: Context, test: Test) -> Test:
+    """Files with relative ids lie in ".", and so in every folder that holds the store's own."""
+    if test.operator == "$between" or not (home := columns_table.home_folder(context.sql)):
+        return test
+    above = map(key_of, folders_of(home.replace(os.sep, "/") + "/file"))
+    return test if test.operand.isdisjoint(above) else test._replace(operand=test.operand | {key_of(".")})
+
+
+def _memory(test: Test) -> int:
+    keys = sum(map(len, test.operand)) + _KEY_OVERHEAD_BYTES * len(test.operand)
+    return _TEST_BYTES + len(test.field) + keys

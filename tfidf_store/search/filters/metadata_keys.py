@@ -1,0 +1,44 @@
+"""Which keys the documents' metadata has."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from tfidf_store.index.context import Context
+from tfidf_store.kernel import allowed_docs
+from tfidf_store.models import Where
+from tfidf_store.query.bounds import EVERY_KEY
+from tfidf_store.query.filters import Test, parse_filter, tests_in
+from tfidf_store.search.filters.masks import passing_among
+from tfidf_store.search.filters.ordering import orders_in
+from tfidf_store.search.filters.reading import decoded, metadata_batches
+
+
+def metadata_keys(context: Context) -> dict[str, int]:
+    """Return how many documents have each key, commonest first. A nested key is spelled with dots."""
+    counts: Counter[str] = Counter()
+    for _, _, lines in metadata_batches(context, range(context.snapshot.doc_count)):
+        for line in lines.splitlines():
+            counts.update(set(_paths(decoded(line), "")))
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+def unknown_keys(context: Context, where: Where | None, order_by: object) -> list[str]:
+    """Return the metadata keys that a filter or an order names, and that no document has."""
+    fields = [] if where is None else [test.field for test in tests_in(parse_filter(where))]
+    fields += [order.field for order in orders_in(order_by)]
+    return [each for each in dict.fromkeys(fields) if each[:1] != "$" and not _is_held(context, each)]
+
+
+def _is_held(context: Context, field: str) -> bool:
+    """Most keys are found in the first few documents."""
+    live, test = context.snapshot.live_mask(), Test(field, "$between", EVERY_KEY)
+    return any(passing_among(context, test, allowed_docs(live[:stop])) for stop in (200, len(live)))
+
+
+def _paths(value: Any, prefix: str) -> Iterator[str]:
+    for each in value if type(value) is list else [value]:
+        for name, member in each.items() if type(each) is dict else ():
+            yield prefix + name
+            if type(member) in (dict, list):
+                yield from _paths(member, f"{prefix}{name}.")

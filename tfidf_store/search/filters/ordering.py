@@ -1,0 +1,108 @@
+"""Orders other than plain best first: by the values of some keys, and a few hits for each source."""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.index.context import Context
+from tfidf_store.kernel import chosen_rows, leading_rows
+from tfidf_store.models import whole_number
+from tfidf_store.query.bounds import shown
+from tfidf_store.query.filters import field_name
+from tfidf_store.query.keys import NULL, NUMBER
+from tfidf_store.search import top
+from tfidf_store.search.filters.columns import column_at
+from tfidf_store.search.filters.narrowing import among
+from tfidf_store.search.filters.reading import OWN_FOLDER
+from tfidf_store.search.options import Paging
+from tfidf_store.search.plan import Plan
+from tfidf_store.search.top import Ranked
+from tfidf_store.tables import documents
+
+MAX_ORDER_KEYS = 32
+
+
+class Order(NamedTuple):
+    field: str
+    is_descending: bool
+
+
+def orders_in(order_by: object) -> list[Order]:
+    """Return what an `order_by` argument asks for."""
+    keys = [] if order_by is None else [order_by] if isinstance(order_by, str) else order_by
+    if not isinstance(keys, list | tuple) or not all(isinstance(key, str) for key in keys):
+        raise InvalidInputError(f"order_by takes a key such as '-year', or a list of keys, not {shown(keys)}")
+    if len(keys) > MAX_ORDER_KEYS:
+        raise InvalidInputError(f"order_by takes at most {MAX_ORDER_KEYS} keys, not {len(keys):,}")
+    fields = [field_name(key.removeprefix("-")) for key in keys]
+    return [
+        Order(OWN_FOLDER if field == "$folder" else field, key.startswith("-"))
+        for field, key in zip(fields, keys, strict=True)
+    ]
+
+
+def page_of(context: Context, plan: Plan | None, docs: Any, least: float | None, paging: Paging) -> Ranked:
+    """Return one page. `docs` are all the matches, or None if only the plan knows them."""
+    limit, offset = whole_number("limit", paging.limit), whole_number("offset", paging.offset)
+    per_source = None if paging.per_source is None else whole_number("per_source", paging.per_source, 1)
+    orders = orders_in(paging.order_by)
+    if plan and orders and docs is None:
+        docs = top.matches(context, plan, least)
+    if not limit or (docs is not None and offset >= len(docs)):
+        return []
+
+    def best_of(some: Any, k: int) -> Ranked:
+        return top.best(context, among(context, plan, some), k) if plan else [(doc, 0.0) for doc in some[:k]]
+
+    def first(k: int) -> Ranked:
+        k = min(k, context.snapshot.doc_count)
+        if plan and not orders:
+            return top.best(context, plan, k, least)
+        return _first_in_order(context, docs, orders, best_of, k)
+
+    k = offset + limit
+    return (first(k) if per_source is None else _first_of_sources(context, first, k, per_source))[offset:]
+
+
+def _first_in_order(
+    context: Context, docs: Any, orders: list[Order], best_of: Callable[[Any, int], Ranked], k: int
+) -> Ranked:
+    """Return the first k of an ascending array of doc ids. `best_of` ranks those that are level."""
+    ahead: list[int] = []
+    for field, is_descending in orders:
+        if len(ahead) + len(docs) > k:
+            column = column_at(context, field, docs)
+            is_ahead, is_level = leading_rows(column, k - len(ahead), -1 if is_descending else 1)
+            ahead += chosen_rows(docs, is_ahead)
+            docs = chosen_rows(docs, is_level)
+    if len(ahead) + len(docs) > k:
+        docs = [doc for doc, _ in best_of(docs, k - len(ahead))]
+    chosen = array("I", sorted([*ahead, *docs]))
+    ranked = best_of(chosen, len(chosen)) if chosen else []
+    for field, is_descending in reversed(orders):  # Each sort keeps the order of the last among equals.
+        key_at = dict(
+            zip(chosen, map(column_at(context, field, chosen).key, range(len(chosen))), strict=True)
+        )
+        sortable = [pair for pair in ranked if NUMBER <= key_at[pair[0]] < NULL]
+        others = [pair for pair in ranked if not NUMBER <= key_at[pair[0]] < NULL]
+        ranked = sorted(sortable, key=lambda pair: key_at[pair[0]], reverse=is_descending) + others
+    return ranked
+
+
+def _first_of_sources(context: Context, first: Callable[[int], Ranked], k: int, per_source: int) -> Ranked:
+    """Look ever deeper, until k hits remain when each source keeps only its first few."""
+    snapshot, depth = context.snapshot, 4 * k
+    while True:
+        ranked = first(depth)
+        numbers = snapshot.doc_ids.numbers([doc for doc, _ in ranked])
+        taken: Counter[str | None] = Counter()
+        kept = []
+        for pair, source in zip(ranked, documents.field_values(context.sql, "source", numbers), strict=True):
+            taken[source] += 1
+            if source is None or taken[source] <= per_source:
+                kept.append(pair)
+        if len(kept) >= k or len(ranked) < depth:
+            return kept[:k]
+        depth *= 8

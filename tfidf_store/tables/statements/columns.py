@@ -1,0 +1,23 @@
+"""Statements that read one field of many documents."""
+
+from sqlalchemy import LargeBinary, bindparam, cast, func, select
+
+from tfidf_store.tables.schema import documents, files, home, metadata
+from tfidf_store.tables.statements import LISTED
+
+_d, _m, _f = documents.c, metadata.c, files.c
+
+# Two values in all cost far less than a row for each document.
+_as_lines = select(
+    cast(func.group_concat(_m.document), LargeBinary),
+    cast(func.group_concat(_m.json, func.char(10)), LargeBinary),
+)
+METADATA_BETWEEN = _as_lines.where(_m.document.between(bindparam("low"), bindparam("high")))
+METADATA_LISTED = _as_lines.outerjoin_from(LISTED, metadata, _m.document == LISTED.c.value)
+
+FILES = (
+    select(_f.id, _f.modified)
+    .outerjoin_from(LISTED, documents, _d.number == LISTED.c.value)
+    .outerjoin(files, (_f.id == _d.source) & _d.number.between(_f.first, _f.last))
+)
+HOME_FOLDER = select(home.c.folder)

@@ -1,0 +1,38 @@
+"""Dates, decimals and NumPy's values as JSON, for metadata and filters."""
+
+import sys
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any
+
+
+def as_json(value: Any) -> Any:
+    """Return what stands for a value that JSON lacks, or raise TypeError. It suits `json.dumps(default=)`.
+
+    Dates and times become ISO 8601 strings, and decimals become numbers. What is returned may itself hold,
+    or be, a value to convert.
+    """
+    if _is_of(value, "numpy", "datetime64"):
+        # The finest units would come out as a bare number.
+        return (value.astype("datetime64[us]") if type(value.item()) is int else value).item()
+    if _is_of(value, "datetime", "date", "time"):
+        return value.isoformat() if value == value else None  # Only pandas' missing time differs from itself.
+    if _is_of(value, "decimal", "Decimal"):
+        is_whole = value.is_finite() and value.as_tuple().exponent >= 0 and value.adjusted() < 1000
+        return int(value) if is_whole else float("nan" if value.is_nan() else value)
+    if _is_of(value, "numpy", "ndarray"):
+        return list(value) if value.ndim else value[()]
+    if _is_of(value, "numpy", "bool_"):
+        return bool(value)
+    if _is_of(value, "numpy", "floating"):
+        return float(str(value))  # A float32 of 0.1 stays 0.1.
+    if isinstance(value, Real) and not _is_of(value, "numpy", "timedelta64"):
+        return int(value) if isinstance(value, Integral) else float(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"a {type(value).__name__} is not JSON")
+
+
+def _is_of(value: object, module: str, *types: str) -> bool:
+    """A value can be of a module's type only if the module has been imported, so nothing is imported here."""
+    return isinstance(value, tuple(getattr(sys.modules.get(module), name, ()) for name in types))
