@@ -21,9 +21,10 @@ if TYPE_CHECKING:
     from tfidf_store.analysis.analyzer import Analyzer
     from tfidf_store.ingest.report import Report
     from tfidf_store.models import Document
-    from tfidf_store.scoring.rankings import BM25, TfIdf
+    from tfidf_store.scoring.rankings import BM25, TfIdf, ranking_from
     from tfidf_store.search.explaining import Explanation, TermExplanation
     from tfidf_store.search.hits import Hit
+    from tfidf_store.search.pages import Page
     from tfidf_store.search.statistics import Stats
     from tfidf_store.store import Store
     from tfidf_store.tables.schema import include_name
@@ -45,6 +46,7 @@ __all__ = [
     "Matrix",
     "MissingExtraError",
     "NotAStoreError",
+    "Page",
     "ReadOnlyError",
     "Report",
     "Stats",
@@ -57,6 +59,7 @@ __all__ = [
     "TfIdf",
     "UnreadableFileError",
     "include_name",
+    "ranking_from",
 ]
 
 # Names are imported on first use, so that `tfidf-store --help` loads neither NumPy nor SQLAlchemy.
@@ -68,12 +71,14 @@ _MODULES = {
     "Explanation": "search.explaining",
     "Hit": "search.hits",
     "Matrix": "vectors.matrices",
+    "Page": "search.pages",
     "Report": "ingest.report",
     "Stats": "search.statistics",
     "Store": "store",
     "TermExplanation": "search.explaining",
     "TfIdf": "scoring.rankings",
     "include_name": "tables.schema",
+    "ranking_from": "scoring.rankings",
 }
 
 if not TYPE_CHECKING:

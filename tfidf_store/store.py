@@ -364,7 +364,7 @@ class Store:
         limit: int | None = None,
         ranges: Sequence[Any] | None = None,
         **options: Any,
-    ) -> Mapping[Any, int]:
+    ) -> dict[Any, int]:
         """Return how many of the matching documents have each value of a metadata key, commonest first."""
         from tfidf_store.search.pages import facets
 
@@ -377,6 +377,15 @@ class Store:
 
         with self._reading() as context:
             return metadata_keys(context)
+
+    def unknown_keys(
+        self, *, where: Where | None = None, order_by: str | Sequence[str] | None = None
+    ) -> list[str]:
+        """Return the metadata keys that a filter or an order names, and that no document has."""
+        from tfidf_store.search.filters.metadata_keys import unknown_keys
+
+        with self._reading() as context:
+            return unknown_keys(context, where, order_by)
 
     def complete(self, prefix: str, limit: int = 10, *, where: Where | None = None) -> list[str]:
         """Return words that begin with a prefix, commonest first."""
