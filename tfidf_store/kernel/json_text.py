@@ -9,10 +9,13 @@ JSON_ODD = cython.declare(i64, -1)
 """In the place of an offset: the text is damaged, or needs a full parser."""
 JSON_ABSENT = cython.declare(i64, -2)
 JSON_MAX_DEPTH = cython.declare(i64, 64)
+JSON_TRUE = cython.declare(i64, int.from_bytes(b"true", "big"))
+JSON_FALSE = cython.declare(i64, int.from_bytes(b"false", "big"))
+JSON_NULL = cython.declare(i64, int.from_bytes(b"null", "big"))
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
+@cython.nogil
 def json_value_end(data: p_u8, at: i64, depth: i64) -> i64:
     """Return the offset just after the value that begins at an offset, or JSON_ODD."""
     first: u8 = data[at]
@@ -26,13 +29,11 @@ def json_value_end(data: p_u8, at: i64, depth: i64) -> i64:
     while ord("a") <= data[at] <= ord("z") and word >> 40 == 0:
         word = word << 8 | data[at]
         at += 1
-    return (
-        at if word == 0x74727565 or word == 0x66616C7365 or word == 0x6E756C6C else JSON_ODD
-    )  # true false null
+    return at if word in (JSON_TRUE, JSON_FALSE, JSON_NULL) else JSON_ODD
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
+@cython.nogil
 def json_container_end(data: p_u8, at: i64, depth: i64) -> i64:
     is_object: bint = data[at] == ord("{")
     closer: u8 = ord("}") if is_object else ord("]")
@@ -50,7 +51,7 @@ def json_container_end(data: p_u8, at: i64, depth: i64) -> i64:
 
 @cython.cfunc
 @cython.inline
-@cython.exceptval(check=False)
+@cython.nogil
 def json_string_end(data: p_u8, at: i64) -> i64:
     at += 1
     while data[at] != ord('"'):
@@ -62,7 +63,7 @@ def json_string_end(data: p_u8, at: i64) -> i64:
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
+@cython.nogil
 def json_number_end(data: p_u8, at: i64) -> i64:
     at = json_digits_end(data, at + (data[at] == ord("-")))
     if at >= 0 and data[at] == ord("."):
@@ -74,7 +75,7 @@ def json_number_end(data: p_u8, at: i64) -> i64:
 
 @cython.cfunc
 @cython.inline
-@cython.exceptval(check=False)
+@cython.nogil
 def json_digits_end(data: p_u8, start: i64) -> i64:
     at: i64 = start
     while ord("0") <= data[at] <= ord("9"):

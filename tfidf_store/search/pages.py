@@ -64,7 +64,8 @@ def _facets_in(wanted: Any) -> list[Facet]:
         raise InvalidInputError(f"facets takes a list of keys, such as ['tags'], not {shown(wanted)}")
     asked = []
     for item in items:
-        for key, options in item.items() if isinstance(item, Mapping) else [(item, {})]:
+        pairs: Iterable[tuple[Any, Any]] = item.items() if isinstance(item, Mapping) else [(item, {})]
+        for key, options in pairs:
             if not isinstance(options, Mapping) or options.keys() - {"limit", "ranges"}:
                 raise InvalidInputError(
                     f"the facet {shown(key)} takes a mapping with limit or ranges, not {shown(options)}"
