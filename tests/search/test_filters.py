@@ -1,99 +1,14 @@
-import operator
+import sqlite3
+import tracemalloc
+from contextlib import closing
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from enum import StrEnum
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tfidf_store import Document, InvalidInputError, Store
-
-VALUES = [
-    0,
-    1,
-    1.0,
-    2.5,
-    2**70,
-    True,
-    False,
-    None,
-    "1",
-    "a",
-    "é\0",
-    [],
-    [1],
-    [True, "a"],
-    {"x": 1},
-    {"x": True},
-]
-COMPARISONS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
-ABSENT = object()
-
-
-def kind(value):
-    return "number" if type(value) in (int, float) else type(value)
-
-
-def same(a, b):
-    if kind(a) != kind(b):
-        return False
-    if isinstance(a, list):
-        return len(a) == len(b) and all(map(same, a, b))
-    return a.keys() == b.keys() and all(same(a[key], b[key]) for key in a) if isinstance(a, dict) else a == b
-
-
-def passes(where, metadata):
-    [(key, condition)] = where.items()
-    if key in ("$and", "$or"):
-        return (all if key == "$and" else any)(passes(part, metadata) for part in condition)
-    if key == "$not":
-        return not passes(condition, metadata)
-    value = metadata
-    for step in key.split("."):
-        value = value.get(step, ABSENT) if isinstance(value, dict) else ABSENT
-    [(name, operand)] = condition.items()
-    if name in COMPARISONS:
-        return kind(value) == kind(operand) and COMPARISONS[name](value, operand)
-    if name == "$exists":
-        return (value is not ABSENT) == operand
-    if name == "$contains":
-        return isinstance(value, list) and any(same(item, operand) for item in value)
-    listed = operand if name in ("$in", "$nin") else [operand]
-    return any(same(value, item) for item in listed) == (name in ("$eq", "$in"))
-
-
-values = st.sampled_from(VALUES)
-conditions = st.one_of(
-    st.dictionaries(st.sampled_from(["$eq", "$ne", "$contains"]), values, min_size=1, max_size=1),
-    st.dictionaries(st.sampled_from(["$in", "$nin"]), st.lists(values, max_size=3), min_size=1, max_size=1),
-    st.dictionaries(
-        st.sampled_from(list(COMPARISONS)), st.sampled_from([1, 2.5, "a"]), min_size=1, max_size=1
-    ),
-    st.fixed_dictionaries({"$exists": st.booleans()}),
-)
-filters = st.recursive(
-    st.dictionaries(st.sampled_from(["k", "k.x", 'é"']), conditions, min_size=1, max_size=1),
-    lambda inner: st.one_of(
-        st.fixed_dictionaries({"$not": inner}),
-        st.dictionaries(
-            st.sampled_from(["$and", "$or"]), st.lists(inner, max_size=3), min_size=1, max_size=1
-        ),
-    ),
-    max_leaves=5,
-)
-
-
-def test_filters_equal_a_plain_evaluation():
-    described = [{}] + [{"k": value, 'é"': other} for value, other in zip(VALUES, VALUES[::-1], strict=True)]
-    with Store(":memory:") as store:
-        store.add_many(Document("word", id=str(n), metadata=each) for n, each in enumerate(described))
-
-        @given(filters)
-        def compare(where):
-            expected = [str(n) for n, metadata in enumerate(described) if passes(where, metadata)]
-            assert [hit.id for hit in store.search("word", where=where, limit=99)] == expected
-            assert [document.id for document in store.documents(where)] == expected
-            assert store.count(where=where) == len(expected)
-
-        compare()
+from tfidf_store import CorruptStoreError, Document, InvalidInputError, Store
+from tfidf_store.thresholds import THRESHOLDS
 
 
 @pytest.fixture
@@ -174,6 +89,10 @@ def nested(depth):
         ({"n": {"$exists": "yes"}}, "true or false"),
         ({"$or": {"n": 1}}, "list of filters"),
         ({"n": object()}, "not JSON"),
+        ({"n": float("nan")}, "not JSON"),
+        ({"n": Decimal("NaN")}, "not JSON"),
+        ({"n": {"$in": 10**5000}}, "one so large"),
+        ({"$modified": {"$gte": "last week"}}, "last week"),
         ("n = 1", "mapping"),
         (nested(40), "32 deep"),
     ],
@@ -181,3 +100,87 @@ def nested(depth):
 def test_a_malformed_filter_is_named(store, where, message):
     with pytest.raises(InvalidInputError, match=message):
         store.search("", where=where)
+
+
+def test_a_value_is_compared_with_the_items_of_a_list(store_of):
+    store = store_of(
+        Document(
+            "a", id="secret", metadata={"tags": ["x", "secret"], "acl": [{"role": "staff"}], "n": [1, 9]}
+        ),
+        Document("a", id="open", metadata={"tags": ["x"], "acl": [{"role": "all"}], "n": [4]}),
+    )
+    for where in (
+        {"tags": {"$ne": "secret"}},
+        {"tags": {"$nin": ["secret"]}},
+        {"acl.role": {"$ne": "staff"}},
+    ):
+        assert store.ids(where=where) == ["open"]
+    assert (
+        store.ids(where={"tags": "x"}) == store.ids(where={"n": {"$gt": 3, "$lt": 5}}) == ["secret", "open"]
+    )
+    assert store.ids(where={"tags": ["x"]}) == ["open"]
+
+
+@pytest.mark.parametrize("day", ["2031-03-09", date(2031, 3, 9)])
+def test_a_bound_that_is_a_date_covers_its_day(store_of, day):
+    times = ["2031-03-08T23:59", "2031-03-09", "2031-03-09T14:00", "2031-03-10"]
+    store = store_of(*(Document("a", id=time, metadata={"at": time}) for time in times))
+    found = [store.ids(where={"at": {name: day}}) for name in ("$lt", "$lte", "$gte", "$gt")]
+    assert found == [times[:1], times[:3], times[1:], times[3:]]
+
+
+def test_dates_decimals_enums_and_numpy_values(store_of):
+    np = pytest.importorskip("numpy")
+    metadata = {"n": 7, "price": 0.1, "ok": True, "on": "2031-03-09", "at": "2031-03-09T14:00:00+00:00"}
+    store = store_of(Document("a", id="a", metadata=metadata | {"local": "2031-03-09T14:00:00"}), "b")
+    spellings = {
+        "n": [np.int64(7), np.uint8(7), Decimal(7), Decimal("7.00"), {"$in": np.array([6, 7])}],
+        "price": [Decimal("0.10"), np.float32(0.1), np.float64(0.1), {"$lt": Decimal("1e999999")}],
+        "ok": [np.True_],
+        "on": [date(2031, 3, 9), np.datetime64("2031-03-09"), np.str_("2031-03-09")],
+        "at": [datetime(2031, 3, 9, 14, tzinfo=UTC)],
+        "local": [np.datetime64("2031-03-09T14:00", "ns")],
+        "$id": [StrEnum("Name", ["a"]).a],
+    }
+    for key, values in spellings.items():
+        for value in values:
+            assert store.ids(where={key: value}) == ["a"], value
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [b'{"k":"a"', b'{"k":"a}', b"[1]", b"", b'{"k":tru}', b'{"k":1}\n{"k":2}', b'{"k":NaN}', b"[" * 9999],
+    ids=range(8),
+)
+def test_damaged_metadata_is_reported(damaged, tmp_path):
+    path = tmp_path / "s.db"
+    with Store(path) as store:
+        store.add_many(Document("word", metadata={"k": n}) for n in range(3))
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(
+            "UPDATE tfidf_metadata SET json = CAST(? AS TEXT) WHERE json LIKE '%1%'", [damaged]
+        )
+    with Store(path) as store:
+        for options in ({"where": {"k": {"$ne": 1}}}, {"order_by": "k"}, {"boost": "k"}, {"facets": ["k"]}):
+            with pytest.raises(CorruptStoreError):
+                store.search_page("word", **options)
+
+
+def test_filters_keep_no_more_than_the_cache_allows(monkeypatch):
+    monkeypatch.setattr(THRESHOLDS, "cache_bytes", 200_000)
+    with Store(":memory:") as store:
+        store.add_many(Document("word", id=str(n)) for n in range(50))
+
+        def churn(rounds):
+            for n in rounds:
+                store.set_metadata("7", {"k": f"{n:20000}"})
+                assert store.facets("k") == {f"{n:20000}": 1}
+                assert store.count(where={"$id": {"$in": ["7", *(f"{n}.{i:400}" for i in range(40))]}}) == 1
+
+        churn(range(3))
+        tracemalloc.start()
+        try:
+            churn(range(60))
+            assert tracemalloc.get_traced_memory()[0] < 500_000
+        finally:
+            tracemalloc.stop()

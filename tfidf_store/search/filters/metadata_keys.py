@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from tfidf_store.index.context import Context
@@ -13,14 +14,21 @@ from tfidf_store.search.filters.masks import passing_among
 from tfidf_store.search.filters.ordering import orders_in
 from tfidf_store.search.filters.reading import decoded, metadata_batches
 
+_PAIR_BYTES = 150
+
 
 def metadata_keys(context: Context) -> dict[str, int]:
     """Return how many documents have each key, commonest first. A nested key is spelled with dots."""
-    counts: Counter[str] = Counter()
-    for _, _, lines in metadata_batches(context, range(context.snapshot.doc_count)):
-        for line in lines.splitlines():
-            counts.update(set(_paths(decoded(line), "")))
-    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+    key = context.snapshot.generation.header.stamp, "metadata keys", context.snapshot.stamp
+    if (pairs := context.cache.get(key)) is None:
+        counts: Counter[str] = Counter()
+        for _, _, lines in metadata_batches(context, range(context.snapshot.doc_count)):
+            rows = decoded(lines)
+            is_flat = lines.count(b"{") == len(rows)
+            counts.update(chain.from_iterable(rows if is_flat else (set(_paths(row, "")) for row in rows)))
+        pairs = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+        context.cache.put(key, pairs, sum(_PAIR_BYTES + len(name) for name in counts))
+    return dict(pairs)
 
 
 def unknown_keys(context: Context, where: Where | None, order_by: object) -> list[str]:

@@ -42,11 +42,12 @@ def metadata_batches(context: Context, docs: Sequence[int]) -> Iterator[tuple[li
         yield numbers, *columns.metadata_lines(context.sql, numbers, are_neighbours=are_neighbours)
 
 
-def decoded(line: bytes) -> dict[str, Any]:
-    """Return a document's stored metadata."""
+def decoded(lines: bytes) -> list[dict[str, Any]]:
+    """Return the stored metadata of one document for each line."""
     try:
-        if isinstance(metadata := json.loads(line.decode()), dict):
-            return metadata
+        rows: list[dict[str, Any]] = json.loads((b"[" + lines.replace(b"\n", b",") + b"]").decode())
+        if not lines or (len(rows) == lines.count(b"\n") + 1 and set(map(type, rows)) == {dict}):
+            return rows
     except (ValueError, RecursionError):
         pass
     raise damaged_metadata()
@@ -71,7 +72,9 @@ def _batches(context: Context, docs: Sequence[int]) -> Iterator[list[int]]:
 
 
 def _key_in(field: str, line: bytes) -> bytes:
-    metadata = decoded(line)
+    if not line:
+        raise damaged_metadata()
+    [metadata] = decoded(line)
     found = [metadata[field]] if field in metadata else _along(metadata, field.split("."))
     try:
         return key_of(found[0]) if found else MISSING
