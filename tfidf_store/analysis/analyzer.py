@@ -216,6 +216,11 @@ class Analyzer:
         return UNSCORED_MARK if self.language or self.chars else ""
 
     @cached_property
+    def has_one_token_per_word(self) -> bool:
+        """Whether `tokens` gives just each word's stem, for ASCII words that have no parts."""
+        return not (self.chars or self.vocabulary or self.tokenizer or self.ngrams > 1)
+
+    @cached_property
     def function_words(self) -> frozenset[str]:
         """The words that a query can do without."""
         return frozenset(

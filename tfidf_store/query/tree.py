@@ -1,7 +1,11 @@
 """A query as a tree. A leaf that is a plain string is a token."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
+
+TEXT_FIELD = "text"
+MAX_SLOP = 50
+"""It is below the gap between two fields, so no proximity spans them."""
 
 # Tuples of one size can be equal whatever their class, so each kind of node has a size or types of its own.
 
@@ -10,6 +14,14 @@ class Prefix(NamedTuple):
     """Any word that begins so."""
 
     start: str
+
+
+class Near(NamedTuple):
+    """A word as it was typed, or any that is within so many edits of its spelling."""
+
+    spelling: str
+    edits: int
+    exact: "Node"
 
 
 class Phrase(NamedTuple):
@@ -22,6 +34,13 @@ class Phrase(NamedTuple):
     """The places of the tokens that must be in one compound with the token before."""
 
 
+class InField(NamedTuple):
+    """A node's occurrences in one field."""
+
+    node: str | Prefix | Near | Phrase
+    field: str
+
+
 class Group(NamedTuple):
     """All of some nodes, any of them, or none of them."""
 
@@ -29,7 +48,16 @@ class Group(NamedTuple):
     parts: tuple["Node", ...]
 
 
-Node: TypeAlias = str | Prefix | Phrase | Group
+Node: TypeAlias = str | Prefix | Near | Phrase | InField | Group
+
+
+class Compound(NamedTuple):
+    """Words that were typed as one, such as `make_archive`."""
+
+    intact: Node
+    scored: tuple[Node, ...]
+    """The query's scored nodes that come from it."""
+    text: str
 
 
 class Query(NamedTuple):
@@ -41,3 +69,40 @@ class Query(NamedTuple):
     excluded: Sequence[Node] = ()
     shown: Sequence[Node] | None = None
     """What to highlight, where that is not `scored`."""
+    compounds: Sequence[Compound] = ()
+    searches_names: bool = False
+    """Whether the words of a file's path count too."""
+
+
+def grouped(operator: Literal["and", "or"], nodes: Iterable[Node | None]) -> Node | None:
+    """Return the simplest node for all or any of some nodes, of which None stands for no condition."""
+    parts: dict[Node, None] = {}
+    for node in filter(None, nodes):
+        is_same_kind = isinstance(node, Group) and node.operator == operator
+        parts.update(dict.fromkeys(node.parts if is_same_kind else [node]))  # type: ignore[union-attr]
+    return Group(operator, tuple(parts)) if len(parts) > 1 else next(iter(parts), None)
+
+
+def in_field(node: Node, field: str | None) -> Node:
+    """Return a node as it is sought in a field. What is already sought in one stays there."""
+    if field is None or isinstance(node, InField):
+        return node
+    if isinstance(node, Group):
+        return Group(node.operator, tuple(in_field(part, field) for part in node.parts))
+    return InField(node, field)
+
+
+def written(node: Node) -> str:
+    """Return a node much as it would be typed."""
+    match node:
+        case Prefix(start):
+            return f"{start}*"
+        case Near(spelling):
+            return f"{spelling}~"
+        case Phrase(tokens, slop):
+            return f'"{" ".join(tokens)}"' + ("" if slop is None else f"~{slop}")
+        case InField(inner, field):
+            return f"{field}:{written(inner)}"
+        case Group(operator, parts):
+            return f" {operator.upper()} ".join(map(written, parts))
+    return node

@@ -10,6 +10,18 @@ from tfidf_store.search.scoring import scoring_for
 
 def planned(context: Context, text: str, matching: Matching) -> tuple[Query, Plan | None]:
     """Return the parsed query, and its plan unless nothing can match."""
-    scoring = scoring_for(context, matching.ranking)
-    query = parse(text, context.snapshot.settings.analyzer, match=matching.match, literal=matching.literal)
+    snapshot, scoring = context.snapshot, scoring_for(context, matching.ranking)
+    query = parse(
+        text,
+        snapshot.settings.analyzer,
+        matching.match,
+        matching.literal,
+        matching.prefix,
+        matching.typos,
+        matching.synonyms,
+    )
+    if scoring.searches_names:
+        from tfidf_store.search.bonuses import with_names
+
+        query = with_names(context, query)
     return query, plan_for(context, scoring, query)

@@ -1,0 +1,221 @@
+"""From a query's items to its tree: what scores, what is required, and what is excluded."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.query.syntax import PREFIX_MARK, Item, Series, Text, read
+from tfidf_store.query.tree import Compound, Group, InField, Node, Phrase, Query, grouped, in_field
+from tfidf_store.query.words import Interpreter, Meaning
+
+MAX_COMPOUNDS = 32
+"""Further compounds count as their words alone."""
+
+_CODE_JOINER = re.compile(r"[._@/:\\]")
+
+
+class Clause(NamedTuple):
+    """It holds if all the required nodes do, or else any optional one, and no excluded one."""
+
+    required: list[Node]
+    optional: list[Node]
+    excluded: list[Node]
+
+
+def query_of(
+    text: str, analyzer: Analyzer, needs_all: bool, literal: bool, prefix: bool, typos: bool, synonyms: object
+) -> Query:
+    items = [Item(Text(text, 0))] if literal else read(text, analyzer)
+    if prefix and items and not text[-1:].isspace():
+        items[-1] = _unfinished(items[-1])
+    interpreter = Interpreter(analyzer, typos, synonyms)
+    builder = _Builder(analyzer, interpreter, needs_all, analyzer.function_words)
+    query = builder.query(items)
+    if analyzer.function_words and not builder.has_content:
+        return _Builder(analyzer, interpreter, needs_all, frozenset()).query(items)
+    return query
+
+
+class _Builder:
+    """Goes through the items once, and gathers the words that are not excluded."""
+
+    def __init__(
+        self, analyzer: Analyzer, interpreter: Interpreter, needs_all: bool, dropped: frozenset[str]
+    ) -> None:
+        self._analyzer = analyzer
+        self._interpreter = interpreter
+        self._needs_all = needs_all
+        self._dropped = dropped
+        self._scored: list[Node] = []
+        self._shown: list[Node] = []
+        self._compounds: dict[Node, Compound] = {}
+        self.has_content = False
+        """Whether anything but loose function words scores."""
+
+    def query(self, items: list[Item]) -> Query:
+        required, optional, excluded = self._clause(items, None, False)
+        # A match has a scored node anyway, which is all that most optional nodes ask.
+        if not required and not all(map(_is_any_word, optional)):
+            required = _parts(grouped("or", optional))
+        return Query(self._scored, required, excluded, self._shown, list(self._compounds.values()))
+
+    def _clause(self, items: list[Item], outer: str | None, is_negated: bool) -> Clause:
+        clause = Clause([], [], [])
+        for item in _with_runs_joined(items):
+            body, sign, field = item
+            if _is_loose(item):
+                self._add_loose(body, field or outer, is_negated, clause)  # type: ignore[arg-type]
+            elif node := self._node(item, outer, is_negated):
+                is_binding = body.is_quoted if isinstance(body, Text) else body.operator == "AND"
+                if not (sign == "+" or is_binding or self._needs_all or _is_negation(node)):
+                    clause.optional.append(node)
+                    continue
+                for part in _parts(node):
+                    if isinstance(part, Group) and part.operator == "not":
+                        clause.excluded.extend(part.parts)
+                    else:
+                        clause.required.append(part)
+        return clause
+
+    def _node(self, item: Item, outer: str | None, is_negated: bool) -> Node | None:
+        """Return what a document must have for an item to hold, or None if the item has no word."""
+        body, field, is_negated = item.body, item.field or outer, is_negated != (item.sign == "-")
+        if isinstance(body, Text):
+            node = self._words_in_a_row(body, field, is_negated)
+        else:
+            if body.operator:
+                parts = [self._node(each, field, is_negated) for each in body.items]
+                node = grouped("and" if body.operator == "AND" else "or", parts)
+            else:
+                required, optional, excluded = self._clause(body.items, field, is_negated)
+                negation = Group("not", tuple(excluded)) if excluded else None
+                node = grouped("and", [*(required or [grouped("or", optional)]), negation])
+            node = node and self._interpreter.counted(node)
+        return Group("not", (node,)) if node and item.sign == "-" else node
+
+    def _words_in_a_row(self, text: Text, field: str | None, is_negated: bool) -> Node | None:
+        interpreter = self._interpreter
+        meanings = interpreter.meanings(text, is_negated or text.is_quoted)
+        marked = meanings[-1:] if text.mark else []
+        row = meanings[: len(meanings) - len(marked)]
+        phrase = interpreter.in_a_row([each.word for each in row], text.slop)
+        if len(row) == 1 and not (is_negated or text.is_quoted):
+            phrase = row[0].condition
+        if not is_negated:
+            self._score(text.text, meanings, field)
+            self.has_content |= bool(meanings)
+            is_shown_whole = len(row) > 1 and text.slop is None
+            shown = [node for each in (marked if is_shown_whole else meanings) for node in each.scored]
+            self._shown += _all_in([*shown, phrase] if is_shown_whole and phrase else shown, field)
+        conditions = [each.condition for each in marked if is_negated or each.word.tokens or not phrase]
+        node = grouped("and", [phrase, *conditions])
+        return node and in_field(node, field)
+
+    def _add_loose(self, text: Text, field: str | None, is_negated: bool, clause: Clause) -> None:
+        analyzer, dropped = self._analyzer, self._dropped
+        meanings = [
+            each._replace(scored=[]) if each.word.spelling in dropped and _may_go(each, text.text) else each
+            for each in self._interpreter.meanings(text, is_negated)
+        ]
+        ngrams = [] if is_negated else self._score(text.text, meanings, field)
+        # A fixed vocabulary may know a word only as part of an n-gram.
+        holders: dict[Node, Node] = {
+            stem: ngram for ngram in ngrams for stem in ngram.split(" ") if not analyzer.allowed([stem])
+        }
+        for word, scored, condition, is_prefix in meanings:
+            is_slight = is_prefix and (not word.tokens or word.spelling in analyzer.function_words)
+            if scored and self._needs_all and not is_slight:
+                clause.required.append(in_field(holders.get(condition, condition), field))
+            else:
+                clause.optional.extend(_all_in(scored, field))
+            if scored and not is_negated:
+                self._shown += _all_in(scored, field)
+                self.has_content |= not is_slight
+        self._shown += _all_in([*holders.values()], field)
+
+    def _score(self, text: str, meanings: list[Meaning], field: str | None) -> list[str]:
+        """Let some neighbouring words score, and return the n-grams that they form."""
+        analyzer, ngrams = self._analyzer, []
+        if analyzer.ngrams > 1:
+            stems = [each.word.tokens[0] for each in meanings if not each.is_prefix]
+            ngrams = analyzer.allowed(analyzer.ngrams_of(stems))
+        self._scored += _all_in([*(node for each in meanings for node in each.scored), *ngrams], field)
+        for intact, scored, typed in self._interpreter.compounds(text, meanings):
+            if scored and len(self._compounds) < MAX_COMPOUNDS:
+                intact = in_field(intact, field)
+                self._compounds[intact] = Compound(intact, tuple(_all_in([*scored], field)), typed)
+        return ngrams
+
+
+def _unfinished(item: Item) -> Item:
+    """Return the item as if a star followed it. A closed phrase or group, or an exclusion, is finished."""
+    body = item.body
+    if item.sign == "-":
+        return item
+    if isinstance(body, Text):
+        return item if body.mark or body.is_quoted else item._replace(body=body._replace(mark=PREFIX_MARK))
+    if not body.operator:
+        return item
+    return item._replace(body=Series(body.operator, [*body.items[:-1], _unfinished(body.items[-1])]))
+
+
+def _with_runs_joined(items: list[Item]) -> Iterator[Item]:
+    """Make one text of neighbouring loose words, as they can form n-grams or have a synonym together."""
+    run: list[str] = []
+    for item in _without_asides(items):
+        body = item.body
+        if isinstance(body, Text) and _is_loose(item) and not item.field:
+            run.append(body.text)
+            if body.mark:
+                yield Item(Text(" ".join(run), 0, body.mark))
+                run = []
+            continue
+        if run:
+            yield Item(Text(" ".join(run), 0))
+            run = []
+        yield item
+    if run:
+        yield Item(Text(" ".join(run), 0))
+
+
+def _without_asides(items: list[Item]) -> Iterator[Item]:
+    """Open the parentheses that nothing applies to, and that confine no exclusion."""
+    for item in items:
+        body, sign, field = item
+        is_bare = isinstance(body, Series) and not (body.operator or sign or field)
+        if is_bare and isinstance(body, Series) and all(each.sign != "-" for each in body.items):
+            yield from _without_asides(body.items)
+        else:
+            yield item
+
+
+def _is_loose(item: Item) -> bool:
+    return isinstance(item.body, Text) and not (item.sign or item.body.is_quoted)
+
+
+def _may_go(meaning: Meaning, text: str) -> bool:
+    """A function word stays if it may be unfinished, or is part of a name such as `a.out`."""
+    word = meaning.word
+    is_in_name = word.is_joined and _CODE_JOINER.match(text, word.start - 1)
+    begins_name = _CODE_JOINER.match(text, word.end) and text[word.end + 1 : word.end + 2].isalnum()
+    return not (meaning.is_prefix or is_in_name or begins_name)
+
+
+def _all_in(nodes: list[Node], field: str | None) -> list[Node]:
+    return [in_field(node, field) for node in nodes] if field else nodes
+
+
+def _parts(node: Node | None) -> list[Node]:
+    """Return the nodes that must all hold for this one to."""
+    return [*node.parts] if isinstance(node, Group) and node.operator == "and" else [node] if node else []
+
+
+def _is_negation(node: Node) -> bool:
+    return all(isinstance(part, Group) and part.operator == "not" for part in _parts(node))
+
+
+def _is_any_word(node: Node) -> bool:
+    if isinstance(node, Group):
+        return node.operator == "or" and all(map(_is_any_word, node.parts))
+    return not isinstance(node.node if isinstance(node, InField) else node, Phrase)

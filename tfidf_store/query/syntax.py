@@ -1,0 +1,143 @@
+"""A query's operators, apart from its words. What makes no sense as an operator is text, never an error."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.query.tree import MAX_SLOP, TEXT_FIELD
+
+MAX_DEPTH = 20
+"""Parentheses inside so many others are ignored."""
+PREFIX_MARK, TYPO_MARK = "*", "~"
+
+_CLOSING_PUNCTUATION = ".,;:!?)]"
+_LEXEME = r"""
+      (?P<symbol> (?: AND | OR | NOT ) (?= [\s("“„«] ) | \) )
+    | (?: (?<! [^\s(] ) (?P<sign> [+-] ) (?= [^\s+-] ) )?
+      (?: (?P<field> FIELDS ) : )?
+      (?: (?P<opening> \( ) (?! - [^\s()]*+ \) )  # "(-r)" is an aside.
+        | \[{0,3} ["“„«] (?P<phrase> [^"“”„«»]*+ ) ["”“»] (?: ~ (?= [0-9] ) 0* (?P<slop> [0-9]+ ) )?
+        | (?P<chunk> (?: [^\s()]++ | \( [^\s()]*+ \) )++ ) )
+"""
+
+
+class Text(NamedTuple):
+    """A stretch of the query that holds no operator."""
+
+    text: str
+    start: int
+    mark: str = ""
+    """The star or tilde after its last word."""
+    is_quoted: bool = False
+    slop: int | None = None
+
+
+class Series(NamedTuple):
+    """Items with AND or OR between them, or else side by side."""
+
+    operator: str
+    items: list["Item"]
+
+
+class Item(NamedTuple):
+    body: Text | Series
+    sign: str = ""
+    field: str | None = None
+
+
+Lexeme = tuple[str, Item]
+"""A symbol ("(", ")", "AND", "OR", "NOT", or "" for words), and what it is if taken as text."""
+
+
+def read(text: str, analyzer: Analyzer) -> list[Item]:
+    """Return the items that stand side by side in a query. NOT binds most tightly, then AND, then OR."""
+    pattern = _pattern(("title", TEXT_FIELD, *(analyzer.fields or ())))
+    lexemes = _balanced([_lexeme(found) for found in pattern.finditer(text)])
+    return _side_by_side(_last_first(lexemes))
+
+
+def texts(items: list[Item]) -> Iterator[Text]:
+    """Yield the stretches of words in order, but for those that are excluded."""
+    for body, sign, _ in items:
+        if sign != "-":
+            yield from [body] if isinstance(body, Text) else texts(body.items)
+
+
+@lru_cache(maxsize=16)
+def _pattern(fields: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(_LEXEME.replace("FIELDS", "|".join(map(re.escape, fields))), re.VERBOSE)
+
+
+def _lexeme(found: re.Match[str]) -> Lexeme:
+    symbol, sign, field, opening, phrase, slop, chunk = found.groups("")
+    if chunk:
+        last = chunk.rstrip(_CLOSING_PUNCTUATION)[-1:]
+        body = Text(chunk, found.start("chunk"), last if last in (PREFIX_MARK, TYPO_MARK) else "")
+    elif symbol or opening:
+        body = Text(symbol, found.start())
+    else:
+        body = Text(phrase, found.start("phrase"), "", True, min(int(slop[:9]), MAX_SLOP) if slop else None)
+    return symbol or opening, Item(body, sign, field or None)
+
+
+def _balanced(lexemes: list[Lexeme]) -> list[Lexeme]:
+    """Leave out the parentheses that have no partner, or lie too deep."""
+    opened, partners = [], {}
+    for place, (symbol, _) in enumerate(lexemes):
+        if symbol == "(":
+            opened.append(place)
+        elif symbol == ")" and opened:
+            partners[opened.pop()] = place
+    kept: list[Lexeme] = []
+    closings: list[int] = []
+    for place, lexeme in enumerate(lexemes):
+        if place in partners and len(closings) < MAX_DEPTH:
+            closings.append(partners[place])
+        elif closings and place == closings[-1]:
+            closings.pop()
+        elif lexeme[0] in ("(", ")"):
+            continue
+        kept.append(lexeme)
+    return kept
+
+
+def _last_first(lexemes: list[Lexeme]) -> list[Lexeme]:
+    """Return the lexemes as a stack with a ")" at its bottom. An operator that lacks an operand is a word."""
+    stack = [(")", Item(Text("", 0)))]
+    while lexemes:
+        symbol, item = lexemes.pop()
+        if symbol.isalpha():
+            has_left = symbol == "NOT" or (lexemes and lexemes[-1][0] in ("", ")"))
+            symbol = symbol if has_left and stack[-1][0] in ("", "(", "NOT") else ""
+        stack.append((symbol, item))
+    return stack
+
+
+def _side_by_side(stack: list[Lexeme]) -> list[Item]:
+    items = []
+    while stack[-1][0] != ")":
+        items.append(_joined_by("OR", stack))
+    stack.pop()
+    return items
+
+
+def _joined_by(operator: str, stack: list[Lexeme]) -> Item:
+    items = []
+    while True:
+        items.append(_joined_by("AND", stack) if operator == "OR" else _operand(stack))
+        if stack[-1][0] != operator:
+            return Item(Series(operator, items)) if len(items) > 1 else items[0]
+        stack.pop()
+
+
+def _operand(stack: list[Lexeme]) -> Item:
+    is_negated = False
+    symbol, item = stack.pop()
+    while symbol == "NOT":
+        is_negated = not is_negated
+        symbol, item = stack.pop()
+    if symbol == "(":
+        item = item._replace(body=Series("", _side_by_side(stack)))
+    return item._replace(sign="+" if item.sign == "-" else "-") if is_negated else item

@@ -1,0 +1,121 @@
+"""What a query's words stand for, under one analyzer and one search's options."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tfidf_store.analysis.analyzer import Analyzer, Word
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.query.synonyms import Synonyms
+from tfidf_store.query.syntax import PREFIX_MARK, TYPO_MARK, Text
+from tfidf_store.query.tree import Compound, Near, Node, Phrase, Prefix, grouped
+
+MAX_EXPANSIONS = 1024
+"""How many different prefixes, respelled words, synonyms and groups a query may hold in all."""
+
+_SHORTEST_WITH_TILDE = 3
+_SHORTEST_WITH_TYPOS = 4
+_SHORTEST_FOR_TWO_EDITS = 8
+
+
+class Meaning(NamedTuple):
+    """One typed word."""
+
+    word: Word
+    scored: list[Node]
+    condition: Node
+    """What a document must have, to count as holding the word."""
+    is_prefix: bool = False
+
+
+class Interpreter:
+    """Turns one query's words into nodes."""
+
+    def __init__(self, analyzer: Analyzer, typos: bool, synonyms: object) -> None:
+        self._analyzer = analyzer
+        self._typos = typos
+        self._synonyms = None if synonyms is None else Synonyms(synonyms, analyzer)
+        self._expansions: set[Node] = set()
+
+    def meanings(self, text: Text, is_strict: bool = False) -> list[Meaning]:
+        """Return what each word means. Strict words get no synonyms, and typos only by a tilde."""
+        words = self._analyzer.words(text.text)
+        if text.mark and (last := self._analyzer.last_word(text.text)):
+            words = [word for word in words if word.start < last.start] + [
+                next((word for word in words[-3:] if word[:4] == last[:4]), last)
+            ]
+        synonyms = self._synonyms.of(words) if self._synonyms and not is_strict else {}
+        meanings = []
+        for place, word in enumerate(words):
+            mark = text.mark if place == len(words) - 1 else ""
+            prefix = Prefix(start_of(word, text.text)) if mark == PREFIX_MARK else None
+            if word.tokens or prefix:
+                edits = _edits(word.spelling, mark == TYPO_MARK, self._typos and not is_strict)
+                meanings.append(self._meaning(word, prefix, edits, synonyms.get(place, ())))
+        return meanings
+
+    def in_a_row(self, words: list[Word], slop: int | None = None) -> Node | None:
+        tokens = tuple(map(self._token, words))
+        if len(tokens) < 2:
+            return tokens[0] if tokens else None
+        # A fixed vocabulary may hold a phrase as one token, and not its words.
+        if self._analyzer.vocabulary and slop is None and self._analyzer.allowed([" ".join(tokens)]):
+            return " ".join(tokens)
+        return Phrase(tokens, slop)
+
+    def compounds(self, text: str, meanings: list[Meaning]) -> Iterator[Compound]:
+        """Yield the runs of joined words, and the lone words in camel case."""
+        start = 0
+        for stop in range(1, len(meanings) + 1):
+            if stop < len(meanings) and meanings[stop].word.is_joined and meanings[stop].word.tokens:
+                continue
+            run, start = meanings[start:stop], stop
+            if len(run) > 1 or run[0].word.extras:
+                tokens = tuple(self._token(each.word) for each in run)
+                intact = Phrase(tokens, None, frozenset(range(1, len(run)))) if len(run) > 1 else tokens[0]
+                scored = tuple(node for each in run for node in each.scored)
+                yield Compound(intact, scored, text[run[0].word.start : run[-1].word.end])
+
+    def counted(self, node: Node) -> Node:
+        """Note a node whose postings must be worked out."""
+        self._expansions.add(node)
+        if len(self._expansions) > MAX_EXPANSIONS:
+            raise InvalidInputError(
+                f"the query has over {MAX_EXPANSIONS:,} prefixes, words with typos, synonyms and groups; "
+                "shorten it"
+            )
+        return node
+
+    def _token(self, word: Word) -> str:
+        """Return the one token that says where a word stands."""
+        return self._analyzer.word_mark + word.spelling if self._analyzer.chars else word.tokens[0]
+
+    def _meaning(self, word: Word, prefix: Prefix | None, edits: int, synonyms: Sequence[str]) -> Meaning:
+        if not (prefix or edits or synonyms or word.extras):
+            return Meaning(word, [*word.tokens], self._token(word))
+        analyzer = self._analyzer
+        others = [analyzer.words(synonym) for synonym in synonyms]
+        added = [self.counted(node) for node in (prefix, *map(self.in_a_row, others)) if node]
+        # A star never loses a match: it adds to the word's own token, unless the prefix covers that.
+        is_covered = prefix and prefix.start == word.spelling and not analyzer.word_mark
+        node = grouped("or", [self._token(word) if word.tokens and not is_covered else None, *added])
+        assert node is not None
+        scored = [node]
+        if analyzer.chars:
+            scored = [*word.tokens, *(token for other in others for each in other for token in each.tokens)]
+            scored += [prefix] if prefix else []
+        if edits and word.tokens:
+            scored.append(node := self.counted(Near(word.spelling, edits, node)))
+        parts = grouped("and", word.extras) if len(word.extras) > 1 else None
+        return Meaning(word, [*scored, *word.extras], grouped("or", [node, parts]) or node, bool(prefix))
+
+
+def start_of(word: Word, text: str) -> str:
+    """Return the spelling of a word that may be unfinished. `g+` is no word, but it begins `g++`."""
+    return word.spelling + ("+" if text.startswith("+", word.end) else "")
+
+
+def _edits(spelling: str, has_tilde: bool, has_typos: bool) -> int:
+    shortest = _SHORTEST_WITH_TILDE if has_tilde else _SHORTEST_WITH_TYPOS
+    if not (has_tilde or has_typos) or len(spelling) < shortest or spelling.isdigit():
+        return 0
+    return 1 if len(spelling) < _SHORTEST_FOR_TWO_EDITS else 2

@@ -1,0 +1,82 @@
+"""What a document gains beyond its words' weights: by holding a compound intact, and by its file's name.
+
+A bonus is a share of the most that the query's words could score. No document's length waters it down.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tfidf_store.analysis.marks import NAME_FIELD
+from tfidf_store.index.context import Context
+from tfidf_store.index.terms import Term
+from tfidf_store.kernel import WEIGHTLESS
+from tfidf_store.query.tree import Group, InField, Node, Query, grouped, in_field, written
+from tfidf_store.search.nodes import terms_of
+from tfidf_store.search.scoring import Scoring
+
+_COMPOUND_POWER = 3
+"""A compound that is the whole query decides the order. One among many words hardly moves it."""
+_WORDS_IN_NAME = 0.25
+_WHOLE_QUERY_IN_NAME = 0.75
+
+
+class Bonus(NamedTuple):
+    label: str
+    term: Term
+    amount: float
+    """What it adds to the score of each document in the term's postings."""
+
+
+def bonuses_for(context: Context, scoring: Scoring, query: Query, tfs: Mapping[Node, float]) -> list[Bonus]:
+    named = [node for node in dict.fromkeys(query.scored) if query.searches_names and not _has_field(node)]
+    in_names = dict(zip(named, terms_of(context, [in_field(n, NAME_FIELD) for n in named]), strict=True))
+    in_names = {node: term for node, term in in_names.items() if term.df and node in tfs}
+    if not (in_names or query.compounds):
+        return []
+
+    sizes = {}
+    for (node, tf), term in zip(tfs.items(), terms_of(context, tfs), strict=True):
+        if df := max(term.df, in_names.get(node, term).df):
+            weight = tf * scoring.idf(df)
+            sizes[node] = (weight * weight if scoring.is_cosine else weight) or WEIGHTLESS
+    total = sum(sizes.values())
+    most = 1.0 if scoring.is_cosine else total
+
+    bonuses = []
+    intact = terms_of(context, [compound.intact for compound in query.compounds])
+    for compound, term in zip(query.compounds, intact, strict=True):
+        if term.df and (size := sum(sizes.get(node, 0) for node in dict.fromkeys(compound.scored))):
+            bonuses.append(Bonus(compound.text, term, most * (size / total) ** _COMPOUND_POWER))
+    for node, term in in_names.items():
+        amount = _WORDS_IN_NAME * most * sizes[node] / total
+        bonuses.append(Bonus(f"name:{written(node)}", term, amount * _rarity(context, term)))
+    typed = [node for node in dict.fromkeys(query.scored) if node in sizes]
+    if in_names and len(in_names) == len(typed):
+        [term] = terms_of(context, [in_field(grouped("and", typed) or "", NAME_FIELD)])
+        amount = _WHOLE_QUERY_IN_NAME * most * _rarity(context, term)
+        bonuses += [Bonus("name:(all words)", term, amount)] if term.df else []
+    return [bonus for bonus in bonuses if bonus.amount > WEIGHTLESS]
+
+
+def with_names(context: Context, query: Query) -> Query:
+    """Return the query for a store with files: a word counts as held if the file's name holds it."""
+
+    def widened(node: Node) -> Node:
+        if isinstance(node, Group):
+            return Group(node.operator, tuple(map(widened, node.parts)))
+        if isinstance(node, InField):
+            return node
+        in_name = InField(node, NAME_FIELD)
+        return Group("or", (node, in_name)) if terms_of(context, [in_name])[0].df else node
+
+    required, excluded = list(map(widened, query.required)), list(map(widened, query.excluded))
+    return Query(query.scored, required, excluded, query.shown, query.compounds, searches_names=True)
+
+
+def _has_field(node: Node) -> bool:
+    return isinstance(node.parts[0] if isinstance(node, Group) else node, InField)
+
+
+def _rarity(context: Context, term: Term) -> float:
+    """It is 1 for a word in one name, and nearly 0 for a folder that every file shares."""
+    return 1 - (term.df - 1) / context.snapshot.live_count
