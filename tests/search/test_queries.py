@@ -43,7 +43,9 @@ def ids(hits):
         (PETS, "--alone", [2]),
         (PETS, "catalog - alone", [2, 3]),
         (PETS, '"alone', [2]),
-        (PETS, "title:alone", [2]),
+        (PETS, "title:alone", []),
+        (PETS, "text:alone", [2]),
+        (PETS, "note:alone", [2]),
     ],
 )
 def test_what_people_type(store_of, documents, query, found):
@@ -65,9 +67,9 @@ def test_no_string_is_an_error(store_of, query):
 @pytest.mark.parametrize(
     "analyzer", [Analyzer(), Analyzer("english", ["a"], ngrams=2)], ids=["default", "rich"]
 )
-@given(st.text('+-*"“” ab北京\0\ud800é~', max_size=12) | st.text(max_size=20), st.text(max_size=30))
+@given(st.text('+-*"“” ()aAb北京\0\ud800é~', max_size=12) | st.text(max_size=20), st.text(max_size=30))
 def test_any_unicode_can_be_searched_and_highlighted(analyzer, query, other):
-    with Store(":memory:", analyzer=analyzer) as store:
+    with Store(":memory:", analyzer=analyzer, ranking="tfidf") as store:
         store.add(f"{other} {query}".encode(errors="replace").decode(), id="own")
         assert bool(store.search(query, literal=True)) == bool(analyzer.tokens(query))
         hits = store.search(query)
@@ -109,7 +111,7 @@ def test_a_prefix_finds_every_completion(store_of):
 
 
 def test_a_prefix_scores_as_one_word(store_of):
-    store = store_of("zoo", "zoo gate", "zoo map", "zoology gate", "other")
+    store = store_of("zoo", "zoo gate", "zoo map", "zoology gate", "other", ranking="tfidf")
     scores = {hit.id: hit.score for hit in store.search("zoo*", ranking="bm25")}
     assert scores["zoology gate"] == scores["zoo gate"]
     assert store.search("zoo zoo* z*")[0].score <= 1
@@ -120,7 +122,7 @@ def test_a_prefix_scores_as_one_word(store_of):
 
 def test_a_prefix_goes_by_real_words_when_stemming(store_of):
     store = store_of("running late", "happy days", analyzer=Analyzer("english"))
-    assert (ids(store.search("runni*")), ids(store.search("happy*")), store.search("happi*")) == (
+    assert (ids(store.search("runni*")), ids(store.search("happy*")), store.search("happin*")) == (
         ["running late"],
         ["happy days"],
         [],

@@ -90,7 +90,7 @@ class _Builder:
             else:
                 required, optional, excluded = self._clause(body.items, field, is_negated)
                 negation = Group("not", tuple(excluded)) if excluded else None
-                node = grouped("and", [*(required or [grouped("or", optional)]), negation])
+                node = grouped("and", [*required, None if required else grouped("or", optional), negation])
             node = node and self._interpreter.counted(node)
         return Group("not", (node,)) if node and item.sign == "-" else node
 

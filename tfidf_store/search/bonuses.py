@@ -58,6 +58,11 @@ def bonuses_for(context: Context, scoring: Scoring, query: Query, tfs: Mapping[N
     return [bonus for bonus in bonuses if bonus.amount > WEIGHTLESS]
 
 
+def ceiling(scoring: Scoring, bonuses: list[Bonus]) -> float:
+    """Return what a score is divided by, so that a plain cosine with all its bonuses is at most 1."""
+    return 1 + sum(bonus.amount for bonus in bonuses) if scoring.most == 1 else 1.0
+
+
 def with_names(context: Context, query: Query) -> Query:
     """Return the query for a store with files: a word counts as held if the file's name holds it."""
 

@@ -3,23 +3,28 @@
 import math
 from array import array
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from tfidf_store.index.context import Context
+from tfidf_store.index.terms import Term
 from tfidf_store.index.vectors import vectors_of
 from tfidf_store.kernel import counts_at
-from tfidf_store.query.tree import Prefix
+from tfidf_store.query.tree import Node, Query, written
 from tfidf_store.scoring.rankings import name_of
-from tfidf_store.search import nodes, searching
+from tfidf_store.search import searching
+from tfidf_store.search.bonuses import bonuses_for, ceiling
+from tfidf_store.search.filters.boosts import boost_of
+from tfidf_store.search.nodes import terms_of
 from tfidf_store.search.options import Matching
-from tfidf_store.search.plan import plan_for, typed_tfs
+from tfidf_store.search.plan import plan_for, typed_tfs, with_typos_discounted
 from tfidf_store.search.planning import planned
-from tfidf_store.search.scoring import CosineScoring, scoring_for
+from tfidf_store.search.scoring import CosineScoring, Scoring, scoring_for
 
 
 @dataclass(frozen=True)
 class TermExplanation:
-    """One of the query's tokens. `count` and `tf` are the document's."""
+    """One of the query's terms, or a bonus. `count` and `tf` are the document's."""
 
     token: str
     count: int
@@ -30,13 +35,16 @@ class TermExplanation:
     query_weight: float
     document_weight: float
     contribution: float
+    is_bonus: bool = False
+    """For a bonus, `count` and `tf` are 1 if the document earns it, and `idf` is 1."""
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """`score` is `dot_product` / (`query_norm` × `document_norm`). Under BM25 both norms are 1.
+    """`score` is `dot_product` / (`query_norm` × `document_norm`) × `boost`. Under BM25 both norms are 1.
 
-    Under a pivot, `document_norm` is the length of the document's vector divided by `length_factor`.
+    Under a `TfIdf` it is also (`cosine` × `length_factor` + `bonus`) / `ceiling` × `boost`. So
+    `document_norm` is the vector's length / `length_factor`, and `query_norm` the query's × `ceiling`.
     """
 
     id: str
@@ -55,53 +63,100 @@ class Explanation:
     """The plain cosine of the query and the document. BM25 has none."""
     length_factor: float = 1.0
     """(length / mean length) ^ pivot."""
+    bonus: float = 0.0
+    """What the document earns by its intact compounds and its file's name."""
+    ceiling: float = 1.0
+    """Keeps a plain cosine with bonuses from passing 1."""
+    boost: float = 1.0
 
 
 def explain(context: Context, text: str, id: str, matching: Matching) -> Explanation:
     snapshot, doc = context.snapshot, context.doc_of(id)
     scoring, (query, _) = scoring_for(context, matching.ranking), planned(context, text, matching)
     plan = plan_for(context, scoring, query._replace(required=(), excluded=()))
-    part, length = int(doc >= snapshot.flushed_count), snapshot.length(context.sql, doc)
-    tfs, typed = typed_tfs(scoring, query.scored), Counter(query.scored)
-    query_length = document_length = 1
+    tfs = with_typos_discounted(context, typed_tfs(scoring, query.scored))
+    bonuses, length = bonuses_for(context, scoring, query, tfs), snapshot.length(context.sql, doc)
+    added, boost = _added_and_boost(context, text, matching, doc)
+    terms = [term for each in (tfs, added) for term in _weighed(context, scoring, query, each, doc)]
+    dot_product = math.fsum(term.query_weight * term.document_weight for term in terms)
+
+    cosine, most = None, ceiling(scoring, bonuses)
     query_norm = document_norm = length_factor = 1.0
     if isinstance(scoring, CosineScoring):
-        # A relative tf divides a whole vector by its text's length. The cosine does not show it; weights do.
-        if scoring.ranking.tf == "relative":
-            query_length, document_length = max(len(query.scored), 1), max(length, 1)
+        query_length, document_length = _relative_to(scoring, query, length)
         length_factor = (length / snapshot.mean_length) ** scoring.ranking.pivot or 1.0
         query_norm = plan.norm / query_length if plan else 0.0
         document_norm = _vector_length(context, scoring, doc) / document_length / length_factor
+        cosine = dot_product and dot_product * most / (query_norm * document_norm * length_factor)
+        document_norm = document_norm or float(bool(bonuses))
+    norms, bonus = query_norm * document_norm, 0.0
+    for label, term, amount in bonuses:
+        earned, weight = min(_count(context, term, doc), 1), amount / most * norms
+        terms.append(TermExplanation(label, earned, earned, term.df, 1.0, 1, weight, earned, 0.0, True))
+        dot_product, bonus = dot_product + earned * weight, bonus + earned * amount
 
-    terms = []
-    for (node, query_tf), term in zip(tfs.items(), nodes.terms_of(context, tfs), strict=True):
-        if term.df:
-            idf, postings = scoring.idf(term.df), term.lists[part]
-            count = counts_at(postings, array("I", [doc]))[0] if postings else 0
-            if isinstance(scoring, CosineScoring):
-                tf, weight = scoring.formula.tf(count) / document_length, query_tf * idf / query_length
-            else:
-                tf, weight = scoring.weights(snapshot, part).weigh(count, doc), query_tf
-            share = weight * tf * idf and weight * tf * idf / (query_norm * document_norm)
-            name = node.start + "*" if isinstance(node, Prefix) else str(node)
-            terms.append(TermExplanation(name, count, tf, term.df, idf, typed[node], weight, tf * idf, share))
-
-    score = min(math.fsum(term.contribution for term in terms), scoring.most)
+    scale = boost / norms if norms else 0.0
     return Explanation(
         id=id,
         ranking=name_of(scoring.ranking),
-        score=score,
-        dot_product=math.fsum(term.query_weight * term.document_weight for term in terms),
+        score=min(dot_product * scale, scoring.most if boost == 1 and not added else math.inf),
+        dot_product=dot_product,
         query_norm=query_norm,
         document_norm=document_norm,
-        terms=terms,
+        terms=[
+            replace(each, contribution=each.query_weight * each.document_weight * scale) for each in terms
+        ],
         is_match=doc in searching.matches(context, text, matching),
         documents=snapshot.live_count,
         length=length,
         mean_length=snapshot.mean_length,
-        cosine=score / length_factor if scoring.is_cosine else None,
+        cosine=cosine,
         length_factor=length_factor,
+        bonus=bonus,
+        ceiling=most,
+        boost=boost,
     )
+
+
+def _added_and_boost(
+    context: Context, text: str, matching: Matching, doc: int
+) -> tuple[dict[Node, float], float]:
+    """Return the nodes that `expand` adds, and the document's factor, of which its smoothing is a part."""
+    if matching.expand:
+        from tfidf_store.search.feedback import expanded, widened
+
+        query, plan = searching.prepared(context, text, matching._replace(expand=False))
+        if plan:
+            boosts = expanded(context, query, plan)[1].boosts
+            return widened(context, query, plan)[0], boosts[0][doc] if boosts else 1.0
+    return {}, 1.0 if matching.boost is None else boost_of(context, matching.boost, doc)
+
+
+def _weighed(
+    context: Context, scoring: Scoring, query: Query, tfs: Mapping[Node, float], doc: int
+) -> Iterator[TermExplanation]:
+    """Yield the figures of each node that any document holds, but for its contribution."""
+    snapshot, typed = context.snapshot, Counter(query.scored)
+    for (node, query_tf), term in zip(tfs.items(), terms_of(context, tfs), strict=True):
+        if not term.df:
+            continue
+        idf, count = scoring.idf(term.df), _count(context, term, doc)
+        if isinstance(scoring, CosineScoring):
+            query_length, document_length = _relative_to(scoring, query, snapshot.length(context.sql, doc))
+            tf, weight = scoring.formula.tf(count) / document_length, query_tf * idf / query_length
+        else:
+            tf, weight = scoring.weights(snapshot, doc >= snapshot.flushed_count).weigh(count, doc), query_tf
+        yield TermExplanation(written(node), count, tf, term.df, idf, typed[node], weight, tf * idf, 0.0)
+
+
+def _count(context: Context, term: Term, doc: int) -> int:
+    postings = term.lists[doc >= context.snapshot.flushed_count]
+    return int(counts_at(postings, array("I", [doc]))[0]) if postings else 0
+
+
+def _relative_to(scoring: CosineScoring, query: Query, length: int) -> tuple[int, int]:
+    """A relative tf divides a whole vector by its text's length. The cosine does not show it; weights do."""
+    return (max(len(query.scored), 1), max(length, 1)) if scoring.ranking.tf == "relative" else (1, 1)
 
 
 def _vector_length(context: Context, scoring: CosineScoring, doc: int) -> float:

@@ -10,12 +10,13 @@ from tfidf_store.database.sql import Row
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.context import Context
 from tfidf_store.models import PAGE_BREAK, Document, Metadata
-from tfidf_store.query.tree import Phrase, Prefix, Query
+from tfidf_store.query.tree import TEXT_FIELD, Query
 from tfidf_store.search.top import Ranked
 from tfidf_store.tables import documents
 
 if TYPE_CHECKING:
-    from tfidf_store.search.snippets import Marker, Passage, Wanted
+    from tfidf_store.search.passage import Passage
+    from tfidf_store.search.snippets import Marker
 
 
 class Hit:
@@ -71,12 +72,23 @@ class Hit:
 
     def snippet_parts(self) -> list[tuple[str, bool]]:
         """Return the snippet in parts, each with whether it is a match."""
-        return list(self._passage.parts)
+        return self._passage.on_one_line()
+
+    def snippet_lines(self) -> list[list[tuple[str, bool]]]:
+        """Return the snippet as `snippet_parts` does, but line by line and with its indentation."""
+        return self._passage.lines()
 
     def snippet_html(self) -> str:
         """Return the snippet with the document's text escaped, and each match in a `<mark>` element."""
-        escaped = ((html.escape(part), is_match) for part, is_match in self.snippet_parts())
-        return "".join(f"<mark>{part}</mark>" if is_match else part for part, is_match in escaped)
+        return _html(self.snippet_parts())
+
+    def title_parts(self) -> list[tuple[str, bool]]:
+        """Return the title in parts, each with whether it is a match. Without a title there are none."""
+        return self._marker_of(self.title or "", "title").whole().parts()
+
+    def title_html(self) -> str:
+        """Return the title as `snippet_html` does the snippet."""
+        return _html(self.title_parts())
 
     def to_dict(self) -> dict[str, Any]:
         """Return every field but `text`, ready for JSON."""
@@ -98,24 +110,23 @@ class Hit:
 
     @cached_property
     def _marker(self) -> "Marker":
-        from tfidf_store.search.snippets import Marker
-
-        query, analyzer = self._asked
-        return Marker(self.text, _wanted(query), analyzer)
+        return self._marker_of(self.text, TEXT_FIELD)
 
     @cached_property
     def _passage(self) -> "Passage":
         return self._marker.passage()
 
+    def _marker_of(self, text: str, field: str) -> "Marker":
+        from tfidf_store.search.snippets import Marker
+        from tfidf_store.search.wanted import wanted_in
 
-def _wanted(query: Query) -> "Wanted":
-    from tfidf_store.search.snippets import Wanted
+        query, analyzer = self._asked
+        return Marker(text, wanted_in(field, query), analyzer)
 
-    shown = query.scored if query.shown is None else query.shown
-    tokens = frozenset(node for node in shown if isinstance(node, str) and " " not in node)
-    phrases = [node.tokens for node in shown if isinstance(node, Phrase)]
-    phrases += [tuple(node.split(" ")) for node in query.required if isinstance(node, str) and " " in node]
-    return Wanted(tokens, tuple(node.start for node in shown if isinstance(node, Prefix)), tuple(phrases))
+
+def _html(parts: list[tuple[str, bool]]) -> str:
+    escaped = ((html.escape(part), is_match) for part, is_match in parts)
+    return "".join(f"<mark>{part}</mark>" if is_match else part for part, is_match in escaped)
 
 
 def load_hits(context: Context, ranked: Ranked, query: Query) -> list[Hit]:

@@ -31,7 +31,7 @@ def near(context: Context, mark: str, word: str, most_edits: int) -> list[NearWo
         return found
     key = snapshot.generation.stamp, "recent trie", mark
     made_of, trie = context.cache.get(key) or (None, None)
-    if made_of is not new:
+    if trie is None or made_of is not new:
         names = sorted(name for name in new if name.startswith(mark) and " " not in name)
         trie = _trie_of(mark, names, [new[name] for name in names])
         context.cache.put(key, (new, trie), _NODE_BYTES * trie.size)

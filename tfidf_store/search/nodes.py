@@ -62,7 +62,7 @@ def _term_of(context: Context, node: Node) -> Term:
         inside, word = dictionary.terms_of(context, (name, node.node))
         if node.field == NAME_FIELD:
             return inside
-        return Term(word.df, inside.lists, frozenset(word.tokens)) if inside.df else ABSENT
+        return Term(word.df, inside.lists, word.tokens) if inside.df else ABSENT
     from tfidf_store.search.deriving import derived_term
 
     return derived_term(context, node)

@@ -3,13 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import permutations
 from typing import Any, NamedTuple
 
+from tfidf_store.index import terms as dictionary
 from tfidf_store.index.context import Context
 from tfidf_store.index.terms import Term
 from tfidf_store.kernel import WEIGHTLESS, Formula, PostingList, Tally, Weights
-from tfidf_store.query.tree import Node, Phrase, Query
+from tfidf_store.query.tree import InField, Near, Node, Phrase, Query
 from tfidf_store.search import nodes
 from tfidf_store.search.scoring import FLAT, Scoring
 from tfidf_store.search.selection import Lists, Selection
@@ -17,6 +17,9 @@ from tfidf_store.thresholds import THRESHOLDS
 
 Addend = tuple[Lists, float, bool, tuple[Weights, ...] | None]
 """A term's postings, its factor, whether it is required, and any weights of its own for each part."""
+
+_NEAR_SPELLING_SHARE = 0.25
+_TOKENS_ONLY = frozenset([str])
 
 FLAT_WEIGHTS = FLAT, FLAT
 """An addend with these adds its factor to a score as it is. No norm applies to it, and so no correction."""
@@ -28,7 +31,7 @@ class Plan(NamedTuple):
     scoring: Scoring
     addends: list[Addend]
     norm: float
-    """The length of the query's vector, or 1 under BM25."""
+    """The length of the query's vector, or 1 under BM25. A plain cosine's also makes room for bonuses."""
     phrases: list[tuple[Phrase, list[Term]]]
     """Each is required. Its words are required addends too."""
     excluded: list[Term]
@@ -47,28 +50,45 @@ def typed_tfs(scoring: Scoring, typed: Iterable[Node]) -> dict[Node, float]:
     return {node: scoring.query_tf(count) for node, count in Counter(typed).items()}
 
 
+def with_typos_discounted(context: Context, tfs: Mapping[Node, float]) -> dict[Node, float]:
+    """Near spellings count in full only where no document holds the word as it was typed."""
+    discounted = dict(tfs)
+    for node in tfs:
+        inner = node.node if isinstance(node, InField) else node
+        if isinstance(inner, Near) and nodes.terms_of(context, [inner.exact])[0].df:
+            discounted[node] *= _NEAR_SPELLING_SHARE
+    return discounted
+
+
 def plan_for(
     context: Context, scoring: Scoring, query: Query, tfs: Mapping[Node, float] | None = None
 ) -> Plan | None:
     """Return None if nothing can match. `tfs` may stand in for the query's scored nodes."""
+    scored, conditions, excluded, _, compounds, searches_names = query
     if tfs is None:
-        tfs = dict.fromkeys(query.scored, 1.0)
-        if len(tfs) < len(query.scored):
-            tfs = typed_tfs(scoring, query.scored)
+        tfs = dict.fromkeys(scored, 1.0)
+        if len(tfs) < len(scored):
+            tfs = typed_tfs(scoring, scored)
     required: dict[Node, None] = {}
-    phrases = []
-    for node in query.required:
+    phrases: dict[Phrase, list[Term]] = {}
+    for node in conditions:
+        if type(node) is InField and type(node.node) is Phrase:
+            node = nodes.as_indexed(node) or node
         if type(node) is Phrase:
-            phrases.append(node)
+            phrases[node] = []
             required.update(dict.fromkeys(node.tokens))
         else:
             required[node] = None
 
     wanted = {**tfs, **required} if required else tfs
-    terms = nodes.terms_of(context, wanted)
+    if has_only_tokens := _TOKENS_ONLY.issuperset(map(type, wanted)):
+        terms = dictionary.terms_of(context, wanted)  # type: ignore[arg-type]
+    else:
+        terms, tfs = nodes.terms_of(context, wanted), with_typos_discounted(context, tfs)
     addends: list[Addend] = []
     squares, idf_of, is_cosine = 0.0, scoring.idf, scoring.is_cosine
-    for node, term in zip(wanted, terms, strict=True):
+    by_node = dict(zip(wanted, terms))  # noqa: B905
+    for node, term in by_node.items():
         if not term.df:
             if node in required:
                 return None
@@ -82,23 +102,25 @@ def plan_for(
                 addends.append((term.lists, WEIGHTLESS, node in required, FLAT_WEIGHTS))
         else:
             addends.append((term.lists, 0.0, True, FLAT_WEIGHTS))
+    for phrase, words in phrases.items():
+        words += map(by_node.__getitem__, phrase.tokens)
+
+    if is_cosine and not has_only_tokens:
+        squares = _overlapping_square([(by_node[node], tf) for node, tf in tfs.items()], scoring)
+    norm = math.sqrt(squares) if is_cosine and squares else 1.0
+    if compounds or searches_names:
+        from tfidf_store.search.bonuses import bonuses_for, ceiling
+
+        bonuses = bonuses_for(context, scoring, query, tfs)
+        scale = scoring.scale / norm
+        addends += [(term.lists, amount / scale, False, FLAT_WEIGHTS) for _, term, amount in bonuses]
+        norm *= ceiling(scoring, bonuses)
     if not addends:
         return None
-
-    by_node = (
-        dict(zip(wanted, terms, strict=True)) if phrases or not all(type(node) is str for node in tfs) else {}
-    )
-    if by_node and is_cosine:
-        squares += _overlap([(by_node[node], tf) for node, tf in tfs.items()], scoring)
     if len(addends) > THRESHOLDS.separate_terms:
         addends = _with_rarest_summed(context, scoring, addends)
-    return Plan(
-        scoring,
-        addends,
-        math.sqrt(squares) if is_cosine and squares else 1.0,
-        [(phrase, [by_node[token] for token in phrase.tokens]) for phrase in dict.fromkeys(phrases)],
-        nodes.terms_of(context, dict.fromkeys(query.excluded)) if query.excluded else [],
-    )
+    exclusions = nodes.terms_of(context, dict.fromkeys(excluded)) if excluded else []
+    return Plan(scoring, addends, norm, [*phrases.items()], exclusions)
 
 
 def summed(context: Context, scoring: Scoring, lists: Iterable[tuple[int, PostingList, float]]) -> Addend:
@@ -138,15 +160,19 @@ def _size(lists: Lists) -> int:
     return sum(postings.size for postings in lists if postings)
 
 
-def _overlap(terms: list[tuple[Term, float]], scoring: Scoring) -> float:
-    """Return what a cosine's squared norm gains if terms that share a token count as pointing the same way.
+def _overlapping_square(terms: list[tuple[Term, float]], scoring: Scoring) -> float:
+    """Return the query's squared norm, counting terms that share a token as pointing the same way.
 
-    Without it, `run run*` would use one of a document's words twice, and could score above 1.
+    Otherwise `run run*` would use one of a document's words twice, and could score above 1.
     """
-    live = [(term, tf * scoring.idf(term.df)) for term, tf in terms if term.df]
-    wide = [pair for pair in live if isinstance(pair[0].tokens, frozenset)]
-    narrow = [pair for pair in live if not isinstance(pair[0].tokens, frozenset)]
-    pairs = [*permutations(wide, 2), *[(a, b) for a in wide for b in narrow] * 2]
-    return sum(
-        a * b for (first, a), (second, b) in pairs if not frozenset(first.tokens).isdisjoint(second.tokens)
-    )
+    live = [(term.tokens, tf * scoring.idf(term.df)) for term, tf in terms if term.df]
+    wide = [(frozenset(tokens), weight) for tokens, weight in live if len(tokens) > 1]
+    narrow: dict[int, float] = {}
+    for tokens, weight in live:
+        for token in tokens if len(tokens) == 1 else ():
+            narrow[token] = narrow.get(token, 0.0) + weight
+    square = sum(weight * weight for weight in [*narrow.values(), *(w for tokens, w in live if not tokens)])
+    for covered, weight in wide:
+        square += 2 * weight * sum(map(narrow.__getitem__, covered.intersection(narrow)))
+        square += weight * sum(other for tokens, other in wide if not covered.isdisjoint(tokens))
+    return square

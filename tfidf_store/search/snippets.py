@@ -12,10 +12,12 @@ from operator import contains
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.kernel import Trie
+from tfidf_store.search.passage import Passage
+from tfidf_store.search.wanted import Wanted
 
 SNIPPET_CHARACTERS = 200
 MAX_HIGHLIGHTED_BLOCKS = 256
-ELLIPSIS = "…"
 
 _BLOCK_CHARACTERS = 4096
 _OVERLAP = 2 * SNIPPET_CHARACTERS
@@ -24,15 +26,6 @@ _GAP = ("", 0, 0, False)  # Stands before a word's parts, so that no phrase runs
 _BREAK = re.compile(r"[\s。，、；！？]|\Z")
 _BLOCK_BREAK = re.compile(r"[\s!-\"$-*,-/:-@\[-`{-~。，、；！？]|\Z")
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？]|\n\s*\n")
-_SPACES = re.compile(r"\s+")
-
-
-class Wanted(NamedTuple):
-    """What to mark. A token may also be that of a spelling."""
-
-    tokens: frozenset[str]
-    prefixes: tuple[str, ...]
-    phrases: tuple[tuple[str, ...], ...]
 
 
 class Match(NamedTuple):
@@ -42,12 +35,6 @@ class Match(NamedTuple):
     """The token, prefix or phrase that matched."""
 
 
-class Passage(NamedTuple):
-    parts: list[tuple[str, bool]]
-    anchor: int
-    """Where in the text the first match is, or the passage itself if there is none."""
-
-
 class Marker:
     """Finds one query in one text."""
 
@@ -55,6 +42,9 @@ class Marker:
         self._text = text
         self._analyzer = analyzer
         self._prefixes = tuple(set(wanted.prefixes))
+        self._near = wanted.near
+        self._respelt: dict[str, str] = {}
+        """For each spelling met so far that is near a typed word, that word's key."""
         # An n-gram is marked as the phrase that it is.
         phrases = {*wanted.phrases, *(tuple(token.split(" ")) for token in wanted.tokens if " " in token)}
         self._tokens = {token for token in wanted.tokens if " " not in token}
@@ -83,14 +73,17 @@ class Marker:
         text, matches = self._text, self._matches(*self._best_block)
         if not matches:
             start = len(text) - len(text.lstrip())
-            return Passage(self._parts(start, self._end_after(start, start), []), start)
+            return Passage(text, start, self._end_after(start, start), [], start)
         first, last = _best_window(matches)
         spare = max(0, SNIPPET_CHARACTERS - (last.end - first.start))
         lead = max(min(spare // 2, _LEAD), spare - (len(text) - last.end))
         start = self._start_before(first.start, lead)
         end = self._end_after(start, last.end)
         shown = [match for match in matches if start <= match.start and match.end <= end]
-        return Passage(self._parts(start, end, _merged(shown)), first.start)
+        return Passage(text, start, end, _merged(shown), first.start)
+
+    def whole(self) -> Passage:
+        return Passage(self._text, 0, len(self._text), self.highlights(), 0)
 
     @cached_property
     def _best_block(self) -> tuple[int, int]:
@@ -134,6 +127,8 @@ class Marker:
         for place in [place for place, word in enumerate(spellings) if word in useful] if useful else ():
             word = spellings[place]
             yield from ((place, prefix + "*") for prefix in self._prefixes if word.startswith(prefix))
+            if word in self._respelt:
+                yield place, self._respelt[word]
             for name in names[word]:
                 if name in self._tokens:
                     yield place, name
@@ -147,9 +142,14 @@ class Marker:
 
     def _learn(self, spellings: list[str]) -> None:
         mark = self._analyzer.word_mark
+        if self._near:
+            trie = Trie(sorted(spellings), [1] * len(spellings))
+            for typed, edits, exact in self._near:
+                key = exact if isinstance(exact, str) else typed + "*"
+                self._respelt.update((word, key) for word, _, _ in trie.near(typed, edits))
         for spelling, tokens in zip(spellings, self._analyzer.tokens_of(spellings), strict=True):
             names = self._names[spelling] = self._sought.intersection((*tokens, mark + spelling))
-            if names or spelling.startswith(self._prefixes):
+            if names or spelling.startswith(self._prefixes) or spelling in self._respelt:
                 self._useful.add(spelling)
 
     def _break_after(self, place: int) -> int:
@@ -173,19 +173,6 @@ class Marker:
             return len(self._text)
         breaks = [found.start() for found in _BREAK.finditer(self._text, place, limit + 1) if found[0]]
         return breaks[-1] if breaks else limit
-
-    def _parts(self, start: int, end: int, marked: list[tuple[int, int]]) -> list[tuple[str, bool]]:
-        text = self._text
-        edges = [start, *(edge for pair in marked for edge in pair), end]
-        parts = [_SPACES.sub(" ", text[edges[at] : edges[at + 1]]) for at in range(len(edges) - 1)]
-        parts[0] = (ELLIPSIS if _has_words(text, 0, start) else "") + parts[0].lstrip()
-        parts[-1] = parts[-1].rstrip() + (ELLIPSIS if _has_words(text, end, len(text)) else "")
-        return [(part, at % 2 == 1) for at, part in enumerate(parts) if part]
-
-
-def _has_words(text: str, start: int, end: int) -> bool:
-    spaces = _SPACES.match(text, start, end)
-    return (spaces.end() if spaces else start) < end
 
 
 def _best_window(matches: list[Match]) -> tuple[Match, Match]:

@@ -8,7 +8,9 @@ from tfidf_store.analysis.analyzer import Analyzer, Word
 from tfidf_store.index import terms
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import decode_list
-from tfidf_store.query.parser import split_parts
+from tfidf_store.query import syntax
+from tfidf_store.query.parser import check_text
+from tfidf_store.query.words import start_of
 from tfidf_store.search.near import near
 from tfidf_store.search.selection import Selection
 
@@ -19,10 +21,10 @@ _SHORTEST_FOR_TWO_EDITS = 6
 
 def complete(context: Context, prefix: str, limit: int, selection: Selection | None) -> list[str]:
     """Return the commonest words that begin as the last word of `prefix` does."""
-    [(_, text, _)] = split_parts(prefix, literal=True)
+    check_text(prefix)
     analyzer = context.snapshot.settings.analyzer
-    last, mark = analyzer.last_word(text), analyzer.word_mark
-    found = terms.starting_with(context, mark + last.spelling) if last else {}
+    last, mark = analyzer.last_word(prefix), analyzer.word_mark
+    found = terms.starting_with(context, mark + start_of(last, prefix)) if last else {}
     dfs = _frequencies(context, found.values(), selection)
     ranked = ((-dfs[number], name) for name, number in found.items() if dfs[number])
     return [name[len(mark) :] for _, name in heapq.nsmallest(limit, ranked)]
@@ -30,6 +32,7 @@ def complete(context: Context, prefix: str, limit: int, selection: Selection | N
 
 def suggest(context: Context, text: str, selection: Selection | None) -> str | None:
     """Return the query with each unknown word replaced by the nearest, then commonest, known one."""
+    check_text(text)
     analyzer = context.snapshot.settings.analyzer
     typed = [word for word in _typed_words(text, analyzer) if _can_be_misspelt(word.spelling, analyzer)]
     tokens = {
@@ -50,13 +53,9 @@ def suggest(context: Context, text: str, selection: Selection | None) -> str | N
 
 def _typed_words(text: str, analyzer: Analyzer) -> Iterator[Word]:
     """Yield the query's words, but for prefixes and those that it excludes."""
-    done = 0
-    for sign, part, ends_in_prefix in split_parts(text):
-        for chunk in part.split():
-            start = text.index(chunk, done)
-            done = start + len(chunk)
-            for word in () if sign == "-" else analyzer.words(chunk)[: -1 if ends_in_prefix else None]:
-                yield word._replace(start=start + word.start, end=start + word.end)
+    for part in syntax.texts(syntax.read(text, analyzer)):
+        for word in analyzer.words(part.text)[: -1 if part.mark == syntax.PREFIX_MARK else None]:
+            yield word._replace(start=part.start + word.start, end=part.start + word.end)
 
 
 def _can_be_misspelt(spelling: str, analyzer: Analyzer) -> bool:
