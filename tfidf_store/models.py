@@ -47,7 +47,7 @@ class Document:
 def whole_number(name: str, value: object, least: int = 0, most: float = math.inf) -> int:
     """Return an argument that must be an integer within limits."""
     if type(value) is not int and (isinstance(value, bool) or not isinstance(value, Integral)):
-        raise InvalidInputError(f"{name} must be a whole number, not {value!r}")
+        raise InvalidInputError(f"{name} must be a whole number, not {_shown(value)}")
     return int(_within(name, int(value), least, most))
 
 
@@ -66,11 +66,11 @@ def _is_finite(value: Real) -> bool:
 
 
 def _shown(value: object) -> str:
-    return "one so large" if type(value) is int else f"{value!r:.80}"
+    return "one so large" if type(value) is int and value.bit_length() > 200 else f"{value!r:.80}"
 
 
 def _within(name: str, value: float, least: float, most: float) -> float:
     if not least <= value <= most:
         allowed = f"at least {least}" if most == math.inf else f"from {least} to {most}"
-        raise InvalidInputError(f"{name} must be {allowed}, not {value}")
+        raise InvalidInputError(f"{name} must be {allowed}, not {_shown(value)}")
     return value

@@ -1,16 +1,15 @@
 """The public face of a store. Each method opens a transaction and hands the work on."""
 
-import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Any, Self
 
 from tfidf_store import validation
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.custom import TokenizerFunction
 from tfidf_store.database.borrowed import AppConnection, borrow_same_file
-from tfidf_store.database.connecting import Target, checked_path, connect
+from tfidf_store.database.connecting import Target, connect
 from tfidf_store.database.database import Database
 from tfidf_store.database.scoped import ScopedDatabase
 from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
@@ -18,21 +17,17 @@ from tfidf_store.index.cache import Cache
 from tfidf_store.index.context import Context
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import Settings, read_settings
-from tfidf_store.ingest import home, removal
-from tfidf_store.ingest.paths import AnyPath, real_path
-from tfidf_store.ingest.removal import ByIds, ByPaths, Choice
 from tfidf_store.models import Document, Metadata, Progress, Where, real_number, whole_number
-from tfidf_store.query.filters import parse_filter
 from tfidf_store.scoring.rankings import Ranking, RankingChoice, ranking_from
 from tfidf_store.search import searching
 from tfidf_store.search.hits import Hit
 from tfidf_store.search.options import Matching, Paging, split_options
-from tfidf_store.tables import catalog, documents, origins, ownership
-from tfidf_store.tables.documents import Batch
+from tfidf_store.tables import catalog, documents
 from tfidf_store.writing.opening import open_collection, open_or_create
-from tfidf_store.writing.writer import Writer, WriterState, writing
+from tfidf_store.writing.writer import WriterState, writing
 
 if TYPE_CHECKING:
+    from tfidf_store.ingest.paths import AnyPath
     from tfidf_store.ingest.report import Report
     from tfidf_store.readers.frames import Frame
     from tfidf_store.search.explaining import Explanation
@@ -83,55 +78,40 @@ class Store:
         overlap: int | None = None,
     ) -> str:
         """Add a document, or replace the one with this id, and return the id. `chunk` splits it, in words."""
-        document = Document(text, id=id, title=title)
-        document.metadata = {} if metadata is None else metadata
-        batch = Batch.empty()
-        validation.append(batch, document)
-        [document.id], batches = batch.ids, [batch]
-        if overlap and chunk is None:
-            raise InvalidInputError("overlap is between chunks; give chunk too")
-        if chunk is not None:
-            from tfidf_store.ingest.chunks import chunks
+        from tfidf_store.content.adding import add
 
-            batches = list(validation.batches(chunks(document, chunk, overlap=overlap or 0)))
-        with self._writing() as writer:
-            if chunk is not None:
-                writer.remove(ownership.replaced_by(writer.sql, batch, batch.ids))
-            for each in batches:
-                writer.add(each)
-        return batch.ids[0]
+        document = Document(text, id=id, title=title, metadata={} if metadata is None else metadata)
+        return add(self._database, self._state, document, chunk, overlap)
 
     def add_many(self, documents: Iterable[Document | str], *, progress: Progress | None = None) -> int:
         """Add documents, all or none, and return how many."""
-        validation.check_many(documents)
-        done, total = 0, len(documents) if isinstance(documents, list | tuple) else None
-        with self._writing() as writer:
-            for batch in validation.batches(documents):
-                writer.add(batch)
-                done += len(batch.ids)
-                if progress:
-                    progress(done, total)
-        return done
+        from tfidf_store.content.adding import add_many
+
+        return add_many(self._database, self._state, documents, progress)
 
     def set_metadata(self, id: str, metadata: Metadata | None) -> None:
-        """Replace a document's metadata, or that of all the chunks of a source, without reindexing."""
-        encoded = validation.encode_metadata(metadata)
-        with self._writing() as writer:
-            numbers = ownership.named(writer.sql, [id])
-            if not numbers:
-                raise DocumentNotFoundError(id)
-            for number, source in zip(
-                numbers, documents.field_values(writer.sql, "source", numbers), strict=True
-            ):
-                writer.set_metadata(number, encoded)
-                origins.note_set_metadata(writer.sql, number, source)
+        """Replace a document's metadata, or that of all the chunks of a source."""
+        from tfidf_store.content.labelling import set_metadata
+
+        set_metadata(self._database, self._state, id, metadata)
+
+    def update_metadata(
+        self, id: str, metadata: Metadata | None = None, *, remove: Iterable[str] = ()
+    ) -> None:
+        """Set some keys of that metadata and remove others. The rest stay as they are."""
+        from tfidf_store.content.labelling import update_metadata
+
+        update_metadata(self._database, self._state, id, metadata, remove)
 
     def remove(self, *ids: str, where: Where | None = None, dry_run: bool = False) -> int:
         """Remove the documents that have these ids and pass the filter, and return how many.
 
         An id that names no document may name an imported file or a source, but never a folder.
         """
-        return self._remove(ByIds(ids) if ids or where is None else None, where, dry_run)
+        from tfidf_store.content.choosing import ByIds, remove
+
+        choice = ByIds(ids) if ids or where is None else None
+        return remove(self._database, self._state, choice, where, dry_run)
 
     @contextmanager
     def transaction(self) -> Iterator[Self]:
@@ -183,7 +163,7 @@ class Store:
 
     def add_files(
         self,
-        *paths: AnyPath,
+        *paths: "AnyPath",
         include: Iterable[str] | None = None,
         exclude: Iterable[str] | None = None,
         metadata: Metadata | None = None,
@@ -202,7 +182,7 @@ class Store:
 
     def sync(
         self,
-        folder: AnyPath,
+        folder: "AnyPath",
         *,
         include: Iterable[str] | None = None,
         exclude: Iterable[str] | None = None,
@@ -222,13 +202,17 @@ class Store:
         given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
         return sync(self._database, self._state, folder, given, force, dry_run, progress)
 
-    def remove_files(self, *paths: AnyPath, where: Where | None = None, dry_run: bool = False) -> int:
+    def remove_files(self, *paths: "AnyPath", where: Where | None = None, dry_run: bool = False) -> int:
         """Remove what was read or imported from these files and folders, and return how many documents."""
-        return self._remove(ByPaths(paths, self._database.file), where, dry_run)
+        from tfidf_store.content.choosing import ByPaths, remove
 
-    def ids_from(self, *paths: AnyPath, where: Where | None = None) -> list[str]:
+        return remove(self._database, self._state, ByPaths(paths, self._database.file), where, dry_run)
+
+    def ids_from(self, *paths: "AnyPath", where: Where | None = None) -> list[str]:
         """Return the ids of the documents that were read or imported from these files and folders."""
-        return self._ids(ByPaths(paths, self._database.file), where)
+        from tfidf_store.content.choosing import ByPaths, ids
+
+        return ids(self._database, self._state, ByPaths(paths, self._database.file), where)
 
     def import_records(
         self,
@@ -260,25 +244,29 @@ class Store:
         fields = Fields(id, text, title, decimal, dates)
         return import_records(self._database, self._state, source, fields, given, replace, progress)
 
-    def export(self, target: AnyPath | IO[str], *, where: Where | None = None) -> int:
+    def export(self, target: "AnyPath | IO[str]", *, where: Where | None = None) -> int:
         """Write the documents that pass the filter as JSON Lines, from one snapshot. Return how many."""
+        from tfidf_store.content.listing import from_snapshot
         from tfidf_store.ingest.exporting import export
 
         with self._reading() as context:
-            sql, batches = context.sql, _numbers_in_batches(context, where)
-            rows = (row for numbers in batches for row in documents.rows(sql, numbers))
-            return export(map(documents.as_document, rows), target, self._database.file)
+            return export(from_snapshot(context, where), target, self._database.file)
 
-    def file_id(self, path: AnyPath) -> str:
+    def file_id(self, path: "AnyPath") -> str:
         """Return the id that a file or folder has in this store, whether or not it exists."""
+        from tfidf_store.ingest.home import paths_of
+        from tfidf_store.ingest.paths import real_path
+
         with self._database.reading() as sql:
-            return home.paths_of(sql, self._database.file).id_of(real_path(path))
+            return paths_of(sql, self._database.file).id_of(real_path(path))
 
     # Documents
 
     def ids(self, *names: str, where: Where | None = None) -> list[str]:
         """Return the ids of the documents that pass the filter. Names narrow them as they do for `remove`."""
-        return self._ids(ByIds(names) if names else None, where)
+        from tfidf_store.content.choosing import ByIds, ids
+
+        return ids(self._database, self._state, ByIds(names) if names else None, where)
 
     def get(self, id: str) -> Document:
         """Return a document exactly as it was stored."""
@@ -290,12 +278,9 @@ class Store:
 
     def documents(self, where: Where | None = None) -> Iterator[Document]:
         """Go through the documents that pass the filter now, oldest first. The store may change meanwhile."""
-        with self._reading() as context:
-            batches = [
-                documents.field_values(context.sql, "whole", numbers)
-                for numbers in _numbers_in_batches(context, where)
-            ]
-        return self._current(batches, copy.deepcopy(where))
+        from tfidf_store.content.listing import while_changing
+
+        return while_changing(self._reading, where)
 
     def __len__(self) -> int:
         with self._reading() as context:
@@ -556,7 +541,7 @@ class Store:
         """Merge the index and shrink the file, leaving no trace of removed documents."""
         if self._database.is_writing and not self._database.whole.is_borrowed:
             raise InvalidInputError("optimize cannot shrink the file inside a transaction; call it after")
-        with self._writing() as writer:
+        with self._database.writing() as sql, writing(sql, self._state) as writer:
             writer.optimize()
         self._database.whole.shrink()
 
@@ -576,18 +561,9 @@ class Store:
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         """Write a consistent copy to a new file, while others go on writing."""
-        from tfidf_store.database.backup import back_up
+        from tfidf_store.content.copying import backup
 
-        target = checked_path(path)
-        with self._database.reading() as sql:
-            paths = home.paths_of(sql, self._database.file) if origins.are_any(sql) else None
-        back_up(self._database.whole, target)
-        if paths:  # The copy's files stay where the original's are.
-            with (
-                closing(connect(target, self._database.whole.timeout, False)) as backup,
-                backup.writing() as sql,
-            ):
-                home.save(sql, paths, target)
+        backup(self._database, path)
 
     def close(self) -> None:
         """Close our connections. An app's own stays open."""
@@ -632,54 +608,6 @@ class Store:
 
     def _reading(self) -> Context:
         return Context(self._database, self._reader)
-
-    @contextmanager
-    def _writing(self) -> Iterator[Writer]:
-        with self._database.writing() as sql, writing(sql, self._state) as writer:
-            yield writer
-
-    def _ids(self, choice: Choice | None, where: Where | None) -> list[str]:
-        if where is None:
-            with self._database.reading() as sql:
-                numbers = choice.documents(sql) if choice else documents.all_numbers(sql)
-                return documents.field_values(sql, "id", numbers)
-        with self._reading() as context:
-            among = choice.documents(context.sql) if choice else None
-            return documents.field_values(context.sql, "id", searching.passing(context, where, among))
-
-    def _remove(self, choice: Choice | None, where: Where | None, dry_run: bool) -> int:
-        if where is not None:
-            parse_filter(where, allow_empty=False)
-        if dry_run:
-            return len(self._ids(choice, where))
-        with self._writing() as writer:
-            numbers = choice.documents(writer.sql) if choice else []
-            if where is not None:
-                with self._reading() as context:
-                    numbers = searching.passing(context, where, numbers if choice else None)
-            removal.remove(writer, numbers, self._database.file, forgetting=choice if where is None else None)
-        return len(numbers)
-
-    def _current(self, batches: list[list[str]], where: Where | None) -> Iterator[Document]:
-        """Yield texts as they are by now, whole or in chunks, if they still pass the filter."""
-        done: set[str] = set()
-        for ids in batches:
-            with self._reading() as context:
-                numbers = ownership.with_chunks(
-                    context.sql, [id for id in dict.fromkeys(ids) if id not in done]
-                )
-                if where is not None:
-                    passing = set(searching.passing(context, where, sorted(numbers)))
-                    numbers = [number for number in numbers if number in passing]
-                rows = documents.rows(context.sql, numbers)
-            done.update(ids)
-            yield from map(documents.as_document, rows)
-
-
-def _numbers_in_batches(context: Context, where: Where | None) -> list[list[int]]:
-    """Return the documents that pass a filter, in batches that fit in memory."""
-    docs = searching.matches(context, None, Matching(where))
-    return list(map(context.snapshot.doc_ids.numbers, context.in_batches(docs)))
 
 
 def _checked_settings(

@@ -1,10 +1,10 @@
 """Checks what a user hands us before any of it is written."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from tfidf_store.database.sql import to_json
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.models import (
     MAX_DOCUMENT_CHARACTERS,
@@ -15,12 +15,18 @@ from tfidf_store.models import (
 )
 from tfidf_store.tables.documents import Batch, is_storable_name, is_storable_text
 from tfidf_store.thresholds import THRESHOLDS
+from tfidf_store.values import as_json
 
 MAX_COLLECTION_CHARACTERS = 100
 MAX_ID_CHARACTERS = 10_000
 _DOCUMENT_OVERHEAD = 100
 _MAX_PLACE = 2**62
 _SCALARS = (str, int, float, bool, type(None))
+_TOO_MUCH_METADATA = f"is over {MAX_METADATA_CHARACTERS:,} characters as JSON; put it in the text"
+
+_to_json = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=as_json
+).encode
 
 
 def fresh_id() -> str:
@@ -83,7 +89,7 @@ def append(batch: Batch, item: Document | str) -> int:
         page = whole_number("page", page, 1, _MAX_PLACE)
     if item.is_chunk and id.rpartition("#")[0] != source:
         raise InvalidInputError(f"the chunk {id!r} is not named after its source; set is_chunk=False")
-    encoded = "" if item.metadata == {} else encode_metadata(item.metadata)
+    encoded = "" if item.metadata == {} else encode_metadata(item.metadata, item.id)
     batch.ids.append(id)
     batch.texts.append(text)
     batch.titles.append(title)
@@ -96,49 +102,70 @@ def append(batch: Batch, item: Document | str) -> int:
     return len(text) + len(encoded) + (len(title) if title else 0)
 
 
-def encode_metadata(metadata: object) -> str:
-    """Return metadata as JSON, or as "" if there is none."""
+def encode_metadata(metadata: object, id: str | None = None) -> str:
+    """Return metadata as JSON, or as "" if there is none. An error names the document `id`."""
     if metadata is None:
         return ""
     if type(metadata) is not dict:
         if not isinstance(metadata, Mapping):
-            raise InvalidInputError(f"metadata must be a JSON object (a dict), not {type(metadata).__name__}")
+            raise _bad_metadata(id, f"must be a JSON object (a dict), not {type(metadata).__name__}")
         metadata = dict(metadata)
-    _check_nesting(metadata, 1, [MAX_METADATA_CHARACTERS])
     try:
-        encoded = to_json(metadata) if metadata else ""
-    except (TypeError, ValueError) as error:
-        raise InvalidInputError(f"metadata is not JSON: {error}; convert the value first") from error
+        return _encoded(metadata) if metadata else ""
+    except _MetadataError as error:
+        raise _bad_metadata(id, _with_key(error, metadata)) from error
+
+
+class _MetadataError(Exception):
+    """Its message says what is wrong, but not where."""
+
+
+def _encoded(metadata: dict[str, object]) -> str:
+    try:
+        _check_nesting(metadata, 1, [MAX_METADATA_CHARACTERS])
+        encoded = _to_json(metadata)
+    except TypeError as error:
+        raise _MetadataError(f"cannot be stored: {error}; convert it first") from error
+    except (ValueError, OverflowError) as error:
+        raise _MetadataError("is not JSON: a number is NaN, infinite or too long; use None") from error
     if len(encoded) > MAX_METADATA_CHARACTERS:
-        raise _too_much_metadata()
+        raise _MetadataError(_TOO_MUCH_METADATA)
     if not is_storable_text(encoded):
-        raise InvalidInputError("metadata holds a lone surrogate, which is not Unicode text; remove it")
+        raise _MetadataError("holds a lone surrogate, which is not Unicode text; remove it")
     return encoded
 
 
 def _check_nesting(value: object, depth: int, budget: list[int]) -> None:
     """Refuse what JSON would alter in silence, or take for ever to write."""
-    if not isinstance(value, dict | list | tuple):
-        return
+    while not isinstance(value, dict | list | tuple):
+        if isinstance(value, _SCALARS):
+            return
+        value = as_json(value)
     budget[0] -= len(value)
     if budget[0] < 0:
-        raise _too_much_metadata()
+        raise _MetadataError(_TOO_MUCH_METADATA)
     if depth > MAX_METADATA_DEPTH:
-        raise InvalidInputError(f"metadata is nested over {MAX_METADATA_DEPTH} deep; flatten it")
+        raise _MetadataError(f"is nested over {MAX_METADATA_DEPTH} deep; flatten it")
     for key in value if isinstance(value, dict) else ():
         if not isinstance(key, str):
-            raise InvalidInputError(
-                f"metadata is not JSON: the key {key!r} is not a string; convert it first"
-            )
+            raise TypeError(f"the key {key!r:.80} is not a string")
     for item in value.values() if isinstance(value, dict) else value:
         if type(item) not in _SCALARS:
             _check_nesting(item, depth + 1, budget)
 
 
-def _too_much_metadata() -> InvalidInputError:
-    return InvalidInputError(
-        f"metadata is over {MAX_METADATA_CHARACTERS:,} characters as JSON; put it in the text"
-    )
+def _with_key(error: _MetadataError, metadata: dict[str, object]) -> str:
+    """Return an error's message, with the first key that is at fault by itself, if one is."""
+    for key, value in metadata.items():
+        try:
+            _encoded({key: value})
+        except _MetadataError as own:
+            return f"at {key!r:.80} {own}"
+    return str(error)
+
+
+def _bad_metadata(id: str | None, fault: str) -> InvalidInputError:
+    return InvalidInputError(f"metadata {fault}" if id is None else f"the metadata of {id!r:.200} {fault}")
 
 
 def _checked_name(role: str, name: object) -> str:

@@ -1,0 +1,1 @@
+"""A store's documents as users name them: adding, listing, labelling and removing."""
