@@ -14,7 +14,14 @@ STRINGS = ["", "1", "a", "ab", "é\0", 'a"\\\n', "\uffff", "😀", "a long strin
 STRINGS += ["2031-03-09", "2031-03-09T14:00", "2031-03-09 23:59:59", "2031-03-10T00:00"]
 SCALARS = [*NUMBERS, *STRINGS, True, False, None]
 VALUES = [*SCALARS, [], [1], [1, 1.0, 2.5], [True, "a"], ["a", 'a"\\\n'], [None], [[1], "ab"], [-1, 2**70]]
-VALUES += [{}, {"x": 1}, {"x": True}, {"y": 2, "x": ["a"]}, {"x": ["a"], "y": 2.0}, [{"x": "a"}, {"x": [1]}, 0]]
+VALUES += [
+    {},
+    {"x": 1},
+    {"x": True},
+    {"y": 2, "x": ["a"]},
+    {"x": ["a"], "y": 2.0},
+    [{"x": "a"}, {"x": [1]}, 0],
+]
 KEYS = ["k", "n", "k.x", 'é"']
 
 
@@ -75,7 +82,9 @@ def passes(where, metadata):
 def random_filter(random, depth=2):
     if depth and random.random() < 0.4:
         name = random.choice(["$and", "$or", "$not"])
-        parts = [random_filter(random, depth - 1) for _ in range(1 if name == "$not" else random.randrange(4))]
+        parts = [
+            random_filter(random, depth - 1) for _ in range(1 if name == "$not" else random.randrange(4))
+        ]
         return {name: parts[0] if name == "$not" else parts}
     names, operand = random.choice(
         [

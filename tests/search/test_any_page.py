@@ -125,7 +125,9 @@ def test_filters_equal_a_plain_evaluation():
     with Store(":memory:") as store:
         store.add_many(Document("word", id=str(n), metadata=each) for n, each in enumerate(described))
         exhaustive = [{"k": {"$eq": value}} for value in brute.VALUES]
-        exhaustive += [{"k": {name: at}} for name in brute.COMPARISONS for at in brute.NUMBERS + brute.STRINGS]
+        exhaustive += [
+            {"k": {name: at}} for name in brute.COMPARISONS for at in brute.NUMBERS + brute.STRINGS
+        ]
         for where in exhaustive + [brute.random_filter(random) for _ in range(200)]:
             expected = [str(n) for n, metadata in enumerate(described) if brute.passes(where, metadata)]
             assert store.ids(where=where) == expected, where

@@ -1,7 +1,7 @@
 """Going through a posting list in order, decoding only the blocks that are entered."""
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import load64, u32s, zeros
+from tfidf_store.kernel.buffers import f64s, load64, u32s, zeros
 from tfidf_store.kernel.codec import BLOCK_SIZE, count_width_in, gap_width_in, position_width_in, size_in
 from tfidf_store.kernel.postings import (
     BLOCK_COLUMNS,
@@ -12,7 +12,7 @@ from tfidf_store.kernel.postings import (
     POSITIONS_AT,
     PostingList,
 )
-from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, u32, u64
+from tfidf_store.kernel.types import Array, i64, p_f64, p_u8, p_u32, u32, u64
 from tfidf_store.kernel.varints import LOW_HALF, packed_bytes, unpack
 
 
@@ -23,6 +23,9 @@ class Cursor:
     doc_buffer: Array
     docs: p_u32
     """The doc ids of the block that the cursor is in, followed by END."""
+    weight_buffer: Array
+    weights: p_f64
+    """Room for a weight for each of them."""
     block: i64
     size: i64
     index: i64
@@ -38,6 +41,8 @@ class Cursor:
     def __init__(self) -> None:
         self.doc_buffer = zeros("I", BLOCK_SIZE + 16)
         self.docs = u32s(self.doc_buffer)
+        self.weight_buffer = zeros("d", BLOCK_SIZE)
+        self.weights = f64s(self.weight_buffer)
 
     @cython.cfunc
     def open(self, postings: PostingList) -> None:
@@ -57,6 +62,13 @@ class Cursor:
             while lasts[block] < target:
                 block += 1
             self.enter(block)
+        self.index = self.index_of(target)
+        return self.docs[self.index]
+
+    @cython.cfunc
+    @cython.nogil
+    def index_of(self, target: u32) -> i64:
+        """Return the index of the block's next document at or after a target that is at most END."""
         docs: p_u32 = self.docs
         index: i64 = self.index
         while docs[index + 15] < target:
@@ -66,8 +78,7 @@ class Cursor:
         step: i64
         for step in range(16):
             smaller += docs[index + step] < target
-        self.index = index + smaller
-        return docs[index + smaller]
+        return index + smaller
 
     @cython.cfunc
     @cython.nogil

@@ -5,7 +5,7 @@ from tfidf_store.kernel.buffers import f32s
 from tfidf_store.kernel.cursors import Cursor
 from tfidf_store.kernel.invert import ONE
 from tfidf_store.kernel.postings import PostingList
-from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u32, p_u64, u32
+from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u32, p_u64, u32, u64
 from tfidf_store.kernel.weights import Weights
 
 UNBOUNDED = cython.declare(f64, 1e100)
@@ -48,6 +48,12 @@ class TermScorer:
         self.top = UNBOUNDED if factor else 0.0
 
     @cython.cfunc
+    @cython.nogil
+    def rewind(self) -> cython.void:
+        self.block = 0
+        self.cursor.block = -1
+
+    @cython.cfunc
     def use_maxima(self) -> None:
         self.maximum_buffer = self.weights.maxima_of(self.cursor.postings, self.cursor)
         self.maxima = f32s(self.maximum_buffer)
@@ -84,20 +90,21 @@ class TermScorer:
     def accumulate(self, start: u32, stop: u32, sums: p_f64, marks: p_u64) -> cython.void:
         """Add the term's weights to a window's sums, and mark the documents."""
         docs: p_u32 = self.cursor.docs
+        weights: p_f64 = self.cursor.weights
         factor: f64 = self.factor
+        index: i64
         doc: u32 = self.cursor.seek(start)
         while doc < stop:
-            index: i64 = self.cursor.index
-            while doc < stop:
-                sums[doc - start] += factor * self.weights.of(self.cursor.count_at(index), doc)
-                marks[(doc - start) >> 6] |= ONE << ((doc - start) & 63)
-                index += 1
-                doc = docs[index]
-            if index < self.cursor.size:
-                self.cursor.index = index
+            end: i64 = self.weights.weigh_until(self.cursor, stop)
+            for index in range(self.cursor.index, end):
+                place: u64 = docs[index] - start
+                sums[place] += factor * weights[index]
+                marks[place >> 6] |= ONE << (place & 63)
+            if end < self.cursor.size:
+                self.cursor.index = end
             else:
                 self.cursor.enter(self.cursor.block + 1)
-                doc = docs[0]
+            doc = docs[self.cursor.index]
 
     @cython.cfunc
     @cython.nogil
@@ -105,21 +112,22 @@ class TermScorer:
         """List the term's documents in a window that may beat the threshold, and return how many."""
         docs: p_u32 = self.cursor.docs
         factor: f64 = self.factor
+        weights: p_f64 = self.cursor.weights
         rest: f64 = self.rest
         count: i64 = 0
+        index: i64
         block: i64 = self.block
         while start < stop:
             if self._most_in_block(block) + rest > threshold:
-                doc: u32 = self.cursor.seek(start)
-                index: i64 = self.cursor.index
-                while doc < stop:
-                    score: f64 = factor * self.weights.of(self.cursor.count_at(index), doc)
-                    candidates[count] = doc
+                if self.cursor.seek(start) >= stop:
+                    break
+                end: i64 = self.weights.weigh_until(self.cursor, stop)
+                for index in range(self.cursor.index, end):
+                    score: f64 = factor * weights[index]
+                    candidates[count] = docs[index]
                     scores[count] = score
                     count += score + rest > threshold
-                    index += 1
-                    doc = docs[index]
-                self.cursor.index = min(index, self.cursor.size - 1)
+                self.cursor.index = min(end, self.cursor.size - 1)
             start = self.lasts[block] + 1
             block += 1
         return count

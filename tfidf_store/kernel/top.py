@@ -21,6 +21,8 @@ from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_object, p_u
 WIDEST_WINDOW = 2048
 POSTINGS_WORTH_THE_GIL = cython.declare(i64, 5000)
 """A search of fewer postings is over before another thread could take the GIL and give it back."""
+SEED_COST = cython.declare(i64, 20)
+"""Seeding pays if the query has this many postings for each lookup that it takes."""
 MOST_POOLED_SCORERS = 64
 MARGIN = cython.declare(f64, 1 - 1e-12)
 
@@ -86,7 +88,6 @@ class Search:
         self.has_required = order[self.term_count - 1][0]
         rarest: i64 = -order[self.term_count - 1][1]
         doc_stop: i64 = 0
-        reach: f64 = 0
         i: i64
         for i in range(self.term_count):
             postings, weights, factor, is_required = terms[order[i][2]]
@@ -97,8 +98,6 @@ class Search:
             if factor and (self.collector.k or self.collector.threshold) and not is_hardly_read:
                 scorer.use_maxima()
             postings.uses += 1
-            reach += scorer.top
-            scorer.reach = reach
             doc_stop = max(doc_stop, postings.doc_stop)
         return doc_stop
 
@@ -108,16 +107,57 @@ class Search:
         i: i64
         for i in range(self.term_count - 1 if self.has_required else 0, self.term_count):
             postings += cython.cast(TermScorer, self.scorers[i]).cursor.postings.size
+        if self.collector.k and not (
+            self.has_required or self.exclusion_count or self.phrase_count or self.collector.threshold
+        ):
+            self._seed_threshold(postings)
+        self._go_through(postings >= POSTINGS_WORTH_THE_GIL)
+
+    @cython.cfunc
+    def _seed_threshold(self, postings: i64) -> None:
+        """Score the documents of a rare term first. The best of them spare most of the search's work."""
+        last: i64 = self.term_count - 1
+        seed: i64 = last
+        while (
+            seed > 0 and cython.cast(TermScorer, self.scorers[seed]).cursor.postings.size < self.collector.k
+        ):
+            seed -= 1
+        scorer: TermScorer = self.scorer_list[seed]
+        if SEED_COST * self.term_count * scorer.cursor.postings.size > postings:
+            return
+        collector: Collector = self.collector
+        self.collector = Collector(collector.k, collector.slack, 0)
+        self._swap_with_last(seed)
+        self.has_required = scorer.is_required = True
+        self._go_through(postings >= 4 * POSTINGS_WORTH_THE_GIL)
+        self.has_required = scorer.is_required = False
+        self._swap_with_last(seed)
+        collector.threshold = self.collector.threshold * (1 - 1e-9)
+        self.collector = collector
+
+    @cython.cfunc
+    def _swap_with_last(self, place: i64) -> None:
+        listed = self.scorer_list
+        listed[place], listed[self.term_count - 1] = listed[self.term_count - 1], listed[place]
+
+    @cython.cfunc
+    def _go_through(self, is_long: bint) -> None:
+        reach: f64 = 0
+        scorer: TermScorer
+        for scorer in self.scorer_list[: self.term_count]:
+            scorer.rewind()
+            reach += scorer.top
+            scorer.reach = reach
         self.start = 0
-        self.window = min(128, self.widest_window)
+        self.window = min(WIDEST_WINDOW if self.collector.threshold else 128, self.widest_window)
         self.candidate_count = self.collected = 0
         while self.start != END:
             self.collector.make_room()
-            if postings < POSTINGS_WORTH_THE_GIL:
-                self._fill_collector()
-            else:
+            if is_long:
                 with cython.nogil:
                     self._fill_collector()
+            else:
+                self._fill_collector()
 
     @cython.cfunc
     def close(self) -> None:

@@ -4,10 +4,12 @@ from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import f32s, f64s, u32s, zeros
 from tfidf_store.kernel.cursors import Cursor
-from tfidf_store.kernel.formulas import Formula
+from tfidf_store.kernel.formulas import TABULATED, Formula
+from tfidf_store.kernel.invert import ONE
 from tfidf_store.kernel.norms import ROUND_UP
 from tfidf_store.kernel.postings import END, PostingList
-from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u32, u32
+from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u8, p_u32, u32
+from tfidf_store.kernel.varints import unpack
 
 MOST_BASES = 12
 
@@ -70,7 +72,22 @@ class Weights:
     @cython.cfunc
     @cython.nogil
     def of(self, count: u32, doc: i64) -> f64:
-        return self._under(self.slope, count, doc)
+        if self.is_cosine:
+            return self.formula.tf_of(count) * self.factors[doc - self.first_doc]
+        if self.is_bm25:
+            return saturated(count, self.constant, self.slope, self.lengths[doc - self.first_doc])
+        return 1.0
+
+    @cython.cfunc
+    @cython.nogil
+    def weigh_until(self, cursor: Cursor, stop: u32) -> i64:
+        """Set the cursor's weights from where it stands, for its block's documents before a doc id.
+
+        Return the index at which those end.
+        """
+        end: i64 = cursor.size if cursor.docs[cursor.size - 1] < stop else cursor.index_of(stop)
+        self._weigh_range(cursor, cursor.index, end, self.slope)
+        return end
 
     @cython.cfunc
     def require_covering(self, postings: PostingList, cursor: Cursor) -> None:
@@ -107,25 +124,57 @@ class Weights:
 
     @cython.cfunc
     @cython.nogil
-    def _under(self, slope: f64, count: u32, doc: i64) -> f64:
-        if self.is_cosine:
-            return self.formula.tf_of(count) * self.factors[doc - self.first_doc]
+    def _weigh_range(self, cursor: Cursor, start: i64, stop: i64, slope: f64) -> cython.void:
+        """This is `of` for many postings. Its operands are in local names, so that they stay in registers."""
+        data: p_u8 = cursor.postings.packed.data
+        docs: p_u32 = cursor.docs
+        weights: p_f64 = cursor.weights
+        width: u32 = cursor.count_width
+        bit: i64 = cursor.counts_bit + start * width
+        first_doc: i64 = self.first_doc
+        index: i64
         if self.is_bm25:
-            return count / (count + self.constant + slope * self.lengths[doc - self.first_doc])
-        return 1.0
+            lengths: p_u32 = self.lengths
+            constant: f64 = self.constant
+            for index in range(start, stop):
+                weights[index] = saturated(
+                    unpack(data, bit, width) + 1, constant, slope, lengths[docs[index] - first_doc]
+                )
+                bit += width
+        elif self.is_cosine and ONE << width < TABULATED:
+            tfs: p_f64 = self.formula.tfs
+            factors: p_f64 = self.factors
+            for index in range(start, stop):
+                weights[index] = tfs[unpack(data, bit, width) + 1] * factors[docs[index] - first_doc]
+                bit += width
+        else:
+            for index in range(start, stop):
+                weights[index] = self.of(cursor.count_at(index), docs[index])
 
     @cython.cfunc
     @cython.nogil
     def _measure(self, cursor: Cursor, maxima: p_f32) -> cython.void:
         block_count: i64 = cursor.postings.block_count
+        weights: p_f64 = cursor.weights
         overall: f64 = 0
         block: i64
         index: i64
         for block in range(block_count):
             cursor.enter(block)
-            most: f64 = 0
-            for index in range(cursor.size):
-                most = max(self._under(self.least_slope, cursor.count_at(index), cursor.docs[index]), most)
-            maxima[block] = most * ROUND_UP
-            overall = max(overall, most)
-        maxima[block_count + 1] = overall * ROUND_UP
+            self._weigh_range(cursor, 0, cursor.size, self.least_slope)
+            # Two running maxima halve the wait for each comparison.
+            even: f64 = weights[cursor.size - 1]
+            odd: f64 = 0
+            for index in range(cursor.size >> 1):
+                even = max(even, weights[2 * index])
+                odd = max(odd, weights[2 * index + 1])
+            maxima[block] = max(even, odd) * ROUND_UP
+            overall = max(overall, maxima[block])
+        maxima[block_count + 1] = overall
+
+
+@cython.cfunc
+@cython.nogil
+def saturated(count: f64, constant: f64, slope: f64, length: f64) -> f64:
+    """Return BM25's tf."""
+    return count / (count + constant + slope * length)
