@@ -1,5 +1,8 @@
 import datetime
 import math
+import re
+import subprocess
+import sys
 
 import pytest
 
@@ -23,7 +26,7 @@ def store(tmp_path):
 
 def test_one_document_is_found_with_a_positive_score(store):
     id = store.add("The rocket reached orbit.")
-    assert [(hit.id, hit.score) for hit in store.search("rocket")] == [(id, 0.5)]
+    assert [(hit.id, hit.score) for hit in store.search("rocket")] == [(id, pytest.approx(0.5))]
 
 
 def test_a_document_comes_back_exactly_as_stored(store):
@@ -57,7 +60,7 @@ def test_token_statistics(store):
     assert idfs == pytest.approx([math.log(4 / 3) + 1, math.log(3 / 2), math.log(1 + 1.5 / 2.5)])
     assert (store.df("unicorn"), store.idf("unicorn"), store.postings("unicorn")) == (0, 0, {})
     stats = store.stats()
-    assert (stats.documents, stats.tokens, stats.total_length, stats.ranking) == (3, 3, 6, "tfidf")
+    assert (stats.documents, stats.tokens, stats.total_length, stats.ranking) == (3, 3, 6, "pivoted")
 
 
 def looped():
@@ -185,3 +188,62 @@ def test_importing_a_file_that_has_lost_its_records_keeps_the_earlier_ones(store
     with pytest.raises(StoreError, match="no records now"):
         store.import_records(path)
     assert store.ids() == ["1"]
+
+
+@pytest.mark.parametrize("digits", [400, 5000])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda store, huge: store.search("x", min_score=huge),
+        lambda store, huge: store.search("x", limit=-huge),
+        lambda store, huge: store.count("x", min_score=-huge),
+        lambda store, huge: store.similar("a", min_score=huge),
+        lambda store, huge: store.duplicates(huge),
+        lambda store, huge: store.add_many([Document("x", line=huge)]),
+        lambda store, huge: Store(":memory:", timeout=huge),
+        lambda store, huge: Analyzer(ngrams=huge),
+        lambda store, huge: tfidf_store.BM25(k1=huge),
+    ],
+)
+def test_a_huge_number_is_bad_input_and_not_damage(store, call, digits):
+    store.add("x", id="a")
+    with pytest.raises(InvalidInputError, match=r"^.{,100}$"):
+        call(store, 10**digits)
+
+
+def test_a_huge_limit_or_offset_is_taken_as_it_is(store):
+    store.add("x")
+    assert [len(store.search("x", limit=10**400, offset=offset)) for offset in (0, 10**400)] == [1, 0]
+
+
+def split_at_commas(text):
+    return [(word[0], *word.span()) for word in re.finditer("[^,]+", text)]
+
+
+def broken_tokenizer(text):
+    raise KeyboardInterrupt
+
+
+def test_a_failed_reindex_leaves_the_store_its_own_tokenizer(tmp_path):
+    with Store(tmp_path / "store.db", analyzer=Analyzer(tokenizer=split_at_commas)) as store:
+        store.add("new york,rome")
+        with pytest.raises(KeyboardInterrupt):
+            store.reindex(Analyzer(tokenizer=broken_tokenizer))
+        store.optimize()
+        assert (store.count("rome"), store.check()) == (1, [])
+
+
+def test_a_plain_search_imports_neither_numpy_nor_sqlalchemy(store, tmp_path):
+    store.add("An old rocket.", metadata={"year": 1969})
+    store.optimize()
+    store.add("A new rocket.")
+    script = """if True:
+        import sys
+        from tfidf_store import Store
+
+        with Store(sys.argv[1]) as store:
+            hits = store.search('rocket "old rocket" rock*') + store.search("rocket", where={"year": 1969})
+        print([hit.snippet for hit in hits], {"numpy", "sqlalchemy", "alembic"} & set(sys.modules))
+    """
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "store.db"], text=True)
+    assert printed == "['An old rocket.', 'An old rocket.'] set()\n"

@@ -1,74 +1,106 @@
-"""Truncated files and changed bytes."""
+"""Truncated files, changed bytes, and spoiled values in the index's own tables."""
 
+import os
 import resource
-import warnings
+import sqlite3
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
-from tfidf_store import Store, StoreError
+from tfidf_store import Analyzer, CorruptStoreError, Store, StoreError
+from tfidf_store.tables import schema
+from tfidf_store.thresholds import THRESHOLDS
 
 from .children import Child
 from .churn import peak_memory
-from .model import QUERY, Figures, require
-from .writes import filled, small_log
+from .mangling import mangled
+from .model import QUERY, Figures, require, require_sound
+from .writes import Writes, filled, small_log
 
 _IDS = 120
 _CASES_PER_CHILD = 100
 _MOST_MEMORY_GROWTH = 200 << 20
 _ADDRESS_SPACE = 4 << 30
+_INDEX_TABLES = [
+    schema.tables.tables[f"tfidf_{name}"]
+    for name in ("log", "tokens", "segments", "postings", "positions", "vectors", "generation", "arrays")
+]
 
-_READS: list[Callable[[Store], object]] = [
+Use = Callable[[Store], object]
+
+_SEARCHES: list[Use] = [
     lambda store: [(hit.id, round(hit.score, 9)) for hit in store.search(QUERY, limit=_IDS)],
+    lambda store: [(hit.id, round(hit.score, 9)) for hit in store.search("w1 w4 late", limit=3)],
     lambda store: [hit.id for hit in store.search('"w0 w1" w2* -w9', ranking="bm25", limit=_IDS)],
+]
+_READS: list[Use] = [
+    *_SEARCHES,
     lambda store: [hit.id for hit in store.similar("anchor", ranking="classic")],
     lambda store: store.count(where={"n": {"$gt": 0}}),
-    lambda store: [hit.snippet for hit in store.search("w1")],
+    lambda store: [hit.snippet for hit in store.search("w1", order_by="n")],
+    lambda store: store.search('"w0 w2"~2 rare1* latr~', expand=True),
+    lambda store: store.explain(QUERY, "anchor"),
+    lambda store: (store.complete("w1"), store.suggest("latr")),
+    lambda store: (store.df("late"), store.idf("w1"), store.postings("w2"), store.term("w3")),
     lambda store: list(store.documents()),
-    lambda store: (store.get("anchor"), store.keywords("anchor"), store.vocabulary(), store.stats()),
+    lambda store: (len(store), store.get("anchor"), store.stats()),
+    lambda store: (store.keywords("anchor"), store.vector("late"), store.keywords(where={"n": {"$gt": 0}})),
+    lambda store: store.vocabulary(),
+    lambda store: len(store.duplicates(0.5)),
 ]
-_WRITES: list[Callable[[Store], object]] = [
+_WRITES: list[Use] = [
     lambda store: store.add("w0 w5 fresh", id="anchor"),
     lambda store: store.set_metadata("anchor", {"n": 1}),
     lambda store: store.remove(*(f"d{n}" for n in range(3))),
+    lambda store: Writes.seeded(_IDS // 2, "load").bulk_load(store),
+    lambda store: Writes.seeded(_IDS, "removal").bulk_removal(store),
     lambda store: store.optimize(),
 ]
 
 
 def damage(folder: Path, *, cases: int = 10_000, first: int = 0) -> Figures:
     """Damage copies of a store. Each use must work or raise our error, and reindex must repair or refuse."""
-    path = folder / "sound.db"
-    with small_log(), Store(path) as store:
-        filled(store, _IDS)
-    sound, outcomes = path.read_bytes(), Counter[str]()
-    for start in range(first, first + cases, _CASES_PER_CHILD):
-        seeds = range(start, min(start + _CASES_PER_CHILD, first + cases))
-        outcomes += Child(_try_cases, folder, sound, seeds).result()
+    path, outcomes = folder / "sound.db", Counter[str]()
+    # Several rows to a segment, and norms that are patched.
+    with small_log(), patch.multiple(THRESHOLDS, row_bytes=200, patched_share=1e9):
+        with Store(path, analyzer=Analyzer(language="english")) as store:
+            filled(store, _IDS)
+            store.add("w0 w1 late arrivals", id="late")
+        sound = path.read_bytes()
+        for start in range(first, first + cases, _CASES_PER_CHILD):
+            seeds = range(start, min(start + _CASES_PER_CHILD, first + cases))
+            try:
+                outcomes += Child(_try_cases, folder, sound, seeds).result()
+            except AssertionError as error:
+                seed = max(int(left.stem.partition("-")[2]) for left in folder.glob("damaged-*.db"))
+                error.args = (f"{error}\nTo see it again: scripts/stress damage --first {seed} --cases 1",)
+                raise
     return {"damaged files": cases, **dict(sorted(outcomes.items()))}
 
 
 def _try_cases(folder: Path, sound: bytes, seeds: range) -> Counter[str]:
-    with suppress(ValueError):  # Not every system has this limit.
-        resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE, _ADDRESS_SPACE))
-    warnings.simplefilter("ignore", RuntimeWarning)
+    if "ASAN_OPTIONS" not in os.environ:  # The sanitizer reserves terabytes of addresses.
+        with suppress(ValueError):  # Not every system has this limit.
+            resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE, _ADDRESS_SPACE))
     outcomes, memory = Counter[str](), peak_memory()
     used = [place for place, byte in enumerate(sound) if byte]
     for seed in seeds:
-        path = folder / f"damaged-{seed}.db"
-        path.write_bytes(_damaged(sound, used, Random(seed)))
-        try:
-            outcomes[_outcome(path)] += 1
-            require(peak_memory() < memory + _MOST_MEMORY_GROWTH, "a huge allocation")
-        except Exception as error:
-            error.add_note(f"To see it again: scripts/stress damage --first {seed} --cases 1")
-            raise
+        path, random = folder / f"damaged-{seed}.db", Random(seed)
+        if seed % 2:
+            path.write_bytes(sound)
+            outcomes[f"values: {_try_spoiled_values(path, random)}"] += 1
+        else:
+            path.write_bytes(_with_changed_bytes(sound, used, random))
+            outcomes[f"bytes: {_try_changed_bytes(path, random)}"] += 1
+        require(peak_memory() < memory + _MOST_MEMORY_GROWTH, "a huge allocation")
         path.unlink()
     return outcomes
 
 
-def _damaged(sound: bytes, used: list[int], random: Random) -> bytes:
+def _with_changed_bytes(sound: bytes, used: list[int], random: Random) -> bytes:
     if random.random() < 0.1:
         return sound[: random.choice([random.randrange(1, len(sound)), random.randrange(1, 16) * 8192])]
     changed = bytearray(sound)
@@ -77,30 +109,76 @@ def _damaged(sound: bytes, used: list[int], random: Random) -> bytes:
     return bytes(changed)
 
 
-def _outcome(path: Path) -> str:
+def _try_changed_bytes(path: Path, random: Random) -> str:
     try:
         store = Store(path)
     except StoreError:
         return "refused on opening"
     with store:
-        answers = [_attempt(read, store) for read in _READS]
-        if store.check() == []:
-            store.reindex()
-            for read, answer in list(zip(_READS, answers, strict=True))[:2]:
-                require(read(store) == answer, "check missed damage that changes a search")
-            return "harmless to the index"
-        for write in _WRITES:
-            _attempt(write, store)
-        if isinstance(_attempt(Store.reindex, store), StoreError):
+        answers = [_attempt(read, store, StoreError) for read in _READS]
+        if _attempt(Store.check, store, StoreError) == []:
+            return _require_harmless(store, answers)
+        for write in random.sample(_WRITES, len(_WRITES)):
+            _attempt(write, store, StoreError)
+        if isinstance(_attempt(Store.reindex, store, StoreError), StoreError):
             return "found by check, and reindex refused"
         if store.check():
             return "found by check, before and after reindex"
         return "found by check, and repaired by reindex"
 
 
-def _attempt(use: Callable[[Store], object], store: Store) -> object:
+def _try_spoiled_values(path: Path, random: Random) -> str:
+    """The documents are whole, so any error must say that there is damage, and reindex must mend it."""
+    with Store(path) as store:
+        if random.random() < 0.3:  # What it remembers will then disagree with the file.
+            random.choice(_READS + _WRITES[:2])(store)
+        with closing(sqlite3.connect(path)) as connection, connection:
+            for _ in range(random.choice([1, 1, 2, 4])):
+                _spoil(connection, random)
+        answers = [_attempt(read, store, CorruptStoreError) for read in _READS]
+        if store.check() == []:
+            return _require_harmless(store, answers)
+        for use in random.sample(_WRITES, len(_WRITES)) + _SEARCHES:
+            _attempt(use, store, CorruptStoreError)
+        store.reindex()
+        require_sound(store)
+        return "found by check, and repaired by reindex"
+
+
+def _spoil(connection: sqlite3.Connection, random: Random) -> None:
+    table = random.choice(_INDEX_TABLES)
+    rows = connection.execute(f"SELECT rowid, * FROM {table} ORDER BY rowid").fetchall()
+    if not rows:
+        return
+    key, *row = random.choice(random.choice([rows, rows[-3:]]))
+    column, old = random.choice(list(zip(table.columns, row, strict=True)))
+    new, roll = mangled(old, random), random.random()
+    changes = [(f'UPDATE {table} SET "{column.name}" = ? WHERE rowid = ?', [new, key])]
+    if roll < 0.05:
+        changes = [(f"DELETE FROM {table} WHERE rowid = ?", [key])]
+    elif roll < 0.25:  # The same change wherever the value stands, so that the tables still agree.
+        columns = [each for other in _INDEX_TABLES for each in other.columns]
+        changes = [(f'UPDATE {c.table} SET "{c.name}" = ? WHERE "{c.name}" = ?', [new, old]) for c in columns]
+    for statement, values in changes:
+        with suppress(sqlite3.IntegrityError):
+            connection.execute(statement, values)
+
+
+def _require_harmless(store: Store, answers: list[object]) -> str:
+    with suppress(InterruptedError), store.transaction():
+        for write in _WRITES[:-1]:  # The last cannot be in a transaction.
+            write(store)
+        require_sound(store)
+        raise InterruptedError
+    store.reindex()
+    for search, answer in zip(_SEARCHES, answers, strict=False):
+        require(search(store) == answer, "check missed damage that changes a search")
+    return "harmless"
+
+
+def _attempt(use: Use, store: Store, allowed: type[StoreError]) -> object:
     try:
         return use(store)
-    except StoreError as error:
+    except allowed as error:
         require("\n" not in str(error), f"an error of several lines: {error}")
         return error

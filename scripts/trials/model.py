@@ -13,6 +13,7 @@ Figures = dict[str, float]
 
 WORDS = [f"w{rank}" for rank in range(300)]
 QUERY = "w0 w3 w17 w120"
+_PIVOT = 0.25
 _ZIPF = [1 / rank for rank in range(1, len(WORDS) + 1)]
 
 
@@ -88,8 +89,11 @@ class Model:
 
         asked = unit_vector(Counter(query.split()))
         vectors = {id: unit_vector(held) for id, held in counts.items() if asked.keys() & held.keys()}
+        mean_length = sum(held.total() for held in counts.values()) / max(len(counts), 1)
         return {
-            id: sum(asked[word] * vector.get(word, 0) for word in asked) for id, vector in vectors.items()
+            id: sum(asked[word] * vector.get(word, 0) for word in asked)
+            * (counts[id].total() / mean_length) ** _PIVOT
+            for id, vector in vectors.items()
         }
 
 

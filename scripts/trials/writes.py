@@ -7,6 +7,7 @@ from random import Random
 from unittest.mock import patch
 
 from tfidf_store import Document, Store
+from tfidf_store.thresholds import THRESHOLDS
 
 from .model import Model, random_text
 
@@ -16,8 +17,8 @@ _ANCHOR = "anchor"
 
 
 def small_log() -> AbstractContextManager[object]:
-    """Make the log fill after a dozen writes, so that settlements and merges come often."""
-    return patch("tfidf_store.index.appender.MAX_BACKLOG", 1000)
+    """Make the log fill after a dozen writes, so that flushes and merges come often."""
+    return patch.object(THRESHOLDS, "log_tokens", 1000)
 
 
 @dataclass

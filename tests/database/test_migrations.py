@@ -19,11 +19,13 @@ from alembic.script import ScriptDirectory
 from scripts.trials.children import Child, results
 from tests.database.outside import dump, query
 from tfidf_store import Analyzer, Store, StoreError, StoreVersionError, include_name
-from tfidf_store.tables import migrate, schema
+from tfidf_store.tables import migrate, revisions
+from tfidf_store.tables.format import REVISION, VERSION_TABLE
+from tfidf_store.writing import opening
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
-CURRENT = schema.REVISION
+CURRENT = REVISION
 REVISIONS = [script.revision for script in ScriptDirectory(migrate.SCRIPT_FOLDER).walk_revisions()]
 
 NEXT_REVISION = f"""
@@ -58,7 +60,8 @@ def next_release(scripts, monkeypatch):
     def install(last_line=""):
         (scripts / "versions" / "next.py").write_text(f"{NEXT_REVISION}    {last_line}\n")
         monkeypatch.setattr(migrate, "SCRIPT_FOLDER", scripts)
-        monkeypatch.setattr(schema, "REVISION", "next")
+        for module in (migrate, revisions, opening):
+            monkeypatch.setattr(module, "REVISION", "next")
 
     return install
 
@@ -102,7 +105,7 @@ def test_a_new_store_equals_the_chain_of_revisions(store, path, tmp_path):
     with connected(chained := tmp_path / "chained.db") as connection:
         command.upgrade(config_for(connection), "head")
     assert layout(path) == layout(chained)
-    assert query(chained, f"SELECT * FROM {schema.VERSION_TABLE}") == [(CURRENT,)]
+    assert query(chained, f"SELECT * FROM {VERSION_TABLE}") == [(CURRENT,)]
 
 
 @pytest.mark.parametrize("revision", REVISIONS)
@@ -137,7 +140,7 @@ def test_a_developer_can_generate_and_apply_a_revision(old, scripts):
 def test_opening_upgrades(old, next_release):
     next_release()
     assert_whole(old)
-    assert query(old, f"SELECT * FROM {schema.VERSION_TABLE}, tfidf_upgrades WHERE documents")[0][0] == "next"
+    assert query(old, f"SELECT * FROM {VERSION_TABLE}, tfidf_upgrades WHERE documents")[0][0] == "next"
 
 
 @pytest.mark.parametrize(
@@ -178,7 +181,7 @@ def test_a_readonly_open_says_that_the_store_needs_upgrading(old, next_release):
 
 @pytest.mark.parametrize("readonly", [False, True])
 def test_a_newer_store_is_refused_unchanged(old, readonly):
-    query(old, f"UPDATE {schema.VERSION_TABLE} SET version_num = '9999'")
+    query(old, f"UPDATE {VERSION_TABLE} SET version_num = '9999'")
     before = old.read_bytes()
     with pytest.raises(StoreVersionError, match="upgrade tfidf-store"):
         Store(old, readonly=readonly)

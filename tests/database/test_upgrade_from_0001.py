@@ -110,3 +110,11 @@ def test_an_upgrade_that_is_killed_at_any_statement_leaves_the_store_as_it_was(o
     assert fatal > 15
     with Store(old) as store:
         assert (store.check(), store.count("rocket")) == ([], 2)
+
+
+def test_the_upgrade_shows_its_progress_and_keeps_every_document(old):
+    columns = "SELECT number, id, source, line, page, title, text, json FROM tfidf_documents"
+    everything = f"{columns} LEFT JOIN tfidf_metadata ON document = number ORDER BY number"
+    before, steps = query(old, everything), []
+    Store(old, progress=lambda *step: steps.append(step)).close()
+    assert (query(old, everything), steps[-1]) == (before, (len(before), len(before)))

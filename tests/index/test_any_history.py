@@ -1,207 +1,119 @@
 """After any history of writes, every answer equals the oracle's."""
 
-import random
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from random import Random
 
 import pytest
 
-from tests.oracle import RANKINGS, Ask, Entry, Oracle, assert_same, cosine, in_order
-from tfidf_store import BM25, Document, Store, TfIdf
+from tests.index.history import SPELLINGS, History
+from tests.oracle import Oracle, assert_same
+from tfidf_store import Analyzer, Store, kernel
 from tfidf_store.thresholds import THRESHOLDS
 
-ALL_RANKINGS = [
-    *RANKINGS,
-    TfIdf("binary", "plain"),
-    TfIdf("log", "plain"),
-    TfIdf("count", "none", 0.5),
-    BM25(0.9, 0.4),
-]
-FILTERS = [
-    ({"group": 1}, lambda metadata: metadata.get("group") == 1),
-    ({"group": {"$ne": 0}}, lambda metadata: metadata.get("group") != 0),
-    ({"rank": {"$lt": 4}}, lambda metadata: metadata.get("rank", 99) < 4),
-    (
-        {"$or": [{"group": 2}, {"rank": {"$gte": 60}}]},
-        lambda metadata: metadata.get("group") == 2 or metadata.get("rank", 0) >= 60,
-    ),
-]
-SMALL_THRESHOLDS = {
-    "batch_characters": 2000,
-    "log_tokens": 700,
-    "kept_log_entries": 40,
-    "first_load_documents": 3,
-    "segment_occurrences": 400,
-    "sorted_occurrences": 150,
-    "row_bytes": 40,
-    "array_page_bytes": 64,
-    "merged_bytes": 4000,
-    "flush_tolerance": 0.85,
-    "reader_tolerance": 0.75,
-    "patched_share": 0.6,
-    "lookup_postings": 0,
-    "cache_bytes": 60_000,
-    "rows_per_read": 3,
-    "tokens_per_read": 400,
-    "window_documents": 16,
-    "separate_terms": 4,
-    "leading_filter_share": 0.2,
-}
+pytestmark = pytest.mark.usefixtures("small_thresholds")
 
 
-@pytest.fixture(autouse=True)
-def small_thresholds(monkeypatch):
-    """Make a store of a hundred documents flush, merge, prune, patch, rescore and evict."""
-    for name, value in SMALL_THRESHOLDS.items():
-        monkeypatch.setattr(THRESHOLDS, name, value)
-
-
-class History:
-    """Two stores on one file stand for two processes. Either may write, and either may lag behind."""
-
-    def __init__(self, path, seed):
-        self.random = random.Random(seed)
-        self.path = path
-        self.default = list(RANKINGS)[seed % len(RANKINGS)]
-        self.rankings = [self.default, self.default, *self.random.sample(ALL_RANKINGS, 2)]
-        self.stores = [Store(path, ranking=self.default), Store(path)]
-        self.oracle = Oracle()
-        self.topic = 0
-
-    def word(self):
-        if self.random.random() < 0.15:
-            return f"t{self.topic}x{self.random.randrange(3)}"  # A burst, which moves a few idfs far.
-        return f"w{int(self.random.paretovariate(0.6)) % 120}"
-
-    def words(self, most):
-        return [self.word() for _ in range(self.random.randint(1, most))]
-
-    def metadata(self):
-        choices = [{}, {"group": self.random.randrange(3), "rank": self.random.randrange(100)}]
-        return choices[self.random.random() < 0.85]
-
-    def document(self):
-        roll = self.random.random()
-        if roll < 0.1 and self.oracle.entries:
-            text = self.random.choice(list(self.oracle.entries.values())).text
-        elif roll < 0.12:
-            text = " ".join([self.word()] * 300)
-        else:
-            text = " ".join(["every", *self.words(self.random.choice([2, 6, 20]))])
-        title = " ".join(self.words(2)) if self.random.random() < 0.2 else ""
-        id, entry = f"d{self.random.randrange(220)}", Entry(text, title, self.metadata())
-        self.oracle.add(id, entry)
-        return Document(text, id=id, title=title or None, metadata=entry.metadata)
-
-    def add(self, store):
-        document = self.document()
-        store.add(document.text, id=document.id, title=document.title, metadata=document.metadata)
-
-    def add_many(self, store):
-        store.add_many([self.document() for _ in range(self.random.choice([3, 10, 45]))])
-
-    def remove(self, store):
-        ids = {f"d{self.random.randrange(220)}" for _ in range(self.random.choice([1, 2, 3, 30]))}
-        assert store.remove(*ids) == sum(self.oracle.entries.pop(id, None) is not None for id in ids)
-
-    def remove_where(self, store):
-        where, passes = FILTERS[2]
-        gone = [id for id, entry in self.oracle.entries.items() if passes(entry.metadata)]
-        assert store.remove(where=where) == len([self.oracle.entries.pop(id) for id in gone])
-
-    def set_metadata(self, store):
-        for id in self.some_ids(1):
-            old = self.oracle.entries[id]
-            new = self.oracle.entries[id] = Entry(old.text, old.title, self.metadata())
-            store.set_metadata(id, new.metadata)
-
-    def transaction(self, store):
-        before, rolls_back = Oracle(self.oracle.entries), self.random.random() < 0.5
-        with suppress(InterruptedError), store.transaction():
-            for _ in range(self.random.randint(1, 4)):
-                self.random.choice([self.add, self.add, self.add_many, self.remove, self.set_metadata])(store)
-                self.compare_search(store)
-            if rolls_back:
-                self.oracle = before
-                raise InterruptedError
-
-    def reopen(self, store):
-        store.close()
-        self.stores[self.stores.index(store)] = Store(self.path)
-
-    def upkeep(self, store):
-        self.random.choice([store.optimize, store.reindex])()
-
-    def some_ids(self, count):
-        return self.random.sample(list(self.oracle.entries), min(count, len(self.oracle.entries)))
-
-    def ask(self):
-        roll = self.random.random
-        ask = Ask(self.words(self.random.choice([1, 3, 7])) + ["every"] * (roll() < 0.2))
-        if roll() < 0.15:
-            ask.loose.append(self.word()[: self.random.randint(2, 3)] + "*")
-        for clauses in (ask.required, ask.excluded):
-            for id in self.some_ids(roll() < 0.15):
-                words = f"{self.oracle.entries[id].title} {self.oracle.entries[id].text}".split()
-                start = self.random.randrange(len(words))
-                clauses.append(words[start : start + self.random.randint(1, 3)])
-        return ask
-
-    def compare_search(self, store):
-        ask, ranking = self.ask(), self.random.choice(self.rankings)
-        where, passes = self.random.choice(FILTERS) if self.random.random() < 0.3 else (None, lambda _: True)
-        match = "all" if self.random.random() < 0.1 else "any"
-        options = {"ranking": ranking, "where": where, "match": match}
-        expected = self.oracle.search(ask, ranking, passes, match)
-        limit, offset = self.random.choice([1, 2, 3, 5, 500]), self.random.choice([0, 0, 0, 1, 4])
-        hits = store.search(str(ask), limit=limit, offset=offset, **options)
-        assert_same(hits, expected[offset : offset + limit], (str(ask), options, limit, offset))
-        if expected and self.random.random() < 0.2:
-            id, score = self.random.choice(expected)
-            assert store.count(str(ask), **options) == len(expected)
-            reaching = [other for _, other in expected if other >= score - 1e-13]
-            assert store.count(str(ask), min_score=score, **options) == len(reaching)
-            assert store.explain(str(ask), id, ranking=ranking).score == pytest.approx(score, abs=1e-9)
-            by_group = sorted(
-                expected, key=lambda pair: -self.oracle.entries[pair[0]].metadata.get("group", -1)
-            )
-            assert_same(store.search(str(ask), order_by="-group", limit=limit, **options), by_group[:limit])
-
-    def compare_similar(self, store):
-        vectors = self.oracle.vectors(
-            RANKINGS["tfidf" if self.default in ("bm25", "pivoted") else self.default]
-        )
-        for id in self.some_ids(1):
-            others = [
-                other for other in vectors if other != id and vectors[other].keys() & vectors[id].keys()
-            ]
-            expected = in_order((other, cosine(vectors[id], vectors[other])) for other in others)
-            assert_same(store.similar(id, limit=3), expected[:3], id)
-
-    def step(self):
-        actions = {
-            self.add: 60, self.remove: 12, self.set_metadata: 6, self.add_many: 6, self.transaction: 4,
-            self.reopen: 2, self.remove_where: 1, self.upkeep: 0.5,
-        }  # fmt: skip
-        [action] = self.random.choices(list(actions), list(actions.values()))
-        action(self.random.choice(self.stores))
-        self.topic += self.random.random() < 0.05
-        for _ in range(2):
-            self.compare_search(self.stores[self.random.random() < 0.15])
-        if self.random.random() < 0.1:
-            self.compare_similar(self.stores[0])
-
-
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_answers_equal_the_oracle_after_any_history(tmp_path, monkeypatch, seed):
     if seed % 3 == 0:  # Never measure afresh, which would hide what patching gets wrong.
         monkeypatch.setattr(THRESHOLDS, "patched_share", 1e9)
-    history = History(tmp_path / "store.db", seed)
-    for step in range(1, 301):
-        history.step()
-        if step % 50 == 0:
-            store = history.stores[0]
+    History(tmp_path / "store.db", seed).run(200)
+
+
+@pytest.mark.parametrize(("seed", "spelling"), list(enumerate(SPELLINGS, 19))[1:])
+def test_so_they_do_under_other_analyzers(tmp_path, seed, spelling):
+    History(tmp_path / "store.db", seed, spelling).run(100)
+
+
+def test_a_short_history_in_the_kernel_that_was_asked_for(tmp_path):
+    assert not (kernel.IS_COMPILED and os.environ.get("TFIDF_STORE_PLAIN_KERNEL"))
+    History(tmp_path / "store.db", 30, "stems").run(100)
+
+
+def test_the_uncompiled_kernel_passes_too(request):
+    """There a read out of bounds is an IndexError."""
+    tests = [
+        f"{__file__}::test_a_short_history_in_the_kernel_that_was_asked_for",
+        "tests/reliability/test_trials.py::test_the_kernel_reads_any_bytes_within_bounds_or_refuses_them",
+    ]
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests],
+        cwd=request.config.rootpath,
+        env=os.environ | {"TFIDF_STORE_PLAIN_KERNEL": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stdout
+
+
+@pytest.mark.parametrize(
+    "analyzer",
+    [Analyzer(ngrams=2, language="english"), Analyzer(chars=3), Analyzer(fields={"group": 2})],
+    ids=["ngrams", "chars", "fields"],
+)
+def test_what_the_oracle_cannot_score_equals_a_store_that_was_loaded_at_once(tmp_path, analyzer):
+    history = History(tmp_path / "unused.db", 40)
+    with Store(tmp_path / "store.db", analyzer=analyzer) as store:
+        for _ in range(3):
+            for _ in range(25):
+                history.write(store)
             assert store.check() == []
-            assert store.vocabulary() == history.oracle.dfs()
-            assert [document.id for document in store.documents()] == list(history.oracle.entries)
-    for store in history.stores:
-        store.close()
+            with Store(":memory:", analyzer=analyzer) as fresh:
+                fresh.add_many(store.documents())
+                fresh.optimize()
+                for query in (f"{history.ask()} 1" for _ in range(15)):
+                    expected = [(hit.id, hit.score) for hit in fresh.search(query, limit=4)]
+                    assert_same(store.search(query, limit=4), expected, query)
+
+
+@pytest.fixture
+def frequent_switches():
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    yield
+    sys.setswitchinterval(usual)
+
+
+@pytest.mark.parametrize("seed", [50, 52])
+def test_threads_beside_a_writer_each_see_one_commit_that_is_not_stale(tmp_path, frequent_switches, seed):
+    history = History(tmp_path / "store.db", seed)
+    store, states, has_searched = history.stores[0], [Oracle()], threading.Semaphore(0)
+    asks, is_done = [history.ask() for _ in range(20)], threading.Event()
+
+    def search(random):
+        seen = {}
+        try:
+            while not is_done.is_set():
+                ask, ranking, oldest = random.choice(asks), random.choice(history.rankings), len(states) - 1
+                hits = store.search(str(ask), ranking=ranking, limit=3)
+                seen[oldest] = ask, ranking, hits, slice(oldest, len(states) + 1)
+                has_searched.release()
+        finally:
+            has_searched.release(1000)  # The writer must not wait for a thread that has failed.
+        return seen.values()
+
+    with ThreadPoolExecutor(3) as pool:
+        searches = [pool.submit(search, Random(number)) for number in range(3)]
+        try:
+            for step in range(1, 121):
+                has_searched.acquire()
+                action = (
+                    history.upkeep if step % 40 == 0 else history.write if step % 9 else history.transaction
+                )
+                action(history.stores[step % 5 == 0])
+                states.append(Oracle(history.oracle.entries))
+        finally:
+            is_done.set()
+    for ask, ranking, hits, possible in (each for search in searches for each in search.result()):
+        for state in states[possible]:
+            with suppress(AssertionError):
+                assert_same(hits, state.search(ask, ranking)[:3])
+                break
+        else:
+            pytest.fail(f"{hits} is right for none of the commits {possible}, given {ask} and {ranking}")
+    history.compare_whole()

@@ -73,10 +73,7 @@ def tickets_app(engine, store):
     return app
 
 
-SHARED_READER = pytest.mark.xfail(reason="searches in tasks of one thread share a mutable reader")
-
-
-@pytest.mark.parametrize("route", ["in_thread", pytest.param("in_session", marks=SHARED_READER)])
+@pytest.mark.parametrize("route", ["in_thread", "in_session"])
 def test_many_requests_at_once_commit_or_roll_back_whole(store, path, route):
     async def main(engine):
         transport = httpx.ASGITransport(tickets_app(engine, store))

@@ -1,4 +1,5 @@
 import itertools
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -8,65 +9,79 @@ import pytest
 
 from scripts.trials.model import Model
 from scripts.trials.writes import filled, small_log
+from tests.database.outside import query
 from tfidf_store import Analyzer, CorruptStoreError, Store
 from tfidf_store.database.sql import Sql
+from tfidf_store.tables.generation import Saved
+from tfidf_store.thresholds import THRESHOLDS
 
-LAST_BLOCK = "block = (SELECT MAX(block) FROM tfidf_postings)"
 OLDEST = "(SELECT MIN(number) FROM tfidf_documents)"
+NEWEST_ENTRY = "number = (SELECT MAX(number) FROM tfidf_log)"
 
 
-def array(number):
-    return f"UPDATE tfidf_arrays SET data = flip(data, {{}}) WHERE page = {number} << 32"
+def first_row(table):
+    return f"key = (SELECT MIN(key) FROM tfidf_{table})"
+
+
+def array(which, place):
+    return f"UPDATE tfidf_arrays SET page = flip(page, {place}) WHERE key = {which.value[0]} << 32"
 
 
 DAMAGE = {
-    "text": ("UPDATE tfidf_documents SET text = 'w0 w1 w3' WHERE id = 'anchor'", "postings of 'anchor'"),
-    "word order": (
-        "UPDATE tfidf_documents SET text = 'w1 w0 w2' WHERE id = 'anchor'",
-        "postings of 'anchor'",
-    ),
     "lost document": ("DELETE FROM tfidf_documents WHERE id = 'anchor'", "same documents"),
-    "unindexed document": ("INSERT INTO tfidf_documents (id, text) VALUES ('new', 'w0')", "same documents"),
-    "count": ("UPDATE tfidf_postings SET runs = flip(runs, 2)", "positions and counts disagree"),
-    "lost block": (f"DELETE FROM tfidf_postings WHERE {LAST_BLOCK}", ""),
-    "block's last token": ("UPDATE tfidf_postings SET last_token = last_token - 1", "out of order"),
-    "block's key": (
-        f"UPDATE tfidf_positions SET block = block + 1 WHERE {LAST_BLOCK};"
-        f"UPDATE tfidf_postings SET block = block + 1 WHERE {LAST_BLOCK}",
-        "out of order",
+    "postings": ("UPDATE tfidf_postings SET lists = flip(lists, length(lists) - 1)", ""),
+    "lost row of postings": (f"DELETE FROM tfidf_postings WHERE {first_row('postings')}", "postings"),
+    "row's key": (
+        f"UPDATE tfidf_positions SET key = key - 1 WHERE {first_row('positions')};"
+        f"UPDATE tfidf_postings SET key = key - 1 WHERE {first_row('postings')}",
+        "postings",
     ),
-    "position": ("UPDATE tfidf_positions SET runs = flip(runs, 0)", "postings of"),
-    "positions' start": (
-        "UPDATE tfidf_positions SET starts = flip(starts, 2, 1) WHERE length(starts) > 2",
-        "",
-    ),
-    "segment": ("UPDATE tfidf_segments SET stop = stop + 1", "do not cover"),
+    "position": ("UPDATE tfidf_positions SET lists = flip(lists, length(lists) - 1, 1)", "postings"),
+    "segment": ("UPDATE tfidf_segments SET doc_stop = doc_stop + 1", "do not cover"),
+    "segment's number": ("UPDATE tfidf_segments SET number = number + (1 << 40)", "segment"),
     "vector": (
-        f"UPDATE tfidf_vectors SET run = flip(run, 1) WHERE document = {OLDEST}",
+        f"UPDATE tfidf_vectors SET vectors = flip(vectors, 1, 4) WHERE {first_row('vectors')}",
         "vector of 'anchor'",
     ),
-    "lost vector": (f"DELETE FROM tfidf_vectors WHERE document = {OLDEST}", "vector is missing"),
-    "token": ("UPDATE tfidf_tokens SET token = 'other' WHERE token = 'w1'", "postings of"),
+    "lost vector": (f"DELETE FROM tfidf_vectors WHERE {first_row('vectors')}", "vector"),
+    "token": ("UPDATE tfidf_tokens SET token = 'other' WHERE token = 'w1'", "postings"),
+    "token's number": ("UPDATE tfidf_tokens SET number = 1 << 33 WHERE token = 'w1'", "impossible number"),
     "df in the table": ("UPDATE tfidf_tokens SET df = df + 1 WHERE token = 'w1'", "table of document freq"),
-    "length": (array(2).format(0), "length of 'anchor'"),
-    "norm": (array(3).format(5), "norm of 'anchor'"),
-    "df in the array": (array(4).format(0), "document frequency of 1 tokens"),
-    "reference idf": (array(6).format(5), "norm"),
-    "bound": ("UPDATE tfidf_snapshot SET slot_count = 1 << 40", "cut short"),
-    "lost array": ("DELETE FROM tfidf_arrays", "cut short"),
-    "lost snapshot": ("DELETE FROM tfidf_snapshot", "snapshot is missing"),
-    "lost log": ("DELETE FROM tfidf_log", "does not reach back"),
+    "length": (array(Saved.LENGTHS, 0), "length of 'anchor'"),
+    "norm": (array(Saved.SQUARES, 7), "norms"),
+    "df in the array": (array(Saved.DFS, 4), "document frequency of 1 tokens"),
+    "reference idf": (array(Saved.REFERENCES, 7), "norms"),
+    "floor": ("UPDATE tfidf_generation SET floor = 2.5", "beyond their bound"),
+    "lost array": ("DELETE FROM tfidf_arrays", "wrong size"),
+    "lost generation": ("DELETE FROM tfidf_generation", "last flush is missing"),
+    "a trillion documents": (
+        "UPDATE tfidf_segments SET doc_stop = 1 << 39"
+        " WHERE doc_stop = (SELECT doc_count FROM tfidf_generation);"
+        "UPDATE tfidf_generation SET doc_count = 1 << 39, live_count = 1 << 39",
+        "impossible",
+    ),
+    "lost log": ("DELETE FROM tfidf_log", "log's last entry"),
     "log's tokens": ("UPDATE tfidf_log SET tokens = '[' WHERE tokens NOT NULL", "malformed JSON"),
-    "log's size": ("UPDATE tfidf_log SET backlog = x'00'", "not a number"),
+    "log's size": ("UPDATE tfidf_log SET backlog = x'00'", "log's last entry"),
+    "log's new token": (
+        f"UPDATE tfidf_log SET new_tokens = json_set(new_tokens, '$.log', 1 << 28) WHERE {NEWEST_ENTRY}",
+        "unknown token",
+    ),
+    "log's next token": (f"UPDATE tfidf_log SET next_token = 1 << 28 WHERE {NEWEST_ENTRY}", "unknown token"),
+    "log's next document": ("UPDATE tfidf_log SET next_document = 1", "number of an old one"),
+    "log's occurrences": (
+        f"UPDATE tfidf_log SET stream = flip(stream, 3) WHERE {NEWEST_ENTRY}",
+        "unknown token",
+    ),
     "lost view": ("DROP VIEW tfidf_idf", "view tfidf_idf"),
-    "value of another type": ("UPDATE tfidf_postings SET runs = 7", "impossible value"),
+    "value of another type": ("UPDATE tfidf_postings SET lists = 7", "rows are missing"),
 }
 
 
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     path = tmp_path_factory.mktemp("sound") / "store.db"
-    never_exact = patch("tfidf_store.index.norms._PATCHED_SHARE", 1e9)  # So reference idfs are saved.
+    never_exact = patch.object(THRESHOLDS, "patched_share", 1e9)  # So reference idfs are saved.
     with small_log(), never_exact, Store(path) as store:
         filled(store, 120)
         store.add("w0 w7 in the log")
@@ -102,15 +117,56 @@ def test_check_finds_and_reindex_repairs(damaged, name):
 @pytest.mark.parametrize(
     "script",
     [
+        "UPDATE tfidf_documents SET text = 'w1 w0 w2' WHERE id = 'anchor'",
+        "UPDATE tfidf_documents SET text = 'w0 w1.w2' WHERE id = 'anchor'",
+        "UPDATE tfidf_documents SET title = '!' WHERE id = 'anchor'",
+        "UPDATE tfidf_documents SET source = 'elsewhere' WHERE id = 'anchor'",
+        f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '{{\"tenant\":2}}', 0)",
+    ],
+)
+def test_reindex_goes_on_past_a_changed_document_and_check_keeps_naming_it(damaged, script):
+    with damaged(script) as store:
+        assert "'anchor' has changed on disk" in store.check()[0]
+        store.reindex()
+        [problem] = store.check()
+        assert "'anchor' has changed on disk" in problem
+        assert "anchor" in [hit.id for hit in store.search("w1", limit=200)]
+        store.add("w0 again", id="anchor")
+        assert store.check() == []
+
+
+def test_check_finds_any_changed_byte_of_a_document(path):
+    with Store(path) as store:
+        store.add("Text, é!", id="Its-Id", title="A Title.", metadata={"tenant": [1, "b"]})
+        store.optimize()
+    sound, cases = path.read_bytes(), 0
+    for stored in ("Its-Id", "A Title.", "Text, é!", '{"tenant":[1,"b"]}'):
+        for found in re.finditer(re.escape(stored.encode()), sound):
+            for place, bit in itertools.product(range(*found.span()), (1, 32, 128)):
+                path.write_bytes(sound[:place] + bytes([sound[place] ^ bit]) + sound[place + 1 :])
+                with Store(path) as store:
+                    assert store.check(), (stored, place - found.start(), bit)
+                cases += 1
+    assert cases > 100
+
+
+def test_check_finds_a_document_that_has_moved_to_another_collection(damaged):
+    with damaged("UPDATE tfidf_documents SET collection = 1 WHERE id = 'anchor'") as store:
+        assert store.check()
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
         "UPDATE tfidf_documents SET text = CAST(x'ff' AS TEXT) WHERE id = 'anchor'",
         "UPDATE tfidf_documents SET title = x'00' WHERE id = 'anchor'",
-        f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '{{')",
-        f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '7')",
+        f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '{{', 0)",
+        f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '7', 0)",
     ],
 )
 def test_a_damaged_document_is_named_and_can_be_replaced(damaged, script):
     with damaged(script) as store:
-        assert store.check() == ["document 'anchor' cannot be read"]
+        assert store.check()[-1] == "document 'anchor' cannot be read"
         with pytest.raises(CorruptStoreError, match=r"reindex cannot repair.*replace or remove"):
             store.reindex()
         store.add("w0 again", id="anchor")
@@ -151,7 +207,15 @@ def test_a_write_reports_a_damaged_log(damaged):
         store.add("w0")
 
 
-def test_a_scan_of_blocks_that_are_out_of_order_ends(path, monkeypatch):
+def test_a_flush_reports_a_log_that_was_damaged_after_it_was_read(damaged, path):
+    with damaged("") as store:
+        store.search("w0")
+        query(path, f"UPDATE tfidf_log SET stream = x'f1ffffff' WHERE {NEWEST_ENTRY}")
+        with pytest.raises(CorruptStoreError):
+            store.optimize()
+
+
+def test_a_scan_of_rows_that_are_out_of_order_ends(path, monkeypatch):
     def as_stored(key):
         return bytes(key >> shift & 127 | (128 if shift else 0) for shift in range(28, -1, -7))
 
@@ -159,7 +223,7 @@ def test_a_scan_of_blocks_that_are_out_of_order_ends(path, monkeypatch):
         filled(store, 1500)
         store.optimize()
     with closing(sqlite3.connect(path)) as connection:
-        [(first, last)] = connection.execute("SELECT MIN(block), MAX(block) FROM tfidf_postings")
+        [(first, last)] = connection.execute("SELECT MIN(key), MAX(key) FROM tfidf_vectors")
     path.write_bytes(path.read_bytes().replace(as_stored(last), as_stored(first + 1)))
     real_run, statements = Sql.run, itertools.count()
 

@@ -5,13 +5,14 @@ from contextlib import closing, suppress
 
 import pytest
 
-from tfidf_store import Document, InvalidInputError, StorageError, Store, StoreError
+from tfidf_store import Document, InvalidInputError, StorageError, Store
+from tfidf_store.thresholds import THRESHOLDS
 
 
 @pytest.fixture
 def store(tmp_path, monkeypatch):
-    monkeypatch.setattr("tfidf_store.index.appender.MAX_BACKLOG", 200)
-    monkeypatch.setattr("tfidf_store.validation._BATCH_CHARACTERS", 500)
+    monkeypatch.setattr(THRESHOLDS, "log_tokens", 200)
+    monkeypatch.setattr(THRESHOLDS, "batch_characters", 500)
     with Store(tmp_path / "store.db") as store:
         store.add_many(Document(f"old text {n}", id=str(n)) for n in range(30))
         yield store
@@ -73,8 +74,8 @@ def test_a_search_from_inside_reindex_is_refused(store):
 
 def test_a_failure_that_the_iterable_swallows_still_undoes_the_write(store, monkeypatch):
     def fail_once():
-        with monkeypatch.context() as patch, suppress(StoreError):
-            patch.setattr("tfidf_store.index.merging.merge_as_due", lambda *_, **__: 1 / 0)
+        with monkeypatch.context() as patch, suppress(ZeroDivisionError):
+            patch.setattr("tfidf_store.writing.merging.merge_as_due", lambda *_, **__: 1 / 0)
             store.search("old")
 
     with pytest.raises(StorageError, match="unfinished"):

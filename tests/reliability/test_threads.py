@@ -1,5 +1,7 @@
 import asyncio
 import sqlite3
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -141,3 +143,23 @@ def test_threads_take_turns_on_one_connection_whichever_using_they_came_by(path)
         pytest.raises(StoreBusyError, match="another thread"),
     ):
         store.using(connection).add("would join")
+
+
+def test_a_thread_that_outlives_the_main_one_can_write(path):
+    script = """if True:
+        import sys, threading
+        from tfidf_store import Store
+
+        def write():
+            threading.main_thread().join()
+            with Store(sys.argv[1]) as store:
+                store.add_many(f"word{n} " * 100 for n in range(2000))  # Enough to call for a worker.
+                store.add("last")
+                store.reindex()
+                store.optimize()
+                print(len(store), store.check())
+
+        threading.Thread(target=write).start()
+    """
+    run = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, timeout=120)
+    assert (run.stdout, run.stderr) == ("2001 []\n", "")

@@ -10,12 +10,14 @@ from scripts.trials.churn import churn
 from scripts.trials.command import main
 from scripts.trials.crowds import contention, creators
 from scripts.trials.damage import damage
-from scripts.trials.fuzz import fuzz_codec, fuzz_filters
+from scripts.trials.decoders import fuzz_decoders
+from scripts.trials.fuzz import fuzz_filters
 from scripts.trials.kills import kills
 from scripts.trials.model import TrialError
 from scripts.trials.writes import KINDS, filled, small_log
 from tfidf_store import Store
 from tfidf_store.database import database
+from tfidf_store.thresholds import THRESHOLDS
 
 
 def test_kill_9_loses_no_acknowledged_write(tmp_path):
@@ -53,7 +55,7 @@ def test_racing_creators_all_succeed(tmp_path):
 
 
 def test_replacements_need_no_more_room(tmp_path, monkeypatch):
-    monkeypatch.setattr("tfidf_store.tables.log._KEPT_ENTRIES", 50)
+    monkeypatch.setattr(THRESHOLDS, "kept_log_entries", 50)
     tracemalloc.start()
     try:
         with small_log():
@@ -69,11 +71,14 @@ def test_replacements_need_no_more_room(tmp_path, monkeypatch):
 
 
 def test_damaged_files_give_our_errors_or_findings(tmp_path):
-    assert damage(tmp_path, cases=50)["found by check, and repaired by reindex"] >= 10
+    outcomes = damage(tmp_path, cases=60)
+    assert (
+        min(outcomes[f"{kind}: found by check, and repaired by reindex"] for kind in ("bytes", "values")) > 5
+    )
 
 
-def test_the_codec_reads_any_bytes_rightly_or_refuses_them():
-    assert min(fuzz_codec(1500, Random(0)).values()) > 200
+def test_the_kernel_reads_any_bytes_within_bounds_or_refuses_them():
+    assert min(fuzz_decoders(1000, Random(0)).values()) > 200
 
 
 def test_any_filter_is_applied_or_refused():
@@ -100,4 +105,4 @@ def test_the_fault_trial_notices_a_missing_rollback(path, monkeypatch):
 
 def test_the_command_prints_its_figures(capsys):
     assert main(["fuzz", "--cases", "20"]) == 0
-    assert "20  codec round trips" in capsys.readouterr().out
+    assert "  spoiled inputs refused" in capsys.readouterr().out

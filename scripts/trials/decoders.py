@@ -1,0 +1,162 @@
+"""Spoiled bytes for every loop of the kernel that reads stored ones. Each must refuse them or keep in bounds.
+
+A read out of bounds shows as an IndexError in the uncompiled kernel, and under AddressSanitizer in the other.
+"""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
+from random import Random
+
+from tfidf_store import CorruptStoreError, kernel
+
+from .mangling import mangled_bytes
+from .model import Figures, require
+from .segments import Segment, lists_of, merged, postings_in, random_documents, segment_of, stream_of
+
+_CASES_PER_SEGMENT = 50
+_FORMULA = kernel.Formula("log", "smooth", 1000)
+
+
+def fuzz_decoders(cases: int, random: Random) -> Figures:
+    counts = Counter[str]()
+    for case in range(cases):
+        if case % _CASES_PER_SEGMENT == 0:
+            sound = segment_of([*random_documents(random, random.choice([5, 40, 300])), [1, 2, 1]])
+        use = random.choice(_USES)
+        try:
+            use(sound, random)
+        except CorruptStoreError:
+            counts["spoiled inputs refused"] += 1
+        except Exception as error:
+            error.add_note(f"It was case {case}")
+            raise
+        else:
+            counts["spoiled inputs read within bounds"] += 1
+    return dict(counts)
+
+
+def _with_spoiled_row(sound: Segment, random: Random) -> tuple[Segment, int]:
+    """Return the segment, and a token of the row that was spoiled."""
+    rows, place = list(sound.rows), random.randrange(len(sound.rows))
+    first, postings, positions = rows[place]
+    for _ in range(random.choice([1, 1, 3])):
+        if (
+            random.random() < 0.85
+        ):  # The head of a row is mostly headers, which decide where the rest is read.
+            cut = random.choice([12, len(postings)])
+            postings = mangled_bytes(postings[:cut], random) + postings[cut:]
+        else:
+            positions = mangled_bytes(positions, random)
+    rows[place] = first, postings, positions
+    return sound._replace(rows=rows), first
+
+
+def _spoiled_vectors(sound: Segment, random: Random) -> bytes:
+    return mangled_bytes(random.choice(sound.vectors)[1], random)
+
+
+def _mask(sound: Segment, random: Random) -> bytes:
+    return bytes(random.random() < 0.8 for _ in sound.documents)
+
+
+def _require_doc_ids(docs: "array[int]", sound: Segment) -> None:
+    edges = [-1, *docs, len(sound.documents)]
+    require(all(a < b for a, b in pairwise(edges)), "doc ids are out of order or out of range")
+
+
+def _decode(sound: Segment, random: Random) -> None:
+    spoiled, token = _with_spoiled_row(sound, random)
+    rows, doc_count = [row[:2] for row in spoiled.rows], len(sound.documents)
+    for _, postings in kernel.lists_in(rows, {token, token + 1}, 0, doc_count):
+        if random.random() < 0.5:
+            kernel.counts_at(postings, array("I", range(0, doc_count, 3)))
+        _require_doc_ids(kernel.decode_list(postings, _mask(sound, random))[0], sound)
+
+
+def _fold(sound: Segment, random: Random) -> None:
+    spoiled, token = _with_spoiled_row(sound, random)
+    postings, tally = postings_in([spoiled], token), kernel.Tally(0, len(sound.documents))
+    if random.random() < 0.5:
+        kernel.patch_squares(postings, _FORMULA, 1.0, 2.0, tally.values)
+    tally.raise_to_counts(postings)
+    _require_doc_ids(kernel.decode_list(tally.as_list())[0], sound)
+
+
+def _search(sound: Segment, random: Random) -> None:
+    spoiled, token = _with_spoiled_row(sound, random)
+    lists = [postings_in([spoiled], each) for each in (token, 1, random.choice([token, 2]))]
+    factors = array("d", [1.0] * len(sound.documents))
+    factors[random.randrange(len(factors))] = random.choice([0.0, -1.0, 1e300, float("inf"), float("nan")])
+    weights = kernel.Weights.cosine(_FORMULA, factors, 0, None)
+    terms = [(each, weights, random.choice([1.0, 2.0, -1.0]), random.random() < 0.2) for each in lists]
+    phrases = [_matcher(lists[:2], random)] if random.random() < 0.3 else []
+    collector, window = kernel.Collector(random.choice([0, 1, 5]), 0.9, 0.0), random.choice([4, 2048])
+    excluded = lists[2:] if random.random() < 0.2 else []
+    kernel.collect(collector, terms, phrases, excluded, _mask(sound, random), None, window)
+    _require_doc_ids(collector.candidates()[0], sound)
+
+
+def _matcher(lists: list[kernel.PostingList], random: Random) -> kernel.PhraseMatcher:
+    words = [kernel.PhraseWord(each, at, False, random.choice([1, 1, 2])) for at, each in enumerate(lists)]
+    return kernel.PhraseMatcher(words, random.choice([-1, 3]))
+
+
+def _find_phrase(sound: Segment, random: Random) -> None:
+    spoiled, token = _with_spoiled_row(sound, random)
+    matcher = _matcher([postings_in([spoiled], each) for each in (token, 1)], random)
+    _require_doc_ids(kernel.decode_list(matcher.postings())[0], sound)
+
+
+def _merge(sound: Segment, random: Random) -> None:
+    spoiled, _ = _with_spoiled_row(sound, random)
+    rows = merged([spoiled, sound], _mask(sound, random) * 2)
+    kernel.have_same_lists(*(kernel.SegmentScanner(iter(each), 0, 0) for each in (rows, spoiled.rows)))
+
+
+def _read_vectors(sound: Segment, random: Random) -> None:
+    row, place = _spoiled_vectors(sound, random), random.randrange(-1, 8)
+    match random.randrange(3):
+        case 0:
+            tokens, _ = kernel.decode_vector(row, place, len(sound.dfs))
+            require(max(tokens, default=0) < len(sound.dfs), "a vector holds a token beyond the last")
+        case 1:
+            kernel.true_square(row, place, _FORMULA, kernel.Recent(sound.dfs, len(sound.documents)))
+        case _:
+            kernel.subtract_vector(row, place, sound.dfs[:])
+
+
+def _scan_vectors(sound: Segment, random: Random) -> None:
+    row, doc, copies = _spoiled_vectors(sound, random), random.randrange(5), kernel.VectorRows(60)
+    if random.random() < 0.5:
+        squares = kernel.zeros("d", len(sound.documents))
+        kernel.measure_squares([row], doc, _FORMULA, _FORMULA.idf_table(sound.dfs), squares)
+    kernel.copy_live_vectors(row, _mask(sound, random), doc, copies)
+    for _, copied in copies.take():
+        kernel.split_vectors(bytes(copied))
+
+
+def _read_log(sound: Segment, random: Random) -> None:
+    words, first_doc = random.choice(sound.documents), len(sound.documents)
+    data = mangled_bytes(stream_of(words).tobytes(), random)
+    tokens = [*lists_of([words]), *random.choices([1, 2, 2**29, 2**32 - 1], k=random.randrange(3))]
+    changes = random.choices([1, 1, 1, 1, 0, -1, -(2**40), 2**31], k=len(tokens))
+    stream = array("I", data[: len(data) // 4 * 4])
+    recent = kernel.Recent(sound.dfs, first_doc).extended(tokens, changes, [stream])
+    kernel.recent_squares(_FORMULA, recent)
+    kernel.Drift(_FORMULA, kernel.zeros("f", len(sound.dfs)), 0.9).check_touched(recent)
+    for token in recent.vector(first_doc)[0]:
+        require(recent.postings(token), "a recent document is missing from its token's list")
+
+
+_USES: list[Callable[[Segment, Random], None]] = [
+    _decode,
+    _fold,
+    _search,
+    _find_phrase,
+    _merge,
+    _read_vectors,
+    _scan_vectors,
+    _read_log,
+]
