@@ -55,8 +55,9 @@ class _Builder:
 
     def query(self, items: list[Item]) -> Query:
         required, optional, excluded = self._clause(items, None, False)
-        # A match has a scored node anyway, which is all that most optional nodes ask.
-        if not required and not all(map(_is_any_word, optional)):
+        # A match has a scored node anyway, which is all that most optional nodes ask. But a word that is
+        # negated twice scores too.
+        if not required and (not all(map(_is_any_word, optional)) or any(map(_has_negation, excluded))):
             required = _parts(grouped("or", optional))
         return Query(self._scored, required, excluded, self._shown, list(self._compounds.values()))
 
@@ -213,6 +214,10 @@ def _parts(node: Node | None) -> list[Node]:
 
 def _is_negation(node: Node) -> bool:
     return all(isinstance(part, Group) and part.operator == "not" for part in _parts(node))
+
+
+def _has_negation(node: Node) -> bool:
+    return isinstance(node, Group) and (node.operator == "not" or any(map(_has_negation, node.parts)))
 
 
 def _is_any_word(node: Node) -> bool:

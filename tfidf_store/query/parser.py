@@ -11,8 +11,9 @@ from tfidf_store.query.tree import MAX_SLOP, InField, Phrase, Query
 
 MAX_QUERY_CHARACTERS = 1_000_000
 
-# None of these holds a compound, a word in camel case, or an operator in capitals.
-_LOOSE_WORDS = re.compile(r"(?:[a-z0-9 ,?!]++|(?<![^ ])[A-Z](?![A-Z]))*+").fullmatch
+# None of these holds a compound or an operator in capitals, and only `_ANY_LETTERS` a word in camel case.
+_SMALL_LETTERS = re.compile(r"[a-z0-9 ]*+").fullmatch
+_ANY_LETTERS = re.compile(r"(?:[a-z0-9 ]++|(?!AND|OR|NOT)[^\W_]|[\s,;?!。，、]|[.:](?!\S))*+").fullmatch
 _ONE_PHRASE = re.compile(r'(?:(title):)?"([a-z0-9 ]++)"(?:~([0-9]{1,2}))?').fullmatch
 _ONE_IN_TITLE = re.compile(r"title:([a-z0-9]++)").fullmatch
 _REQUIRED_WORDS = re.compile(r"(?:\+[a-z0-9]++(?: ++|\Z))++").fullmatch
@@ -40,19 +41,22 @@ def parse(
     if type(text) is not str or len(text) > MAX_QUERY_CHARACTERS:
         check_text(text)
     if analyzer.has_one_token_per_word and synonyms is None and not (prefix or typos):
-        if _LOOSE_WORDS(text):
-            tokens = _content(text, analyzer) if analyzer.language else analyzer.tokens(text)
+        if _SMALL_LETTERS(text) and not analyzer.language:
+            tokens = analyzer.tokens(text)
             return Query(tokens, tokens if match == "all" else ())
-        if not literal and (query := _with_one_operator(text, analyzer)):
+        if query := (not literal and _with_one_operator(text, analyzer)) or _loose(text, analyzer, match):
             return query
     from tfidf_store.query.clauses import query_of
 
     return query_of(text, analyzer, match == "all", literal, prefix, typos, synonyms)
 
 
-def _content(text: str, analyzer: Analyzer) -> list[str]:
-    words, dropped = analyzer.spellings(text), analyzer.function_words
-    return analyzer.stems([word for word in words if word not in dropped] or words)
+def _loose(text: str, analyzer: Analyzer, match: str) -> Query | None:
+    if not _ANY_LETTERS(text):
+        return None
+    (words, parts), dropped = analyzer.spellings_and_parts(text), analyzer.function_words
+    tokens = analyzer.stems([word for word in words if word not in dropped] or words)
+    return None if parts else Query(tokens, tokens if match == "all" else ())
 
 
 def _with_one_operator(text: str, analyzer: Analyzer) -> Query | None:

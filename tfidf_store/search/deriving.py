@@ -35,7 +35,7 @@ def derived_term(context: Context, node: Node) -> Term:
         lists = tuple(
             each.postings if each.postings and each.postings.size else None for each in (flushed, recent)
         )
-        term = ABSENT
+        term = Term(0, lists)  # Nodes made from these lists may be kept for snapshots in which they are live.
         if df := sum(_live_count(postings, snapshot.live) for postings in lists if postings):
             least_df, tokens = _stands_for(context, node, {**flushed.words, **recent.words})
             term = Term(max(df, least_df), lists, tokens)
@@ -151,12 +151,17 @@ def _stands_for(context: Context, node: Node, words: Mapping[str, int]) -> tuple
 
 
 def _alternatives(node: Node) -> tuple[Node, ...]:
+    """What is sought in a field weighs as it would anywhere."""
     match node:
         case Near(exact=exact):
             return (exact,)
+        case InField(inner) if _is_scored_field(node):
+            return (inner,)
+        case Group("or", parts) if all(map(_is_scored_field, parts)):
+            return (Group("or", tuple(part.node for part in parts if isinstance(part, InField))),)
         case Group("or", parts):
-            return tuple(each.node if _is_scored_field(each) else each for each in parts)  # type: ignore[union-attr]
-    return (node.node,) if _is_scored_field(node) else ()  # type: ignore[union-attr]
+            return parts
+    return ()
 
 
 def _is_scored_field(node: Node) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from tfidf_store.analysis.marks import NAME_FIELD, UNSCORED_MARK, field_token
 from tfidf_store.index import terms as dictionary
 from tfidf_store.index.context import Context
-from tfidf_store.index.terms import ABSENT, Term
+from tfidf_store.index.terms import Term
 from tfidf_store.kernel import PhraseMatcher, PhraseWord
 from tfidf_store.query.tree import TEXT_FIELD, InField, Node, Phrase
 
@@ -16,11 +16,11 @@ FLUSHED, RECENT = PARTS = 0, 1
 def terms_of(context: Context, nodes: Collection[Node]) -> list[Term]:
     """Return the term for each node."""
     tokens = [node for node in nodes if type(node) is str]
-    found = dictionary.terms_of(context, tokens)
+    found = dictionary.terms_of(context, tokens) if tokens else []
     if len(tokens) == len(nodes):
         return found
     rest = iter(found)
-    return [next(rest) if isinstance(node, str) else _term_of(context, node) for node in nodes]
+    return [next(rest) if type(node) is str else _term_of(context, node) for node in nodes]
 
 
 def as_indexed(node: InField) -> str | Phrase | None:
@@ -31,7 +31,7 @@ def as_indexed(node: InField) -> str | Phrase | None:
     if isinstance(inner, str) and inner[0] != UNSCORED_MARK:
         return field_token(field, inner)
     if isinstance(inner, Phrase) and inner.tokens[0][0] != UNSCORED_MARK:
-        return Phrase(tuple(field_token(field, token) for token in inner.tokens), inner.slop, inner.joined)
+        return Phrase(tuple([field_token(field, token) for token in inner.tokens]), inner.slop, inner.joined)
     return None
 
 
@@ -45,7 +45,9 @@ def phrase_matcher(
         if not (postings := term.lists[part]):
             return None
         if not postings.has_positions:
-            dictionary.read_positions(context, tokens[place], term)
+            # The term of a word in a field has the word's number, so the token's own is looked up.
+            [indexed] = dictionary.terms_of(context, [tokens[place]])
+            dictionary.read_positions(context, tokens[place], Term(term.df, term.lists, indexed.tokens))
         sizes.append((postings.size, place, postings))
     sizes.sort()
     if slop is None:
@@ -57,12 +59,12 @@ def phrase_matcher(
 
 
 def _term_of(context: Context, node: Node) -> Term:
-    if isinstance(node, InField) and isinstance(node.node, str) and isinstance(name := as_indexed(node), str):
+    if type(node) is InField and type(node.node) is str and type(name := as_indexed(node)) is str:
         # A word in a field weighs what the word does, so that a cosine stays at most 1.
         inside, word = dictionary.terms_of(context, (name, node.node))
         if node.field == NAME_FIELD:
             return inside
-        return Term(word.df, inside.lists, word.tokens) if inside.df else ABSENT
+        return Term(inside.df and word.df, inside.lists, word.tokens)
     from tfidf_store.search.deriving import derived_term
 
     return derived_term(context, node)

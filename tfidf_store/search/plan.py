@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tfidf_store.index import terms as dictionary
@@ -54,8 +54,8 @@ def with_typos_discounted(context: Context, tfs: Mapping[Node, float]) -> dict[N
     """Near spellings count in full only where no document holds the word as it was typed."""
     discounted = dict(tfs)
     for node in tfs:
-        inner = node.node if isinstance(node, InField) else node
-        if isinstance(inner, Near) and nodes.terms_of(context, [inner.exact])[0].df:
+        inner = node.node if type(node) is InField else node
+        if type(inner) is Near and nodes.terms_of(context, [inner.exact])[0].df:
             discounted[node] *= _NEAR_SPELLING_SHARE
     return discounted
 
@@ -70,15 +70,18 @@ def plan_for(
         if len(tfs) < len(scored):
             tfs = typed_tfs(scoring, scored)
     required: dict[Node, None] = {}
-    phrases: dict[Phrase, list[Term]] = {}
+    phrases: dict[Phrase, Sequence[Node]] = {}
+    words: Sequence[Node]
     for node in conditions:
-        if type(node) is InField and type(node.node) is Phrase:
-            node = nodes.as_indexed(node) or node
         if type(node) is Phrase:
-            phrases[node] = []
-            required.update(dict.fromkeys(node.tokens))
+            words = phrases[node] = node.tokens
+        elif type(node) is InField and type(indexed := nodes.as_indexed(node)) is Phrase:
+            words = phrases[indexed] = [InField(token, node.field) for token in node.node.tokens]  # type: ignore[union-attr]
         else:
             required[node] = None
+            continue
+        for word in words:
+            required[word] = None
 
     wanted = {**tfs, **required} if required else tfs
     if has_only_tokens := _TOKENS_ONLY.issuperset(map(type, wanted)):
@@ -102,10 +105,8 @@ def plan_for(
                 addends.append((term.lists, WEIGHTLESS, node in required, FLAT_WEIGHTS))
         else:
             addends.append((term.lists, 0.0, True, FLAT_WEIGHTS))
-    for phrase, words in phrases.items():
-        words += map(by_node.__getitem__, phrase.tokens)
 
-    if is_cosine and not has_only_tokens:
+    if is_cosine and not has_only_tokens and len(tfs) > 1:
         squares = _overlapping_square([(by_node[node], tf) for node, tf in tfs.items()], scoring)
     norm = math.sqrt(squares) if is_cosine and squares else 1.0
     if compounds or searches_names:
@@ -120,7 +121,10 @@ def plan_for(
     if len(addends) > THRESHOLDS.separate_terms:
         addends = _with_rarest_summed(context, scoring, addends)
     exclusions = nodes.terms_of(context, dict.fromkeys(excluded)) if excluded else []
-    return Plan(scoring, addends, norm, [*phrases.items()], exclusions)
+    in_a_row = (
+        [(phrase, [by_node[word] for word in phrases[phrase]]) for phrase in phrases] if phrases else []
+    )
+    return Plan(scoring, addends, norm, in_a_row, exclusions)
 
 
 def summed(context: Context, scoring: Scoring, lists: Iterable[tuple[int, PostingList, float]]) -> Addend:
