@@ -54,7 +54,7 @@ def is_worth_keeping(context: Context, key: Hashable, doc_count: int) -> bool:
     """
     if is_followed(context, key):
         return True
-    account = None, "spent", hash(key)
+    account = None, context.sql.collection, "spent", hash(key)
     spent = (context.cache.get(account) or 0) + doc_count + _CALL_DOCUMENTS
     is_earned = spent > KEEPING_SHARE * context.snapshot.doc_count
     context.cache.put(account, 0 if is_earned else spent, 0)

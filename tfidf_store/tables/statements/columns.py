@@ -3,7 +3,7 @@
 from sqlalchemy import LargeBinary, bindparam, cast, func, select
 
 from tfidf_store.tables.schema import documents, files, home, metadata
-from tfidf_store.tables.statements import LISTED
+from tfidf_store.tables.statements import LISTED, has
 
 _d, _m, _f = documents.c, metadata.c, files.c
 
@@ -18,6 +18,6 @@ METADATA_LISTED = _as_lines.outerjoin_from(LISTED, metadata, _m.document == LIST
 FILES = (
     select(_f.id, _f.modified)
     .outerjoin_from(LISTED, documents, _d.number == LISTED.c.value)
-    .outerjoin(files, (_f.id == _d.source) & _d.number.between(_f.first, _f.last))
+    .outerjoin(files, has(files, "id", _d.source) & _d.number.between(_f.first, _f.last))
 )
 HOME_FOLDER = select(home.c.folder)
