@@ -184,3 +184,32 @@ def test_filters_keep_no_more_than_the_cache_allows(monkeypatch):
             assert tracemalloc.get_traced_memory()[0] < 500_000
         finally:
             tracemalloc.stop()
+
+
+def test_a_new_filter_gives_the_same_hits_as_one_in_use():
+    with Store(":memory:") as store:
+        store.add_many(
+            Document("word " + "pad " * (n % 13), id=str(n), metadata={"n": n % 50}) for n in range(5000)
+        )
+        everything = store.search("word", limit=5000)
+        for n, options in enumerate([{"limit": 1}, {"limit": 2, "offset": 1}, {"limit": 9}] * 3):
+            wanted = range(n, n + (1, 30)[n % 2])
+            expected = [hit for hit in everything if int(hit.id) % 50 in wanted][options.get("offset", 0) :]
+            for _ in range(3):
+                hits = store.search("word", where={"n": {"$in": list(wanted)}}, **options)
+                assert hits == expected[: options["limit"]]
+
+
+def test_values_that_hardly_repeat():
+    values = [*range(17_000), 5, [5, "a\n"], {"x": 1}, None, 5.0]
+    with Store(":memory:") as store:
+        store.add_many(Document("", metadata={"n": value}) for value in values)
+        assert store.count(where={"n": 5}) == 4
+        assert store.facets("n", limit=2) == {5: 4, 0: 1}
+        assert [hit.metadata["n"] for hit in store.search(None, order_by="n", offset=4, limit=5)] == [
+            4,
+            5,
+            5,
+            5,
+            6,
+        ]

@@ -10,6 +10,8 @@ from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import f64s, store64, u8s, u32s, u64s, zeros
 from tfidf_store.kernel.columns import (
+    FLOAT_BITS,
+    FLOAT_SIGN,
     KIND_FALSE,
     KIND_LIST,
     KIND_NULL,
@@ -23,23 +25,29 @@ from tfidf_store.kernel.interning import Interner
 from tfidf_store.kernel.json_text import (
     JSON_ABSENT,
     JSON_ODD,
-    json_member,
+    MemberFinder,
     json_value_end,
 )
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, p_u64, u8, u64
 
-FLOAT_SIGN = cython.declare(u64, 0x8000000000000000)
-FLOAT_BITS = cython.declare(u64, 0xFFFFFFFFFFFFFFFF)
+SAMPLED_KEYS = cython.declare(i64, 16384)
+SHORT_KEY_BYTES = cython.declare(i64, 40)
 
 
 @cython.final
 @cython.cclass
 class ColumnReader:
+    whole_name: MemberFinder
+    steps: list[MemberFinder]
     keys: Interner
     code_buffer: Array
     codes: p_u32
     size: i64
     """How many rows have been read."""
+    coded_count: i64
+    """How many of those have a value."""
+    is_sharing: bint
+    """Whether equal keys still get one code."""
     text: bytes
     data: p_u8
     head_buffer: bytearray
@@ -50,11 +58,14 @@ class ColumnReader:
     bit_view: Array
     number_bits: p_u64
 
-    def __init__(self, row_count: i64) -> None:
+    def __init__(self, row_count: i64, names: list[bytes]) -> None:
+        """`names` are the field's name as JSON, and then the steps of its path if it has dots."""
+        self.whole_name, *self.steps = [MemberFinder(name) for name in names]
         self.keys = Interner()
         self.code_buffer = zeros("I", row_count)
         self.codes = u32s(self.code_buffer)
-        self.size = 0
+        self.size = self.coded_count = 0
+        self.is_sharing = True
         self.head_buffer = bytearray(16)
         self.head = u8s(self.head_buffer)
         self.float_buffer = zeros("d", 1)
@@ -76,13 +87,9 @@ class ColumnReader:
         numbers: list[int],
         listed: bytes,
         lines: bytes,
-        names: list[bytes],
         key_in: Callable[[bytes], bytes],
     ) -> None:
-        """Read the documents with these ascending numbers. Those `listed`, with commas, each have a line.
-
-        `names` are the field's name as JSON, and then the steps of its path if it has dots.
-        """
+        """Read the documents with these ascending numbers. Those `listed`, with commas, each have a line."""
         self._require_room(len(numbers))
         self.text = lines + b"\n"
         self.data = u8s(self.text)
@@ -99,7 +106,7 @@ class ColumnReader:
                 stop += 1
             if stop > place and following == number and start < len(self.text):
                 place = stop + 1
-                start = self._read_line(start, names, key_in) + 1
+                start = self._read_line(start, key_in) + 1
             self.size += 1
         if listed and (place <= digit_count or start != len(self.text)):
             raise CorruptStoreError("the stored metadata does not fit the documents")
@@ -110,16 +117,17 @@ class ColumnReader:
             raise ValueError("there are more rows than were announced")
 
     @cython.cfunc
-    def _read_line(self, start: i64, names: list[bytes], key_in: Callable[[bytes], bytes]) -> i64:
+    def _read_line(self, start: i64, key_in: Callable[[bytes], bytes]) -> i64:
         """Give the next row its code, and return where the line ends."""
         code: i64 = JSON_ODD
-        end: i64 = json_value_end(self.data, start, 0)
-        if end > 0 and self.data[start] == ord("{") and self.data[end] == ord("\n"):
-            at: i64 = json_member(self.data, start, names[0])
-            if at == JSON_ABSENT and len(names) > 1:
+        at: i64 = self.whole_name.value_in(self.data, start)
+        end: i64 = self.whole_name.object_end
+        if end > 0 and self.data[end] == ord("\n"):
+            if at == JSON_ABSENT and self.steps:
                 at = start
-                for name in names[1:]:
-                    at = json_member(self.data, at, name) if at >= 0 else at
+                step: MemberFinder
+                for step in self.steps:
+                    at = step.value_in(self.data, at) if at >= 0 else at
             code = self._code_at(at) if at >= 0 else 0 if at == JSON_ABSENT else JSON_ODD
         if code == JSON_ODD:
             end = self.text.index(b"\n", start)
@@ -130,7 +138,20 @@ class ColumnReader:
     @cython.cfunc
     def _code_of_key(self, key: bytes) -> i64:
         self.keys.extend_draft(u8s(key), 0, len(key))
-        return self.keys.finish_draft(True)
+        return self._code_of_draft() if key else 0
+
+    @cython.cfunc
+    def _code_of_draft(self) -> i64:
+        """Short keys that hardly repeat, such as times, are not worth looking up in an ever larger table."""
+        keys: Interner = self.keys
+        if not self.is_sharing:
+            keys.starts.push(keys.draft_end)
+            return keys.starts.size - 2
+        code: i64 = keys.finish_draft(True)
+        self.coded_count += 1
+        if code == SAMPLED_KEYS:
+            self.is_sharing = 10 * code < 9 * self.coded_count or keys.draft_end > SHORT_KEY_BYTES * code
+        return code
 
     @cython.cfunc
     def _code_at(self, at: i64) -> i64:
@@ -144,8 +165,10 @@ class ColumnReader:
                 end: i64 = json_value_end(self.data, at + 1, 0)
                 is_plain = self._draft_scalar(at + 1, end, 0)
                 at = end
-        code: i64 = self.keys.finish_draft(is_plain)
-        return code if is_plain else JSON_ODD
+        if is_plain:
+            return self._code_of_draft()
+        self.keys.draft_end = self.keys.starts.items[self.keys.starts.size - 1]
+        return JSON_ODD
 
     @cython.cfunc
     def _draft_scalar(self, start: i64, end: i64, skipped: i64) -> bint:

@@ -2,8 +2,9 @@
 
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import f64s, u8s, u32s, u64s, zeros
-from tfidf_store.kernel.column_reader import FLOAT_BITS, FLOAT_SIGN
 from tfidf_store.kernel.columns import (
+    FLOAT_BITS,
+    FLOAT_SIGN,
     KIND_LIST,
     KIND_NULL,
     KIND_NUMBER,
@@ -14,7 +15,7 @@ from tfidf_store.kernel.columns import (
     item_length,
 )
 from tfidf_store.kernel.growing import GrowingList
-from tfidf_store.kernel.interning import Interner
+from tfidf_store.kernel.interning import Interner, first_bytes
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, p_u64, u32, u64
 
 
@@ -84,6 +85,18 @@ class ValueCounter:
 
 @cython.cfunc
 @cython.inline
+def key_head(column: Column, code: u32) -> u64:
+    """Return a key's first eight bytes as a number that sorts as they do."""
+    word: u64 = first_bytes(column.data, column.starts[code], column.length(code))
+    head: u64 = 0
+    i: i64
+    for i in range(8):
+        head = head << 8 | word >> 8 * i & 0xFF
+    return head
+
+
+@cython.cfunc
+@cython.inline
 def compare_codes(column: Column, a: u32, b: u32, direction: i64) -> i64:
     """Compare as `order_by` does. What is no number, string or boolean comes last in either direction."""
     if a == b:
@@ -92,6 +105,10 @@ def compare_codes(column: Column, a: u32, b: u32, direction: i64) -> i64:
     b_is_last: bint = b == 0 or column.data[column.starts[b]] > KIND_TRUE
     if a_is_last or b_is_last:
         return a_is_last - b_is_last
+    a_head: u64 = key_head(column, a)
+    b_head: u64 = key_head(column, b)
+    if a_head != b_head:
+        return direction if a_head > b_head else -direction
     return direction * compare_keys(
         column.data, column.starts[a], column.length(a), column.data, column.starts[b], column.length(b)
     )
@@ -105,15 +122,20 @@ def leading_rows(column: Column, k: i64, direction: i64) -> tuple[bytes, bytes]:
     codes: p_u32 = u32s(column.codes)
     heap_buffer = zeros("I", k)
     heap: p_u32 = u32s(heap_buffer)  # The first k so far, with the last of them on top.
+    place_buffer = bytearray(column.key_count)
+    places: p_u8 = u8s(place_buffer)  # For each code, once it is known: 1 before, 2 level, 3 after.
     row: i64
+    order: i64
     for row in range(row_count):
         # Values such as dates grow with the rows, so this way few of them enter the heap.
         code: u32 = codes[row if direction > 0 else row_count - 1 - row]
-        if compare_codes(column, code, heap[0], direction) < 0:
-            replace_last_code(column, heap, k, code, direction)
+        if not places[code]:
+            order = compare_codes(column, code, heap[0], direction)
+            if order < 0:
+                replace_last_code(column, heap, k, code, direction)
+            elif order > 0:
+                places[code] = 3
 
-    place_buffer = bytearray(column.key_count)
-    places: p_u8 = u8s(place_buffer)  # For each code, once it is known: 1 before, 2 level, 3 after.
     ahead_buffer = bytearray(row_count)
     level_buffer = bytearray(row_count)
     ahead: p_u8 = u8s(ahead_buffer)
@@ -121,7 +143,7 @@ def leading_rows(column: Column, k: i64, direction: i64) -> tuple[bytes, bytes]:
     for row in range(row_count):
         code = codes[row]
         if not places[code]:
-            order: i64 = compare_codes(column, code, heap[0], direction)
+            order = compare_codes(column, code, heap[0], direction)
             places[code] = 1 if order < 0 else 2 if order == 0 else 3
         ahead[row] = places[code] == 1
         level[row] = places[code] == 2

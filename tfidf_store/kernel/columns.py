@@ -8,7 +8,7 @@ its length. Code 0 has the empty key, and stands for a missing value. Two codes 
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import load64, u8s, u32s, zeros
 from tfidf_store.kernel.interning import Interner
-from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, u8, u32
+from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, u8, u32, u64
 
 KIND_NUMBER = cython.declare(u8, 1)
 KIND_STRING = cython.declare(u8, 2)
@@ -18,6 +18,8 @@ KIND_NULL = cython.declare(u8, 5)
 KIND_LIST = cython.declare(u8, 6)
 KEY_KINDS = tuple(bytes([kind]) for kind in range(1, 8))
 """The first byte of the key of a number, a string, false, true, null, a list and an object."""
+FLOAT_SIGN = cython.declare(u64, 0x8000000000000000)
+FLOAT_BITS = cython.declare(u64, 0xFFFFFFFFFFFFFFFF)
 KEY_PADDING = bytes(8)
 """What follows the last key, so that it can be read eight bytes at a time."""
 
@@ -51,7 +53,7 @@ class KeySet:
     low_length: i64
     high_length: i64
 
-    def __init__(self, listed: frozenset[bytes] | None, low: bytes = b"", high: bytes = b"") -> None:
+    def __init__(self, listed: list[bytes] | None, low: bytes = b"", high: bytes = b"") -> None:
         self.bound_buffer = low + high
         self.bounds = u8s(self.bound_buffer)
         self.low_length = len(low)
@@ -128,8 +130,8 @@ class Column:
         starts.extend([end + start for start in other.start_buffer[2:]])
         return Column(codes, starts, b"".join([memoryview(self.byte_buffer)[:end], other.byte_buffer]))
 
-    def passes(self, wanted: KeySet, as_whole: bint, by_item: bint) -> bytes:
-        """Return a byte for each row: 1 if its key is wanted, or that of one of its items, else 0."""
+    def passes(self, wanted: KeySet, as_whole: bint) -> bytes:
+        """Return a byte for each row: 1 if one of its items is wanted, or `as_whole` its own key, else 0."""
         verdict_buffer = bytearray(self.key_count)
         verdicts: p_u8 = u8s(verdict_buffer)  # One more than the answer, once that is known.
         verdicts[0] = 1
@@ -140,16 +142,16 @@ class Column:
         for row in range(len(self.codes)):
             code: u32 = codes[row]
             if not verdicts[code]:
-                verdicts[code] = 2 if self._passes(code, wanted, as_whole, by_item) else 1
+                verdicts[code] = 2 if self._passes(code, wanted, as_whole) else 1
             answers[row] = verdicts[code] - 1
         return bytes(answer_buffer)
 
     @cython.cfunc
-    def _passes(self, code: u32, wanted: KeySet, as_whole: bint, by_item: bint) -> bint:
+    def _passes(self, code: u32, wanted: KeySet, as_whole: bint) -> bint:
         at: i64 = self.starts[code]
         if as_whole and wanted.holds(self.data, at, self.length(code)):
             return True
-        if by_item and self.data[at] == KIND_LIST:
+        if self.data[at] == KIND_LIST:
             at += 1
             while at < self.starts[code + 1]:
                 if wanted.holds(self.data, at + 4, item_length(self.data, at)):

@@ -40,13 +40,19 @@ def json_container_end(data: p_u8, at: i64, depth: i64) -> i64:
     if data[at + 1] == closer:
         return at + 2
     while True:
-        if is_object:
-            at = json_string_end(data, at + 1) if data[at + 1] == ord('"') else JSON_ODD
-            if at < 0 or data[at] != ord(":"):
-                return JSON_ODD
-        at = json_value_end(data, at + 1, depth)
+        at = json_name_end(data, at + 1) if is_object else at + 1
+        at = json_value_end(data, at, depth) if at >= 0 else at
         if at < 0 or data[at] != ord(","):
             return at + 1 if at >= 0 and data[at] == closer else JSON_ODD
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def json_name_end(data: p_u8, at: i64) -> i64:
+    """Return the offset after a member's name and its colon."""
+    at = json_string_end(data, at) if data[at] == ord('"') else JSON_ODD
+    return at + 1 if at >= 0 and data[at] == ord(":") else JSON_ODD
 
 
 @cython.cfunc
@@ -55,8 +61,9 @@ def json_container_end(data: p_u8, at: i64, depth: i64) -> i64:
 def json_string_end(data: p_u8, at: i64) -> i64:
     at += 1
     while data[at] != ord('"'):
-        at += data[at] == ord("\\")
-        if data[at] < ord(" "):
+        if data[at] == ord("\\") and data[at + 1] >= ord(" "):
+            at += 1
+        elif data[at] < ord(" "):
             return JSON_ODD
         at += 1
     return at + 1
@@ -83,15 +90,36 @@ def json_digits_end(data: p_u8, start: i64) -> i64:
     return at if at > start else JSON_ODD
 
 
-@cython.cfunc
-def json_member(data: p_u8, at: i64, quoted_name: bytes) -> i64:
-    """Return the offset of a member's value in a sound value. A list is odd, as its items may have one."""
-    if data[at] != ord("{"):
-        return JSON_ODD if data[at] == ord("[") else JSON_ABSENT
-    name: p_u8 = u8s(quoted_name)
-    while data[at] != ord("}") and data[at + 1] != ord("}"):
-        colon: i64 = json_string_end(data, at + 1)
-        if compare_keys(data, at + 1, colon - at - 1, name, 0, len(quoted_name)) == 0:
-            return colon + 1
-        at = json_value_end(data, colon + 1, 0)
-    return JSON_ABSENT
+@cython.final
+@cython.cclass
+class MemberFinder:
+    quoted_name: bytes
+    name: p_u8
+    name_length: i64
+    object_end: i64
+    """Where the object that was last searched ends, or JSON_ODD."""
+
+    def __init__(self, quoted_name: bytes) -> None:
+        self.quoted_name = quoted_name
+        self.name = u8s(quoted_name)
+        self.name_length = len(quoted_name)
+
+    @cython.cfunc
+    def value_in(self, data: p_u8, at: i64) -> i64:
+        """Return the offset of the member's value in an object. A list is odd, as its items may have one."""
+        self.object_end = JSON_ODD
+        if data[at] != ord("{"):
+            return JSON_ODD if data[at] == ord("[") else JSON_ABSENT
+        found: i64 = JSON_ABSENT
+        while data[at] != ord("}"):
+            start: i64 = json_name_end(data, at + 1)
+            if start < 0:
+                return JSON_ODD
+            length: i64 = start - at - 2
+            if length == self.name_length and not compare_keys(data, at + 1, length, self.name, 0, length):
+                found = start
+            at = json_value_end(data, start, 0)
+            if at < 0 or data[at] not in (ord(","), ord("}")):
+                return JSON_ODD
+        self.object_end = at + 1
+        return found

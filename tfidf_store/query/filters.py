@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.query.bounds import EVERY_KEY, RANGES, keys_at, shown, span_of
-from tfidf_store.query.keys import key_of
+from tfidf_store.query.keys import STRING, key_of
 
 MAX_FILTER_DEPTH = 32
 MAX_FILTER_CONDITIONS = 10_000
@@ -22,7 +22,7 @@ class Test(NamedTuple):
 
     field: str
     operator: str
-    """`$in` and `$contains` have a set of keys as their operand, and `$between` has a span of keys."""
+    """`$in` and `$contains` have a set of strings, and of the keys of other values. `$between` has a span."""
     operand: Any
 
 
@@ -52,7 +52,7 @@ def parse_filter(where: object, *, allow_empty: bool = True) -> Filter:
     if type(where) is dict and len(where) == 1:  # The commonest filter, which every search would feel.
         [(field, value)] = where.items()
         if type(value) in (str, int) and type(field) is str and field[:1] != "$":
-            return Test(field, "$in", frozenset([key_of(value)]))
+            return Test(field, "$in", frozenset([value if type(value) is str else key_of(value)]))
     return _Parser(allow_empty).conditions(where, 0)
 
 
@@ -104,11 +104,11 @@ class _Parser:
             case "$eq" if field == "$modified":
                 return Test(field, "$between", keys_at(field, operand))
             case "$eq" | "$contains":
-                return Test(field, "$in" if operator == "$eq" else operator, _keys(field, [operand]))
+                return Test(field, "$in" if operator == "$eq" else operator, _members(field, [operand]))
             case "$in" if field == "$modified":
                 return Group("$or", tuple(self._about(field, each, depth) for each in self._listed(operand)))
             case "$in":
-                return Test(field, "$in", _keys(field, self._listed(operand)))
+                return Test(field, "$in", _members(field, self._listed(operand)))
             case "$ne" | "$nin":
                 return Group(
                     "$not", (self._test(field, "$eq" if operator == "$ne" else "$in", operand, depth),)
@@ -138,12 +138,15 @@ class _Parser:
         return parts[0] if len(parts) == 1 else Group(operator, tuple(parts))
 
 
-def _keys(field: str, values: Any) -> frozenset[bytes]:
+def _members(field: str, values: Any) -> frozenset[str | bytes]:
     if field == "$type":
         values = [each.lower().lstrip(".") if isinstance(each, str) else each for each in values]
     elif field == "$folder":
         values = [posixpath.normpath(each) if isinstance(each, str) and each else each for each in values]
-    return frozenset(map(key_of, values))
+    if set(map(type, values)) <= {str}:  # A long list of ids is not worth encoding.
+        return frozenset(values)
+    keys = map(key_of, values)
+    return frozenset(key[1:].decode("utf-8", "surrogatepass") if key[:1] == STRING else key for key in keys)
 
 
 def _check_depth(depth: int) -> None:

@@ -16,6 +16,7 @@ MISSING = b""
 _CONSTANTS = {FALSE: False, TRUE: True, NULL: None}
 _FLOAT = struct.Struct(">d")
 _SIGN, _ALL_BITS = 1 << 63, (1 << 64) - 1
+_FLIPPED = bytes(range(255, -1, -1))
 _EXACT = 2**53
 """Below this, a float holds every whole number."""
 
@@ -53,8 +54,9 @@ def value_of(key: bytes) -> Any:
         return _CONSTANTS[kind]
     if len(key) > 9:
         return int.from_bytes(key[13:], "big", signed=True)
-    bits = int.from_bytes(key[1:], "big")
-    [number] = _FLOAT.unpack((bits ^ (_SIGN if bits & _SIGN else _ALL_BITS)).to_bytes(8, "big"))
+    number = (
+        -_FLOAT.unpack_from(key, 1)[0] if key[1] & 0x80 else _FLOAT.unpack(key[1:].translate(_FLIPPED))[0]
+    )
     return int(number) if number.is_integer() else number
 
 

@@ -7,11 +7,13 @@ from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import allowed_docs
 from tfidf_store.models import Where, real_number, whole_number
-from tfidf_store.query.filters import parse_filter
+from tfidf_store.query.filters import Filter, parse_filter
 from tfidf_store.query.tree import Query
+from tfidf_store.scoring.rankings import ranking_from
 from tfidf_store.search import top
+from tfidf_store.search.filters.columns import is_first_use
 from tfidf_store.search.filters.masks import passing_among, selection_of
-from tfidf_store.search.filters.narrowing import boosted, filtered
+from tfidf_store.search.filters.narrowing import best_passing, boosted, filtered
 from tfidf_store.search.hits import Hit, load_hits
 from tfidf_store.search.options import Matching, Paging
 from tfidf_store.search.plan import Plan
@@ -22,15 +24,33 @@ from tfidf_store.search.selection import Selection
 def search(context: Context, text: str | None, matching: Matching, paging: Paging) -> list[Hit]:
     if text is None:
         return ordered_hits(context, Query(()), None, matches(context, None, matching), None, paging)
-    query, plan = prepared(context, text, matching)
+    query, plan = planned(context, text, matching)
+    where = None if matching.where is None else parse_filter(matching.where)
+    if where and plan and is_first_use(context, where) and _is_best_first(matching, paging):
+        limit, offset = whole_number("limit", paging.limit), whole_number("offset", paging.offset)
+        if limit and (ranked := best_passing(context, plan, where, offset + limit)) is not None:
+            return load_hits(context, ranked[offset:], query)
+    query, plan = _finished(context, query, plan, where, matching)
     return hits(context, query, plan, matching.min_score, paging)
 
 
 def prepared(context: Context, text: str, matching: Matching) -> tuple[Query, Plan | None]:
     """Return the parsed query, and its plan with the filter, the boosts and the expansion on it."""
-    query, plan = planned(context, text, matching)
-    if matching.where is not None:
-        plan = filtered(context, plan, parse_filter(matching.where))
+    where = None if matching.where is None else parse_filter(matching.where)
+    return _finished(context, *planned(context, text, matching), where, matching)
+
+
+def _is_best_first(matching: Matching, paging: Paging) -> bool:
+    """Say whether the hits are just the best that pass the filter, at scores that it has no part in."""
+    others = matching.min_score, matching.boost, paging.order_by, paging.per_source
+    return not matching.expand and all(each is None for each in others)
+
+
+def _finished(
+    context: Context, query: Query, plan: Plan | None, where: Filter | None, matching: Matching
+) -> tuple[Query, Plan | None]:
+    if where:
+        plan = filtered(context, plan, where)
     if matching.boost is not None:
         plan = boosted(context, plan, matching.boost)
     if matching.expand and plan:
@@ -71,6 +91,8 @@ def matches(context: Context, text: str | None, matching: Matching) -> Any:
     if text is None:
         if matching.boost is not None:
             raise InvalidInputError("without a query there is no score to boost; use order_by")
+        if matching.ranking is not None:
+            ranking_from(matching.ranking)
         selection = selected(context, matching.where)
         return selection.docs() if selection else allowed_docs(context.snapshot.live_mask())
     _, plan = prepared(context, text, matching)

@@ -12,7 +12,9 @@ def metadata_lines(sql: Sql, numbers: list[int], *, are_neighbours: bool) -> tup
     The numbers ascend. They are neighbours if no other document lies between them.
     """
     if are_neighbours:
-        [(listed, lines)] = sql.rows(statements.METADATA_BETWEEN, low=numbers[0], high=numbers[-1])
+        [(listed, lines)] = sql.rows(
+            statements.METADATA_BETWEEN, low=numbers[0], high=numbers[-1], newline="\n"
+        )
     else:
         [(listed, lines)] = sql.rows_for(statements.METADATA_LISTED, numbers)
     return listed or b"", lines or b""

@@ -54,11 +54,24 @@ def is_worth_keeping(context: Context, key: Hashable, doc_count: int) -> bool:
     """
     if is_followed(context, key):
         return True
-    account = None, context.sql.collection, "spent", hash(key)
+    account = _account(context, key)
     spent = (context.cache.get(account) or 0) + doc_count + _CALL_DOCUMENTS
     is_earned = spent > KEEPING_SHARE * context.snapshot.doc_count
     context.cache.put(account, 0 if is_earned else spent, 0)
     return is_earned
+
+
+def is_first_use(context: Context, key: Hashable) -> bool:
+    """Say whether nothing has been done for a key of late. From now on, something has."""
+    if is_followed(context, key) or context.cache.get(_account(context, key)) is not None:
+        return False
+    context.cache.put(_account(context, key), 0, 0)
+    return True
+
+
+def _account(context: Context, key: Hashable) -> tuple[Hashable, ...]:
+    """It holds only the hash, since a filter can be large."""
+    return None, context.sql.collection, "spent", hash(key)
 
 
 def changed_docs(context: Context, changes: Changes) -> Any:

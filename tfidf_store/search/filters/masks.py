@@ -1,15 +1,13 @@
 """Which documents pass a filter. Its mask is kept, and after a write only changed documents are tested."""
 
 import os
-from array import array
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from tfidf_store.index.context import Context
 from tfidf_store.index.following import Changes, followed
-from tfidf_store.kernel import Column, KeySet, chosen_rows, joined_masks, mask_of
+from tfidf_store.kernel import Column, KeySet, chosen_rows, joined_masks
 from tfidf_store.query.filters import Filter, Test, tests_in
-from tfidf_store.query.keys import STRING, key_of, value_of
+from tfidf_store.query.keys import key_of
 from tfidf_store.search.filters.columns import changed_docs, column_at
 from tfidf_store.search.filters.reading import folders_of
 from tfidf_store.search.selection import Selection
@@ -19,6 +17,7 @@ from tfidf_store.tables import documents
 _NEGATED = bytes([1, 0]).ljust(256)
 _KEY_OVERHEAD_BYTES = 100
 _TEST_BYTES = 400
+_NAMES_PER_READ = 20_000
 
 
 class _Kept(NamedTuple):
@@ -58,8 +57,10 @@ def passing_among(context: Context, where: Filter, docs: Any) -> Any:
 
 def passes(column: Column, test: Test) -> bytes:
     """Return a byte for each row: 1 if it passes, else 0."""
-    wanted = KeySet(None, *test.operand) if test.operator == "$between" else KeySet(test.operand)
-    return column.passes(wanted, test.operator != "$contains", True)
+    if test.operator == "$between":
+        return column.passes(KeySet(None, *test.operand), True)
+    keys = [key_of(each) if type(each) is str else each for each in test.operand]
+    return column.passes(KeySet(keys), test.operator == "$in")
 
 
 def _answers(context: Context, where: Filter, docs: Any) -> bytes:
@@ -68,9 +69,8 @@ def _answers(context: Context, where: Filter, docs: Any) -> bytes:
     count = context.snapshot.doc_count if docs is None else len(docs)
 
     def of_test(test: Test) -> bytes:
-        if test.field in ("$id", "$source") and test.operator == "$in" and len(test.operand) < count:
-            mask = _looked_up(context, test)
-            return mask if docs is None else bytes(map(mask.__getitem__, docs))
+        if test.field in ("$id", "$source") and test.operator == "$in":
+            return _named(context, test, docs)
         if test.field not in columns:
             columns.clear()  # Conditions on one field mostly come together.
             columns[test.field] = column_at(context, test.field, docs)
@@ -92,22 +92,28 @@ def _answers(context: Context, where: Filter, docs: Any) -> bytes:
     return of(where) if count else b""
 
 
-def _looked_up(context: Context, test: Test) -> bytes:
-    """Ids and sources have SQL indexes, which beat reading the field of every document."""
-    names = []
-    for key in test.operand:
-        with suppress(UnicodeDecodeError):  # No document has a name with a lone surrogate.
-            names += [value_of(key)] if key[:1] == STRING else []
-    numbers = documents.having(context.sql, "id" if test.field == "$id" else "source", sorted(names))
-    return mask_of(array("I", context.snapshot.docs_of(numbers)), context.snapshot.doc_count)
+def _named(context: Context, test: Test, docs: Any) -> bytes:
+    """Ids and sources have SQL indexes, so the cost is that of the fewer: the names or the documents."""
+    snapshot = context.snapshot
+    field: documents.Field = "id" if test.field == "$id" else "source"
+    if docs is not None and len(docs) < len(test.operand):
+        names = documents.field_values(context.sql, field, snapshot.doc_ids.numbers(docs))
+        return bytes(map(test.operand.__contains__, names))
+    listed, mask = sorted(documents.storable_names(test.operand)), bytearray(snapshot.doc_count)
+    for start in range(0, len(listed), _NAMES_PER_READ):
+        for doc in snapshot.docs_of(
+            documents.having(context.sql, field, listed[start : start + _NAMES_PER_READ])
+        ):
+            mask[doc] = 1
+    return bytes(mask if docs is None else map(mask.__getitem__, docs))
 
 
 def _with_home(context: Context, test: Test) -> Test:
     """Files with relative ids lie in ".", and so in every folder that holds the store's own."""
     if test.operator == "$between" or not (home := columns_table.home_folder(context.sql)):
         return test
-    above = map(key_of, folders_of(home.replace(os.sep, "/") + "/file"))
-    return test if test.operand.isdisjoint(above) else test._replace(operand=test.operand | {key_of(".")})
+    above = folders_of(home.replace(os.sep, "/") + "/file")
+    return test if test.operand.isdisjoint(above) else test._replace(operand=test.operand | {"."})
 
 
 def _memory(test: Test) -> int:

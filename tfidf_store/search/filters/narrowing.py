@@ -12,6 +12,10 @@ from tfidf_store.search.filters.columns import is_worth_keeping
 from tfidf_store.search.filters.masks import passing_among, selection_of
 from tfidf_store.search.plan import Plan
 from tfidf_store.search.selection import Selection
+from tfidf_store.search.top import Ranked
+
+_DEEPER = 16
+_DEEPEST = 50_000
 
 
 def filtered(context: Context, plan: Plan | None, where: Filter) -> Plan | None:
@@ -25,6 +29,21 @@ def filtered(context: Context, plan: Plan | None, where: Filter) -> Plan | None:
             context.snapshot, passing_among(context, where, top.matches(context, plan))
         )
     return plan._replace(selection=selection) if selection.count else None
+
+
+def best_passing(context: Context, plan: Plan, where: Filter, k: int) -> Ranked | None:
+    """Return the k best that pass, if they are among the first few of many matches.
+
+    A filter that is used once, as by a command, is thus tried on few documents however many match.
+    """
+    depth, deepest = _DEEPER * k, min(_most_matches(plan) // _DEEPER, _DEEPEST)
+    while depth <= deepest:
+        ranked = top.best(context, plan, depth)
+        passing = set(passing_among(context, where, array("I", sorted(doc for doc, _ in ranked))))
+        if len(passing) >= k or len(ranked) < depth:
+            return [pair for pair in ranked if pair[0] in passing][:k]
+        depth *= _DEEPER // 2 if passing else _DEEPER
+    return None
 
 
 def boosted(context: Context, plan: Plan | None, key: object) -> Plan | None:

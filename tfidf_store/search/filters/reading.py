@@ -10,7 +10,7 @@ from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.errors import CorruptStoreError, InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import Column, ColumnReader
-from tfidf_store.query.keys import MISSING, key_of
+from tfidf_store.query.keys import MISSING, STRING, key_of
 from tfidf_store.tables import columns, documents
 
 OWN_FOLDER = "$folder itself"
@@ -22,16 +22,15 @@ _DOCUMENTS_PER_READ = 240
 
 def read_column(context: Context, field: str, docs: Sequence[int]) -> Column:
     """Return a row for each of some ascending doc ids."""
-    reader = ColumnReader(len(docs))
+    names = [field, *field.split(".")] if "." in field else [field]
+    reader = ColumnReader(len(docs), [to_json(name).encode("utf-8", "surrogatepass") for name in names])
     if field.startswith("$"):
         for numbers in _batches(context, docs):
             reader.add_keys(_own_keys(context.sql, field, numbers))
     else:
-        names = [field, *field.split(".")] if "." in field else [field]
-        quoted = [to_json(name).encode("utf-8", "surrogatepass") for name in names]
         key_in = partial(_key_in, field)
         for numbers, listed, lines in metadata_batches(context, docs):
-            reader.add_rows(numbers, listed, lines, quoted, key_in)
+            reader.add_rows(numbers, listed, lines, key_in)
     return reader.column()
 
 
@@ -111,7 +110,7 @@ def _own_keys(sql: Sql, field: str, numbers: list[int]) -> list[bytes]:
         values = documents.field_values(sql, "id" if field == "$id" else "source", numbers)
         if not {str, type(None)}.issuperset(map(type, values)):
             raise CorruptStoreError("a document's id or source cannot be decoded")
-        return [MISSING if value is None else key_of(value) for value in values]
+        return [MISSING if value is None else STRING + value.encode() for value in values]
     files = columns.files_of(sql, numbers)
     if field == "$modified":
         return [key_of(time / 10**9) if type(time) is int else MISSING for _, time in files]

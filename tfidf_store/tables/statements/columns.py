@@ -8,12 +8,13 @@ from tfidf_store.tables.statements import LISTED, has
 _d, _m, _f = documents.c, metadata.c, files.c
 
 # Two values in all cost far less than a row for each document.
-_as_lines = select(
-    cast(func.group_concat(_m.document), LargeBinary),
-    cast(func.group_concat(_m.json, func.char(10)), LargeBinary),
-)
-METADATA_BETWEEN = _as_lines.where(_m.document.between(bindparam("low"), bindparam("high")))
-METADATA_LISTED = _as_lines.outerjoin_from(LISTED, metadata, _m.document == LISTED.c.value)
+_numbers = cast(func.group_concat(_m.document), LargeBinary)
+METADATA_BETWEEN = select(
+    _numbers, cast(func.group_concat(_m.json, bindparam("newline")), LargeBinary)
+).where(_m.document.between(bindparam("low"), bindparam("high")))
+METADATA_LISTED = select(
+    _numbers, cast(func.group_concat(_m.json, func.char(10)), LargeBinary)
+).outerjoin_from(LISTED, metadata, _m.document == LISTED.c.value)
 
 FILES = (
     select(_f.id, _f.modified)
