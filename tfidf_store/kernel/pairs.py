@@ -8,6 +8,7 @@ tails at it. So only a row's *prefix*, where its tail still reaches the threshol
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import f32s, f64s, square_root, u32s, u64s, zeros
 from tfidf_store.kernel.growing import GrowingList
+from tfidf_store.kernel.invert import ONE
 from tfidf_store.kernel.sorting import sort_between
 from tfidf_store.kernel.sparse import SparseRows
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u32, p_u64, u32, u64
@@ -15,6 +16,7 @@ from tfidf_store.kernel.varints import LOW_HALF
 
 BOUND_MARGIN = cython.declare(f64, 1e-6)
 """More than a bound can lose by rounding, to single precision too."""
+TESTED_ENTRIES = cython.declare(i64, 12)
 
 
 @cython.final
@@ -41,6 +43,8 @@ class PairFinder:
     posted_rows: p_u32
     posted_weights: p_f32
     """For each posting, its weight and the tail after it."""
+    posted_signatures: p_u64
+    """A bit for each of the row's columns, modulo 64. A bit that is not set proves a column absent."""
     dense: p_f64
     """The weights of the row at hand, by column."""
     compared_with: p_u32
@@ -165,6 +169,7 @@ class PairFinder:
             self.stops[column] = self.starts[column]
         self.posted_rows = u32s(self._buffer("I", total))
         self.posted_weights = f32s(self._buffer("f", 2 * total))
+        self.posted_signatures = u64s(self._buffer("Q", total))
 
     @cython.cfunc
     @cython.nogil
@@ -179,33 +184,56 @@ class PairFinder:
     def _look_up_prefix(self, row: i64) -> cython.void:
         """Note the earlier rows that are close to the row at hand, and post its own prefix."""
         square: f64 = 1
+        signature: u64 = 0
         at: i64
+        for at in range(self.bounds[row], self.bounds[row + 1]):
+            signature |= ONE << (self.rows.entries[at] >> 32 & 63)
         for at in range(self.bounds[row], self.bounds[row] + self.prefix_sizes[row]):
             column: i64 = self.rows.entries[at] >> 32
             weight: f64 = self.dense[column]
             square -= weight * weight
             tail: f64 = square_root(max(square, 0.0))
-            self._scan(row, column, weight, tail)
+            self._scan(row, at, weight, tail)
             posting: i64 = self.stops[column]
             self.stops[column] += 1
             self.posted_rows[posting] = row
             self.posted_weights[2 * posting] = weight
             self.posted_weights[2 * posting + 1] = tail
+            self.posted_signatures[posting] = signature
 
     @cython.cfunc
     @cython.nogil
-    def _scan(self, row: i64, column: i64, weight: f64, tail: f64) -> cython.void:
+    def _scan(self, row: i64, at: i64, weight: f64, tail: f64) -> cython.void:
+        column: i64 = self.rows.entries[at] >> 32
+        tested_stop: i64 = min(at + 1 + TESTED_ENTRIES, self.bounds[row + 1])
         posted: p_f32 = self.posted_weights
-        least_bound: f64 = self.least_bound
         posting: i64
         for posting in range(self.starts[column], self.stops[column]):
-            if weight * posted[2 * posting] + tail * posted[2 * posting + 1] >= least_bound:
-                other: u32 = self.posted_rows[posting]
-                if self.compared_with[other] != row + 1:
-                    self.compared_with[other] = row + 1
-                    if self._cosine_with(other) >= self.least:
-                        self.close.push(other)
-        self.work += self.stops[column] - self.starts[column]
+            lacking: f64 = self.least_bound - weight * posted[2 * posting]
+            other_tail: f64 = posted[2 * posting + 1]
+            if tail * other_tail < lacking:
+                continue
+            square: f64 = tail * tail - self._absent_square(at + 1, tested_stop, self.posted_signatures[posting])
+            other: u32 = self.posted_rows[posting]
+            if lacking > 0 and (square + BOUND_MARGIN) * other_tail * other_tail < lacking * lacking:
+                continue
+            if self.compared_with[other] != row + 1:
+                self.compared_with[other] = row + 1
+                if self._cosine_with(other) >= self.least:
+                    self.close.push(other)
+        self.work += 4 * (self.stops[column] - self.starts[column])
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def _absent_square(self, start: i64, stop: i64, signature: u64) -> f64:
+        """Return the squared length of those among some entries that a signature rules out."""
+        square: f64 = 0
+        at: i64
+        for at in range(start, stop):
+            column: u64 = self.rows.entries[at] >> 32
+            square += self.dense[column] * self.dense[column] * (1 - cython.cast(i64, signature >> (column & 63) & 1))
+        return square
 
     @cython.cfunc
     @cython.nogil
