@@ -53,56 +53,68 @@ class Neighbourhood:
                 totals.append((total, self.tokens[self.buckets[bucket] - 1]))
         return totals
 
-    def cosines(self) -> Array:
-        """Return the square table of the vectors' cosines, row by row, with 0 on its diagonal."""
+    def graph(self, nearest: i64) -> tuple[Array, Array]:
+        """Return so many neighbours for each vector, and their squared cosines, scaled to sum to 1 or 0."""
         table = zeros("d", self.count * self.count)
+        neighbour_buffer = zeros("I", self.count * nearest)
+        strength_buffer = zeros("d", self.count * nearest)
         cosines: p_f64 = f64s(table)
-        at: i64
+        neighbours: p_u32 = u32s(neighbour_buffer)
+        strengths: p_f64 = f64s(strength_buffer)
         row: i64
-        column: i64
+        at: i64
         with cython.nogil:
-            for at in range(self.size):
-                row = self.owners[at] * self.count
-                weight: f64 = self.weights[at]
-                link: u32 = self.earlier[at]
-                while link:
-                    cosines[row + self.owners[link - 1]] += weight * self.weights[link - 1]
-                    link = self.earlier[link - 1]
+            self._measure(cosines)
             for row in range(self.count):
-                for column in range(row):
-                    cosines[column * self.count + row] = cosines[row * self.count + column]
-        return table
+                self._link(row, cosines, nearest, neighbours, strengths)
+                total: f64 = 0
+                for at in range(row * nearest, (row + 1) * nearest):
+                    total += strengths[at]
+                for at in range(row * nearest, (row + 1) * nearest):
+                    strengths[at] = strengths[at] / total if total else 0.0
+        return neighbour_buffer, strength_buffer
 
     def smoothed(self, scores: Array, nearest: i64, share: f64, rounds: i64) -> Array:
         """Return the scores after each has, again and again, taken a share from its nearest neighbours'."""
-        table = self.cosines()
-        link_buffer = zeros("I", self.count * nearest)
-        strength_buffer = zeros("d", self.count * nearest)
-        links: p_u32 = u32s(link_buffer)
-        strengths: p_f64 = f64s(strength_buffer)
-        row: i64
-        for row in range(self.count):
-            self._link(row, f64s(table), nearest, links, strengths)
+        graph = self.graph(nearest)
+        neighbours: p_u32 = u32s(graph[0])
+        strengths: p_f64 = f64s(graph[1])
         own: p_f64 = f64s(scores)
         current = scores
+        row: i64
+        at: i64
         for _ in range(rounds):
             following = zeros("d", self.count)
             before: p_f64 = f64s(current)
             after: p_f64 = f64s(following)
             for row in range(self.count):
-                borrowed: f64 = 0
-                total: f64 = 0
-                at: i64
+                after[row] = own[row]
                 for at in range(row * nearest, (row + 1) * nearest):
-                    borrowed += strengths[at] * before[links[at]]
-                    total += strengths[at]
-                after[row] = (1 - share) * own[row] + share * borrowed / total if total else own[row]
+                    after[row] += share * strengths[at] * (before[neighbours[at]] - own[row])
             current = following
         return current
 
     @cython.cfunc
     @cython.nogil
-    def _link(self, row: i64, cosines: p_f64, nearest: i64, links: p_u32, strengths: p_f64) -> cython.void:
+    def _measure(self, cosines: p_f64) -> cython.void:
+        """Fill the square table of the vectors' cosines, but for its diagonal."""
+        at: i64
+        row: i64
+        column: i64
+        for at in range(self.size):
+            row = self.owners[at] * self.count
+            weight: f64 = self.weights[at]
+            link: u32 = self.earlier[at]
+            while link:
+                cosines[row + self.owners[link - 1]] += weight * self.weights[link - 1]
+                link = self.earlier[link - 1]
+        for row in range(self.count):
+            for column in range(row):
+                cosines[column * self.count + row] = cosines[row * self.count + column]
+
+    @cython.cfunc
+    @cython.nogil
+    def _link(self, row: i64, cosines: p_f64, nearest: i64, others: p_u32, strengths: p_f64) -> cython.void:
         """Keep a row's nearest others in order, each with its squared cosine. Of equals, the first wins."""
         first: i64 = row * nearest
         other: i64
@@ -112,9 +124,9 @@ class Neighbourhood:
             while hole > first and strength > strengths[hole - 1] * (1 + 1e-9):
                 hole -= 1
                 if hole + 1 < first + nearest:
-                    links[hole + 1] = links[hole]
+                    others[hole + 1] = others[hole]
                     strengths[hole + 1] = strengths[hole]
-                links[hole] = other
+                others[hole] = other
                 strengths[hole] = strength
 
     @cython.cfunc

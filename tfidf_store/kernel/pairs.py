@@ -213,7 +213,9 @@ class PairFinder:
             other_tail: f64 = posted[2 * posting + 1]
             if tail * other_tail < lacking:
                 continue
-            square: f64 = tail * tail - self._absent_square(at + 1, tested_stop, self.posted_signatures[posting])
+            square: f64 = tail * tail - self._absent_square(
+                at + 1, tested_stop, self.posted_signatures[posting]
+            )
             other: u32 = self.posted_rows[posting]
             if lacking > 0 and (square + BOUND_MARGIN) * other_tail * other_tail < lacking * lacking:
                 continue
@@ -232,7 +234,11 @@ class PairFinder:
         at: i64
         for at in range(start, stop):
             column: u64 = self.rows.entries[at] >> 32
-            square += self.dense[column] * self.dense[column] * (1 - cython.cast(i64, signature >> (column & 63) & 1))
+            square += (
+                self.dense[column]
+                * self.dense[column]
+                * (1 - cython.cast(i64, signature >> (column & 63) & 1))
+            )
         return square
 
     @cython.cfunc

@@ -19,6 +19,7 @@ from tfidf_store.kernel.frequencies import (
     subtract_vector,
 )
 from tfidf_store.kernel.invert import Inverter, Vectorizer
+from tfidf_store.kernel.layout import Layout
 from tfidf_store.kernel.merge import Merger, SegmentScanner, have_same_lists
 from tfidf_store.kernel.neighbours import Neighbourhood
 from tfidf_store.kernel.norms import (

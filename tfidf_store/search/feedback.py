@@ -9,7 +9,7 @@ The result is an ordinary plan, so pages, counts and `min_score` all see the sam
 
 import heapq
 from array import array
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from tfidf_store.index.context import Context
@@ -42,7 +42,7 @@ def expanded(context: Context, query: Query, plan: Plan) -> tuple[Query, Plan]:
     added, plan = widened(context, query, plan)
     words = [node for node in added if isinstance(node, str)]
     shown = [*(query.scored if query.shown is None else query.shown), *words]
-    return query._replace(scored=[*query.scored, *added], shown=shown), _smoothed(context, plan)
+    return query._replace(scored=[*query.scored, *added], shown=shown), smoothed(context, plan)
 
 
 def widened(context: Context, query: Query, plan: Plan) -> tuple[dict[Node, float], Plan]:
@@ -72,7 +72,7 @@ def _feedback(context: Context, query: Query, plan: Plan, total: float) -> dict[
     if not leading:
         return {}
     factors = [(score / leading[0][1]) ** _SCORE_POWER for _, score in leading]
-    weighted = _neighbourhood(context, leading).weighted_sum(factors)
+    weighted = neighbourhood(context, [doc for doc, _ in leading]).weighted_sum(factors)
     analyzer = context.snapshot.settings.analyzer
     unwanted = {*analyzer.stems(list(analyzer.function_words)), *query.excluded}
 
@@ -86,31 +86,39 @@ def _feedback(context: Context, query: Query, plan: Plan, total: float) -> dict[
     return {name: total * weight / weights for name, weight in best}
 
 
-def _smoothed(context: Context, plan: Plan) -> Plan:
+def smoothed(context: Context, plan: Plan) -> Plan:
     """Return the plan with a boost for each leading hit, which turns its score into the smoothed one."""
-    leading = _leading(context, plan, _SMOOTHED_DOCUMENTS)
+    given, most = plan.boosts or (None, 1.0)
+    boosts = array("d", [1.0]) * context.snapshot.doc_count if given is None else given[:]
+    leading = _leading(context, plan._replace(boosts=(boosts, most)), _SMOOTHED_DOCUMENTS)
     if not leading:
         return plan
     scores = array("d", [score for _, score in leading])
-    smoothed = _neighbourhood(context, leading).smoothed(scores, _NEIGHBOURS, _NEIGHBOURS_SHARE, _ROUNDS)
-    given, most = plan.boosts or (None, 1.0)
-    boosts = array("d", [1.0]) * context.snapshot.doc_count if given is None else given[:]
-    for (doc, before), after in zip(leading, smoothed, strict=True):
+    near = neighbourhood(context, [doc for doc, _ in leading])
+    shared = near.smoothed(scores, _NEIGHBOURS, _NEIGHBOURS_SHARE, _ROUNDS)
+    for (doc, before), after in zip(leading, shared, strict=True):
         boosts[doc] *= after / before
         most = max(most, boosts[doc])
-    return plan._replace(boosts=(boosts, most))
+    # A rare pair of common words can lift a cosine past 1, where it must not be.
+    excess = scores[0] / plan.scoring.most * (1 + 1e-12) if given is None else 0.0
+    return plan._replace(boosts=(boosts, most), norm=plan.norm * max(excess, 1.0))
 
 
 def _with_nodes(context: Context, plan: Plan, tfs: Mapping[Node, float]) -> Plan:
     more = plan_for(context, plan.scoring, Query(list(tfs)), tfs) if tfs else None
-    return plan._replace(addends=[*plan.addends, *more.addends]) if more else plan
+    if more is None:
+        return plan
+    norm = plan.norm + more.norm if plan.scoring.is_cosine else plan.norm
+    return plan._replace(addends=[*plan.addends, *more.addends], norm=norm)
 
 
 def _leading(context: Context, plan: Plan, count: int) -> top.Ranked:
     return [(doc, score) for doc, score in top.best(context, plan, count) if score > 0]
 
 
-def _neighbourhood(context: Context, ranked: top.Ranked) -> Neighbourhood:
+def neighbourhood(context: Context, docs: Sequence[int]) -> Neighbourhood:
+    """Return some documents as the unit vectors of the "tfidf" ranking."""
     snapshot = context.snapshot
-    vectors = list(vectors_of(context, [doc for doc, _ in ranked]))
-    return Neighbourhood(vectors, TfIdf().formula(snapshot.live_count), snapshot.recent)
+    return Neighbourhood(
+        list(vectors_of(context, docs)), TfIdf().formula(snapshot.live_count), snapshot.recent
+    )

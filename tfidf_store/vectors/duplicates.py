@@ -75,7 +75,8 @@ def _closest_first(links: Links) -> Links:
     order = _places_in_order(older)
     distances = array("Q", (round((1 - links.scores[order[at]]) * 1e12) << _PLACE_BITS | at for at in places))
     order = array("I", (order[at] for at in _places_in_order(distances)))
-    return Links(*(array(column.typecode, (column[at] for at in order)) for column in links))
+    firsts, seconds = (array("I", (rows[at] for at in order)) for rows in links[:2])
+    return Links(firsts, seconds, array("d", (links.scores[at] for at in order)))
 
 
 def _places_in_order(items: "array[int]") -> "array[int]":

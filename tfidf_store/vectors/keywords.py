@@ -1,17 +1,19 @@
 """The words that weigh most in a document or a text, or that set a group of documents apart."""
 
+import sys
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress, groupby, islice
+from typing import Any
 
-from tfidf_store.analysis.analyzer import Analyzer
-from tfidf_store.analysis.marks import UNSCORED_MARK, is_unscored
+from tfidf_store.analysis.marks import UNSCORED_MARK
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.index.terms import names_of, numbers_of
 from tfidf_store.kernel import mask_of
 from tfidf_store.models import Where
+from tfidf_store.vectors.labels import labeller
 from tfidf_store.vectors.rows import passing_docs, totals
 from tfidf_store.vectors.weights import Counted, counted, weights_of
 
@@ -21,22 +23,26 @@ Keyword = tuple[str, float]
 def keywords(
     context: Context, id: str | None, text: str | None, where: Where | None, against: Where | None, limit: int
 ) -> list[Keyword]:
-    if [id, text, where].count(None) != 2:
+    if sum(each is not None for each in (id, text, where)) != 1:
         raise InvalidInputError("keywords takes exactly one of an id, text= and where=")
     if against is not None and where is None:
         raise InvalidInputError("against= is the group that where= is compared with; give where= too")
-    analyzer = context.snapshot.settings.analyzer
     if where is not None:
         heaviest, counts = _of_group(context, where, against)
-    else:
-        found = (
-            _counted_text(context, text) if text is not None else counted(context, context.doc_of(id or ""))
+        return list(islice(_as_words(context, heaviest, counts), min(limit, sys.maxsize)))
+    found = _counted_text(context, text) if id is None else counted(context, context.doc_of(id))
+    return heaviest_words(context, found, limit)
+
+
+def heaviest_words(context: Context, text: Counted, limit: int) -> list[Keyword]:
+    return list(
+        islice(
+            _as_words(context, weights_of(context, text, None).items(), text.counts), min(limit, sys.maxsize)
         )
-        heaviest, counts = weights_of(context, found, None).items(), found.counts
-    return list(islice(_as_words(analyzer, heaviest, counts), min(limit, 2**62)))
+    )
 
 
-def _counted_text(context: Context, text: str) -> Counted:
+def _counted_text(context: Context, text: Any) -> Counted:
     analyzer = context.snapshot.settings.analyzer
     counts = Counter(analyzer.tokens(text))
     length, names = counts.total(), list(counts)
@@ -76,17 +82,11 @@ def _named(context: Context, weighted: list[tuple[float, int]]) -> Iterator[Keyw
             yield name, weight
 
 
-def _as_words(
-    analyzer: Analyzer, tokens: Iterable[Keyword], counts: Mapping[str, float]
-) -> Iterator[Keyword]:
-    """Spell each stem in its commonest way, and leave out what begins or ends with a function word."""
-    if not analyzer.language or analyzer.chars:
-        yield from tokens
-        return
-    marked = sorted((-count, name[1:]) for name, count in counts.items() if is_unscored(name))
-    spellings = [word for _, word in reversed(marked) if not is_unscored(word)]
-    spelt = dict(zip(analyzer.stems(spellings), spellings, strict=True))
+def _as_words(context: Context, tokens: Iterable[Keyword], counts: Mapping[str, float]) -> Iterator[Keyword]:
+    """Spell each token out, and leave out what begins or ends with a function word."""
+    analyzer = context.snapshot.settings.analyzer
+    label_of, unwanted = labeller(analyzer, counts), () if analyzer.chars else analyzer.function_words
     for token, weight in tokens:
-        words = [spelt.get(stem, stem) for stem in token.split(" ")]
-        if analyzer.function_words.isdisjoint((words[0], words[-1])):
-            yield " ".join(words), weight
+        label = label_of(token)
+        if label.partition(" ")[0] not in unwanted and label.rpartition(" ")[2] not in unwanted:
+            yield label, weight

@@ -1,9 +1,10 @@
 """Reads many documents' vectors at once, as the rows of a sparse matrix."""
 
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from tfidf_store.errors import CorruptStoreError
+from tfidf_store.errors import CorruptStoreError, InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.index.vectors import vectors_of
 from tfidf_store.kernel import Columns, SparseRows, mask_of, zeros
@@ -21,6 +22,17 @@ _DOCUMENTS_PER_SUM = 20_000
 def passing_docs(context: Context, where: Where | None) -> Any:
     """Return the ascending doc ids of the documents that pass a filter."""
     return searching.matches(context, None, Matching(where))
+
+
+def chosen_docs(context: Context, ids: Iterable[str] | None, where: Where | None) -> Any:
+    """Return the doc ids of the documents that pass a filter: all of them, or some in the order given."""
+    if ids is None:
+        return passing_docs(context, where)
+    if isinstance(ids, str) or not isinstance(ids, Iterable):
+        raise InvalidInputError("ids takes several ids; pass a list such as [id]")
+    docs = list(map(context.doc_of, ids))
+    selection = searching.selected(context, where)
+    return [doc for doc in docs if selection.mask[doc]] if selection else docs
 
 
 def columns_for(context: Context, ranking: TfIdf, numbers: Sequence[int]) -> Columns:
@@ -43,7 +55,7 @@ def scanned_rows(context: Context, ranking: TfIdf, columns: Columns, docs: Any) 
     return rows
 
 
-def totals(context: Context, ranking: TfIdf, docs: Any) -> tuple[Any, Any]:
+def totals(context: Context, ranking: TfIdf, docs: Any) -> "tuple[array[float], array[float]]":
     """Return two arrays by token number: the sum of some documents' unit vectors, and of their counts."""
     columns = columns_for(context, ranking, range(len(context.snapshot.recent.all_dfs())))
     weights, counts = zeros("d", columns.count), zeros("d", columns.count)

@@ -24,41 +24,50 @@ class Limits(NamedTuple):
 
 
 class Vocabulary(NamedTuple):
-    """Tokens in alphabetical order, with the number and the df of each."""
+    """Tokens, with the number and the df of each."""
 
     tokens: list[str]
     numbers: list[int]
     dfs: list[int]
 
+    def spellings(self) -> dict[str, int]:
+        """Return the df of each unscored token."""
+        return {
+            token: df for token, df in zip(self.tokens, self.dfs, strict=True) if df and is_unscored(token)
+        }
+
 
 def vocabulary(context: Context, limits: Limits) -> dict[str, int]:
-    found = vocabulary_of(context, limits)
+    found = within(context, all_tokens(context), limits)
     return dict(zip(found.tokens, found.dfs, strict=True))
 
 
 def idfs(context: Context, choice: RankingChoice, limits: Limits) -> dict[str, float]:
-    ranking, found = context.snapshot.settings.chosen(choice), vocabulary_of(context, limits)
+    ranking, found = context.snapshot.settings.chosen(choice), within(context, all_tokens(context), limits)
     idf_of = cache(lambda df: ranking.idf_of(context.snapshot.live_count, df))
     return dict(zip(found.tokens, map(idf_of, found.dfs), strict=True))
 
 
-def vocabulary_of(context: Context, limits: Limits) -> Vocabulary:
+def all_tokens(context: Context) -> Vocabulary:
+    """Return the store's tokens in no order, unscored ones and those that are no longer live among them."""
     snapshot = context.snapshot
     names, numbers = tokens.everything(context.sql)
     names += snapshot.new_tokens
     numbers += snapshot.new_tokens.values()
-    return limited(
-        Vocabulary(names, numbers, dfs_of(snapshot.recent.all_dfs(), numbers)),
-        limits,
-        snapshot.live_count,
-        lambda: totals(context, TfIdf(), passing_docs(context, None))[1],
-    )
+    return Vocabulary(names, numbers, dfs_of(snapshot.recent.all_dfs(), numbers))
+
+
+def within(context: Context, everything: Vocabulary, limits: Limits) -> Vocabulary:
+    def counts() -> Sequence[float]:
+        return totals(context, TfIdf(), passing_docs(context, None))[1]
+
+    return limited(everything, limits, context.snapshot.live_count, counts)
 
 
 def limited(
     everything: Vocabulary, limits: Limits, documents: int, counts: Callable[[], Sequence[float]]
 ) -> Vocabulary:
-    """Return the scored tokens within the limits, in order. `counts` gives occurrences by token number."""
+    """Return the scored tokens within the limits, sorted. `counts` gives occurrences by token number."""
     least, most = _df_range(limits, documents)
     wanted = None if limits.max_features is None else whole_number("max_features", limits.max_features, 1)
     names, numbers, dfs = everything
