@@ -23,13 +23,17 @@ if TYPE_CHECKING:
     from tfidf_store.models import Document
     from tfidf_store.scoring.rankings import BM25, TfIdf, ranking_from
     from tfidf_store.search.explaining import Explanation, TermExplanation
+    from tfidf_store.search.hit_list import Hits
     from tfidf_store.search.hits import Hit
     from tfidf_store.search.pages import Page
     from tfidf_store.search.statistics import Stats
     from tfidf_store.store import Store
     from tfidf_store.tables.schema import include_name
+    from tfidf_store.vectors.maps import Point
     from tfidf_store.vectors.matrices import Matrix
     from tfidf_store.vectors.pairs import Duplicates
+    from tfidf_store.vectors.table import Table
+    from tfidf_store.vectors.weights import Term, TermWeight
 
 __version__ = "0.2.0"
 
@@ -42,11 +46,13 @@ __all__ = [
     "Duplicates",
     "Explanation",
     "Hit",
+    "Hits",
     "InvalidInputError",
     "Matrix",
     "MissingExtraError",
     "NotAStoreError",
     "Page",
+    "Point",
     "ReadOnlyError",
     "Report",
     "Stats",
@@ -55,7 +61,10 @@ __all__ = [
     "StoreBusyError",
     "StoreError",
     "StoreVersionError",
+    "Table",
+    "Term",
     "TermExplanation",
+    "TermWeight",
     "TfIdf",
     "UnreadableFileError",
     "include_name",
@@ -70,12 +79,17 @@ _MODULES = {
     "Duplicates": "vectors.pairs",
     "Explanation": "search.explaining",
     "Hit": "search.hits",
+    "Hits": "search.hit_list",
     "Matrix": "vectors.matrices",
     "Page": "search.pages",
+    "Point": "vectors.maps",
     "Report": "ingest.report",
     "Stats": "search.statistics",
     "Store": "store",
+    "Table": "vectors.table",
+    "Term": "vectors.weights",
     "TermExplanation": "search.explaining",
+    "TermWeight": "vectors.weights",
     "TfIdf": "scoring.rankings",
     "include_name": "tables.schema",
     "ranking_from": "scoring.rankings",

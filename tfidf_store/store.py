@@ -20,7 +20,7 @@ from tfidf_store.index.settings import Settings, read_settings
 from tfidf_store.models import Document, Metadata, Progress, Where, real_number, whole_number
 from tfidf_store.scoring.rankings import Ranking, RankingChoice, ranking_from
 from tfidf_store.search import searching
-from tfidf_store.search.hits import Hit
+from tfidf_store.search.hit_list import Hits
 from tfidf_store.search.options import Matching, Paging, split_options
 from tfidf_store.tables import catalog, documents
 from tfidf_store.writing.opening import open_collection, open_or_create
@@ -33,8 +33,11 @@ if TYPE_CHECKING:
     from tfidf_store.search.explaining import Explanation
     from tfidf_store.search.pages import Page
     from tfidf_store.search.statistics import Stats
+    from tfidf_store.vectors.maps import Point
     from tfidf_store.vectors.matrices import Matrix
     from tfidf_store.vectors.pairs import Duplicates
+    from tfidf_store.vectors.table import Table
+    from tfidf_store.vectors.weights import Term
 
 
 class Store:
@@ -313,19 +316,21 @@ class Store:
         prefix: bool = False,
         typos: bool = False,
         synonyms: Mapping[str, Sequence[str]] | None = None,
-    ) -> list[Hit]:
+    ) -> Hits:
         """Return the best hits first, and among equal scores the oldest first. With no query, browse."""
         matching = Matching(where, ranking, match, literal, min_score, expand, boost, prefix, typos, synonyms)
         with Context(self._database, self._reader) as context:
-            return searching.search(context, query, matching, Paging(limit, offset, order_by, per_source))
+            return Hits(
+                searching.search(context, query, matching, Paging(limit, offset, order_by, per_source))
+            )
 
-    def search_many(self, queries: Iterable[str], **options: Any) -> list[list[Hit]]:
+    def search_many(self, queries: Iterable[str], **options: Any) -> list[Hits]:
         """Return what `search` would for each query, all from one snapshot."""
         if isinstance(queries, str) or not isinstance(queries, Iterable):
             raise InvalidInputError("search_many takes several queries; use search for a single one")
         listed, (matching, paging) = list(queries), split_options(options)
         with self._reading() as context:
-            return [searching.search(context, query, matching, paging) for query in listed]
+            return [Hits(searching.search(context, query, matching, paging)) for query in listed]
 
     def search_page(self, query: str | None, *, facets: Any = (), **options: Any) -> "Page":
         """Return hits, their total, facets and a respelling, from one snapshot. Options are `search`'s."""
@@ -416,7 +421,7 @@ class Store:
         with self._reading() as context:
             return postings(context, token)
 
-    def term(self, token: str, *, ranking: RankingChoice = None, limit: int | None = None) -> Any:
+    def term(self, token: str, *, ranking: RankingChoice = None, limit: int | None = None) -> "Term":
         """Return a token's df and idf, and its count, tf and weight in each document, heaviest first."""
         from tfidf_store.vectors.weights import term
 
@@ -431,6 +436,20 @@ class Store:
 
         with self._reading() as context:
             return vocabulary(context, Limits(min_df, max_df, max_features))
+
+    def idfs(
+        self,
+        *,
+        ranking: RankingChoice = None,
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+    ) -> dict[str, float]:
+        """Return the idf of each token of the `vocabulary`."""
+        from tfidf_store.vectors.vocabulary import Limits, idfs
+
+        with self._reading() as context:
+            return idfs(context, ranking, Limits(min_df, max_df, max_features))
 
     def vector(self, id: str, *, ranking: RankingChoice = None) -> dict[str, float]:
         """Return tf × idf for each of a document's tokens, not normalised, heaviest first."""
@@ -463,7 +482,7 @@ class Store:
         where: Where | None = None,
         min_score: float | None = None,
         ranking: RankingChoice = None,
-    ) -> list[Hit]:
+    ) -> Hits:
         """Return the documents nearest by cosine to one of them, or to a new text."""
         from tfidf_store.vectors.similarity import similar
 
@@ -510,6 +529,31 @@ class Store:
 
         with self._reading() as context:
             return matrix(context, ids, where, ranking, Limits(min_df, max_df, max_features))
+
+    def table(
+        self,
+        cells: str = "weight",
+        *,
+        ids: Iterable[str] | None = None,
+        ranking: RankingChoice = None,
+        where: Where | None = None,
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+    ) -> "Table":
+        """Return every token's "count", "tf" or "weight" in every document, for a small store."""
+        from tfidf_store.vectors.table import table
+        from tfidf_store.vectors.vocabulary import Limits
+
+        with self._reading() as context:
+            return table(context, cells, ids, where, ranking, Limits(min_df, max_df, max_features))
+
+    def map(self, size: int = 400, *, where: Where | None = None) -> "list[Point]":
+        """Return a sample of the documents as points on a plane, where similar ones lie close together."""
+        from tfidf_store.vectors.maps import points
+
+        with self._reading() as context:
+            return points(context, size, where)
 
     # Upkeep
 

@@ -8,8 +8,8 @@ from tfidf_store import Analyzer, InvalidInputError, Matrix, MissingExtraError, 
 
 try:
     import numpy as np
-    from sklearn.base import BaseEstimator, TransformerMixin
-    from sklearn.utils.validation import check_is_fitted
+    from sklearn.base import BaseEstimator, TransformerMixin  # type: ignore[import-untyped]
+    from sklearn.utils.validation import check_is_fitted  # type: ignore[import-untyped]
 except ImportError as error:
     raise MissingExtraError("TfidfStoreVectorizer", "sklearn") from error
 

@@ -15,7 +15,7 @@ from itertools import pairwise
 from tfidf_store.index.context import Context
 from tfidf_store.index.terms import names_of
 from tfidf_store.index.vectors import vectors_of
-from tfidf_store.kernel import Neighbourhood
+from tfidf_store.kernel import TIE, Neighbourhood
 from tfidf_store.query.tree import Node, Phrase, Query
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.search import top
@@ -42,7 +42,7 @@ def expanded(context: Context, query: Query, plan: Plan) -> tuple[Query, Plan]:
     added, plan = widened(context, query, plan)
     words = [node for node in added if isinstance(node, str)]
     shown = [*(query.scored if query.shown is None else query.shown), *words]
-    return query._replace(scored=[*query.scored, *added], shown=shown), smoothed(context, plan)
+    return query._replace(scored=[*query.scored, *added], shown=shown), _smoothed(context, plan)
 
 
 def widened(context: Context, query: Query, plan: Plan) -> tuple[dict[Node, float], Plan]:
@@ -86,30 +86,29 @@ def _feedback(context: Context, query: Query, plan: Plan, total: float) -> dict[
     return {name: total * weight / weights for name, weight in best}
 
 
-def smoothed(context: Context, plan: Plan) -> Plan:
+def _smoothed(context: Context, plan: Plan) -> Plan:
     """Return the plan with a boost for each leading hit, which turns its score into the smoothed one."""
-    given, most = plan.boosts or (None, 1.0)
-    boosts = array("d", [1.0]) * context.snapshot.doc_count if given is None else given[:]
+    doc_count = context.snapshot.doc_count
+    boosts, most = plan.boosts or (array("d", [1.0]) * doc_count, 1.0)
     leading = _leading(context, plan._replace(boosts=(boosts, most)), _SMOOTHED_DOCUMENTS)
     if not leading:
         return plan
     scores = array("d", [score for _, score in leading])
+    if plan.boosts:
+        boosts = boosts[:]
+    elif scores[0] > plan.scoring.most:  # The added terms must not lift a plain cosine past 1.
+        boosts = array("d", [(1 - TIE) / scores[0]]) * doc_count
     near = neighbourhood(context, [doc for doc, _ in leading])
-    shared = near.smoothed(scores, _NEIGHBOURS, _NEIGHBOURS_SHARE, _ROUNDS)
-    for (doc, before), after in zip(leading, shared, strict=True):
+    smoothed = near.smoothed(scores, _NEIGHBOURS, _NEIGHBOURS_SHARE, _ROUNDS)
+    for (doc, before), after in zip(leading, smoothed, strict=True):
         boosts[doc] *= after / before
         most = max(most, boosts[doc])
-    # A rare pair of common words can lift a cosine past 1, where it must not be.
-    excess = scores[0] / plan.scoring.most * (1 + 1e-12) if given is None else 0.0
-    return plan._replace(boosts=(boosts, most), norm=plan.norm * max(excess, 1.0))
+    return plan._replace(boosts=(boosts, most))
 
 
 def _with_nodes(context: Context, plan: Plan, tfs: Mapping[Node, float]) -> Plan:
     more = plan_for(context, plan.scoring, Query(list(tfs)), tfs) if tfs else None
-    if more is None:
-        return plan
-    norm = plan.norm + more.norm if plan.scoring.is_cosine else plan.norm
-    return plan._replace(addends=[*plan.addends, *more.addends], norm=norm)
+    return plan._replace(addends=[*plan.addends, *more.addends]) if more else plan
 
 
 def _leading(context: Context, plan: Plan, count: int) -> top.Ranked:

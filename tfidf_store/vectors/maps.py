@@ -8,6 +8,7 @@ from tfidf_store.index.context import Context
 from tfidf_store.kernel import Layout
 from tfidf_store.models import Where, whole_number
 from tfidf_store.search.feedback import neighbourhood
+from tfidf_store.tables import documents
 from tfidf_store.vectors.keywords import heaviest_words
 from tfidf_store.vectors.rows import passing_docs
 from tfidf_store.vectors.weights import counted
@@ -15,6 +16,8 @@ from tfidf_store.vectors.weights import counted
 MAX_POINTS = 2000
 _NEIGHBOURS = 10
 _KEYWORDS = 3
+_TITLE_WORDS = 10
+_TITLE_CHARACTERS = 100
 _PHASES = (100, 8.0, 0.1, 0.5), (300, 1.5, 0.8, 0.8)
 """Steps, attraction, rate and momentum. The strong attraction at first gathers the clusters."""
 
@@ -24,6 +27,8 @@ class Point:
     """A document on the map. `x` and `y` are from 0 to 1, on one scale."""
 
     id: str
+    title: str
+    """Its title, or else the first words of its text."""
     x: float
     y: float
     keywords: list[str]
@@ -39,10 +44,15 @@ def points(context: Context, size: int, where: Where | None) -> list[Point]:
     for steps, *settings in _PHASES:
         for _ in range(steps):
             layout.step(*settings)
-    return [
-        Point(id, x, y, [word for word, _ in heaviest_words(context, counted(context, doc), _KEYWORDS)])
-        for id, doc, x, y in zip(context.ids_of(docs), docs, *_in_unit_square(positions), strict=True)
-    ]
+    return [_point(context, doc, x, y) for doc, x, y in zip(docs, *_in_unit_square(positions), strict=True)]
+
+
+def _point(context: Context, doc: int, x: float, y: float) -> Point:
+    [row] = documents.rows(context.sql, context.snapshot.doc_ids.numbers([doc]))
+    document = documents.as_document(row)
+    title = document.title or " ".join(document.text[:1000].split()[:_TITLE_WORDS])[:_TITLE_CHARACTERS]
+    keywords = heaviest_words(context, counted(context, doc), _KEYWORDS)
+    return Point(row[0], title, x, y, [word for word, _ in keywords])
 
 
 def _in_unit_square(positions: "array[float]") -> tuple[list[float], list[float]]:

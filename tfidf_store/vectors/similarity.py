@@ -15,7 +15,8 @@ from tfidf_store.query.tree import Node, Query
 from tfidf_store.scoring.rankings import RankingChoice, name_of
 from tfidf_store.search import searching, top
 from tfidf_store.search.explaining import Explanation, TermExplanation
-from tfidf_store.search.hits import Hit, load_hits
+from tfidf_store.search.hit_list import Hits
+from tfidf_store.search.hits import load_hits
 from tfidf_store.search.options import Matching
 from tfidf_store.search.plan import Plan, plan_for, summed
 from tfidf_store.search.scoring import Scoring, scoring_for
@@ -23,7 +24,7 @@ from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.vectors.weights import counted, tf_function, weights_of
 
 
-def similar(context: Context, id: str | None, text: str | None, matching: Matching, limit: int) -> list[Hit]:
+def similar(context: Context, id: str | None, text: str | None, matching: Matching, limit: int) -> Hits:
     """Return the documents nearest to one of them, or else to a text."""
     if (id is None) == (text is None):
         raise InvalidInputError("similar takes either an id or text=")
@@ -42,7 +43,7 @@ def similar(context: Context, id: str | None, text: str | None, matching: Matchi
     }
     plan = plan_for(context, scoring, Query(names), tfs) if tfs else None
     if plan is None or not limit:
-        return []
+        return Hits()
     weights = chain(
         (
             scoring.query_tf(count) * scoring.idf(snapshot.recent.df(number))
@@ -59,7 +60,7 @@ def similar(context: Context, id: str | None, text: str | None, matching: Matchi
     if rare:  # Only the tokens that a hit holds need names, to be highlighted.
         held = {number for each, _ in vectors_of(context, [doc for doc, _ in ranked]) for number in each}
         names += names_of(context, list(held.intersection(rare)))
-    return load_hits(context, ranked, Query(names))
+    return Hits(load_hits(context, ranked, Query(names)))
 
 
 def explain_similarity(context: Context, id_a: str, id_b: str, choice: RankingChoice) -> Explanation:
