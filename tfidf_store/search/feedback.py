@@ -9,13 +9,13 @@ The result is an ordinary plan, so pages, counts and `min_score` all see the sam
 
 import heapq
 from array import array
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from tfidf_store.index.context import Context
 from tfidf_store.index.terms import names_of
 from tfidf_store.index.vectors import vectors_of
-from tfidf_store.kernel import Neighbourhood
+from tfidf_store.kernel import TIE, Neighbourhood
 from tfidf_store.query.tree import Node, Phrase, Query
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.search import top
@@ -72,7 +72,7 @@ def _feedback(context: Context, query: Query, plan: Plan, total: float) -> dict[
     if not leading:
         return {}
     factors = [(score / leading[0][1]) ** _SCORE_POWER for _, score in leading]
-    weighted = _neighbourhood(context, leading).weighted_sum(factors)
+    weighted = neighbourhood(context, [doc for doc, _ in leading]).weighted_sum(factors)
     analyzer = context.snapshot.settings.analyzer
     unwanted = {*analyzer.stems(list(analyzer.function_words)), *query.excluded}
 
@@ -88,13 +88,18 @@ def _feedback(context: Context, query: Query, plan: Plan, total: float) -> dict[
 
 def _smoothed(context: Context, plan: Plan) -> Plan:
     """Return the plan with a boost for each leading hit, which turns its score into the smoothed one."""
-    leading = _leading(context, plan, _SMOOTHED_DOCUMENTS)
+    doc_count = context.snapshot.doc_count
+    boosts, most = plan.boosts or (array("d", [1.0]) * doc_count, 1.0)
+    leading = _leading(context, plan._replace(boosts=(boosts, most)), _SMOOTHED_DOCUMENTS)
     if not leading:
         return plan
     scores = array("d", [score for _, score in leading])
-    smoothed = _neighbourhood(context, leading).smoothed(scores, _NEIGHBOURS, _NEIGHBOURS_SHARE, _ROUNDS)
-    given, most = plan.boosts or (None, 1.0)
-    boosts = array("d", [1.0]) * context.snapshot.doc_count if given is None else given[:]
+    if plan.boosts:
+        boosts = boosts[:]
+    elif scores[0] > plan.scoring.most:  # The added terms must not lift a plain cosine past 1.
+        boosts = array("d", [(1 - TIE) / scores[0]]) * doc_count
+    near = neighbourhood(context, [doc for doc, _ in leading])
+    smoothed = near.smoothed(scores, _NEIGHBOURS, _NEIGHBOURS_SHARE, _ROUNDS)
     for (doc, before), after in zip(leading, smoothed, strict=True):
         boosts[doc] *= after / before
         most = max(most, boosts[doc])
@@ -110,7 +115,9 @@ def _leading(context: Context, plan: Plan, count: int) -> top.Ranked:
     return [(doc, score) for doc, score in top.best(context, plan, count) if score > 0]
 
 
-def _neighbourhood(context: Context, ranked: top.Ranked) -> Neighbourhood:
+def neighbourhood(context: Context, docs: Sequence[int]) -> Neighbourhood:
+    """Return some documents as the unit vectors of the "tfidf" ranking."""
     snapshot = context.snapshot
-    vectors = list(vectors_of(context, [doc for doc, _ in ranked]))
-    return Neighbourhood(vectors, TfIdf().formula(snapshot.live_count), snapshot.recent)
+    return Neighbourhood(
+        list(vectors_of(context, docs)), TfIdf().formula(snapshot.live_count), snapshot.recent
+    )
