@@ -16,7 +16,13 @@ from tfidf_store.errors import (
 
 DRIVER_ERRORS = (sqlite3.Error, UnicodeDecodeError, OverflowError)
 
-_SIGNS_OF_DAMAGE = ("no such column", "malformed JSON", "integer overflow", "unsupported file format")
+_SIGNS_OF_DAMAGE = (
+    "no such column",
+    "malformed JSON",
+    "JSON cannot hold",
+    "integer overflow",
+    "unsupported file format",
+)
 
 
 def error_code(error: Exception) -> int:

@@ -9,7 +9,8 @@ from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.settings import Settings
 from tfidf_store.kernel import DocIds, references_for
-from tfidf_store.tables import segments
+from tfidf_store.tables import documents, segments
+from tfidf_store.tables.format import KEY_SPAN, are_own
 from tfidf_store.tables.generation import Header, Saved, read_array
 from tfidf_store.tables.segments import Segment
 
@@ -26,10 +27,21 @@ class Generation:
         edges = [0, *(edge for each in self.segments for edge in (each.first_doc, each.doc_stop))]
         edges.append(header.doc_count)
         are_whole = all(type(number) is int and number >= 0 for each in self.segments for number in each)
+        are_whole = are_whole and all(each.number < KEY_SPAN // 4 for each in self.segments)
         if not are_whole or edges[::2] != edges[1::2] or any(a > b for a, b in pairwise(edges)):
             raise CorruptStoreError("the segments do not cover the documents")
         runs = self.array(sql, Saved.FIRST_DOCS), self.array(sql, Saved.FIRST_NUMBERS)
+        extremes = (min(runs[1]), max(runs[1])) if runs[1] else ()
+        # Each document takes some bytes of the file, so a damaged count cannot make us allocate hugely.
+        if header.doc_count > documents.database_bytes(sql) or not are_own(sql.collection, *extremes):
+            raise CorruptStoreError("the documents' numbers are impossible")
         self.doc_ids = DocIds(*runs, header.doc_count)
+
+    def require_possible(self, numbers: Iterable[int], logged_count: int, next_token: int) -> None:
+        """Check the numbers of tokens that the log names, since the kernel indexes arrays by them."""
+        is_in_reach = next_token <= max(self.header.token_count, 1) + logged_count
+        if not is_in_reach or not all(type(each) is int and 0 < each < next_token for each in numbers):
+            raise CorruptStoreError("the log holds an unknown token")
 
     def array(self, sql: Sql, which: Saved) -> Any:
         """Return one of the saved arrays, which nobody may change."""

@@ -52,9 +52,11 @@ class Settings(NamedTuple):
         Only then is it rebuilt unasked, so two processes that differ never rebuild in turns.
         """
         ours = self.analyzer.dependencies()
-        return ours != self.dependencies and all(
-            _version(self.dependencies.get(name, "")) <= _version(version) for name, version in ours.items()
-        )
+        pairs = [
+            (_version(self.dependencies.get(name, "")), _version(ours.get(name, "")))
+            for name in ours | self.dependencies
+        ]
+        return all(saved <= own for saved, own in pairs) and any(saved < own for saved, own in pairs)
 
     def require_same_dependencies(self) -> None:
         ours = self.analyzer.dependencies()

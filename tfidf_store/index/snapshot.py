@@ -13,6 +13,7 @@ from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.generation import Generation
 from tfidf_store.kernel import PostingList, Recent
 from tfidf_store.tables import log
+from tfidf_store.tables.format import are_own
 from tfidf_store.tables.generation import Saved
 
 
@@ -72,31 +73,35 @@ class Snapshot:
         added = [entry for entry in entries if entry.change == log.ADDED]
         removed = [entry.document for entry in entries if entry.change == log.REMOVED]
         if added or removed:
+            next_token, numbered = entries[-1].next_token, [each.new_tokens for each in added]
+            if new := log.joined_tokens(list(filter(None, numbered))) if any(numbered) else {}:
+                newer.new_tokens = self.new_tokens | new
+            self.generation.require_possible(new.values(), len(newer.new_tokens), next_token)
             tokens, changes = log.frequency_changes(sql, self.version)
-            if tokens and not 0 < min(tokens) <= max(tokens) < max(
-                entries[-1].next_token, self.generation.header.token_count
-            ):
+            token_count = max(next_token, self.generation.header.token_count)
+            if tokens and not 0 < min(tokens) <= max(tokens) < token_count:
                 raise CorruptStoreError("the log holds an unknown token")
             newer.recent = self.recent.extended(tokens, changes, [array("I", each.stream) for each in added])
             newer.recent_lists, newer.has_changes = {}, True
         if added:
-            newer._add(added)
+            newer._add(sql, added)
         if removed:
             newer._remove(sql, removed)
         return newer
 
-    def _add(self, added: list[log.Entry]) -> None:
+    def _add(self, sql: Sql, added: list[log.Entry]) -> None:
         lengths = array("I", [entry.length for entry in added])
+        numbers = [entry.document for entry in added]
+        if not are_own(sql.collection, min(numbers), max(numbers)):
+            raise CorruptStoreError("the documents' numbers are impossible")
         self.doc_ids = self.doc_ids.copy(self.doc_count)
-        self.doc_ids.extend([entry.document for entry in added])
+        self.doc_ids.extend(numbers)
         self.doc_count += len(added)
         self.live_count += len(added)
         self.total_length += sum(lengths)
         self.recent_lengths = self.recent_lengths + lengths
         if self.live is not None:
             self.live += b"\1" * len(added)
-        if numbered := [entry.new_tokens for entry in added if entry.new_tokens]:
-            self.new_tokens = self.new_tokens | log.joined_tokens(numbered)
 
     def _remove(self, sql: Sql, numbers: list[int]) -> None:
         live = bytearray(self.live_mask())

@@ -15,3 +15,8 @@ MOST_COLLECTION = (1 << 23) - 2
 def first_number(collection: int) -> int:
     """Return the number that a collection's rows come after."""
     return collection * COLLECTION_SPAN
+
+
+def are_own(collection: int, *numbers: int) -> bool:
+    """Say whether a collection's rows can have these numbers, and leave room to count on from them."""
+    return all(0 < number - first_number(collection) < COLLECTION_SPAN // 2 for number in numbers)

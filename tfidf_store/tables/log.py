@@ -8,6 +8,7 @@ from tfidf_store.database.sql import Cursor, Sql, column_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.tables.catalog import read_settings
 from tfidf_store.tables.compiled import log as statements
+from tfidf_store.tables.format import KEY_SPAN, are_own
 
 ADDED, REMOVED, EDITED = 1, -1, 0
 """An entry's `change`, which is also what it adds to the df of each of its tokens."""
@@ -69,10 +70,13 @@ def pin_newest(sql: Sql, cursor: Cursor) -> int | None:
 
 def head(sql: Sql) -> Head:
     rows = sql.rows(statements.HEAD)
-    if not rows or set(map(type, rows[0])) != {int} or not 0 <= min(rows[0]) <= rows[0][4] < 1 << 29:
+    if not rows or set(map(type, rows[0])) != {int}:
         read_settings(sql)  # It says so if the collection has been dropped.
         raise CorruptStoreError("the log's last entry is missing or unreadable")
-    return Head._make(rows[0])
+    number, _, backlog, next_document, _ = found = Head._make(rows[0])
+    if min(found) < 0 or backlog > KEY_SPAN or not are_own(sql.collection, number, next_document):
+        raise CorruptStoreError("the log's last entry is impossible")
+    return found
 
 
 def append(sql: Sql, after: Head, change: Change) -> None:

@@ -5,30 +5,36 @@ from collections.abc import Sequence
 from typing import Any
 
 from tfidf_store.database.sql import Sql, column_of, to_json
+from tfidf_store.errors import CorruptStoreError
 from tfidf_store.tables.compiled import tokens as statements
 from tfidf_store.tables.format import first_number
 
+_TOKEN_STOP = 1 << 29
 _LAST_CHARACTER = "\U0010ffff"
 
 
 def numbers(sql: Sql, wanted: Sequence[str]) -> list[int | None]:
     """Return each token's number, or None if it has none."""
-    return column_of(sql.rows_for(statements.NUMBERS, wanted))
+    return _possible(column_of(sql.rows_for(statements.NUMBERS, wanted)))
 
 
 def names(sql: Sql, wanted: Sequence[int]) -> dict[int, str]:
     """Return the token that has each of these numbers."""
-    return dict(sql.rows_for(statements.NAMES, wanted))
+    found = dict(sql.rows_for(statements.NAMES, wanted))
+    _texts(list(found.values()))
+    return found
 
 
 def starting_with(sql: Sql, prefix: str) -> tuple[list[str], list[int]]:
     """Return the tokens that have the prefix and are no n-grams, and their numbers."""
-    return _arrays(sql, statements.WORDS_BETWEEN, low=prefix, high=prefix + _LAST_CHARACTER)
+    found, numbered = _arrays(sql, statements.WORDS_BETWEEN, low=prefix, high=prefix + _LAST_CHARACTER)
+    return _texts(found), _possible(numbered)
 
 
 def everything(sql: Sql) -> tuple[list[str], list[int]]:
     """Return all tokens, and their numbers."""
-    return _arrays(sql, statements.EVERYTHING)
+    found, numbered = _arrays(sql, statements.EVERYTHING)
+    return _texts(found), _possible(numbered)
 
 
 def dfs(sql: Sql) -> tuple[list[int], list[int]]:
@@ -60,3 +66,15 @@ def _arrays(sql: Sql, statement: str, **values: str) -> tuple[list[Any], list[An
     """Many short rows come much sooner as two JSON arrays."""
     [(left, right)] = sql.rows(statement, **values)
     return json.loads(left), json.loads(right)
+
+
+def _texts(names: list[Any]) -> list[str]:
+    if not set(map(type, names)) <= {str}:
+        raise CorruptStoreError("a token is not text")
+    return names
+
+
+def _possible(numbers: list[Any]) -> list[Any]:
+    if not 0 <= min(filter(None, numbers), default=0) <= max(filter(None, numbers), default=0) < _TOKEN_STOP:
+        raise CorruptStoreError("a token has an impossible number")
+    return numbers

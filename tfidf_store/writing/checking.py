@@ -43,6 +43,7 @@ from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.writing.merging import merger_of
 from tfidf_store.writing.rebuilding import Stored, stored_batches
 from tfidf_store.writing.vocabulary import Vocabulary
+from tfidf_store.writing.writer import WriterState
 
 _SHOWN = 5
 
@@ -65,8 +66,13 @@ def find_problems(sql: Sql, tokenizer: TokenizerFunction | None, progress: Progr
 
 def _index_problems(sql: Sql, reader: Reader, progress: Progress | None) -> Iterator[str]:
     yield from _metadata_problems(sql)
-    snapshot = reader.snapshot(sql, log.head(sql).stamp)
-    check = _Check(sql, snapshot)
+    head = log.head(sql)
+    snapshot = reader.snapshot(sql, head.stamp)
+    if head.next_document <= max([0, *snapshot.doc_ids.numbers(range(snapshot.doc_count)[-1:])]):
+        yield "the log would give a new document the number of an old one"
+    if documents.count(sql) != snapshot.live_count:
+        yield "the collection has another number of documents than its index"
+    check = _Check(sql, snapshot, WriterState("", reader).take_vocabulary(sql, head))
     for stored in stored_batches(sql, progress):
         check.read(stored)
     with reporting_damage():
@@ -78,13 +84,11 @@ def _index_problems(sql: Sql, reader: Reader, progress: Progress | None) -> Iter
 class _Check:
     """Takes the documents in order, and compares each segment once it has seen all of that one's."""
 
-    def __init__(self, sql: Sql, snapshot: Snapshot) -> None:
+    def __init__(self, sql: Sql, snapshot: Snapshot, vocabulary: Vocabulary) -> None:
         self._sql, self._snapshot = sql, snapshot
         self._live = snapshot.live_mask()
         self._live_docs = compress(range(snapshot.doc_count), self._live)
-        self._vocabulary = Vocabulary(snapshot.generation)
-        self._vocabulary.logged = dict(snapshot.new_tokens)
-        self._vocabulary.next_token = log.head(sql).next_token
+        self._vocabulary = vocabulary
         self._vectorizer = Vectorizer()
         self.dfs = zeros("I", 0)
         self._wrong: dict[str, list[str]] = {"checksum": [], "length": [], "vector": [], "log entry": []}

@@ -12,6 +12,7 @@ from typing import Any
 from tfidf_store.analysis.tokenizer import Tokens
 from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.errors import CorruptStoreError
+from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.generation import vector_rows
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.kernel import DocIds, changed_frequencies, dfs_of, kept_values, subtract_vector, zeros
@@ -120,9 +121,13 @@ class Flush:
     def _take_log(self, snapshot: Snapshot) -> None:
         entries = log.entries_after(self._sql, self._old.header.version)
         streams = [entry.stream for entry in entries if entry.change == log.ADDED]
-        stream = array("I", b"".join(streams))
+        with reporting_damage():
+            stream = array("I", b"".join(streams))
         ends = array("I", accumulate(len(each) // stream.itemsize for each in streams))
         token_count = max(self._vocabulary.token_count, len(self._segments.dfs))
+        # The snapshot checked these rows, but the file may have been damaged since.
+        if len(ends) != len(snapshot.recent_lengths) or max(stream, default=0) >> 3 >= token_count:
+            raise CorruptStoreError("the log holds an unknown token")
         self._segments.add_logged(Tokens(stream, ends, snapshot.recent_lengths), token_count)
 
     def _take_tokenized(self, ahead: int) -> None:

@@ -47,8 +47,9 @@ def rebuild(
         ranking = ranking or read_settings(sql).ranking
     except CorruptStoreError as error:
         raise BeyondRepairError(error.cause, "give reindex both an analyzer and a ranking") from error
-    state.reader.use_tokenizer(analyzer.tokenizer)
+    old_tokenizer = state.reader.tokenizer
     try:
+        state.reader.use_tokenizer(analyzer.tokenizer)
         documents.rebuild_sql_indexes(sql)
         catalog.restore_views(sql)
         start_index(sql, state.name, analyzer, ranking)
@@ -56,10 +57,11 @@ def rebuild(
             reentry.under_way[sql.driver] = sql.collection, _refuse_reading
             for stored in stored_batches(sql, progress):
                 writer.flush().add(stored.numbers, stored.batch, stored.utf8)
-    except BeyondRepairError:
+    except BaseException as error:
+        state.reader.use_tokenizer(old_tokenizer)
+        if type(error) is CorruptStoreError:
+            raise BeyondRepairError(error.cause) from error
         raise
-    except CorruptStoreError as error:
-        raise BeyondRepairError(error.cause) from error
 
 
 def stored_batches(sql: Sql, progress: Progress | None) -> Iterator[Stored]:

@@ -86,7 +86,7 @@ class SegmentWriter:
         self._batches.append((tokens.stream, tokens.ends))
         self._doc_count += len(tokens.ends)
         self._occurrences += len(tokens.stream) + len(tokens.ends)
-        self._token_count = token_count
+        self._token_count = max(self._token_count, token_count)
         if self._occurrences >= THRESHOLDS.segment_occurrences:
             self.end_segment()
 

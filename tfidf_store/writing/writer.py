@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.database import reentry
 from tfidf_store.database.sql import Sql
-from tfidf_store.errors import CorruptStoreError, StorageError
+from tfidf_store.errors import StorageError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import write_settings
@@ -49,10 +49,7 @@ class WriterState:
             else:
                 vocabulary, known = Vocabulary(flushed), flushed.header.version
             vocabulary.logged.update(log.new_tokens_after(sql, known))
-            if not all(
-                type(each) is int and 0 < each < head.next_token for each in vocabulary.logged.values()
-            ):
-                raise CorruptStoreError("the log holds an unknown token")
+            flushed.require_possible(vocabulary.logged.values(), len(vocabulary.logged), head.next_token)
         vocabulary.next_token = max(head.next_token, 1)
         return vocabulary
 

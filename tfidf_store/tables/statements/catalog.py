@@ -21,7 +21,7 @@ COLLECTION_NAMED = select(_s.collection).where(_s.name == bindparam("name"))
 _numbered = schema.log.c.number, schema.tokens.c.number, schema.generation.c.version, schema.arrays.c.key
 CLEAR_INDEX = (
     *(delete(number.table).where(is_in_own_range(number)) for number in _numbered),
-    delete(schema.segments).where(is_own(schema.segments)),
+    *(delete(each).where(is_own(each)) for each in (schema.segments, schema.tokens)),
 )
 CLEAR_DOCUMENTS = (
     *(
