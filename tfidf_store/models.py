@@ -27,6 +27,7 @@ class Document:
 
     `line` and `page` say where the text begins in its source. A text that has a `page` separates its
     pages with form feeds. A chunk is a part of the text whose id is its `source`, and is replaced with it.
+    Its first `overlap` characters repeat the end of the chunk before.
     """
 
     text: str
@@ -38,6 +39,7 @@ class Document:
     line: int | None = field(default=None, compare=False)
     page: int | None = field(default=None, compare=False)
     is_chunk: bool = field(default=False, compare=False)
+    overlap: int = field(default=0, compare=False)
 
     def __post_init__(self) -> None:
         if self.metadata is None:

@@ -279,6 +279,20 @@ class Store:
             raise DocumentNotFoundError(id)
         return document
 
+    def chunks(self, id: str, *, around: int | None = None) -> list[Document]:
+        """Return in order the chunks of a text, or of a chunk's text. `around` keeps so many on each side."""
+        from tfidf_store.content.chunks import chunks
+
+        with self._database.reading() as sql:
+            return chunks(sql, id, around)
+
+    def joined(self, id: str, *, around: int | None = None) -> Document:
+        """Return those chunks as one document, without repeating their overlap."""
+        from tfidf_store.content.chunks import joined
+
+        with self._database.reading() as sql:
+            return joined(sql, id, around)
+
     def documents(self, where: Where | None = None) -> Iterator[Document]:
         """Go through the documents that pass the filter now, oldest first. The store may change meanwhile."""
         from tfidf_store.content.listing import while_changing

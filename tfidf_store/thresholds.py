@@ -18,6 +18,7 @@ class Thresholds:
     """How many of a segment's occurrences are put in order of token at once."""
     row_bytes = 1000
     array_page_bytes = 16_000
+    """It must stay the same for as long as a store lives, since a flush writes only the pages that differ."""
 
     # Merging
     merged_segments = 4

@@ -21,6 +21,7 @@ MAX_COLLECTION_CHARACTERS = 100
 MAX_ID_CHARACTERS = 10_000
 _DOCUMENT_OVERHEAD = 100
 _MAX_PLACE = 2**62
+_CHUNK_POSITION = re.compile(r"0|[1-9][0-9]{0,17}")
 _SCALARS = (str, int, float, bool, type(None))
 _TOO_MUCH_METADATA = f"is over {MAX_METADATA_CHARACTERS:,} characters as JSON; put it in the text"
 
@@ -87,8 +88,7 @@ def append(batch: Batch, item: Document | str) -> int:
         line = whole_number("line", line, 1, _MAX_PLACE)
     if page is not None:
         page = whole_number("page", page, 1, _MAX_PLACE)
-    if item.is_chunk and id.rpartition("#")[0] != source:
-        raise InvalidInputError(f"the chunk {id!r} is not named after its source; set is_chunk=False")
+    overlap = _checked_overlap(item, id, source) if item.is_chunk else None
     encoded = "" if item.metadata == {} else encode_metadata(item.metadata, item.id)
     batch.ids.append(id)
     batch.texts.append(text)
@@ -99,7 +99,18 @@ def append(batch: Batch, item: Document | str) -> int:
     batch.metadata.append(encoded)
     batch.are_chunks.append(True if item.is_chunk else None)
     batch.names.append(None)
+    batch.overlaps.append(overlap)
     return len(text) + len(encoded) + (len(title) if title else 0)
+
+
+def _checked_overlap(chunk: Document, id: str, source: str | None) -> int | None:
+    """Check a chunk's id too."""
+    whole, _, position = id.rpartition("#")
+    if whole != source or not _CHUNK_POSITION.fullmatch(position):
+        raise InvalidInputError(
+            f"the chunk {id!r} is not named after its source, as source#n; set is_chunk=False"
+        )
+    return whole_number("overlap", chunk.overlap, 0, len(chunk.text)) or None
 
 
 def encode_metadata(metadata: object, id: str | None = None) -> str:

@@ -54,6 +54,12 @@ def add_columns(op: Operations) -> None:
     # No table is made anew: to drop tfidf_documents would cascade into an app's rows that refer to it.
     op.add_column("tfidf_documents", sa.Column("name", sa.Text))
     op.add_column("tfidf_documents", sa.Column("is_chunk", sa.Boolean))
+    op.add_column("tfidf_documents", sa.Column("overlap", sa.Integer))
+    op.add_column("tfidf_documents", sa.Column("original", sa.Integer))
+    is_renumbered = sa.text("original IS NOT NULL")
+    op.create_index(
+        "tfidf_documents_by_original", "tfidf_documents", ["original"], sqlite_where=is_renumbered
+    )
     op.create_table(
         "tfidf_home",
         sa.Column("folder", sa.LargeBinary, nullable=False),

@@ -69,7 +69,6 @@ def test_modification_times_are_local(store):
     assert store.facets("$modified", ranges=["2031-03-08"]) == {"..2031-03-08": 1, "2031-03-08..": 3}
 
 
-@pytest.mark.xfail(strict=True, reason="a sync does not log a new modification time")
 def test_a_touched_file_has_its_new_time(store, home):
     assert store.search("word", order_by="-$modified")[0].id == "notes2/c.txt"
     touch(home / "top.txt", 20)

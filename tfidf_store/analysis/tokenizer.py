@@ -15,7 +15,7 @@ from tfidf_store.analysis.marks import NAME_FIELD, field_token, is_unscored
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import GAP_BYTE, SECTION_END_BYTE, TokenWriter, WordCutter
 
-__all__ = ["NAME_FIELD", "Tokenizer", "Tokens", "field_token", "is_unscored"]
+__all__ = ["NAME_FIELD", "Tokenizer", "Tokens", "field_text", "field_token", "is_unscored"]
 
 
 class Tokens(NamedTuple):
@@ -72,7 +72,7 @@ class Tokenizer:
         if fields := self._analyzer.fields:
             records: list[Any] = [json.loads(each) if each else {} for each in metadata]
             for key, weight in fields.items():
-                columns += [[_field_text(record, key) for record in records]] * weight
+                columns += [[field_text(record, key) for record in records]] * weight
         sections = list(chain.from_iterable(zip(*columns, texts, _encoded(names), strict=True)))
 
         tokens = Tokens(array("I"), array("I"), array("I"))
@@ -100,7 +100,7 @@ def _encoded(texts: Sequence[str | None]) -> list[bytes]:
     return [text.encode("utf-8", "replace") if text else b"" for text in texts]
 
 
-def _field_text(value: Any, key: str) -> bytes:
+def field_text(value: Any, key: str) -> bytes:
     """Return as text the string, number or list of them at a key. Other values hold no words."""
     for name in [key] if key in value else key.split("."):
         value = value.get(name) if isinstance(value, dict) else None

@@ -45,10 +45,9 @@ def _label(database: ScopedDatabase, state: WriterState, id: str, new_metadata: 
             raise DocumentNotFoundError(id)
         for start in range(0, len(named), _DOCUMENTS_PER_STEP):
             numbers = named[start : start + _DOCUMENTS_PER_STEP]
-            sources = documents.field_values(sql, "source", numbers)
-            for number, source, encoded in zip(numbers, sources, new_metadata(sql, numbers), strict=True):
+            for number, source in zip(numbers, documents.field_values(sql, "source", numbers), strict=True):
                 origins.note_set_metadata(sql, number, source)
-                writer.set_metadata(number, encoded)
+            writer.set_metadata(dict(zip(numbers, new_metadata(sql, numbers), strict=True)))
 
 
 def _checked_keys(keys: object) -> set[str]:

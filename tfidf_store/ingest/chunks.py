@@ -45,7 +45,7 @@ def chunks(
     text = _BARE_RETURN.sub("\n", document.text)  # As long as the document's own, so offsets hold in both.
     outline = Outline(text, markdown_headings(text) if headings is None else headings)
     line, page, counted_to = document.line or 1, document.page, 0
-    result = []
+    result, cut = [], 0
     for number, (start, end) in enumerate(_spans(text, outline, words, overlap), start=1):
         line += text.count("\n", counted_to, start)
         if page is not None:
@@ -61,8 +61,10 @@ def chunks(
                 line=line,
                 page=page,
                 is_chunk=True,
+                overlap=cut - start,
             )
         )
+        cut = end
     return result
 
 

@@ -20,7 +20,8 @@ class Plan:
         self._sql = sql
         self._gone = gone
         self._saved = origins.saved_files(sql, [content.file.id for content in contents] + gone)
-        self._holders = origins.holders(sql, [name for content in contents for name in content.names] + gone)
+        self._holders = origins.holders(sql, [name for content in contents for name in content.names])
+        self._owned = origins.owned(sql, list(self._saved))
         self._claimed: set[str] = set()
 
         self._to_remove: set[int] = set()
@@ -41,6 +42,10 @@ class Plan:
 
     def apply(self, writer: Writer) -> None:
         writer.remove(sorted(self._to_remove))
+        for file in self._to_save:  # Filters keep modification times, and learn of changes from the log.
+            if file.modified != self._saved.get(file.id, file).modified:
+                for number in sorted(self._own(file.id) - self._to_remove):
+                    writer.note_edit(number)
         # Nothing is left to replace, so the documents get consecutive numbers.
         number, files = writer.next_number, list(self._to_save)
         for file, content in self._to_add:
@@ -127,8 +132,7 @@ class Plan:
             self._changes[id] = "removed"
 
     def _own(self, id: str) -> set[int]:
-        numbers = self._saved.get(id, File(id)).numbers
-        return {number for number in self._holders.get(id, ()) if number in numbers}
+        return self._owned.get(id, set())
 
     def _as_read(self, content: Content) -> File:
         """Return what to save about a file if its documents stay as they are."""

@@ -16,6 +16,11 @@ def relabel(writer: Writer, paths: Paths, folders: Folders, failed: list[str]) -
         own = Options.from_json(file.options or "{}")
         labels = folders.options_of_file(paths.path_of(file.id), own).metadata or {}
         numbers = origins.read_from(sql, [span_of(file.id)])
-        for number, metadata in zip(numbers, documents.field_values(sql, "metadata", numbers), strict=True):
-            if (labelled := (metadata or {}) | labels) != (metadata or {}):
-                writer.set_metadata(number, validation.encode_metadata(labelled))
+        stored = zip(numbers, documents.field_values(sql, "metadata", numbers), strict=True)
+        writer.set_metadata(
+            {
+                number: validation.encode_metadata(labelled, file.id)
+                for number, metadata in sorted(stored)
+                if (labelled := (metadata or {}) | labels) != (metadata or {})
+            }
+        )

@@ -35,6 +35,8 @@ def export_line(document: Document) -> str:
     }
     if document.is_chunk:
         record["$chunk"] = True
+    if document.overlap:
+        record["$overlap"] = document.overlap
     return _encode(record) + "\n"
 
 
@@ -108,6 +110,7 @@ def _restore_origin(document: Document, fields: dict[str, Any]) -> None:
         case (str() | None as source, int() | None as line, int() | None as page):
             document.source, document.line, document.page = source, line, page
             document.is_chunk = fields.pop("$chunk", None) is True
+            document.overlap = fields.pop("$overlap", 0)
         case _:
             raise BadRecordError("$source must be text, and $line and $page integers; correct or remove them")
 

@@ -11,13 +11,14 @@ from tfidf_store.models import Document
 from tfidf_store.tables import checksums
 from tfidf_store.tables.compiled import documents as statements
 
-Field = Literal["id", "source", "name", "metadata", "whole"]
+Field = Literal["id", "source", "name", "original", "metadata", "whole"]
 """The "whole" of a chunk is its source, and that of any other document is its own id."""
 
 _FIELDS = {
     "id": statements.IDS,
     "source": statements.SOURCES,
     "name": statements.NAMES,
+    "original": statements.ORIGINALS,
     "whole": statements.WHOLES,
     "metadata": statements.METADATA,
 }
@@ -39,14 +40,15 @@ class Batch(NamedTuple):
     """True or None, since a column that holds only None costs nothing to insert."""
     names: list[str | None]
     """For a document read from a file, the path that search sees: from the added folder's name down."""
+    overlaps: list[int | None]
 
     @classmethod
     def empty(cls) -> "Batch":
-        return cls([], [], [], [], [], [], [], [], [])
+        return cls([], [], [], [], [], [], [], [], [], [])
 
     def checksums(self, utf8: list[bytes]) -> list[int]:
         columns = self.ids, self.titles, self.sources, self.names, self.lines, self.pages, self.are_chunks
-        return checksums.of_documents(utf8, columns)
+        return checksums.of_documents(utf8, (*columns, self.overlaps))
 
     def documents(self) -> list[Document]:
         return [
@@ -59,8 +61,9 @@ class Batch(NamedTuple):
                 line=line,
                 page=page,
                 is_chunk=bool(is_chunk),
+                overlap=overlap or 0,
             )
-            for id, text, title, source, line, page, encoded, is_chunk, _ in zip(*self, strict=True)
+            for id, text, title, source, line, page, encoded, is_chunk, _, overlap in zip(*self, strict=True)
         ]
 
 
@@ -94,6 +97,7 @@ def add(sql: Sql, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> No
         text=batch.texts,
         name=batch.names,
         is_chunk=batch.are_chunks,
+        overlap=batch.overlaps,
         checksum=batch.checksums(utf8),
         collection=sql.collection_column(len(numbers)),
     )
@@ -110,6 +114,12 @@ def set_metadata(sql: Sql, number: int, encoded: str) -> None:
     sql.rows_for(statements.DELETE_METADATA, [number])
     if encoded:
         _add_metadata(sql, [number], [encoded])
+
+
+def set_originals(sql: Sql, first: int, originals: list[int]) -> None:
+    """Note which numbers the documents from `first` on had when they came into the store."""
+    for number, original in enumerate(originals, first):
+        sql.rows(statements.SET_ORIGINAL, now=number, was=original)
 
 
 def remove(sql: Sql, numbers: list[int]) -> None:
@@ -180,7 +190,7 @@ def get(sql: Sql, id: object) -> Document | None:
 
 
 def as_document(row: Row) -> Document:
-    id, source, line, page, title, encoded_metadata, utf8, is_chunk = row
+    id, source, line, page, title, encoded_metadata, utf8, is_chunk, overlap = row
     try:
         text, described = utf8.decode(), json.loads(encoded_metadata) if encoded_metadata else {}
     except (ValueError, AttributeError, TypeError) as error:
@@ -194,4 +204,5 @@ def as_document(row: Row) -> Document:
         line=line,
         page=page,
         is_chunk=bool(is_chunk),
+        overlap=overlap or 0,
     )

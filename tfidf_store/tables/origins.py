@@ -127,6 +127,15 @@ def holders(sql: Sql, names: list[str]) -> dict[str, set[int]]:
     return found
 
 
+def owned(sql: Sql, ids: list[str]) -> dict[str, set[int]]:
+    """Return the live documents of each of these files that has any."""
+    found: dict[str, set[int]] = {}
+    for id, number in sql.rows_for(statements.OWNED, ids):
+        if number:
+            found.setdefault(id, set()).add(number)
+    return found
+
+
 def save_import(sql: Sql, id: str, numbers: range, *, is_file: bool) -> None:
     sql.rows(statements.SAVE_IMPORT, id=id, first=numbers.start, last=numbers.stop - 1, is_file=is_file)
 

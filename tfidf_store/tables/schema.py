@@ -26,6 +26,8 @@ documents = Table(
     Column("text", Text, nullable=False),
     Column("name", Text),
     Column("is_chunk", Boolean),
+    Column("overlap", Integer),
+    Column("original", Integer),
     Column("checksum", Integer),
     _collection(),
     Index("tfidf_documents_by_id", "collection", "id", unique=True),
@@ -36,6 +38,7 @@ Index(
     documents.c.source,
     sqlite_where=documents.c.source.is_not(None),
 )
+Index("tfidf_documents_by_original", documents.c.original, sqlite_where=documents.c.original.is_not(None))
 
 metadata = Table(
     "tfidf_metadata",
@@ -59,6 +62,7 @@ settings = Table(
 
 # Where documents came from. A file or an import owns the live documents numbered `first` to `last`:
 # no number is used twice, so a document that anything else has replaced is no longer its own.
+# One that was only indexed again, for its new metadata, is owned by its `original` number.
 
 folders = Table(
     "tfidf_folders",

@@ -22,7 +22,18 @@ from tfidf_store.writing.writer import WriterState, start_index, writing
 _DOCUMENT_OVERHEAD_BYTES = 100
 _TEXT: set[type] = {str, type(None)}
 _NUMBER: set[type] = {int, type(None)}
-_COLUMN_TYPES: list[set[type]] = [{str}, {bytes}, _TEXT, _TEXT, _NUMBER, _NUMBER, _TEXT, _NUMBER, _TEXT]
+_COLUMN_TYPES: list[set[type]] = [
+    {str},
+    {bytes},
+    _TEXT,
+    _TEXT,
+    _NUMBER,
+    _NUMBER,
+    _TEXT,
+    _NUMBER,
+    _TEXT,
+    _NUMBER,
+]
 
 
 class Stored(NamedTuple):
@@ -95,10 +106,8 @@ def _sound(rows: list[Row]) -> Stored:
     if not _are_readable(columns):
         id = next(row[2] for row in rows if not _are_readable([[value] for value in row[2:]]))
         raise BeyondRepairError(f"document {id!r:.200} cannot be read", "replace or remove that document")
-    ids, utf8, titles, sources, lines, pages, metadata, are_chunks, names = columns
-    batch = Batch(
-        ids, [], titles, sources, lines, pages, [each or "" for each in metadata], are_chunks, names
-    )
+    ids, utf8, titles, sources, lines, pages, metadata, *others = columns
+    batch = Batch(ids, [], titles, sources, lines, pages, [each or "" for each in metadata], *others)
     return Stored(numbers, checksums, batch, utf8)
 
 

@@ -19,6 +19,7 @@ from tfidf_store.tables.format import first_number
 from tfidf_store.tables.generation import Header
 from tfidf_store.tables.log import Change, Head
 from tfidf_store.thresholds import THRESHOLDS
+from tfidf_store.writing import relabelling
 from tfidf_store.writing.appender import Appender
 from tfidf_store.writing.vocabulary import Vocabulary
 
@@ -103,8 +104,19 @@ class Writer:
             self.flush().remove(numbers[logged:])
         documents.remove(self.sql, numbers)
 
-    def set_metadata(self, number: int, encoded: str) -> None:
-        documents.set_metadata(self.sql, number, encoded)
+    def set_metadata(self, encoded: dict[int, str]) -> None:
+        """Give some documents new metadata. One whose searchable fields change gets a new number."""
+        fields = self._vocabulary.generation.settings.analyzer.fields
+        reindexed = relabelling.with_new_words(self.sql, fields, encoded) if fields else {}
+        for number in sorted(encoded.keys() - reindexed.keys()):
+            documents.set_metadata(self.sql, number, encoded[number])
+            self.note_edit(number)
+        for batch, originals in relabelling.relabelled(self.sql, reindexed):
+            self.add(batch)
+            documents.set_originals(self.sql, self.next_number - len(originals), originals)
+
+    def note_edit(self, number: int) -> None:
+        """Tell readers that what filters know of a document has changed."""
         self._log.note_edit(number)
         if not self._log.has_room(0):
             self.flush()

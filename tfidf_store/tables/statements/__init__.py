@@ -11,6 +11,7 @@ from sqlalchemy import BindParameter, ClauseElement, ColumnElement, FromClause, 
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 
+from tfidf_store.tables import schema
 from tfidf_store.tables.format import COLLECTION_SPAN
 
 DIALECT = sqlite.dialect(paramstyle="named")
@@ -41,6 +42,12 @@ def is_below_own_end(number: ColumnElement[int]) -> ColumnElement[bool]:
 def has(table: FromClause, column: str, value: Any) -> ColumnElement[bool]:
     """Say whether a row belongs to the collection and has a value, as the table's index lists them."""
     return and_(is_own(table), table.c[column] == value)
+
+
+def owns(table: FromClause) -> ColumnElement[bool]:
+    """Say whether a document belongs to a file or an import."""
+    document, span = schema.documents.c, (table.c.first, table.c.last)
+    return document.number.between(*span) | document.original.between(*span)
 
 
 class _Compiler(SQLiteCompiler):

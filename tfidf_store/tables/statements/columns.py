@@ -3,7 +3,7 @@
 from sqlalchemy import LargeBinary, bindparam, cast, func, select
 
 from tfidf_store.tables.schema import documents, files, home, metadata
-from tfidf_store.tables.statements import LISTED, has
+from tfidf_store.tables.statements import LISTED, has, owns
 
 _d, _m, _f = documents.c, metadata.c, files.c
 
@@ -19,6 +19,6 @@ METADATA_LISTED = select(
 FILES = (
     select(_f.id, _f.modified)
     .outerjoin_from(LISTED, documents, _d.number == LISTED.c.value)
-    .outerjoin(files, has(files, "id", _d.source) & _d.number.between(_f.first, _f.last))
+    .outerjoin(files, has(files, "id", _d.source) & owns(files))
 )
 HOME_FOLDER = select(home.c.folder)

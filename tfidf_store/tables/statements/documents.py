@@ -1,6 +1,17 @@
 """Statements on documents and their metadata."""
 
-from sqlalchemy import ClauseElement, ColumnElement, LargeBinary, bindparam, case, cast, delete, func, select
+from sqlalchemy import (
+    ClauseElement,
+    ColumnElement,
+    LargeBinary,
+    bindparam,
+    case,
+    cast,
+    delete,
+    func,
+    select,
+    update,
+)
 
 from tfidf_store.tables.schema import documents, metadata
 from tfidf_store.tables.statements import LISTED, has, is_below_own_end, is_in_own_range, is_own
@@ -12,7 +23,7 @@ _utf8 = cast(_d.text, LargeBinary)  # Text comes as bytes, and is decoded only i
 
 def _rows(is_wanted: ColumnElement[bool]) -> ClauseElement:
     return (
-        select(_d.id, _d.source, _d.line, _d.page, _d.title, _m.json, _utf8, _d.is_chunk)
+        select(_d.id, _d.source, _d.line, _d.page, _d.title, _m.json, _utf8, _d.is_chunk, _d.overlap)
         .outerjoin_from(LISTED, documents, is_wanted)
         .outerjoin(metadata, _m.document == _d.number)
     )
@@ -24,6 +35,7 @@ ROWS_BY_ID = _rows(has(documents, "id", LISTED.c.value))
 IDS = select(_d.id).select_from(_listed_documents)
 SOURCES = select(_d.source).select_from(_listed_documents)
 NAMES = select(_d.name).select_from(_listed_documents)
+ORIGINALS = select(func.coalesce(_d.original, _d.number)).select_from(_listed_documents)
 WHOLES = select(case((_d.is_chunk, _d.source), else_=_d.id)).select_from(_listed_documents)
 METADATA = select(_m.json).outerjoin_from(LISTED, metadata, _m.document == LISTED.c.value)
 
@@ -42,7 +54,7 @@ SIZES = (
 )
 STORED = (
     select(_d.number, _d.checksum, _d.id, _utf8, _d.title, _d.source, _d.line, _d.page, _m.json)
-    .add_columns(_d.is_chunk, _d.name)
+    .add_columns(_d.is_chunk, _d.name, _d.overlap)
     .outerjoin_from(documents, metadata, _m.document == _d.number)
     .where(_d.number.between(bindparam("low"), bindparam("high")))
     .order_by(_d.number)
@@ -55,5 +67,6 @@ STORED_METADATA = (
     .limit(2000)
 )
 
+SET_ORIGINAL = update(documents).values(original=bindparam("was")).where(_d.number == bindparam("now"))
 DELETE = delete(documents).where(_d.number.in_(select(LISTED.c.value)))
 DELETE_METADATA = delete(metadata).where(_m.document.in_(select(LISTED.c.value)))

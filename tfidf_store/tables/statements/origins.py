@@ -3,7 +3,6 @@
 from typing import Any
 
 from sqlalchemy import (
-    ColumnElement,
     Delete,
     Select,
     Table,
@@ -19,13 +18,16 @@ from sqlalchemy import (
 )
 
 from tfidf_store.tables.schema import documents, files, folders, home, imports, mounts
-from tfidf_store.tables.statements import LISTED, has, is_own
+from tfidf_store.tables.statements import LISTED, has, is_own, owns
 
 _SAMPLE_SIZE = 50
 
 _d, _f, _name = documents.c, files.c, LISTED.c.value
 _chunks = documents.alias()
 _is_its_chunk = has(documents, "source", _name) & _d.is_chunk
+_original = (
+    select(func.coalesce(_d.original, _d.number)).where(_d.number == bindparam("number")).scalar_subquery()
+)
 
 
 def _in_spans(table: Table, *columns: Any) -> Select[Any]:
@@ -33,10 +35,6 @@ def _in_spans(table: Table, *columns: Any) -> Select[Any]:
     # SQLite's planner takes a collection for a few rows, and would scan it unless the join is an outer one.
     is_in_span = is_own(table) & (table.c.id >= low) & (table.c.id < high)
     return select(*columns).outerjoin_from(LISTED, table, is_in_span).where(func.ifnull(table.c.id, "") != "")
-
-
-def _owns(table: Table) -> ColumnElement[bool]:
-    return _d.number.between(table.c.first, table.c.last)
 
 
 def _delete_listed(table: Table) -> Delete:
@@ -60,33 +58,36 @@ FOLDERS = select(folders.c.id, folders.c.options).where(is_own(folders))
 SAVE_FOLDER = insert(folders).prefix_with("OR REPLACE")
 
 # Naming the source lets its index do the counting, so no document's text is touched.
-_live = select(func.count()).where(has(documents, "source", _f.id), _owns(files)).scalar_subquery()
+_live = select(func.count()).where(has(documents, "source", _f.id), owns(files)).scalar_subquery()
 STAMPS = _in_spans(
     files, _f.id, case((_f.problem.is_(None) & (_live > _f.last - _f.first), _f.stamp)), _f.recipe
 )
-TIMES = _in_spans(files, _f.id, _f.modified).where(exists().where(_owns(files)))
+TIMES = _in_spans(files, _f.id, _f.modified).where(exists().where(owns(files)))
 OWN_OPTIONS = _in_spans(files, _f.id, _f.options).where(func.ifnull(_f.options, "") != "")
 FILES = select(*list(_f)[1:]).where(is_own(files), _f.id.in_(select(_name)))
 DELETE_FILES = _delete_listed(files)
-FORGET_EMPTIED_FILES = _delete_listed(files).where(~exists().where(_owns(files)))
+FORGET_EMPTIED_FILES = _delete_listed(files).where(~exists().where(owns(files)))
 NOTE_SET_METADATA = (
     update(files)
     .values(has_set_metadata=True)
-    .where(has(files, "id", bindparam("source")), bindparam("number").between(_f.first, _f.last))
+    .where(has(files, "id", bindparam("source")), _original.between(_f.first, _f.last))
 )
-READ_FROM = _in_spans(files, _d.number).outerjoin(documents, _owns(files))
+OWNED = (
+    select(_name, _d.number)
+    .outerjoin_from(LISTED, files, has(files, "id", _name))
+    .outerjoin(documents, owns(files))
+)
+READ_FROM = _in_spans(files, _d.number).outerjoin(documents, owns(files))
 
 SAVE_IMPORT = insert(imports).prefix_with("OR REPLACE")
 IMPORTED = (
     select(_d.number)
     .outerjoin_from(LISTED, imports, has(imports, "id", _name))
-    .outerjoin(documents, _owns(imports))
+    .outerjoin(documents, owns(imports))
 )
-IMPORTER = select(imports.c.id).where(
-    is_own(imports), bindparam("number").between(imports.c.first, imports.c.last)
-)
-IMPORTED_FROM = _in_spans(imports, _d.number).outerjoin(documents, _owns(imports) & imports.c.is_file)
-FORGET_EMPTIED_IMPORTS = _delete_listed(imports).where(~exists().where(_owns(imports)))
+IMPORTER = select(imports.c.id).where(is_own(imports), _original.between(imports.c.first, imports.c.last))
+IMPORTED_FROM = _in_spans(imports, _d.number).outerjoin(documents, owns(imports) & imports.c.is_file)
+FORGET_EMPTIED_IMPORTS = _delete_listed(imports).where(~exists().where(owns(imports)))
 
 HOLDERS = (
     select(_name, _d.number, _d.is_chunk, _chunks.c.number)
@@ -97,7 +98,7 @@ HOLDERS = (
 TAKEN = select(_name).where(
     exists().where(has(documents, "id", _name))
     | exists().where(_is_its_chunk)
-    | exists().where(has(imports, "id", _name), _owns(imports)),
-    ~exists().where(has(files, "id", _name), _owns(files)),
+    | exists().where(has(imports, "id", _name), owns(imports)),
+    ~exists().where(has(files, "id", _name), owns(files)),
 )
 SOURCES = select(func.coalesce(_d.source, _d.id)).join_from(LISTED, documents, _d.number == _name).distinct()
