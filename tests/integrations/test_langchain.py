@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from langchain_core.documents import Document
 
-from tfidf_store import BM25
+from tfidf_store import BM25, InvalidInputError
 from tfidf_store.integrations.langchain import TfidfStoreRetriever
 
 
@@ -51,3 +51,42 @@ def test_it_runs_in_a_chain_and_sees_new_documents(store):
     chain = TfidfStoreRetriever(store=store) | ids
     store.add("shipping times", id="new")
     assert chain.batch(["policy", "shipping"]) == [["a1"], ["new"]]
+
+
+def test_from_documents_makes_a_store_in_memory():
+    loaded = [
+        Document("paper jam", metadata={"source": "manual.pdf", "title": "Printers", "page": 0}),
+        Document("more paper", metadata={"source": "manual.pdf"}),
+        Document("paper cups and plates", id="party"),
+    ]
+    retriever = TfidfStoreRetriever.from_documents(iter(loaded), k=5, per_source=1, typos=True)
+    assert len(retriever.invoke("paper")) == 2
+    [found] = retriever.invoke("printres")
+    assert found.page_content == "paper jam"
+    assert found.metadata.items() >= loaded[0].metadata.items()
+
+
+def test_add_documents_replaces_by_id_and_returns_the_ids(store):
+    retriever = TfidfStoreRetriever.from_documents([Document("first")], store=store, ids=["a1"])
+    given, fresh = retriever.add_documents([Document("second", id="a2"), Document("third")])
+    assert asyncio.run(retriever.aadd_documents([Document("fourth", id="unused")], ids=["b1"])) == ["b1"]
+    texts = [store.get(id).text for id in ("a1", given, fresh, "b1")]
+    assert (texts, len(store)) == (["first", "second", "third", "fourth"], 4)
+
+
+def test_a_mistake_adds_nothing(store):
+    retriever = TfidfStoreRetriever(store=store)
+    with pytest.raises(InvalidInputError, match="one id for each"):
+        retriever.add_documents([Document("a"), Document("b")], ids=["x"])
+    with pytest.raises(InvalidInputError, match="'y' at 'tags'"):
+        retriever.add_documents([Document("a"), Document("b", id="y", metadata={"tags": {1}})])
+    with pytest.raises(ValueError, match="filter"):
+        TfidfStoreRetriever.from_documents([Document("a")], store=store, filter={})
+    assert len(store) == 3
+
+
+def test_the_options_of_a_search_page(store):
+    retriever = TfidfStoreRetriever(store=store, prefix=True, synonyms={"rules": ["policy"]}, boost="year")
+    found = retriever.invoke("rules wind")
+    assert sorted(ids(found)) == ["a1", "a2"]
+    assert all(document.metadata["score"] > 100 for document in found)

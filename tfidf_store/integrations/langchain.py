@@ -1,9 +1,11 @@
 """A LangChain retriever over a store."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+from uuid import uuid4
 
-from tfidf_store import BM25, Hit, MissingExtraError, Store, TfIdf
+from tfidf_store import BM25, Hit, InvalidInputError, MissingExtraError, Store, TfIdf
+from tfidf_store import Document as StoreDocument
 
 try:
     from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
@@ -34,6 +36,40 @@ class TfidfStoreRetriever(BaseRetriever, extra="forbid"):
     min_score: float | None = None
     per_source: int | None = None
     expand: bool = False
+    boost: str | None = None
+    prefix: bool = False
+    typos: bool = False
+    synonyms: Mapping[str, Sequence[str]] | None = None
+
+    @classmethod
+    def from_documents(
+        cls,
+        documents: Iterable[Document],
+        *,
+        store: Store | None = None,
+        ids: Iterable[str] | None = None,
+        **fields: Any,
+    ) -> Self:
+        """Add documents to a store, or to a new one in memory, and return a retriever over it."""
+        retriever = cls(store=store or Store(":memory:"), **fields)
+        retriever.add_documents(documents, ids=ids)
+        return retriever
+
+    def add_documents(self, documents: Iterable[Document], *, ids: Iterable[str] | None = None) -> list[str]:
+        """Add documents, all or none, and return their ids. Each replaces the one that has its id."""
+        listed = list(documents)
+        names = [each.id or uuid4().hex for each in listed] if ids is None else list(ids)
+        if isinstance(ids, str) or len(names) != len(listed):
+            raise InvalidInputError(
+                f"ids must be a list with one id for each of the {len(listed):,} documents"
+            )
+        self.store.add_many(map(_to_store, listed, names))
+        return names
+
+    async def aadd_documents(
+        self, documents: Iterable[Document], *, ids: Iterable[str] | None = None
+    ) -> list[str]:
+        return await run_in_executor(None, self.add_documents, documents, ids=ids)
 
     def _get_relevant_documents(
         self,
@@ -55,6 +91,10 @@ class TfidfStoreRetriever(BaseRetriever, extra="forbid"):
             min_score=self.min_score,
             per_source=self.per_source,
             expand=self.expand,
+            boost=self.boost,
+            prefix=self.prefix,
+            typos=self.typos,
+            synonyms=self.synonyms,
         )
         return [_as_document(hit) for hit in hits]
 
@@ -64,6 +104,18 @@ class TfidfStoreRetriever(BaseRetriever, extra="forbid"):
         return await run_in_executor(
             None, self._get_relevant_documents, query, run_manager=run_manager.get_sync(), **options
         )
+
+
+def _to_store(document: Document, id: str) -> StoreDocument:
+    """Loaders put a title and a source in the metadata. One is searched; `per_source` needs the other."""
+    texts = {key: value for key, value in document.metadata.items() if isinstance(value, str) and value}
+    return StoreDocument(
+        document.page_content,
+        id=id,
+        title=texts.get("title"),
+        metadata=document.metadata,
+        source=texts.get("source"),
+    )
 
 
 def _as_document(hit: Hit) -> Document:
