@@ -71,7 +71,7 @@ __all__ = [
     "ranking_from",
 ]
 
-# Names are imported on first use, so that `tfidf-store --help` loads neither NumPy nor SQLAlchemy.
+# Names are imported on first use, so that `tfidf-store --help` loads nothing of the engine.
 _MODULES = {
     "Analyzer": "analysis.analyzer",
     "BM25": "scoring.rankings",
