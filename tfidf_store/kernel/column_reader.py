@@ -4,7 +4,7 @@ It reads JSON as the store writes it, with no spaces, and makes the keys of plai
 to a function of the caller's, which also decides whether that row is damaged.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
@@ -84,7 +84,7 @@ class ColumnReader:
 
     def add_rows(
         self,
-        numbers: list[int],
+        numbers: Sequence[int],
         listed: bytes,
         lines: bytes,
         key_in: Callable[[bytes], bytes],

@@ -21,12 +21,11 @@ from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, 
 
 def value_counts(column: Column) -> tuple[Column, Array]:
     """Return each scalar that some rows are or hold in a list, once, and how many rows those are."""
-    codes: p_u32 = u32s(column.codes)
     use_buffer = zeros("I", column.key_count)
     uses: p_u32 = u32s(use_buffer)
     row: i64
-    for row in range(len(column.codes)):
-        uses[codes[row]] += 1
+    for row in range(column.row_count):
+        uses[column.code(row)] += 1
     counter: ValueCounter = ValueCounter()
     code: i64
     for code in range(1, column.key_count):
@@ -114,12 +113,11 @@ def compare_codes(column: Column, a: u32, b: u32, direction: i64) -> i64:
     )
 
 
-def leading_rows(column: Column, k: i64, direction: i64) -> tuple[bytes, bytes]:
-    """Return masks of the rows that sort before the k-th, and of those level with it. `direction` is ±1."""
-    row_count: i64 = len(column.codes)
-    if not 0 < k <= row_count:
+def leading_docs(column: Column, docs: Array, k: i64, direction: i64) -> tuple[Array, Array]:
+    """Return the rows' documents that sort before the k-th, and those level with it. `direction` is ±1."""
+    row_count: i64 = column.row_count
+    if not 0 < k <= row_count == len(docs):
         raise ValueError("there is no such place")
-    codes: p_u32 = u32s(column.codes)
     heap_buffer = zeros("I", k)
     heap: p_u32 = u32s(heap_buffer)  # The first k so far, with the last of them on top.
     place_buffer = bytearray(column.key_count)
@@ -128,7 +126,7 @@ def leading_rows(column: Column, k: i64, direction: i64) -> tuple[bytes, bytes]:
     order: i64
     for row in range(row_count):
         # Values such as dates grow with the rows, so this way few of them enter the heap.
-        code: u32 = codes[row if direction > 0 else row_count - 1 - row]
+        code: u32 = column.code(row if direction > 0 else row_count - 1 - row)
         if not places[code]:
             order = compare_codes(column, code, heap[0], direction)
             if order < 0:
@@ -136,18 +134,22 @@ def leading_rows(column: Column, k: i64, direction: i64) -> tuple[bytes, bytes]:
             elif order > 0:
                 places[code] = 3
 
-    ahead_buffer = bytearray(row_count)
-    level_buffer = bytearray(row_count)
-    ahead: p_u8 = u8s(ahead_buffer)
-    level: p_u8 = u8s(level_buffer)
+    doc_of: p_u32 = u32s(docs)
+    ahead: GrowingList = GrowingList()
+    level: GrowingList = GrowingList()
     for row in range(row_count):
-        code = codes[row]
+        code = column.code(row)
         if not places[code]:
             order = compare_codes(column, code, heap[0], direction)
             places[code] = 1 if order < 0 else 2 if order == 0 else 3
-        ahead[row] = places[code] == 1
-        level[row] = places[code] == 2
-    return bytes(ahead_buffer), bytes(level_buffer)
+        if places[code] == 1:
+            ahead.push(doc_of[row])
+        elif places[code] == 2:
+            level.push(doc_of[row])
+    found = zeros("I", 0), zeros("I", 0)
+    ahead.move_to(found[0])
+    level.move_to(found[1])
+    return found
 
 
 @cython.cfunc
@@ -169,9 +171,8 @@ def put_factors(column: Column, docs: Array, factors: Array, most: f64) -> tuple
 
     Return the highest factor, and the documents whose value is not null or a number from 0 to `most`.
     """
-    if len(docs) != len(column.codes):
+    if len(docs) != column.row_count:
         raise ValueError("there must be one document for each row")
-    codes: p_u32 = u32s(column.codes)
     factor_of: p_f64 = f64s(factors)
     doc_of: p_u32 = u32s(docs)
     doc_count: i64 = len(factors)
@@ -186,9 +187,9 @@ def put_factors(column: Column, docs: Array, factors: Array, most: f64) -> tuple
     for row in range(len(docs)):
         if doc_of[row] >= doc_count:
             raise IndexError("no such document")
-        at: i64 = column.starts[codes[row]]
-        number[0] = 1 if not codes[row] or column.data[at] == KIND_NULL else -1
-        if codes[row] and column.data[at] == KIND_NUMBER:
+        at: i64 = column.starts[column.code(row)]
+        number[0] = 1 if not column.code(row) or column.data[at] == KIND_NULL else -1
+        if column.code(row) and column.data[at] == KIND_NUMBER:
             bits: u64 = 0
             for i in range(8):
                 bits = bits << 8 | column.data[at + 1 + i]

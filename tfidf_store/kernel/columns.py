@@ -79,9 +79,14 @@ class KeySet:
 @cython.final
 @cython.cclass
 class Column:
-    """It never changes. A *row* is a place in `codes`, and is a doc id if the column has every document."""
+    """It never changes. If it has every document, a *row* is a doc id."""
 
-    codes = cython.declare(Array, visibility="readonly")
+    row_count = cython.declare(i64, visibility="readonly")
+    code_buffer: Array
+    codes: p_u32
+    place_buffer: Array
+    places: p_u32
+    """Where each row's code is, in a column that shares another's codes."""
     start_buffer: Array
     starts: p_u32
     """Where each code's key begins in `data`, and then where the last ends."""
@@ -89,8 +94,12 @@ class Column:
     data: p_u8
     key_count: i64
 
-    def __init__(self, codes: Array, starts: Array, data: bytes) -> None:
-        self.codes = codes
+    def __init__(self, codes: Array, starts: Array, data: bytes, places: Array = None) -> None:
+        self.code_buffer = codes
+        self.codes = u32s(codes)
+        self.place_buffer = places
+        self.places = u32s(codes if places is None else places)
+        self.row_count = len(codes if places is None else places)
         self.start_buffer = starts
         self.starts = u32s(starts)
         self.byte_buffer = data
@@ -99,31 +108,34 @@ class Column:
 
     @property
     def memory(self) -> int:
-        return 4 * (len(self.codes) + self.key_count) + len(self.byte_buffer)
+        return 4 * (self.row_count + self.key_count) + len(self.byte_buffer)
+
+    @cython.cfunc
+    @cython.inline
+    def code(self, row: i64) -> u32:
+        return self.codes[row if self.place_buffer is None else self.places[row]]
 
     def key(self, row: i64) -> bytes:
-        code: u32 = self.codes[row]
-        return self.byte_buffer[self.starts[code] : self.starts[code + 1]]
+        if not 0 <= row < self.row_count:
+            raise IndexError("no such row")
+        return self.byte_buffer[self.starts[self.code(row)] : self.starts[self.code(row) + 1]]
 
-    def at(self, rows: Array) -> "Column":
-        """Return the column of some of the rows."""
-        row_count: i64 = len(self.codes)
-        row_of: p_u32 = u32s(rows)
-        codes: p_u32 = u32s(self.codes)
-        chosen_buffer = zeros("I", len(rows))
-        chosen: p_u32 = u32s(chosen_buffer)
+    def at(self, docs: Array) -> "Column":
+        """Return the column of an array of doc ids, given that of all. The array must not change."""
+        doc_of: p_u32 = u32s(docs)
+        last: u32 = 0
         i: i64
-        for i in range(len(rows)):
-            if row_of[i] >= row_count:
-                raise IndexError("no such row")
-            chosen[i] = codes[row_of[i]]
-        return Column(chosen_buffer, self.start_buffer, self.byte_buffer)
+        for i in range(len(docs)):
+            last = max(last, doc_of[i])
+        if docs and last >= len(self.code_buffer):
+            raise IndexError("no such document")
+        return Column(self.code_buffer, self.start_buffer, self.byte_buffer, docs)
 
     def patched(self, row_count: i64, rows: Array, other: "Column") -> "Column":
         """Return a column of so many rows, in which those listed have the other's values."""
-        codes = self.codes[:row_count]
+        codes = self.code_buffer[:row_count]
         codes.extend(zeros("I", row_count - len(codes)))
-        for row, code in zip(rows, other.codes, strict=True):
+        for row, code in zip(rows, other.code_buffer, strict=True):
             codes[row] = code and code + self.key_count - 1
         end: i64 = self.starts[self.key_count]
         starts = self.start_buffer[:]
@@ -135,12 +147,11 @@ class Column:
         verdict_buffer = bytearray(self.key_count)
         verdicts: p_u8 = u8s(verdict_buffer)  # One more than the answer, once that is known.
         verdicts[0] = 1
-        codes: p_u32 = u32s(self.codes)
-        answer_buffer = bytearray(len(self.codes))
+        answer_buffer = bytearray(self.row_count)
         answers: p_u8 = u8s(answer_buffer)
         row: i64
-        for row in range(len(self.codes)):
-            code: u32 = codes[row]
+        for row in range(self.row_count):
+            code: u32 = self.code(row)
             if not verdicts[code]:
                 verdicts[code] = 2 if self._passes(code, wanted, as_whole) else 1
             answers[row] = verdicts[code] - 1
@@ -176,23 +187,6 @@ def column_from(keys: Interner, codes: Array) -> Column:
         starts[code] = keys.starts.items[code]
     used = memoryview(keys.byte_buffer)[: keys.draft_end]  # type: ignore[arg-type]
     return Column(codes, start_buffer, b"".join([used, KEY_PADDING]))
-
-
-def chosen_rows(rows: Array, answers: bytes) -> Array:
-    """Return the elements of an array of rows or doc ids whose answer is not 0."""
-    if len(rows) != len(answers):
-        raise ValueError("there must be one answer for each row")
-    row_of: p_u32 = u32s(rows)
-    is_chosen: p_u8 = u8s(answers)
-    chosen_buffer = zeros("I", len(rows) + 1)
-    chosen: p_u32 = u32s(chosen_buffer)
-    size: i64 = 0
-    i: i64
-    for i in range(len(rows)):
-        chosen[size] = row_of[i]
-        size += is_chosen[i] != 0
-    del chosen_buffer[size:]
-    return chosen_buffer
 
 
 def joined_masks(first: bytes, second: bytes, needed: u8) -> bytes:

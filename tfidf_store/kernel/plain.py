@@ -4,8 +4,8 @@ from tfidf_store.kernel.buffers import zeros
 from tfidf_store.kernel.characters import GAP_BYTE, SECTION_END_BYTE, character_kinds
 from tfidf_store.kernel.collector import TIE, WEIGHTLESS, Collector, in_order
 from tfidf_store.kernel.column_reader import ColumnReader
-from tfidf_store.kernel.column_scans import leading_rows, put_factors, value_counts
-from tfidf_store.kernel.columns import KEY_KINDS, Column, KeySet, chosen_rows, joined_masks
+from tfidf_store.kernel.column_scans import leading_docs, put_factors, value_counts
+from tfidf_store.kernel.columns import KEY_KINDS, Column, KeySet, joined_masks
 from tfidf_store.kernel.combining import ListUnion, subtracted
 from tfidf_store.kernel.cutting import APART, JOINED, NEXT, SAME, WordCutter
 from tfidf_store.kernel.derived import Tally, allowed_docs, counts_at, decode_list, list_of, mask_of

@@ -1,12 +1,13 @@
 """One field of many documents, for filters, facets, ordering and boosts."""
 
 import os
+from collections.abc import Sequence
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.tables.compiled import columns as statements
 
 
-def metadata_lines(sql: Sql, numbers: list[int], *, are_neighbours: bool) -> tuple[bytes, bytes]:
+def metadata_lines(sql: Sql, numbers: Sequence[int], *, are_neighbours: bool) -> tuple[bytes, bytes]:
     """Return the numbers of those documents that have metadata, with commas, and a line of JSON for each.
 
     The numbers ascend. They are neighbours if no other document lies between them.
@@ -16,7 +17,7 @@ def metadata_lines(sql: Sql, numbers: list[int], *, are_neighbours: bool) -> tup
             statements.METADATA_BETWEEN, low=numbers[0], high=numbers[-1], newline="\n"
         )
     else:
-        [(listed, lines)] = sql.rows_for(statements.METADATA_LISTED, numbers)
+        [(listed, lines)] = sql.rows_for(statements.METADATA_LISTED, list(numbers))
     return listed or b"", lines or b""
 
 

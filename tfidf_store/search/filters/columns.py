@@ -33,7 +33,7 @@ def column_at(context: Context, field: str, docs: Any = None) -> Column:
     def make(older: tuple[_Kept, Changes] | None) -> _Kept:
         if older and older[1].stable_count and older[0].memory < 2 * older[0].fresh_memory + _SLACK_BYTES:
             (column, fresh_memory), changed = older[0], changed_docs(context, older[1])
-            if changed or len(column.codes) != doc_count:
+            if changed or column.row_count != doc_count:
                 column = column.patched(doc_count, changed, read_column(context, field, changed))
             return _Kept(column, fresh_memory)
         column = read_column(context, field, range(doc_count))

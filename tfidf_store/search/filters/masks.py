@@ -1,11 +1,13 @@
 """Which documents pass a filter. Its mask is kept, and after a write only changed documents are tested."""
 
 import os
+from array import array
+from itertools import compress
 from typing import Any, NamedTuple
 
 from tfidf_store.index.context import Context
 from tfidf_store.index.following import Changes, followed
-from tfidf_store.kernel import Column, KeySet, chosen_rows, joined_masks
+from tfidf_store.kernel import Column, KeySet, joined_masks
 from tfidf_store.query.filters import Filter, Test, tests_in
 from tfidf_store.query.keys import key_of
 from tfidf_store.search.filters.columns import changed_docs, column_at
@@ -52,7 +54,7 @@ def selection_of(context: Context, where: Filter) -> Selection:
 
 def passing_among(context: Context, where: Filter, docs: Any) -> Any:
     """Return those of an ascending array of doc ids that pass."""
-    return chosen_rows(docs, _answers(context, where, docs))
+    return array("I", compress(docs, _answers(context, where, docs)))
 
 
 def passes(column: Column, test: Test) -> bytes:

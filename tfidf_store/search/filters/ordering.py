@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
-from tfidf_store.kernel import chosen_rows, leading_rows
+from tfidf_store.kernel import leading_docs
 from tfidf_store.models import whole_number
 from tfidf_store.query.bounds import shown
 from tfidf_store.query.filters import field_name
@@ -74,9 +74,8 @@ def _first_in_order(
     for field, is_descending in orders:
         if len(ahead) + len(docs) > k:
             column = column_at(context, field, docs)
-            is_ahead, is_level = leading_rows(column, k - len(ahead), -1 if is_descending else 1)
-            ahead += chosen_rows(docs, is_ahead)
-            docs = chosen_rows(docs, is_level)
+            before, docs = leading_docs(column, docs, k - len(ahead), -1 if is_descending else 1)
+            ahead += before
     if len(ahead) + len(docs) > k:
         docs = [doc for doc, _ in best_of(docs, k - len(ahead))]
     chosen = array("I", sorted([*ahead, *docs]))

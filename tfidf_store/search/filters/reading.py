@@ -26,7 +26,7 @@ def read_column(context: Context, field: str, docs: Sequence[int]) -> Column:
     reader = ColumnReader(len(docs), [to_json(name).encode("utf-8", "surrogatepass") for name in names])
     if field.startswith("$"):
         for numbers in _batches(context, docs):
-            reader.add_keys(_own_keys(context.sql, field, numbers))
+            reader.add_keys(_own_keys(context.sql, field, list(numbers)))
     else:
         key_in = partial(_key_in, field)
         for numbers, listed, lines in metadata_batches(context, docs):
@@ -34,7 +34,7 @@ def read_column(context: Context, field: str, docs: Sequence[int]) -> Column:
     return reader.column()
 
 
-def metadata_batches(context: Context, docs: Sequence[int]) -> Iterator[tuple[list[int], bytes, bytes]]:
+def metadata_batches(context: Context, docs: Sequence[int]) -> Iterator[tuple[Sequence[int], bytes, bytes]]:
     """Yield the numbers of a few documents at a time, with what `metadata_lines` says of them."""
     are_neighbours = bool(docs) and docs[-1] - docs[0] < len(docs)
     for numbers in _batches(context, docs):
@@ -65,9 +65,11 @@ def folders_of(id: str) -> list[str]:
     return folders if is_absolute else [*folders, "."]
 
 
-def _batches(context: Context, docs: Sequence[int]) -> Iterator[list[int]]:
+def _batches(context: Context, docs: Sequence[int]) -> Iterator[Sequence[int]]:
     for start in range(0, len(docs), _DOCUMENTS_PER_READ):
-        yield context.snapshot.doc_ids.numbers(docs[start : start + _DOCUMENTS_PER_READ])
+        some, numbers_of = docs[start : start + _DOCUMENTS_PER_READ], context.snapshot.doc_ids.numbers
+        first, last = numbers_of([some[0], some[-1]])
+        yield range(first, last + 1) if last - first < len(some) else numbers_of(some)
 
 
 def _key_in(field: str, line: bytes) -> bytes:
