@@ -5,8 +5,8 @@ class Thresholds:
     # Writing
     batch_characters = 3_000_000
     """How much text is checked and tokenized at once."""
-    log_tokens = 40_000
-    """What the log may hold, in distinct tokens of its documents. A new process reads all of it."""
+    log_tokens = 120_000
+    """What a small store's log may hold, in its documents' distinct tokens. A new process reads it all."""
     log_entry_tokens = 30
     """What an entry of the log counts for, besides its tokens."""
     kept_log_entries = 4096

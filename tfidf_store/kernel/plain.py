@@ -33,9 +33,10 @@ from tfidf_store.kernel.norms import (
     true_square,
     widened,
 )
+from tfidf_store.kernel.numbering import distinct_as_json, forget_free_numbers, renumber, unnumbered_tokens
 from tfidf_store.kernel.pairs import PairFinder, connected_rows
 from tfidf_store.kernel.phrases import PhraseMatcher, PhraseWord
-from tfidf_store.kernel.positions import FIELD_GAP, distinct_tokens, renumber
+from tfidf_store.kernel.positions import FIELD_GAP
 from tfidf_store.kernel.postings import PostingList
 from tfidf_store.kernel.recent import Recent
 from tfidf_store.kernel.rows import find_list, find_positions, lists_in

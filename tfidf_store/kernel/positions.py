@@ -5,12 +5,10 @@ stored position is twice the word's place in the document, plus 1 if the word co
 """
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import u32s
-from tfidf_store.kernel.types import Array, i64, p_u32, u32, u64
+from tfidf_store.kernel.types import u32, u64
 from tfidf_store.kernel.varints import LOW_HALF
 
 TOKEN_SHIFT = cython.declare(u32, 3)
-FLAG_BITS = cython.declare(u32, 7)
 UNSCORED_BIT = cython.declare(u32, 4)
 
 FIELD_GAP = 64
@@ -28,24 +26,3 @@ def next_position(position: u64, item: u32) -> u64:
     if step == 3:  # Another field. Millions of them would run out of places, and so stand closer.
         return ((position | 1) + (WIDE_STEP if position < 1 << 30 else 2) + 1) & LOW_HALF
     return ((position | 1) + step) & LOW_HALF
-
-
-def renumber(stream: Array, numbers: Array) -> None:
-    """Put the store's token numbers in place of a tokenizer's own, each of which `numbers` must cover."""
-    items: p_u32 = u32s(stream)
-    number_of: p_u32 = u32s(numbers)
-    count: i64 = len(stream)
-    i: i64
-    with cython.nogil:
-        for i in range(count):
-            items[i] = number_of[items[i] >> TOKEN_SHIFT] << TOKEN_SHIFT | items[i] & FLAG_BITS
-
-
-def distinct_tokens(stream: Array) -> list[int]:
-    items: p_u32 = u32s(stream)
-    tokens = set()
-    i: i64
-    for i in range(len(stream)):
-        tokens.add(items[i] >> TOKEN_SHIFT)
-    tokens.discard(0)
-    return list(tokens)

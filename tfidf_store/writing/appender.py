@@ -2,7 +2,7 @@
 
 from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.index.generation import vector_rows
-from tfidf_store.kernel import decode_vector, distinct_tokens, renumber
+from tfidf_store.kernel import decode_vector, distinct_as_json, renumber
 from tfidf_store.tables import log
 from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.log import Change, Head
@@ -12,6 +12,8 @@ from tfidf_store.writing.vocabulary import Vocabulary
 _OCCURRENCES_PER_TOKEN = 8
 """How many occurrences fill the log as much as one distinct token does."""
 _CHARACTERS_PER_TOKEN = 8
+_STREAM_FLAG_BITS = 3
+_LARGE_STORE_DOCUMENTS = 1_000_000
 
 
 class Appender:
@@ -21,25 +23,27 @@ class Appender:
         self.head = head
         self._sql = sql
         self._vocabulary = vocabulary
+        # A large store's arrays take a new process longer to read, so its log is kept shorter.
+        share = min(vocabulary.generation.header.doc_count / _LARGE_STORE_DOCUMENTS, 1)
+        self._capacity = THRESHOLDS.log_tokens / (1 + 3 * share)
 
     def has_room(self, entry_count: int, characters: int = 0) -> bool:
         likely = 2 * THRESHOLDS.log_entry_tokens * entry_count + characters // _CHARACTERS_PER_TOKEN
-        return self.head.backlog + likely <= THRESHOLDS.log_tokens
+        return self.head.backlog + likely <= self._capacity
 
     def add(self, batch: Batch, utf8: list[bytes]) -> None:
         vocabulary = self._vocabulary
-        (stream, ends, lengths), names = vocabulary.tokenize(batch, utf8)
-        new = dict(zip(*vocabulary.admit(self._sql, names), strict=True))
+        found, names = vocabulary.tokenize(batch, utf8)
+        stream, ends, lengths = found
+        new = dict(zip(*vocabulary.admit(self._sql, found, names), strict=True))
         vocabulary.logged.update(new)
         renumber(stream, vocabulary.numbers)
         start, numbered = 0, to_json(new) if new else None
         for stop, length in zip(ends, lengths, strict=True):
             own = stream[start:stop]
-            held = distinct_tokens(own)
-            change = Change(
-                self.head.next_document, log.ADDED, length, numbered, to_json(held), bytearray(own)
-            )
-            self._append(change, len(held) + len(own) // _OCCURRENCES_PER_TOKEN)
+            held = distinct_as_json(own, _STREAM_FLAG_BITS)
+            change = Change(self.head.next_document, log.ADDED, length, numbered, held, bytearray(own))
+            self._append(change, held.count(",") + len(own) // _OCCURRENCES_PER_TOKEN)
             start, numbered = stop, None
 
     def remove(self, number: int) -> None:
@@ -48,7 +52,7 @@ class Appender:
             held = log.tokens_of(self._sql, number, generation.header.version)
         else:
             [(place, row)] = vector_rows(self._sql, generation.segments, [doc])
-            held = to_json(decode_vector(row, place, generation.header.token_count)[0].tolist())
+            held = distinct_as_json(decode_vector(row, place, generation.header.token_count)[0], 0)
         self._append(Change(number, log.REMOVED, tokens=held), held.count(","))
 
     def note_edit(self, number: int) -> None:

@@ -107,7 +107,7 @@ class _Check:
         self._note("checksum", ids, stored.checksums, stored.batch.checksums(stored.utf8))
         found, names = vocabulary.tokenize(stored.batch, stored.utf8)
         with reporting_damage():
-            vocabulary.admit(self._sql, names)
+            vocabulary.admit(self._sql, found, names)
             renumber(found.stream, vocabulary.numbers)
             self._note("length", ids, found.lengths, [snapshot.length(self._sql, doc) for doc in docs])
             flushed = bisect_left(docs, snapshot.flushed_count)

@@ -112,6 +112,11 @@ class Flush:
         generation.write_header(sql, Header(head.number, head.stamp, *sizes, *bound))
         return head
 
+    @property
+    def dfs(self) -> Any:
+        """Every token's df, once the flush is finished."""
+        return self._segments.dfs
+
     def close(self) -> None:
         self._worker.stop()
 
@@ -135,7 +140,7 @@ class Flush:
         while len(self._tokenizing) > ahead or (self._tokenizing and self._tokenizing[0][1].done()):
             numbers, future = self._tokenizing.popleft()
             found, names = future.result()
-            self._note_new(vocabulary.admit(self._sql, names))
+            self._note_new(vocabulary.admit(self._sql, found, names))
             # The worker gets a copy of the numbers, since the array moves as it grows.
             self._segments.add(found, vocabulary.numbers[:], vocabulary.token_count)
             self._doc_ids.extend(numbers)

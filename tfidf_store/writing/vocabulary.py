@@ -2,22 +2,25 @@
 
 from array import array
 from collections.abc import Iterable
+from typing import Any
 
 from tfidf_store.analysis.tokenizer import Tokenizer, Tokens
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.generation import Generation
-from tfidf_store.kernel import next_free_token
+from tfidf_store.kernel import forget_free_numbers, next_free_token, unnumbered_tokens, zeros
 from tfidf_store.tables import tokens
 from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.generation import Saved
+
+_MOST_CARRIED_TOKENS = 250_000
 
 NewTokens = tuple[list[str], Iterable[int]]
 """Names, and the numbers that they have been given."""
 
 
 class Vocabulary:
-    """It holds until the next flush. A new token takes the lowest number that is free."""
+    """A new token takes the lowest number that is free."""
 
     def __init__(self, generation: Generation) -> None:
         self.generation = generation
@@ -28,6 +31,8 @@ class Vocabulary:
         """The tokens that the log has numbered."""
         self.next_token = 1
         self._named = 1
+        self._forgotten: dict[int, str] = {}
+        """The tokenizer's tokens whose numbers in the store have been freed, with their names."""
 
     def tokenize(self, batch: Batch, utf8: list[bytes]) -> tuple[Tokens, list[str]]:
         """Return a batch's tokens by the tokenizer's numbers, and the names of those that it met first here.
@@ -38,16 +43,21 @@ class Vocabulary:
         start, self._named = self._named, self.tokenizer.token_count
         return found, self.tokenizer.names(start, self._named) if start < self._named else []
 
-    def admit(self, sql: Sql, names: list[str]) -> NewTokens:
-        """Find the store's number for each name. Return those that had none before."""
-        token_count = self.generation.header.token_count
-        if token_count <= 1 and not self.logged:
-            numbers = range(self.next_token, self.next_token + len(names))
-            self.numbers.extend(numbers)
+    def admit(self, sql: Sql, found: Tokens, names: list[str]) -> NewTokens:
+        """Find the store's number for each token of a batch. Return those that had none before."""
+        numbers, token_count = self.numbers, self.generation.header.token_count
+        if token_count <= 1 and not self.logged and not self._forgotten:
+            fresh = range(self.next_token, self.next_token + len(names))
+            numbers.extend(fresh)
             self.next_token += len(names)
-            return names, numbers
+            return names, fresh
+        wanted = dict(enumerate(names, len(numbers)))
+        if self._forgotten:
+            wanted.update({own: self._forgotten.pop(own) for own in unnumbered_tokens(found.stream, numbers)})
+        numbers.extend(zeros("I", len(names)))
         new = {}
-        for name, number in zip(names, tokens.numbers(sql, names) if names else (), strict=True):
+        flushed = tokens.numbers(sql, list(wanted.values())) if wanted else ()
+        for (own, name), number in zip(wanted.items(), flushed, strict=True):
             if number is None:
                 number = self.logged.get(name)
             elif not 0 < number < token_count:
@@ -55,8 +65,20 @@ class Vocabulary:
             if number is None:
                 number = new[name] = next_free_token(self.generation.array(sql, Saved.DFS), self.next_token)
                 self.next_token = number + 1
-            self.numbers.append(number)
+            numbers[own] = number
         return list(new), new.values()
+
+    def carry_over(self, generation: Generation, dfs: Any) -> "Vocabulary":
+        """Return the vocabulary for the generation that this one's writer has just flushed.
+
+        Going on with the same tokenizer spares it looking up every common word again.
+        """
+        if len(self.numbers) > _MOST_CARRIED_TOKENS:
+            return Vocabulary(generation)
+        for own in forget_free_numbers(self.numbers, dfs):
+            [self._forgotten[own]] = self.tokenizer.names(own, own + 1)
+        self.generation, self.logged, self.next_token = generation, {}, 1
+        return self
 
     @property
     def token_count(self) -> int:

@@ -13,10 +13,10 @@ from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import write_settings
 from tfidf_store.kernel import maybe_seen
 from tfidf_store.scoring.rankings import Ranking
-from tfidf_store.tables import catalog, documents, generation, log, origins, ownership
+from tfidf_store.tables import catalog, documents, log, origins, ownership
 from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.format import first_number
-from tfidf_store.tables.generation import Header
+from tfidf_store.tables.generation import Header, write_header
 from tfidf_store.tables.log import Change, Head
 from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.writing import relabelling
@@ -61,7 +61,8 @@ class Writer:
     def __init__(self, sql: Sql, state: WriterState) -> None:
         self.sql = sql
         self._state = state
-        self._go_on_from(log.head(sql))
+        head = log.head(sql)
+        self._go_on_from(head, state.take_vocabulary(sql, head))
         self.next_number = self._log.head.next_document
         """No document has had this number or a higher one."""
         self._flush: Flush | None = None
@@ -146,8 +147,9 @@ class Writer:
             self._has_failed = True
             head = self._log.head._replace(next_document=self.next_number)
             head = self._flush.finish(head, fully=self._is_thorough)
+            generation = self._state.reader.generation(self.sql)
+            self._go_on_from(head, self._vocabulary.carry_over(generation, self._flush.dfs))
             self.close()
-            self._go_on_from(head)
             self._has_failed = False
 
     def leave_state(self) -> None:
@@ -158,8 +160,8 @@ class Writer:
             self._flushing.close()
         self._flush = self._flushing = None
 
-    def _go_on_from(self, head: Head) -> None:
-        self._vocabulary = self._state.take_vocabulary(self.sql, head)
+    def _go_on_from(self, head: Head, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
         self._log = Appender(self.sql, head, self._vocabulary)
 
     def _require_sound(self) -> None:
@@ -196,7 +198,7 @@ def start_index(sql: Sql, name: str, analyzer: Analyzer, ranking: Ranking) -> No
     catalog.clear_index(sql)
     write_settings(sql, name, analyzer, ranking)
     head = Head(base + 1, log.new_stamp(), 0, next_document, 1)
-    generation.write_header(sql, Header(head.number, head.stamp))
+    write_header(sql, Header(head.number, head.stamp))
     log.append(sql, head, Change())
 
 
