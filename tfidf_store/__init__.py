@@ -20,6 +20,7 @@ from tfidf_store.errors import (
 if TYPE_CHECKING:
     from tfidf_store.analysis.analyzer import Analyzer
     from tfidf_store.ingest.report import Report
+    from tfidf_store.ingest.sources import SourceFile
     from tfidf_store.models import Document
     from tfidf_store.scoring.rankings import BM25, TfIdf, ranking_from
     from tfidf_store.search.explaining import Explanation, TermExplanation
@@ -55,6 +56,7 @@ __all__ = [
     "Point",
     "ReadOnlyError",
     "Report",
+    "SourceFile",
     "Stats",
     "StorageError",
     "Store",
@@ -84,6 +86,7 @@ _MODULES = {
     "Page": "search.pages",
     "Point": "vectors.maps",
     "Report": "ingest.report",
+    "SourceFile": "ingest.sources",
     "Stats": "search.statistics",
     "Store": "store",
     "Table": "vectors.table",

@@ -32,7 +32,10 @@ class MissingExtraError(StoreError, ImportError):
 
     def __str__(self) -> str:
         feature, extra = self.args
-        return f"{feature} needs the '{extra}' extra: pip install 'tfidf-store[{extra}]'"
+        # The package is not on PyPI, where its name could come to mean someone else's.
+        return (
+            f"{feature} needs the '{extra}' extra; in a clone of tfidf-store, run: pip install '.[{extra}]'"
+        )
 
 
 class NotAStoreError(StoreError):

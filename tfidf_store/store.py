@@ -29,6 +29,7 @@ from tfidf_store.writing.writer import WriterState, writing
 if TYPE_CHECKING:
     from tfidf_store.ingest.paths import AnyPath
     from tfidf_store.ingest.report import Report
+    from tfidf_store.ingest.sources import SourceFile
     from tfidf_store.readers.frames import Frame
     from tfidf_store.search.explaining import Explanation
     from tfidf_store.search.pages import Page
@@ -185,7 +186,7 @@ class Store:
 
     def sync(
         self,
-        folder: "AnyPath",
+        folder: "AnyPath | None" = None,
         *,
         include: Iterable[str] | None = None,
         exclude: Iterable[str] | None = None,
@@ -198,12 +199,28 @@ class Store:
         dry_run: bool = False,
         progress: Progress | None = None,
     ) -> "Report":
-        """Make the store mirror a folder. An option that is None stays as the folder was added with."""
+        """Make the store mirror a folder, or all that were added. An option that is None stays as saved."""
         from tfidf_store.ingest.options import Options
-        from tfidf_store.ingest.syncing import sync
+        from tfidf_store.ingest.syncing import sync, sync_all
 
         given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
+        if folder is None:
+            return sync_all(self._database, self._state, given, force, dry_run, progress)
         return sync(self._database, self._state, folder, given, force, dry_run, progress)
+
+    def folders(self) -> list[str]:
+        """Return the paths of the folders that were added."""
+        from tfidf_store.ingest.sources import saved_folders
+
+        with self._database.reading() as sql:
+            return saved_folders(sql, self._database.file)
+
+    def files_of(self, ids: Iterable[str]) -> dict[str, "SourceFile"]:
+        """Return the file that each of these documents was read or imported from, if it has one."""
+        from tfidf_store.ingest.sources import files_of
+
+        with self._database.reading() as sql:
+            return files_of(sql, self._database.file, ids)
 
     def remove_files(self, *paths: "AnyPath", where: Where | None = None, dry_run: bool = False) -> int:
         """Remove what was read or imported from these files and folders, and return how many documents."""

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -44,8 +45,13 @@ class Result(NamedTuple):
 
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
+    """It passes for a mount point, so that no test finds a store above it."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("TFIDF_STORE_DB", raising=False)
+    monkeypatch.delenv("TFIDF_STORE_COLLECTION", raising=False)
+    monkeypatch.setattr(
+        os.path, "ismount", lambda path, real=os.path.ismount: path == str(tmp_path) or real(path)
+    )
     monkeypatch.setenv("TERM", "xterm")
 
 
@@ -53,10 +59,14 @@ def empty_folder(tmp_path, monkeypatch):
 def cli():
     """Run a command in this process: through pipes, or on a terminal if `columns` is given."""
 
-    def invoke(*arguments, stdin=b"", columns=None, colour=False, encoding="utf-8"):
+    def invoke(*arguments, stdin=b"", columns=None, colour=False, encoding="utf-8", is_typed=False):
         out, err = Stream(b"", encoding, bool(columns)), Stream(is_terminal=bool(columns))
         with pytest.MonkeyPatch.context() as patch:
-            for name, stream in (("stdin", Stream(stdin)), ("stdout", out), ("stderr", err)):
+            for name, stream in (
+                ("stdin", Stream(stdin, is_terminal=is_typed)),
+                ("stdout", out),
+                ("stderr", err),
+            ):
                 patch.setattr(sys, name, stream)
             patch.setenv("COLUMNS", str(columns or 80))
             patch.setenv("NO_COLOR", "" if colour else "1")

@@ -12,12 +12,8 @@ from tfidf_store.cli.app import build_app
 
 PAGE = (Path(__file__).parents[2] / "docs" / "cli.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"(?ms)^### `([\w-]+)(.*?)(?=^##|\Z)", PAGE))
+SHARED = dict(re.findall(r"(?ms)^### (\w[\w ]+)$(.*?)(?=^##|\Z)", PAGE))
 COMMANDS = typer.main.get_command(build_app()).commands
-EXAMPLES = [
-    example
-    for block in re.findall(r"(?s)```console\n(.*?)```", PAGE)
-    for example in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block)
-]
 
 
 def options_of(command):
@@ -30,13 +26,15 @@ def test_the_commands_are_those_documented():
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_option_is_documented(name):
-    documented = set(re.findall(r"`(--?[\w-]+)", SECTIONS[name])) | {"--json"}
-    assert options_of(COMMANDS[name]) - documented == {"--db"}
+    shared = [text for title, text in SHARED.items() if f"[{title.lower()}]" in SECTIONS[name]]
+    documented = set(re.findall(r"`(--?[\w-]+)", " ".join([SECTIONS[name], *shared]))) | {"--json"}
+    assert options_of(COMMANDS[name]) - (documented - {"--collection"}) == {"--db", "--collection"}
 
 
 def test_only_commands_without_data_lack_json():
     lacking = {name for name, command in COMMANDS.items() if "--json" not in options_of(command)}
-    assert lacking == {"init", "optimize", "reindex", "backup", "mcp", "set-metadata"}
+    changing = {"init", "optimize", "reindex", "backup", "set-metadata", "clear", "drop-collection"}
+    assert lacking == changing | {"serve", "mcp"}
 
 
 def run_stage(cli, stage, piped):

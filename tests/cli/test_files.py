@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tfidf_store import Document, InvalidInputError, Store
-from tfidf_store.cli.stores import creating
+from tfidf_store.cli.stores import Db, creating
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_a_failing_add_leaves_no_store(cli, notes, arguments, code, cause):
 
 
 def test_a_new_store_stays_if_another_has_opened_it():
-    with pytest.raises(InvalidInputError), creating("new.db") as store:
+    with pytest.raises(InvalidInputError), creating(Db("new.db")) as store:
         other = Store("new.db")
         store.add("text", id="")
     with other:
@@ -98,15 +98,23 @@ def test_a_path_stands_for_its_id(cli, notes, monkeypatch, tmp_path):
     assert cli("list", "--where", "k=1", "--json").json[0]["metadata"] == {"k": 1, "zip": "007"}
     assert cli("remove", "").fails(1, "no document")
     assert cli("remove", ".").lines == ["1 document removed"]
-    assert cli("list").lines == ["notes/a.txt"]
+    assert cli("list").lines == ["../a.txt"]
 
 
 def test_a_chunked_file(cli, notes):
     cli("add", "notes", "--chunk", 2)
-    assert cli("search", "bark").lines[0] == "notes/a.txt:3  0.707  id notes/a.txt#2"
-    assert cli("get", "./notes/a.txt").fails(1, "2 documents; name one, such as 'notes/a.txt#1'")
+    assert cli("search", "bark", "--ranking", "tfidf").lines[0] == "notes/a.txt:3  0.707  id notes/a.txt#2"
+    assert cli("vector", "./notes/a.txt").fails(1, "2 documents; name one, such as 'notes/a.txt#1'")
     assert cli("get", "notes/deep/b.md").out == "Owls hoot.\n"
     assert cli("remove", "./notes/a.txt").lines == ["2 documents removed"]
+
+
+def test_get_puts_chunks_together(cli, write):
+    cli("add", write("a.txt", "One a. Two b. Three c. Four d."), "--chunk", 2)
+    assert cli("get", "a.txt").out == cli("get", "a.txt#2", "--whole").out == "One a. Two b. Three c. Four d."
+    assert cli("get", "a.txt#2").out == "Two b. "
+    assert cli("get", "a.txt#4", "-C", 1).out == "Three c. Four d."
+    assert cli("get", "b.txt").fails(1, "no document")
 
 
 def test_remove(cli, pets):

@@ -18,7 +18,9 @@ def by_hand(formula, **values):
     return eval(formula.split(",")[0].replace("×", "*"), {"ln": math.log}, values)
 
 
-@pytest.mark.parametrize("ranking", ["tfidf", "classic", "sklearn", "binary-plain", "bm25", BM25(2, 0.3)])
+@pytest.mark.parametrize(
+    "ranking", ["pivoted", "tfidf", "classic", "sklearn", "binary-plain", "count-none", "bm25", BM25(2, 0.3)]
+)
 def test_the_sum_can_be_redone_from_what_explain_prints(cli, pets, ranking):
     pets.reindex(ranking=ranking)
     terms, steps = read_explanation(cli("explain", "cats", "like", "b").lines)
@@ -34,6 +36,22 @@ def test_the_sum_can_be_redone_from_what_explain_prints(cli, pets, ranking):
     assert sum(term["share"] for term in terms) == close(score)
 
 
+@pytest.mark.parametrize("ranking", ["pivoted", "tfidf", "bm25"])
+def test_explain_adds_up_with_names_compounds_and_boosts(cli, write, ranking):
+    write("n/sourdough.md", "---\nstars: 3\n---\nBake with make_archive and sourdough.")
+    write("n/other.md", "Sourdough, make and archive. And more words than that.")
+    cli("add", "n")
+    query = "sourdough", "make_archive", "--boost", "stars", "--ranking", ranking
+    lines = cli("explain", *query, "n/sourdough.md").lines
+    best = cli("search", *query, "--json").json[0]
+    assert best["id"] == "n/sourdough.md"
+    assert by_hand(lines[-1].removeprefix("score").split("=")[0].strip()) == pytest.approx(
+        best["score"], rel=2e-3
+    )
+    assert "make_archive intact" in "".join(lines) and "boost" in lines[-2]
+    assert ("sourdough in the file's name" in "".join(lines)) == (ranking != "tfidf")
+
+
 def test_explain_says_when_there_is_no_match(cli, pets):
     assert "does not match" in cli("explain", "cats", "-dogs", "b").out
     assert "No document has" in cli("explain", "unheard", "b").out
@@ -47,6 +65,12 @@ def test_weights(cli, pets):
     assert cli("keywords", "b", "-n", 1).lines == [f"cats\t{weight:.4f}"]
     assert cli("keywords", "b", "-n", 1, "--json").json == {"cats": pytest.approx(weight)}
     assert cli("vector", "b", "--ranking", "classic", "--json").json == pets.vector("b", ranking="classic")
+
+
+def test_keywords_of_a_text_and_of_a_group(cli, pets):
+    assert list(cli("keywords", "--text", "mice mice cats", "--json").json) == ["mice", "cats"]
+    assert "mice" in cli("keywords", "--where", "year=2019", "--against", "$id=b", "--json").json
+    assert cli("keywords").fails(2, "give an ID")
 
 
 def test_similar_and_similarity(cli, pets):
@@ -76,7 +100,9 @@ def test_thousands_of_copies_are_one_group(cli, store):
 
 
 def test_vocabulary_tells_counts_from_shares(cli, pets):
-    assert cli("vocabulary", "--min-df", 2).lines == ["cats\t2", "dogs\t2"]
+    assert cli("vocabulary", "--min-df", 2).lines == ["cats\t2\t1.2877", "dogs\t2\t1.2877"]
+    cats = cli("vocabulary", "--json", "--idf", "--ranking", "classic").json["cats"]
+    assert cats == {"df": 2, "idf": pytest.approx(math.log(3 / 2))}
     assert "cats" not in cli("vocabulary", "--max-df", "1", "--json").json
     assert "cats" in cli("vocabulary", "--max-df", "1.0", "--json").json
     assert cli("vocabulary", "--max-features", 1, "--json").json == {"cats": 2}

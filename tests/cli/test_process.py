@@ -1,12 +1,15 @@
 """What shows only in a process of its own, and the error handler."""
 
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
 from tfidf_store import Store, __version__
+from tfidf_store.cli.app import SECTIONS, run
+from tfidf_store.kernel import IS_COMPILED
 
 COMMAND = [sys.executable, "-m", "tfidf_store"]
 
@@ -14,7 +17,7 @@ COMMAND = [sys.executable, "-m", "tfidf_store"]
 def imported_by(*arguments):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    return {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}
+    return {line.rpartition("|")[2].strip() for line in report.splitlines()}
 
 
 def test_help_loads_no_engine():
@@ -22,8 +25,12 @@ def test_help_loads_no_engine():
 
 
 def test_add_and_search_load_only_what_they_need(write):
-    modules = imported_by("add", write("a.txt", "cats")) | imported_by("search", "cats")
-    assert modules & {"numpy", "rich", "alembic", "chardet", "rapidfuzz", "scipy"} == {"numpy"}
+    heavy = {"numpy", "rich", "alembic", "chardet", "rapidfuzz", "scipy", "watchfiles"}
+    assert imported_by("add", write("a.txt", "cats")) & heavy == set()
+    modules = imported_by("search", "cats")
+    assert "tfidf_store.search.snippets" in modules
+    ours = {f"tfidf_store.{name}" for name in ("readers", "ingest.reading", "cli.views.tables", "cli.texts")}
+    assert modules & (heavy | ours | {"sqlalchemy"}) == set()
 
 
 def test_a_closed_pipe_is_quiet(pets):
@@ -47,12 +54,38 @@ def test_a_full_disk_is_one_line(pets):
     assert (result.returncode, result.stderr) == (1, b"tfidf-store: No space left on device\n")
 
 
+@pytest.mark.parametrize("command", ["", *(name for commands in SECTIONS.values() for name in commands)])
+def test_help_shows_no_python_types(cli, command):
+    shown = cli(*command.split(), "--help").out
+    assert "--db PATH" in shown
+    assert not re.search(r"<\w|None|x>=", shown)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("sea", "search"),
+        ("search --vim", "--vimgrep"),
+        ("search --ranking p", "pivoted"),
+        ("search ni", "night"),
+    ],
+)
+def test_completion(cli, pets, monkeypatch, capsys, typed, offered):
+    monkeypatch.setenv("_TFIDF_STORE_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"tfidf-store {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    with pytest.raises(SystemExit):
+        run([])
+    assert capsys.readouterr().out.split() == [offered]
+
+
 def test_version_help_and_wrong_usage(cli):
-    assert cli("--version").lines == [f"tfidf-store {__version__}"]
+    kernel = "compiled" if IS_COMPILED else "plain Python"
+    assert cli("--version").lines == [f"tfidf-store {__version__} ({kernel} kernel)"]
     assert "set-metadata" in cli().out
     assert "--per-source" in cli("search", "-h").out
     assert cli("serach").fails(2, "Did you mean 'search'?")
-    assert cli("search").fails(2, "see tfidf-store search --help")
+    assert cli("get").fails(2, "see tfidf-store get --help")
     assert cli("--db").fails(2, "requires an argument")
 
 

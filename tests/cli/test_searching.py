@@ -13,14 +13,19 @@ def test_hits_show_place_score_title_and_snippet(cli, pets):
     ]
 
 
-def test_a_chunk_shows_its_source_line_and_page(cli, store):
+def test_a_chunk_shows_its_source_and_page(cli, store):
     store.add_many([Document("one\ftwo\nzebra", id="r.pdf#4", source="r.pdf", line=30, page=2)])
-    assert cli("search", "zebra").lines[0] == "r.pdf:31 page 3  0.577  id r.pdf#4"
+    assert cli("search", "zebra").lines[0] == "r.pdf page 3  0.577  id r.pdf#4"
 
 
 def test_json_has_every_field_but_the_text(cli, pets):
     hit = cli("search", "mice", "--json").json[0]
-    assert hit == pets.search("mice")[0].to_dict() | {"highlights": [[11, 15]]}
+    assert hit == pets.search("mice")[0].to_dict() | {
+        "highlights": [[11, 15]],
+        "snippet_highlights": [[11, 15]],
+        "path": None,
+        "file_change": None,
+    }
     assert cli("search", "unheard", "--json").json == []
 
 
@@ -45,6 +50,12 @@ def test_json_has_every_field_but_the_text(cli, pets):
         (["cats", "--min-score", "0.45"], "b"),
         (["mice", "--expand"], "ab"),
         ([""], ""),
+        ([], "ab7"),
+        (["--order-by", "-year", "--order-by", "-zip"], "7ba"),
+        (["mi", "--prefix"], "a"),
+        (["nigth", "--typos"], "7"),
+        (["rats", "--synonym", "rats=voles,mice"], "a"),
+        (["cats", "-007", "-nl"], "ba"),
     ],
 )
 def test_queries_and_options(cli, pets, arguments, ids):
@@ -84,6 +95,11 @@ def test_filters(cli, pets, conditions, ids):
     ("arguments", "code", "cause"),
     [
         (["--limt", "3"], 2, "--limit"),
+        (["-i"], 2, "No such option: -i; case is always ignored"),
+        (["-w"], 2, "No such option: -w"),
+        (["--since", "lately"], 2, "'lately' is neither an age"),
+        (["--synonym", "cats"], 2, "--synonym"),
+        (["--facet", "year", "-l"], 2, "--facet"),
         (["--limit"], 2, "requires an argument"),
         (["-n", "-1"], 2, "--limit"),
         (["--where", "year"], 2, "'year' is not a condition"),
@@ -104,6 +120,28 @@ def test_no_hits_offers_a_spelling_from_what_passes_the_filter(cli, pets):
     assert cli("search", "nigth", "--where", "year=2019") == (0, "", "no hits\n")
 
 
+@pytest.mark.parametrize("option", ["--where=yaer=1", "--order-by=-yaer", "--boost=yaer", "--facet=yaer"])
+def test_a_key_that_no_document_has_is_named(cli, pets, option):
+    assert "no document has the key 'yaer'" in cli("search", "cats", option).err
+    assert "no document has" not in cli("search", "cats", option.replace("yaer", "year")).err
+
+
+def test_boost(cli, store):
+    store.add_many([Document("owl", id="a"), Document("owl hoot hoot", id="b", metadata={"stars": 5})])
+    assert cli("search", "owl", "-l").lines == ["a", "b"]
+    assert cli("search", "owl", "-l", "--boost", "stars").lines == ["b", "a"]
+
+
+def test_a_page_has_its_total_and_facets(cli, pets):
+    assert cli("search", "cats", "-n", 1, "--total", "-l") == (0, "b\n", "2 hits in all\n")
+    page = cli("search", "cats", "-n", 1, "--facet", "tags", "--facet", "year=2020", "--json").json
+    assert ([hit["id"] for hit in page["hits"]], page["total"]) == (["b"], 2)
+    assert page["facets"] == {
+        "tags": [{"value": "x", "count": 1}, {"value": "y", "count": 1}],
+        "year": [{"value": "..2020", "count": 1}, {"value": "2020..", "count": 1}],
+    }
+
+
 def test_count(cli, pets):
     assert cli("count").lines == ["3"]
     assert cli("count", "cats", "-dogs").lines == ["1"]
@@ -112,6 +150,9 @@ def test_count(cli, pets):
 
 def test_facets(cli, pets):
     assert cli("facets", "year").lines == ["2024\t2", "2019\t1"]
+    assert cli("facets", "year", "-n", 1).lines == ["2024\t2"]
+    assert cli("facets", "year", "--ranges", "2019,2020").lines == ["..2019\t0", "2019..2020\t1", "2020..\t2"]
+    assert cli("facets", "-n", 2).lines == ["year\t3", "zip\t2"]
     assert cli("facets", "year", "cats", "-mice", "--json").json == [{"value": 2024, "count": 1}]
 
 

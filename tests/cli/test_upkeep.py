@@ -1,11 +1,13 @@
 import os
+import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 import pytest
 
-import tfidf_store
-from tfidf_store import Analyzer, Store, StoreVersionError, TfIdf
+from tfidf_store import Analyzer, Store, TfIdf
+from tfidf_store.cli import stores
 
 
 def test_reindex_changes_only_what_is_given(cli, write):
@@ -37,7 +39,7 @@ def test_stats(cli, pets):
 def test_check_finds_damage_and_reindex_repairs_it(cli, pets):
     assert cli("check") == (0, "", "no problems found\n")
     with closing(sqlite3.connect("tfidf-store.db")) as connection, connection:
-        connection.execute("UPDATE tfidf_documents SET text = 'other words' WHERE id = 'a'")
+        connection.execute("UPDATE tfidf_log SET length = length + 1")
     damaged = cli("check")
     assert damaged.fails(1, "run reindex") and damaged.out
     assert cli("reindex").code == 0
@@ -85,18 +87,51 @@ def test_a_file_that_is_no_store_is_kept(cli, write):
     assert os.path.getsize("notes.txt") == 260
 
 
-def test_reading_opens_for_writing_only_to_upgrade(cli, pets, monkeypatch):
-    modes = []
+def test_an_old_store_is_upgraded_with_progress(cli, monkeypatch):
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / "0001.db", "tfidf-store.db")
+    steps = []
 
-    def old_until_upgraded(target, readonly=False):
-        modes.append(readonly)
-        if all(modes):
-            raise StoreVersionError("the store needs upgrading")
-        return Store(target, readonly=readonly)
+    @contextmanager
+    def recording(label, unit):
+        yield lambda done, total: steps.append((label, done))
 
-    monkeypatch.setitem(vars(tfidf_store), "Store", old_until_upgraded)
-    assert cli("count").lines == cli("count").lines == ["3"]
-    assert modes == [True, False, True, True]
+    monkeypatch.setattr(stores, "progress_bar", recording)
+    count = cli("count").json
+    assert steps[-1] == ("Upgrading", count)
+
+
+def test_fields_chars_and_a_language_of_stop_words(cli, pets):
+    assert cli("reindex", "--field", "zip=2", "--field", "tags", "--stop-words", "english").code == 0
+    assert pets.analyzer == Analyzer(fields={"zip": 2, "tags": 1}, stop_words="english")
+    assert cli("search", "zip:007", "-l").lines == ["b"]
+    assert cli("reindex", "--field", "none", "--stop-words", "none", "--chars", 3).code == 0
+    assert pets.analyzer == Analyzer(chars=3)
+    assert cli("reindex", "--field", "zip=heavy").fails(2, "'heavy'")
+
+
+def test_collections(cli, pets):
+    assert cli("--collection", "birds", "add", "-", "--id", "a", stdin=b"owls hoot").code == 0
+    assert cli("add", "missing.txt", "--collection", "typo").code == 1
+    assert cli("collections").lines == ["birds\t1"]
+    assert cli("search", "owls", "cats", "--collection", "birds", "-l").lines == ["a"]
+    assert cli("count", "--collection", "typo").fails(1, "no collection 'typo'")
+    assert cli("drop-collection", "typo").fails(1, "no collection 'typo'")
+    assert cli("drop-collection", "birds").lines == ["1 document removed"]
+    assert (cli("collections", "--json").json, len(pets)) == ({}, 3)
+
+
+def test_clear_asks_a_person_first(cli, pets):
+    assert cli("clear", stdin=b"\n", is_typed=True).code == 1
+    assert len(pets) == 3
+    assert cli("clear", stdin=b"y\n", is_typed=True).lines == ["3 documents removed"]
+
+
+def test_merging_metadata(cli, pets):
+    assert cli("set-metadata", "b", "year=2025", "--merge").code == 0
+    assert pets.get("b").metadata == {"year": 2025, "zip": "007"}
+    assert cli("set-metadata", "b", "--unset", "zip").code == 0
+    assert pets.get("b").metadata == {"year": 2025}
+    assert cli("set-metadata", "b").fails(2, "KEY=VALUE")
 
 
 def test_a_newer_store_is_refused(cli, pets):

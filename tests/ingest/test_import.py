@@ -6,9 +6,10 @@ import stat
 
 import pytest
 
-from tfidf_store import Document, InvalidInputError, Store, StoreError, UnreadableFileError, validation
+from tfidf_store import Document, InvalidInputError, Store, StoreError, UnreadableFileError
 from tfidf_store.models import MAX_METADATA_CHARACTERS, MAX_METADATA_DEPTH
 from tfidf_store.readers import blocks
+from tfidf_store.thresholds import THRESHOLDS
 
 
 def lines(*records):
@@ -18,7 +19,7 @@ def lines(*records):
 @pytest.fixture(params=["one batch", "many batches"])
 def batching(request, monkeypatch):
     if request.param == "many batches":
-        monkeypatch.setattr(validation, "_BATCH_CHARACTERS", 1)
+        monkeypatch.setattr(THRESHOLDS, "batch_characters", 1)
 
 
 @pytest.mark.parametrize(

@@ -301,6 +301,7 @@ def test_removing_a_folder_takes_its_documents_and_its_options(store, notes, wri
     assert (store.remove(dry_run=True), store.remove_files(notes, dry_run=True), len(store)) == (0, 6, 7)
     assert store.remove_files(notes, where={"$id": "r"}) == 1
     assert store.remove_files(notes) == 5
+    store.optimize()  # Until then the index has the words of the files' names.
     with closing(sqlite3.connect(tmp_path / "store.db")) as connection:
         assert not [line for line in connection.iterdump() if "notes" in line]
     store.sync(notes)

@@ -11,5 +11,5 @@ def test_a_missing_extra_says_how_to_install_it(monkeypatch, extra, library):
     for name in [library, *(name for name in sys.modules if name.startswith(f"{library}."))]:
         monkeypatch.setitem(sys.modules, name, None)
     monkeypatch.delitem(sys.modules, f"tfidf_store.integrations.{extra}", raising=False)
-    with pytest.raises(MissingExtraError, match=rf"pip install 'tfidf-store\[{extra}\]'"):
+    with pytest.raises(MissingExtraError, match=rf"pip install '\.\[{extra}\]'"):
         importlib.import_module(f"tfidf_store.integrations.{extra}")

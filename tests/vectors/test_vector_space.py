@@ -121,7 +121,7 @@ def test_the_matrix_of_an_empty_store(store_of):
 
 def test_matrix_says_how_to_install_scipy(store_of, monkeypatch):
     monkeypatch.setitem(sys.modules, "scipy.sparse", None)
-    with pytest.raises(MissingExtraError, match=r"pip install 'tfidf-store\[matrix\]'"):
+    with pytest.raises(MissingExtraError, match=r"pip install '\.\[matrix\]'"):
         store_of("text").matrix()
 
 

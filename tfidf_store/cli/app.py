@@ -1,56 +1,67 @@
 """The table of commands, and the way from a command line to one of them."""
 
-from collections.abc import Callable
+import os
+from importlib import import_module
 from typing import Annotated
 
 import typer
-from typer.core import TyperCommand
 
-from tfidf_store import __version__
-from tfidf_store.cli import options
+import tfidf_store
 from tfidf_store.cli.arguments import QueryCommand, command_first
-from tfidf_store.cli.commands import adding, documents, model, searching, upkeep
 from tfidf_store.cli.failures import exit_code_of
+from tfidf_store.cli.groups import flattened
+from tfidf_store.cli.help import Command, Program
 from tfidf_store.cli.output import PROGRAM, prepare_streams
+from tfidf_store.cli.stores import Db
 
-SECTIONS: dict[str, dict[str, Callable[..., None]]] = {
-    "Add": {"add": adding.add, "sync": adding.sync, "import": adding.import_records},
+SECTIONS = {
+    "Add": {"add": "adding.add", "sync": "adding.sync", "import": "adding.import_records"},
     "Search": {
-        "search": searching.search,
-        "count": searching.count,
-        "facets": searching.facets,
-        "complete": searching.complete,
-        "suggest": searching.suggest,
+        "search": "searching.search",
+        "count": "searching.count",
+        "facets": "searching.facets",
+        "complete": "searching.complete",
+        "suggest": "searching.suggest",
     },
     "Documents": {
-        "get": documents.get,
-        "list": documents.list_documents,
-        "export": documents.export,
-        "set-metadata": documents.set_metadata,
-        "remove": documents.remove,
+        "get": "documents.get",
+        "list": "documents.list_documents",
+        "export": "documents.export",
+        "set-metadata": "documents.set_metadata",
+        "remove": "documents.remove",
     },
-    "The vector-space model": {
-        "explain": model.explain,
-        "keywords": model.keywords,
-        "vector": model.vector,
-        "similar": model.similar,
-        "similarity": model.similarity,
-        "duplicates": model.duplicates,
-        "vocabulary": model.vocabulary,
-        "postings": model.postings,
-        "analyze": model.analyze,
+    "Scores": {
+        "explain": "scores.explain",
+        "similar": "scores.similar",
+        "similarity": "scores.similarity",
+        "duplicates": "scores.duplicates",
+    },
+    "Words and weights": {
+        "analyze": "weights.analyze",
+        "vocabulary": "weights.vocabulary",
+        "postings": "weights.postings",
+        "term": "weights.term",
+        "keywords": "weights.keywords",
+        "vector": "weights.vector",
+        "table": "weights.table",
     },
     "The store": {
-        "init": upkeep.init,
-        "stats": upkeep.stats,
-        "check": upkeep.check,
-        "optimize": upkeep.optimize,
-        "reindex": upkeep.reindex,
-        "backup": upkeep.backup,
-        "mcp": upkeep.mcp,
+        "init": "upkeep.init",
+        "stats": "upkeep.stats",
+        "check": "upkeep.check",
+        "optimize": "upkeep.optimize",
+        "reindex": "upkeep.reindex",
+        "backup": "upkeep.backup",
+        "clear": "collections.clear",
+        "collections": "collections.collections",
+        "drop-collection": "collections.drop_collection",
     },
+    "Serve": {"serve": "serving.serve", "mcp": "serving.mcp"},
 }
+"""Each command's module in `commands`, and its function."""
+
 _TAKE_A_QUERY = {"search", "count", "facets", "suggest", "explain", "analyze"}
+_COMPLETION_REQUEST = "_TFIDF_STORE_COMPLETE"
 
 
 def run(arguments: list[str]) -> int:
@@ -60,36 +71,42 @@ def run(arguments: list[str]) -> int:
 
 
 def build_app(wanted: str | None = None) -> typer.Typer:
-    """Typer takes milliseconds to read each command's options, so the one that is wanted comes alone."""
-    app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
-    app.callback()(_program)
-    is_known = any(wanted in commands for commands in SECTIONS.values())
+    """Importing a command and reading its options takes milliseconds, so a wanted one comes alone."""
+    app = typer.Typer(add_completion=not wanted, context_settings={"help_option_names": ["-h", "--help"]})
+    if not wanted:
+        app.callback(cls=Program)(flattened(_program))
     for section, commands in SECTIONS.items():
-        for name, function in commands.items():
-            if name == wanted or not is_known:
-                kind = QueryCommand if name in _TAKE_A_QUERY else TyperCommand
-                app.command(name, cls=kind, rich_help_panel=section)(function)
+        for name in commands.keys() & {wanted} if wanted else commands:
+            module, function = commands[name].split(".")
+            command = getattr(import_module(f"{__package__}.commands.{module}"), function)
+            kind = QueryCommand if name in _TAKE_A_QUERY else Command
+            app.command(name, cls=kind, rich_help_panel=section)(flattened(command))
     return app
 
 
 def _invoke(arguments: list[str]) -> None:
     """Typer's own way of running an app would swallow Ctrl-C, along with its note of what was kept."""
-    program = typer.main.get_command(build_app(arguments[0]))
-    with program.make_context(PROGRAM, arguments) as context:
+    name = arguments[0] if any(arguments[0] in commands for commands in SECTIONS.values()) else None
+    program = typer.main.get_command(build_app(name))
+    if name is None and os.environ.get(_COMPLETION_REQUEST):
+        program.main(prog_name=PROGRAM)
+    called, rest = (f"{PROGRAM} {name}", arguments[1:]) if name else (PROGRAM, arguments)
+    with program.make_context(called, rest) as context:
         program.invoke(context)
 
 
 def _show_version(is_asked: bool) -> None:
     if is_asked:
-        print(PROGRAM, __version__)
+        print(f"{PROGRAM} {tfidf_store.__version__} ({tfidf_store.Stats.kernel} kernel)")
         raise typer.Exit
 
 
 def _program(
-    db: options.Db = options.DEFAULT_DB,
+    *,
     version: Annotated[
         bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
     ] = False,
+    db: Db,
 ) -> None:
     """Durable, exact TF-IDF and BM25 search in one SQLite file.
 

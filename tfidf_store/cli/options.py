@@ -1,58 +1,123 @@
 """The arguments and options that several commands share."""
 
-from typing import Annotated
+import os
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, Option
 
-DEFAULT_DB = "tfidf-store.db"
+from tfidf_store.cli import completion
+from tfidf_store.cli.output import notice
+from tfidf_store.cli.values import condition_from, moment_from, synonyms_from
 
-Db = Annotated[str, Option("--db", envvar="TFIDF_STORE_DB", metavar="PATH", help="The store's file.")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
+if TYPE_CHECKING:
+    from tfidf_store import Store
+
+FILTERS, MATCHING, PAGE, OUTPUT = "Filters", "Matching", "The page", "Output"
+"""Sections of the help."""
+
+_SAME_TYPE = ({"md", "markdown", "mdx"}, {"html", "htm", "xhtml"}, {"yaml", "yml"})
+
+
+def option(section: str | None, spelling: str, help: str, **settings: Any) -> Any:
+    """Return an option from its spelling in the help, such as `-n --limit N`."""
+    names = [word for word in spelling.split() if word.startswith("-")]
+    metavar = next((word for word in spelling.split() if word not in names), None)
+    return Option(*names, metavar=metavar, help=help, rich_help_panel=section, **settings)
+
+
 Id = Annotated[str, Argument(metavar="ID", help="A document's id, or the path to its file.")]
-DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")]
-
-# Choosing documents
-
+AnyId = Annotated[str | None, Argument(metavar="ID", help="A document's id, or the path to its file.")]
+Text = Annotated[str | None, option(None, "--text TEXT", "A new text instead; - for standard input.")]
 Query = Annotated[
-    list[str] | None, Argument(metavar="WORD", help='Words, "a phrase", +must, -not and prefix*.')
-]
-Where = Annotated[
     list[str] | None,
-    Option(metavar="FILTER", help="Only documents that pass: 'year>=2020', tags~hw, or JSON. Repeatable."),
+    Argument(
+        metavar="WORD",
+        help='Words, "a phrase", +must, -not, prefix*, typo~, title:word, AND, OR and NOT.',
+        autocompletion=completion.words,
+    ),
 ]
+Json = Annotated[bool, option(OUTPUT, "--json", "Print JSON.")]
+Null = Annotated[bool, option(OUTPUT, "-0 --null", "End each path with a NUL byte, for xargs -0.")]
+DryRun = Annotated[bool, option(None, "--dry-run", "Show what would change, and change nothing.")]
+Limit = Annotated[int, option(PAGE, "-n --limit N", "The most to show.", min=0)]
+AnyLimit = Annotated[int | None, option(PAGE, "-n --limit N", "The most to show.", min=0)]
+MinScore = Annotated[float | None, option(MATCHING, "--min-score SCORE", "Leave out lower scores.")]
 Ranking = Annotated[
-    str | None, Option(metavar="NAME", help="tfidf, classic, sklearn, bm25, or a pair such as binary-plain.")
+    str | None,
+    option(
+        MATCHING,
+        "--ranking NAME",
+        f"{', '.join(completion.RANKINGS)}, or a tf and an idf, as in binary-plain.",
+        autocompletion=lambda: completion.RANKINGS,
+    ),
 ]
-Limit = Annotated[int, Option("-n", "--limit", min=0, metavar="N", help="The most to show.")]
-MinScore = Annotated[float | None, Option(metavar="SCORE", help="Leave out lower scores.")]
-AllWords = Annotated[bool, Option("--all-words", help="Match only documents that have every word.")]
-Literal = Annotated[bool, Option("--literal", help="Take quotes, +, - and * as plain text.")]
-Expand = Annotated[bool, Option("--expand", help="Add the best hits' heaviest words to the query.")]
-IdsOnly = Annotated[bool, Option("-l", "--ids", help="Print the ids alone.")]
 
-# Reading files
 
-Meta = Annotated[
-    list[str] | None, Option(metavar="KEY=VALUE", help="Metadata to attach, or a JSON object. Repeatable.")
-]
-Include = Annotated[
-    list[str] | None, Option(metavar="GLOB", help="In folders, only files that match. Repeatable.")
-]
-Exclude = Annotated[
-    list[str] | None, Option(metavar="GLOB", help="In folders, no files that match. Repeatable.")
-]
-Chunk = Annotated[int | None, Option(min=1, metavar="WORDS", help="Split texts into chunks of this size.")]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="The encoding, if it is not to be detected.")]
+class Filters(NamedTuple):
+    where: Annotated[
+        list[str] | None,
+        option(FILTERS, "--where FILTER", "Only documents that pass: 'year>=2020', tags~hw, or JSON."),
+    ] = None
+    folders: Annotated[list[str] | None, option(FILTERS, "--in FOLDER", "Only files under it.")] = None
+    types: Annotated[
+        list[str] | None, option(FILTERS, "-t --type ENDING", "Only such files: md, or pdf,docx.")
+    ] = None
+    since: Annotated[
+        str | None, option(FILTERS, "--since WHEN", "Only files modified since: 7d, or 2024-01-31.")
+    ] = None
 
-# The analyzer
+    def for_store(self, store: "Store") -> dict[str, Any] | None:
+        """Return the filter that holds when all of these do, with a notice of any likely slip in it."""
+        conditions = list(map(condition_from, self.where or ()))
+        if conditions:
+            tell_of_unknown(store.unknown_keys(where={"$and": conditions}))
+        if self.folders:
+            conditions.append({"$folder": {"$in": list(map(store.file_id, self.folders))}})
+            for folder in self.folders:
+                if not os.path.isdir(os.path.expanduser(folder)):
+                    notice(f"there is no folder {folder}")
+        if self.types:
+            types = {ending.lower().lstrip(".") for each in self.types for ending in each.split(",")}
+            types = types.union(*(same for same in _SAME_TYPE if same & types))
+            conditions.append({"$type": {"$in": sorted(types)}})
+        if self.since is not None:
+            conditions.append({"$modified": {"$gte": moment_from(self.since)}})
+        return {"$and": conditions} if conditions else None
 
-Language = Annotated[str | None, Option(metavar="NAME", help="Stem words in this language, or 'none'.")]
-StopWords = Annotated[str | None, Option(metavar="FILE", help="Words never to index, or 'none'.")]
-Ngrams = Annotated[int | None, Option(metavar="N", help="Also index runs of up to N words.")]
-Vocabulary = Annotated[
-    str | None, Option(metavar="FILE", help="The only tokens to index, one on each line, or 'none'.")
-]
-FoldAccents = Annotated[
-    bool | None, Option("--fold-accents/--no-fold-accents", help="Whether cafe finds café.")
-]
-TitleWeight = Annotated[int | None, Option(metavar="N", help="Count a title's words N times.")]
+
+class Matching(NamedTuple):
+    all_words: Annotated[bool, option(MATCHING, "--all-words", "Require every word.")] = False
+    literal: Annotated[bool, option(MATCHING, "--literal", "Take quotes and operators as text.")] = False
+    prefix: Annotated[bool, option(MATCHING, "--prefix", "The last word may be unfinished.")] = False
+    typos: Annotated[bool, option(MATCHING, "--typos", "Match near spellings too.")] = False
+    synonyms: Annotated[
+        list[str] | None, option(MATCHING, "--synonym WORD=OTHER", "Let a word match others too.")
+    ] = None
+    expand: Annotated[bool, option(MATCHING, "--expand", "Add the best hits' heaviest words.")] = False
+    boost: Annotated[
+        str | None, option(MATCHING, "--boost KEY", "Multiply each score by this metadata number.")
+    ] = None
+    ranking: Ranking = None
+    min_score: MinScore = None
+
+    def for_store(self, store: "Store") -> dict[str, Any]:
+        """Return the arguments for `search` and its kin."""
+        if self.boost:
+            tell_of_unknown(store.unknown_keys(order_by=self.boost))
+        options = self._asdict() | {"synonyms": synonyms_from(self.synonyms)}
+        return {"match": "all" if options.pop("all_words") else "any", **options}
+
+
+def field_named(store: "Store", key: str) -> str:
+    """Let `modified`, `type` and `folder` stand for a file's own fields, whose `$` would need quoting."""
+    sign, name = ("-", key[1:]) if key.startswith("-") else ("", key)
+    unknown = store.unknown_keys(order_by=name)
+    if (name == "modified" and store.folders()) or (unknown and name in ("modified", "type", "folder")):
+        return f"{sign}${name}"
+    tell_of_unknown(unknown)
+    return key
+
+
+def tell_of_unknown(keys: list[str]) -> None:
+    for key in keys:
+        notice(f"no document has the key {key!r}; `facets` lists the keys")

@@ -36,15 +36,25 @@ def is_unicode() -> bool:
 
 def safe(text: str) -> str:
     r"""Return text for one line, with all that a terminal would obey spelt out, as in `\x1b`."""
-    return text if text.isprintable() else re.sub(_UNSAFE, lambda found: ascii(found[0])[1:-1], text)
+    return text if text.isprintable() else re.sub(_UNSAFE, _spelt_out, text)
+
+
+def _spelt_out(found: re.Match[str]) -> str:
+    """A byte of a file's name that is not UTF-8 is spelt as in its id."""
+    return (
+        ascii(found[0])[1:-1].replace("udc", "x")
+        if "\udc80" <= found[0] <= "\udcff"
+        else ascii(found[0])[1:-1]
+    )
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def notice(message: str) -> None:
-    print(safe(message), file=sys.stderr)
+def notice(message: str, *, is_apart: bool = False) -> None:
+    """Write to stderr. On a terminal, a blank line can set it apart from what was printed."""
+    print("\n" * (is_apart and is_terminal()) + safe(message), file=sys.stderr)
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -61,10 +71,19 @@ def print_text(text: str) -> None:
         lines = re.split(r"\r\n?|[\n\f]", text.rstrip("\r\n"))
         print_lines(line.expandtabs() for line in lines)
     else:
-        sys.stdout.flush()
-        unwritten = memoryview(text.encode())
-        while unwritten:  # Unbuffered, a write may take only a part.
-            unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+        _write_bytes(text.encode())
+
+
+def print_ended_by_null(names: Iterable[str]) -> None:
+    """Print names exactly, for `xargs -0`. A terminal gets them made safe."""
+    _write_bytes(b"".join(os.fsencode(safe(name) if is_terminal() else name) + b"\0" for name in names))
+
+
+def _write_bytes(data: bytes) -> None:
+    sys.stdout.flush()
+    unwritten = memoryview(data)
+    while unwritten:  # Unbuffered, a write may take only a part.
+        unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
 
 
 class JsonOutput(io.StringIO):

@@ -1,29 +1,76 @@
-"""Opening the store as a command needs it, and finding the documents that a user names."""
+"""Finding the store, and opening it as a command needs it."""
 
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+from typer import Option
 
 import tfidf_store
-from tfidf_store import DocumentNotFoundError, InvalidInputError, StoreVersionError
-from tfidf_store.cli.output import counted
+from tfidf_store import NotAStoreError, StoreVersionError
+from tfidf_store.cli.output import notice
+from tfidf_store.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from tfidf_store import Analyzer, Store
+    from tfidf_store import Store
+
+DEFAULT_NAME = "tfidf-store.db"
 
 
-def reading(db: str) -> "Store":
+class Db(NamedTuple):
+    """The store that a command works on."""
+
+    db: Annotated[
+        str | None,
+        Option(
+            "--db",
+            envvar="TFIDF_STORE_DB",
+            metavar="PATH",
+            help=f"The store's file. Else $TFIDF_STORE_DB, else {DEFAULT_NAME} here or above.",
+        ),
+    ] = None
+    collection: Annotated[
+        str | None,
+        Option("--collection", envvar="TFIDF_STORE_COLLECTION", metavar="NAME", help="A collection in it."),
+    ] = None
+
+    @property
+    def path(self) -> str:
+        return _nearest_store() if self.db is None else self.db
+
+    @property
+    def real_path(self) -> str:
+        return os.path.realpath(os.path.expanduser(self.path))
+
+    @property
+    def is_above(self) -> bool:
+        """Whether it was found by looking upward."""
+        return self.db is None and self.path != DEFAULT_NAME
+
+    def here(self) -> "Db":
+        """Return the store that was named, or else the one in this folder, whatever lies above."""
+        return self._replace(db=DEFAULT_NAME) if self.is_above else self
+
+    def open(self, **options: Any) -> "Store":
+        with progress_bar("Upgrading", "documents") as progress:
+            return tfidf_store.Store(self.path, collection=self.collection, progress=progress, **options)
+
+
+def reading(db: Db) -> "Store":
     """Open a store to read it. One from an older release is upgraded first."""
+    if db.db is None and not os.path.exists(db.path):
+        raise NotAStoreError("there is no store here or above; make one with add or init, or give --db")
     try:
-        return tfidf_store.Store(db, readonly=True)
+        return db.open(readonly=True)
     except StoreVersionError:
-        tfidf_store.Store(db).close()
-        return tfidf_store.Store(db, readonly=True)
+        db.open().close()
+        return db.open(readonly=True)
 
 
 @contextmanager
-def writing(db: str) -> Iterator["Store"]:
+def writing(db: Db) -> Iterator["Store"]:
     """Open a store that must exist, to change it."""
     reading(db).close()
     with creating(db) as store:
@@ -31,13 +78,13 @@ def writing(db: str) -> Iterator["Store"]:
 
 
 @contextmanager
-def creating(
-    db: str, analyzer: "Analyzer | None" = None, ranking: str | None = None, *, is_trial: bool = False
-) -> Iterator["Store"]:
-    """Open a store or make one. A new one that is still empty does not outlast a failure or a trial."""
-    path = path_of(db)
-    is_new, is_unwanted = not os.path.exists(path), False
-    store = tfidf_store.Store(db, analyzer=analyzer, ranking=ranking)
+def creating(db: Db, *, is_trial: bool = False, **settings: Any) -> Iterator["Store"]:
+    """Open a store or collection, or make it. A new one left empty does not outlast a failure or a trial."""
+    if db.is_above and sys.stderr.isatty():
+        notice(f"using {db.path}")
+    path = db.real_path
+    is_new_file, is_new, is_unwanted = not os.path.exists(path), not exists(db), False
+    store = db.open(**settings)
     try:
         yield store
         is_unwanted = is_new and is_trial and not len(store)
@@ -47,30 +94,43 @@ def creating(
             error.add_note("Any unfinished write was undone.")
         raise
     finally:
+        if is_unwanted and db.collection and not is_new_file:
+            store.drop_collection(db.collection)
         store.close()
         # The WAL outlives our connections only if another process has opened the store meanwhile.
-        if is_unwanted and os.path.exists(path) and not os.path.exists(f"{path}-wal"):
+        if is_unwanted and is_new_file and os.path.exists(path) and not os.path.exists(f"{path}-wal"):
             os.remove(path)
 
 
-def path_of(db: str) -> str:
-    return os.path.realpath(os.path.expanduser(db))
+def exists(db: Db) -> bool:
+    if db.collection is None:
+        return os.path.exists(db.real_path)
+    with suppress(NotAStoreError), reading(db):
+        return True
+    return False
 
 
-def known_name(store: "Store", name: str) -> str | None:
-    """Return the id that a user means: the name itself, or else the id of the file that it is."""
-    if not name:  # As from an unset variable.
-        return None
-    return name if store.ids(name) else next(filter(store.ids, [store.file_id(name)]), None)
+def _nearest_store() -> str:
+    """Look upward, as far as this file system goes. Another user's store could be a trap."""
+    if os.path.lexists(DEFAULT_NAME):
+        if not _is_own(DEFAULT_NAME):
+            raise NotAStoreError(f"{DEFAULT_NAME} belongs to another user; to use it, name it with --db")
+        return DEFAULT_NAME
+    folder = os.getcwd()
+    while not os.path.ismount(folder) and folder != (folder := os.path.dirname(folder)):
+        if os.path.isfile(path := os.path.join(folder, DEFAULT_NAME)) and _is_own(path):
+            return os.path.relpath(path)
+    return DEFAULT_NAME
 
 
-def document_id(store: "Store", name: str) -> str:
-    """Return the id of the one document that a user means."""
-    known = known_name(store, name)
-    if known is None:
-        raise DocumentNotFoundError(name)
-    first, *others = store.ids(known)
-    if others:
-        parts = counted(len(others) + 1, "document")
-        raise InvalidInputError(f"{name} is stored as {parts}; name one, such as {first!r}")
-    return first
+def _is_own(path: str) -> bool:
+    if (
+        sys.platform == "win32"
+    ):  # Python gives no owners there, so we trust only the home folder and this one.
+        home = os.path.join(os.path.expanduser("~"), "")
+        return path == DEFAULT_NAME or os.path.normcase(path).startswith(os.path.normcase(home))
+    return all(
+        os.lstat(each).st_uid == os.geteuid()
+        for each in (path, os.path.realpath(path))
+        if os.path.lexists(each)
+    )

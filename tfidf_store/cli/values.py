@@ -1,12 +1,14 @@
-"""From the text of `--where` and `--meta` to the values that the API takes."""
+"""From the text of options such as `--where` and `--meta` to the values that the API takes."""
 
 import json
 import re
+import time
+from datetime import datetime
 from typing import Any
 
 from typer import BadParameter
 
-from tfidf_store.readers.values import Value, typed
+Value = str | int | float | bool | None
 
 _OPERATORS = {
     "=": "$eq",
@@ -19,11 +21,7 @@ _OPERATORS = {
     "~": "$contains",
 }
 _CONDITION = r"(?s)\s*([^=!<>~\s][^=!<>~]*?)\s*(~|[=!<>]+)\s*(.*?)\s*"
-
-
-def filter_from(conditions: list[str] | None) -> dict[str, Any] | None:
-    """Return the filter that holds when all the conditions do."""
-    return {"$and": [_condition(text) for text in conditions]} if conditions else None
+_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "mo": 30 * 86400, "y": 365 * 86400}
 
 
 def metadata_from(entries: list[str] | None, option: str = "--meta") -> dict[str, Any] | None:
@@ -41,13 +39,13 @@ def metadata_from(entries: list[str] | None, option: str = "--meta") -> dict[str
 
 def number_from(text: str, option: str) -> float:
     """Return an integer or a fraction, for the options to which 1 and 1.0 differ."""
-    number = typed(text)
+    number = value_from(text)
     if isinstance(number, bool) or not isinstance(number, int | float):
         raise BadParameter(f"{text!r} is not a count such as 2, or a share such as 0.5", param_hint=option)
     return number
 
 
-def _condition(text: str) -> dict[str, Any]:
+def condition_from(text: str) -> dict[str, Any]:
     if _looks_like_json(text):
         return _json_object(text, "--where")
     found = re.fullmatch(_CONDITION, text)
@@ -57,8 +55,36 @@ def _condition(text: str) -> dict[str, Any]:
             param_hint="--where",
         )
     key, operator, value = found.groups()
-    # Ids and sources are text, even when they look like numbers.
-    return {key: {_OPERATORS[operator]: value.strip('"') if key.startswith("$") else _value(value)}}
+    is_text = key.startswith("$") and key != "$modified"  # An id is, even when it looks like a number.
+    return {key: {_OPERATORS[operator]: value.strip('"') if is_text else value_from(value)}}
+
+
+def moment_from(text: str) -> float | str:
+    """Return the time that lies an age such as `7d` back, in seconds since 1970. A date stays as it is."""
+    if age := re.fullmatch(rf"(\d{{1,9}}(?:\.\d+)?) ?({'|'.join(_SECONDS)})", text):
+        return time.time() - float(age[1]) * _SECONDS[age[2]]
+    try:
+        datetime.fromisoformat(text)
+    except ValueError:
+        raise BadParameter(
+            f"{text!r} is neither an age (30min, 12h, 7d, 2w, 6mo, 1y) nor a date such as 2024-01-31",
+            param_hint="--since",
+        ) from None
+    return text
+
+
+def edges_from(text: str) -> list[Value]:
+    return [value_from(edge.strip()) for edge in text.split(",")]
+
+
+def synonyms_from(entries: list[str] | None) -> dict[str, list[str]] | None:
+    synonyms: dict[str, list[str]] = {}
+    for text in entries or ():
+        word, _, others = text.partition("=")
+        if not (word.strip() and others.strip()):
+            raise BadParameter(f"{text!r} is not like postgres=postgresql,psql", param_hint="--synonym")
+        synonyms.setdefault(word.strip(), []).extend(filter(None, map(str.strip, others.split(","))))
+    return synonyms or None
 
 
 def _entry(text: str, option: str) -> dict[str, Any]:
@@ -67,10 +93,12 @@ def _entry(text: str, option: str) -> dict[str, Any]:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not (key and equals):
         raise BadParameter(f"{text!r} is neither KEY=VALUE nor a JSON object", param_hint=option)
-    return {key: _value(value)}
+    return {key: value_from(value)}
 
 
-def _value(text: str) -> Value:
+def value_from(text: str) -> Value:
+    from tfidf_store.readers.values import typed
+
     is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
     return text[1:-1] if is_quoted else typed(text)
 

@@ -46,7 +46,7 @@ class Loader:
             self._commit(batch, gone)
 
     def _worth_reading(self, candidates: list[Candidate]) -> list[Candidate]:
-        """Leave out the files that are known to have a problem, and those whose id is taken."""
+        """Leave out the files that are known to have a problem, and mark those whose id is taken."""
         ids = [file.id for file in candidates if not file.is_named]
         if not ids:
             return candidates
@@ -55,12 +55,14 @@ class Loader:
         worthy = []
         for file in candidates:
             before = saved.get(file.id, File(file.id))
-            if before.problem and (before.stamp, before.recipe) == (file.stamp, file.recipe):
+            is_as_before = (before.stamp, before.recipe) == (file.stamp, file.recipe)
+            if before.problem == FROM_ELSEWHERE:  # It lasts while the id is taken, whatever the file holds.
+                is_as_before = file.id in taken
+            if before.problem and is_as_before and not file.is_named:
                 self._report.note_skipped(file.id, before.problem, is_failure=bool(before.is_failure))
-            elif file.id in taken:
-                self._report.note_skipped(file.id, FROM_ELSEWHERE, is_failure=False)
+                self._report.skipped_before.add(file.id)
             else:
-                worthy.append(file)
+                worthy.append(file._replace(problem=FROM_ELSEWHERE) if file.id in taken else file)
         return worthy
 
     def _contents(self, files: list[Candidate]) -> Iterator[Content]:

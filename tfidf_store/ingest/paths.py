@@ -12,6 +12,7 @@ from tfidf_store.errors import InvalidInputError
 AnyPath = str | os.PathLike[str]
 
 _LAST_ID = "\U0010ffff" * 2
+ALL_IDS = [("", _LAST_ID)]
 
 # A byte that is not UTF-8 is spelled \xe9 in an id. A backslash that would read as such is spelled \x5c.
 _BYTE = "x(5c|[89a-f][0-9a-f])"

@@ -9,10 +9,10 @@ from tfidf_store import validation
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
 from tfidf_store.ingest.databases import is_open_database
 from tfidf_store.ingest.options import Options
+from tfidf_store.ingest.sources import modification_time
 from tfidf_store.models import Document
 from tfidf_store.readers.files import NotTextError, read_file, reader_version
 
-_LARGEST_INTEGER = 2**63 - 1
 _SECOND = 10**9
 _FINE_TICK = _SECOND // 50
 _COARSE_TICK = 2 * _SECOND + _FINE_TICK
@@ -32,6 +32,8 @@ class Candidate(NamedTuple):
     """What it was given itself, if it was ever added by name."""
     is_named: bool = False
     """Whether it is being added by name now."""
+    problem: str | None = None
+    """Why it is skipped, if that is known without reading it."""
 
     @property
     def stamp(self) -> int:
@@ -39,7 +41,7 @@ class Candidate(NamedTuple):
 
     @property
     def modified(self) -> int:
-        return max(-_LARGEST_INTEGER, min(self.status.st_mtime_ns, _LARGEST_INTEGER))
+        return modification_time(self.status)
 
 
 class Content(NamedTuple):
@@ -64,6 +66,8 @@ def recipe(path: str, naming: int) -> int:
 
 def read(file: Candidate, seen_at: int) -> Content:
     """Read a file whose status was taken by `seen_at`. Raise only if another try might go better."""
+    if file.problem:
+        return Content(file, [], problem=file.problem)
     _outwait_tick(file.status, seen_at)
     options = file.options
     try:
@@ -96,6 +100,8 @@ def read(file: Candidate, seen_at: int) -> Content:
     from tfidf_store.ingest.chunks import chunks
 
     parts = chunks(document, options.chunk, overlap=options.overlap or 0, headings=found.headings)
+    for part in () if found.has_lines else parts:
+        part.line = None  # It would count the lines of the extracted text, and pass for one of the file's.
     return Content(file, parts, digest.digest())
 
 

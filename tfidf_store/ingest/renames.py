@@ -10,11 +10,9 @@ from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.ingest.folders import Folders
 from tfidf_store.ingest.options import Options
-from tfidf_store.ingest.paths import Paths, is_within, real_path
+from tfidf_store.ingest.paths import ALL_IDS, Paths, is_within, real_path
 from tfidf_store.ingest.reading import Candidate
 from tfidf_store.tables import origins
-
-_ALL_IDS = [("", "\U0010ffff" * 2)]
 
 
 def refuse_lost_options(
@@ -25,8 +23,7 @@ def refuse_lost_options(
     One that lay under `tops` may be any of them. Otherwise a file must have come with its name and time.
     """
     named = {
-        paths.path_of(id): Options.from_json(saved)
-        for id, saved in origins.own_options(sql, _ALL_IDS).items()
+        paths.path_of(id): Options.from_json(saved) for id, saved in origins.own_options(sql, ALL_IDS).items()
     }
     for path, options in (folders.own_options | named).items():
         if not options.restricts:

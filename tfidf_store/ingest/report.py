@@ -18,11 +18,21 @@ class Report:
     """Every file that was not taken, with the reason. Hidden, ignored and excluded ones are not listed."""
     failed: dict[str, str] = field(default_factory=dict)
     """Those of `skipped` that should have gone in."""
+    skipped_before: set[str] = field(default_factory=set, repr=False, compare=False)
+    """Those of `skipped` that an earlier call met in just the same state."""
     changes: dict[str, Change] = field(default_factory=dict, repr=False)
 
     def note_change(self, id: str, change: Change) -> None:
         setattr(self, change, getattr(self, change) + 1)
         self.changes[id] = change
+
+    def include(self, other: "Report") -> None:
+        self.unchanged += other.unchanged
+        for id, change in other.changes.items():
+            self.note_change(id, change)
+        self.skipped |= other.skipped
+        self.failed |= other.failed
+        self.skipped_before |= other.skipped_before
 
     def note_skipped(self, id: str, reason: str, *, is_failure: bool) -> None:
         self.skipped[id] = reason

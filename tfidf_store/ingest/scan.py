@@ -75,8 +75,10 @@ class Scan:
                 self.candidates.append(Candidate(id, path, name, status, options, file_recipe))
         self._report.unchanged += unchanged
         self.mounts |= walk.mounts | set(filter(os.path.ismount, [folder]))
-        for path, reason in walk.skipped.items():
-            self._report.note_skipped(id_of(path), reason, is_failure=False)
+        for path, (status, reason) in walk.skipped.items():  # They are recorded, to be news only once.
+            if (id := id_of(path)) not in self._named:
+                unmet.pop(id, None)
+                self.candidates.append(Candidate(id, path, "", status, options, 0, problem=reason))
         for path, reason in walk.unreadable.items():
             self.give_up_on(path, reason)
 
@@ -116,7 +118,8 @@ class Scan:
 
     def new_files(self) -> list[Candidate]:
         """Return the files met in folders that the store has never seen."""
-        return [file for file in self.candidates if file.id not in self._known and not file.is_named]
+        met = (file for file in self.candidates if not (file.is_named or file.problem))
+        return [file for file in met if file.id not in self._known]
 
     def has_met_files_in(self, sql: Sql, folder: str) -> bool:
         return not origins.times(sql, self.paths.spans(folder)).keys() <= self._unmet.keys()

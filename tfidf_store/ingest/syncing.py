@@ -6,16 +6,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from tfidf_store.database.scoped import ScopedDatabase
-from tfidf_store.errors import UnreadableFileError
+from tfidf_store.errors import InvalidInputError, UnreadableFileError
 from tfidf_store.ingest import home
 from tfidf_store.ingest.folders import Folders
 from tfidf_store.ingest.loading import Loader
 from tfidf_store.ingest.options import Options
-from tfidf_store.ingest.paths import AnyPath, is_within, real_path
+from tfidf_store.ingest.paths import ALL_IDS, AnyPath, is_within, real_path
 from tfidf_store.ingest.relabelling import relabel
 from tfidf_store.ingest.renames import refuse_lost_options
 from tfidf_store.ingest.report import Report
 from tfidf_store.ingest.scan import Scan
+from tfidf_store.ingest.sources import saved_folders
 from tfidf_store.ingest.unmounted import unmounted_folders
 from tfidf_store.models import Progress
 from tfidf_store.tables import origins
@@ -75,6 +76,36 @@ def sync(
         Loader(database, state, call.report, progress, dry_run).load(call.scan.candidates, call.scan.gone())
         if not dry_run:
             call.relabel_what_failed()
+    return call.report
+
+
+def sync_all(
+    database: ScopedDatabase,
+    state: WriterState,
+    given: Options,
+    force: bool,
+    dry_run: bool,
+    progress: Progress | None,
+) -> Report:
+    """Sync each added folder, going on past one that fails, and update the files that were added apart."""
+    if given != Options():
+        raise InvalidInputError("options are saved for each folder; name the folder that they are for")
+    with database.reading() as sql:
+        paths = home.paths_of(sql, database.file)
+        folders = saved_folders(sql, database.file)
+        named = list(map(paths.path_of, origins.own_options(sql, ALL_IDS)))
+    tops = [path for path in folders if not any(path != each and is_within(path, each) for each in folders)]
+    apart = [path for path in named if not any(is_within(path, top) for top in tops)]
+    with _Call(database, state, apart).telling_what_was_kept(dry_run) as call:
+        call.scan.revisit_named_files()
+        # With no folder to compare, a missing file cannot be told from an unmounted drive, so it stays.
+        Loader(database, state, call.report, None, dry_run).load(call.scan.candidates, [])
+    for top in tops:
+        try:
+            call.report.include(sync(database, state, top, given, force, dry_run, progress))
+        except (UnreadableFileError, InvalidInputError) as error:
+            reason = str(error).removeprefix(top).lstrip(": ")
+            call.report.note_skipped(paths.id_of(top), reason, is_failure=True)
     return call.report
 
 

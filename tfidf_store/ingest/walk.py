@@ -54,8 +54,8 @@ class Walk:
         never_open: Collection[tuple[int, int]] = (),
         walked_apart: Collection[str] = (),
     ) -> None:
-        self.skipped: dict[str, str] = {}
-        """Links and special files, with the reason. What is hidden, ignored or excluded is not listed."""
+        self.skipped: dict[str, tuple[os.stat_result, str]] = {}
+        """Links and special files, with the reason. What is hidden, ignored or excluded is left out."""
         self.unreadable: dict[str, str] = {}
         """Subfolders and files that could not be looked at, with the reason. They may well still exist."""
         self.mounts: set[str] = set()
@@ -165,9 +165,9 @@ class Walk:
             elif stat.S_ISREG(status.st_mode):
                 yield path, status
             elif stat.S_ISLNK(status.st_mode) or stat.S_ISDIR(status.st_mode):
-                self.skipped[path] = "a link, which is not followed; name it to add what it leads to"
+                self.skipped[path] = status, "a link, which is not followed; name it to add what it leads to"
             else:
-                self.skipped[path] = "a pipe, socket or device"
+                self.skipped[path] = status, "a pipe, socket or device"
 
     def _ignores_above(self, start: str) -> _Rules:
         """Gather the .gitignore files from the root of the git repository down to the top's parent."""

@@ -50,6 +50,17 @@ _BY_ENDING = {
     for format in (_PROSE, _MARKDOWN, _HTML, _NOTEBOOK, _MAIL, _PDF, _OFFICE)
     for ending in format.endings.split()
 }
+_BINARIES = {
+    ending: f"binary, {advice}"
+    for advice, endings in {
+        "a picture; any text in it needs OCR first": "png jpg jpeg gif webp heic avif tif tiff bmp ico psd",
+        "sound or video, with no text to search": "mp3 m4a wav flac ogg opus mp4 mov mkv webm avi",
+        "an archive; unpack it to search its files": "zip tar tgz bz2 xz zst 7z rar jar whl deb rpm",
+        "a database; export its rows as CSV or JSON, and import them": "db sqlite sqlite3 parquet",
+        "a program or font, with no text to search": "so o dll exe dylib pyc class wasm ttf otf woff woff2",
+    }.items()
+    for ending in endings.split()
+}
 
 
 def reader_version(path: str | os.PathLike[str]) -> int:
@@ -150,4 +161,6 @@ def _binary_error(ending: str) -> UnreadableFileError:
         return damaged("document")
     if ending in _BY_ENDING:
         return UnreadableFileError("binary, though named as text; exclude it, or give its --encoding")
-    return NotTextError("binary; convert it to text, HTML, PDF or an office format to search it")
+    return NotTextError(
+        _BINARIES.get(ending, "binary, in no format that we read; if it holds text, export that")
+    )

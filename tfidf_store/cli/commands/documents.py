@@ -3,30 +3,48 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, BadParameter
 
 from tfidf_store import DocumentNotFoundError
 from tfidf_store.cli import options
 from tfidf_store.cli.failures import finish
+from tfidf_store.cli.names import Names
+from tfidf_store.cli.options import OUTPUT, Filters, option
 from tfidf_store.cli.output import (
     JsonOutput,
     counted,
     notice,
+    print_ended_by_null,
     print_json,
     print_json_array,
     print_lines,
     print_text,
 )
-from tfidf_store.cli.stores import document_id, known_name, reading, writing
-from tfidf_store.cli.values import filter_from, metadata_from
+from tfidf_store.cli.stores import Db, reading, writing
+from tfidf_store.cli.values import metadata_from
 
 _STDOUT = "-"
 
 
-def get(name: options.Id, as_json: options.Json = False, db: options.Db = options.DEFAULT_DB) -> None:
-    """Print a document's text."""
+def get(
+    name: options.Id,
+    *,
+    context: Annotated[
+        int | None, option(None, "-C --context N", "With N chunks before a chunk, and N after.", min=0)
+    ] = None,
+    whole: Annotated[bool, option(None, "--whole", "The whole text that a chunk is part of.")] = False,
+    as_json: options.Json = False,
+    db: Db,
+) -> None:
+    """Print a document's text. One that is stored in chunks is put together."""
     with reading(db) as store:
-        document = store.get(document_id(store, name))
+        names = Names(store, db)
+        id = names.known(name) or name
+        try:
+            is_alone = id in store and context is None and not whole
+            document = store.get(id) if is_alone else store.joined(id, around=None if whole else context)
+        except DocumentNotFoundError:  # It may still be an imported file, or a source.
+            document = store.get(names.document(name))
     if as_json:
         print_json(asdict(document))
     else:
@@ -34,61 +52,78 @@ def get(name: options.Id, as_json: options.Json = False, db: options.Db = option
 
 
 def list_documents(
-    where: options.Where = None, as_json: options.Json = False, db: options.Db = options.DEFAULT_DB
+    *, filters: Filters, null: options.Null = False, as_json: options.Json = False, db: Db
 ) -> None:
-    """List the documents' ids, oldest first."""
+    """List the documents, oldest first."""
     with reading(db) as store:
+        where = filters.for_store(store)
         if as_json:
             print_json_array(
                 {"id": each.id, "title": each.title, "metadata": each.metadata, "source": each.source}
-                for each in store.documents(filter_from(where))
+                for each in store.documents(where)
             )
         else:
-            print_lines(store.ids(where=filter_from(where)))
+            (print_ended_by_null if null else print_lines)(
+                Names(store, db).of(store.ids(where=where)).values()
+            )
 
 
 def export(
-    file: Annotated[str, Argument(metavar="FILE", help="Where to write; - for standard output.")] = _STDOUT,
-    where: options.Where = None,
-    as_json: Annotated[bool, Option("--json", help="No effect: the output is JSON Lines.")] = False,
-    db: options.Db = options.DEFAULT_DB,
+    file: Annotated[
+        str, Argument(metavar="FILE", help="Where to write, if not to standard output.")
+    ] = _STDOUT,
+    *,
+    filters: Filters,
+    as_json: Annotated[bool, option(OUTPUT, "--json", "No effect: the output is JSON Lines.")] = False,
+    db: Db,
 ) -> None:
     """Write the documents as JSON Lines that import reads back."""
     with reading(db) as store:
-        number = store.export(JsonOutput() if file == _STDOUT else file, where=filter_from(where))
+        number = store.export(JsonOutput() if file == _STDOUT else file, where=filters.for_store(store))
     if file != _STDOUT:
         notice(f"wrote {counted(number, 'document')} to {file}")
 
 
 def set_metadata(
     name: options.Id,
-    entries: Annotated[list[str], Argument(metavar="KEY=VALUE", help="Or a JSON object; {} clears it.")],
-    db: options.Db = options.DEFAULT_DB,
+    entries: Annotated[
+        list[str] | None, Argument(metavar="KEY=VALUE", help="Or a JSON object; {} clears it.")
+    ] = None,
+    *,
+    merge: Annotated[bool, option(None, "--merge", "Keep the keys that are not given.")] = False,
+    unset: Annotated[
+        list[str] | None, option(None, "--unset KEY", "Remove a key, and keep the rest. Repeatable.")
+    ] = None,
+    db: Db,
 ) -> None:
-    """Replace a document's metadata, without reindexing."""
+    """Replace or change a document's metadata."""
+    if not (entries or unset):
+        raise BadParameter("give KEY=VALUE, or --unset KEY")
     metadata = metadata_from(entries, "the metadata")
     with writing(db) as store:
-        store.set_metadata(known_name(store, name) or name, metadata)
+        id = Names(store, db).known(name) or name
+        if merge or unset:
+            store.update_metadata(id, metadata, remove=unset or ())
+        else:
+            store.set_metadata(id, metadata)
 
 
 def remove(
     names: Annotated[
         list[str] | None, Argument(metavar="ID_OR_PATH", help="Ids, or else files or folders.")
     ] = None,
-    where: options.Where = None,
+    *,
+    filters: Filters,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
-    db: options.Db = options.DEFAULT_DB,
+    db: Db,
 ) -> None:
     """Remove documents from the store. Their files stay."""
-    if not names and not where:
+    if not names and not any(filters):
         raise BadParameter("name the documents to remove, or choose them with --where")
-    allowed = filter_from(where)
     with reading(db) if dry_run else writing(db) as store:
-        known = [name for name in names or () if store.ids(name)]
-        # An empty name, as from an unset variable, must not stand for the current folder.
-        paths = [name for name in names or () if name and name not in known and store.ids_from(name)]
-        unknown = [name for name in names or () if name not in known and name not in paths]
+        allowed, naming = filters.for_store(store), Names(store, db)
+        known, paths, unknown = naming.sorted_out(names or ())
         is_by_id = known or not names  # With every name unknown, the filter must not be left to choose alone.
         ids = store.ids(*known, where=allowed) if is_by_id else []
         ids = list(dict.fromkeys(ids + store.ids_from(*paths, where=allowed)))
@@ -97,11 +132,11 @@ def remove(
             with store.transaction():
                 number = store.remove(*known, where=allowed) if is_by_id else 0
                 number += store.remove_files(*paths, where=allowed)
-    if as_json:
-        print_json({"removed": number, "ids": ids, "unknown": unknown})
-    elif dry_run:
-        print_lines(ids)
-        notice(f"{counted(number, 'document')} would be removed")
-    elif number or not unknown:
-        print(f"{counted(number, 'document')} removed")
+        if as_json:
+            print_json({"removed": number, "ids": ids, "unknown": unknown})
+        elif dry_run:
+            print_lines(naming.of(ids).values())
+            notice(f"{counted(number, 'document')} would be removed")
+        elif number or not unknown:
+            print(f"{counted(number, 'document')} removed")
     finish([str(DocumentNotFoundError(name)) for name in unknown])

@@ -1,132 +1,177 @@
 """Commands that answer a query."""
 
 import json
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter
 
 from tfidf_store.cli import options
-from tfidf_store.cli.output import notice, print_json, print_json_array, print_lines, print_strings
-from tfidf_store.cli.stores import reading
-from tfidf_store.cli.values import filter_from
-from tfidf_store.cli.views.hits import print_hits
-from tfidf_store.cli.views.tables import print_table
+from tfidf_store.cli.names import Names
+from tfidf_store.cli.options import PAGE, Filters, Matching, field_named, option
+from tfidf_store.cli.output import (
+    counted,
+    is_terminal,
+    notice,
+    print_json,
+    print_json_array,
+    print_lines,
+    print_strings,
+)
+from tfidf_store.cli.stores import Db, reading
+from tfidf_store.cli.values import edges_from
+from tfidf_store.cli.views import hits as view
+
+_FACET_VALUES = 10
 
 
 def search(
-    words: options.Query,
+    words: options.Query = None,
+    *,
+    filters: Filters,
+    matching: Matching,
     limit: options.Limit = 10,
-    offset: Annotated[int, Option(min=0, metavar="N", help="Skip the first N hits.")] = 0,
-    where: options.Where = None,
-    ranking: options.Ranking = None,
-    all_words: options.AllWords = False,
-    literal: options.Literal = False,
-    min_score: options.MinScore = None,
-    expand: options.Expand = False,
+    offset: Annotated[int, option(PAGE, "--offset N", "Skip the first N hits.", min=0)] = 0,
     order_by: Annotated[
-        str | None, Option(metavar="KEY", help="Order by a metadata key; -KEY for descending.")
+        list[str] | None,
+        option(PAGE, "--order-by KEY", "Order by a key; -KEY descends, as in -modified. Repeatable."),
     ] = None,
     per_source: Annotated[
-        int | None, Option(min=1, metavar="N", help="Show at most N chunks of each source.")
+        int | None, option(PAGE, "--per-source N", "At most N chunks of each source.", min=1)
     ] = None,
-    ids_only: options.IdsOnly = False,
-    as_json: options.Json = False,
-    db: options.Db = options.DEFAULT_DB,
+    total: Annotated[bool, option(PAGE, "--total", "Also count all the matches.")] = False,
+    facet: Annotated[
+        list[str] | None,
+        option(PAGE, "--facet KEY[=EDGES]", "Also count them by a key, or in ranges: price=10,50."),
+    ] = None,
+    format: view.Format,
+    db: Db,
 ) -> None:
-    """Find documents, best first."""
-    query, allowed = " ".join(words or ()), filter_from(where)
-    with reading(db) as store:
-        hits = store.search(
-            query,
-            limit=limit,
-            offset=offset,
-            where=allowed,
-            ranking=ranking,
-            match="all" if all_words else "any",
-            literal=literal,
-            min_score=min_score,
-            order_by=order_by,
-            per_source=per_source,
-            expand=expand,
+    """Find documents, best first. With no words, browse."""
+    if facet and not format.as_json and any(format):
+        raise BadParameter(
+            "its counts would mix with the hits; leave it out, or use --json", param_hint="--facet"
         )
-        if not hits and limit:
-            respelt = None if offset else store.suggest(query, where=allowed)
-            notice(f"no hits; did you mean: {respelt}" if respelt else "no hits")
-    print_hits(hits, ids_only, as_json)
+    query = _query(words)
+    with reading(db) as store:
+        asked: dict[str, Any] = matching.for_store(store) | {
+            "where": filters.for_store(store),
+            "limit": limit,
+            "offset": offset,
+            "order_by": [field_named(store, key) for key in order_by] if order_by else None,
+            "per_source": per_source or (1 if format.wants_files else None),
+        }
+        wanted = {
+            field_named(store, key): {"ranges": edges_from(edges)} if edges else {"limit": _FACET_VALUES}
+            for key, _, edges in (each.partition("=") for each in facet or ())
+        }
+        page = store.search_page(query, facets=[wanted], **asked) if total or wanted else None
+        hits = page.hits if page else store.search(query, **asked)
+        places = view.places_of(hits, store, Names(store, db))
+        # Beside hits, a respelling is for people only. A word being typed is not misspelt.
+        is_doubtful = not hits or (is_terminal() and not (matching.prefix or matching.typos))
+        respelt = store.suggest(query, where=asked["where"]) if query and is_doubtful and not offset else None
+
+    if page and format.as_json:
+        counts = {key: _as_json(values) for key, values in page.facets.items()}
+        print_json(page.to_dict() | {"hits": list(map(view.as_json, places)), "facets": counts})
+        return
+    view.print_hits(places, format, has_scores=query is not None)
+    for key, values in page.facets.items() if page else ():
+        _print_counts(key, values, is_beside_hits=True)
+    notes = [] if hits or not limit else ["no hits"]
+    notes += [f"{counted(page.total, 'hit')} in all"] if page and page.total else []
+    notes += [f"did you mean: {respelt}"] if respelt else []
+    if notes:
+        notice("; ".join(notes), is_apart=bool(hits))
 
 
 def count(
     words: options.Query = None,
-    where: options.Where = None,
-    ranking: options.Ranking = None,
-    all_words: options.AllWords = False,
-    literal: options.Literal = False,
-    min_score: options.MinScore = None,
-    expand: options.Expand = False,
+    *,
+    filters: Filters,
+    matching: Matching,
     as_json: options.Json = False,
-    db: options.Db = options.DEFAULT_DB,
+    db: Db,
 ) -> None:
     """Count the documents that match, or all of them."""
     with reading(db) as store:
-        number = store.count(
-            " ".join(words) if words else None,
-            where=filter_from(where),
-            ranking=ranking,
-            match="all" if all_words else "any",
-            literal=literal,
-            min_score=min_score,
-            expand=expand,
-        )
-    print_json(number)
+        print_json(store.count(_query(words), where=filters.for_store(store), **matching.for_store(store)))
 
 
 def facets(
-    key: Annotated[str, Argument(metavar="KEY", help="A metadata key, or $source.")],
+    key: Annotated[
+        str | None, Argument(metavar="KEY", help="A metadata key, type, folder or $source.")
+    ] = None,
     words: options.Query = None,
-    where: options.Where = None,
-    all_words: options.AllWords = False,
-    literal: options.Literal = False,
+    *,
+    filters: Filters,
+    matching: Matching,
+    limit: options.AnyLimit = None,
+    ranges: Annotated[
+        str | None, option(PAGE, "--ranges EDGES", "Count in ranges of numbers or dates: 10,50.")
+    ] = None,
     as_json: options.Json = False,
-    db: options.Db = options.DEFAULT_DB,
+    db: Db,
 ) -> None:
-    """Count the matching documents by the values of a metadata key."""
+    """Count the matching documents by the values of a key. With no key, list the keys."""
+    if key is None and (any(filters) or ranges):
+        raise BadParameter("filters and --ranges need a KEY")
     with reading(db) as store:
-        counts = store.facets(
-            key,
-            " ".join(words) if words else None,
-            where=filter_from(where),
-            match="all" if all_words else "any",
-            literal=literal,
-        ).items()
+        if key is None:
+            counts: Mapping[Any, int] = dict(list(store.metadata_keys().items())[:limit])
+        else:
+            counts = store.facets(
+                field_named(store, key),
+                _query(words),
+                where=filters.for_store(store),
+                limit=limit,
+                ranges=edges_from(ranges) if ranges else None,
+                **matching.for_store(store),
+            )
     if as_json:
-        print_json_array({"value": value, "count": number} for value, number in counts)
+        print_json_array(_as_json(counts))
     else:
-        rows = [(value if isinstance(value, str) else json.dumps(value), number) for value, number in counts]
-        print_table(("value", "documents"), rows)
+        _print_counts(key or "key", counts)
 
 
 def complete(
     prefix: Annotated[str, Argument(metavar="PREFIX", help="The beginning of a word.")],
+    *,
+    filters: Filters,
     limit: options.Limit = 10,
-    where: options.Where = None,
     as_json: options.Json = False,
-    db: options.Db = options.DEFAULT_DB,
+    db: Db,
 ) -> None:
     """List the words that begin with a prefix, commonest first."""
     with reading(db) as store:
-        print_strings(store.complete(prefix, limit, where=filter_from(where)), as_json)
+        print_strings(store.complete(prefix, limit, where=filters.for_store(store)), as_json)
 
 
-def suggest(
-    words: options.Query,
-    where: options.Where = None,
-    as_json: options.Json = False,
-    db: options.Db = options.DEFAULT_DB,
-) -> None:
+def suggest(words: options.Query, *, filters: Filters, as_json: options.Json = False, db: Db) -> None:
     """Respell a query's unknown words."""
     with reading(db) as store:
-        respelt = store.suggest(" ".join(words or ()), where=filter_from(where))
+        respelt = store.suggest(_query(words) or "", where=filters.for_store(store))
     if as_json:
         print_json(respelt)
     elif respelt:
         print_lines([respelt])
+
+
+def _query(words: list[str] | None) -> str | None:
+    return " ".join(words) if words else None
+
+
+def _as_json(counts: Mapping[Any, int]) -> list[dict[str, Any]]:
+    return [{"value": value, "count": number} for value, number in counts.items()]
+
+
+def _print_counts(key: str, counts: Mapping[Any, int], is_beside_hits: bool = False) -> None:
+    from tfidf_store.cli.views.tables import print_aligned, print_table
+
+    rows = [
+        (value if isinstance(value, str) else json.dumps(value), number) for value, number in counts.items()
+    ]
+    if is_beside_hits and rows:
+        print()
+    (print_aligned if is_beside_hits else print_table)((key.lstrip("$"), "documents"), rows)

@@ -1,73 +1,70 @@
 """Commands about the store as a whole."""
 
-import os
+import json
 from dataclasses import asdict, replace
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, BadParameter, Exit
 
 import tfidf_store
 from tfidf_store.cli import options
-from tfidf_store.cli.analyzers import settings_from
+from tfidf_store.cli.analyzers import Fields, Words, settings_from
 from tfidf_store.cli.failures import FAILED, complain
+from tfidf_store.cli.names import Names
 from tfidf_store.cli.output import counted, notice, print_json, print_strings
 from tfidf_store.cli.progress import progress_bar
-from tfidf_store.cli.stores import creating, path_of, reading, writing
+from tfidf_store.cli.stores import Db, creating, exists, reading, writing
 from tfidf_store.cli.views.numbers import size
 from tfidf_store.cli.views.tables import print_fields
 
 
-def init(
-    language: options.Language = None,
-    stop_words: options.StopWords = None,
-    ngrams: options.Ngrams = None,
-    vocabulary: options.Vocabulary = None,
-    fold_accents: options.FoldAccents = None,
-    title_weight: options.TitleWeight = None,
-    ranking: options.Ranking = None,
-    db: options.Db = options.DEFAULT_DB,
-) -> None:
-    """Create an empty store with an analyzer and a default ranking."""
-    settings = settings_from(
-        language=language,
-        stop_words=stop_words,
-        ngrams=ngrams,
-        vocabulary=vocabulary,
-        fold_accents=fold_accents,
-        title_weight=title_weight,
-    )
-    existed = os.path.exists(path_of(db))
-    with creating(db, tfidf_store.Analyzer(**settings) if settings else None, ranking):
-        notice(f"{db} is a store already" if existed else f"created {db}")
+def init(*, words: Words, fields: Fields, ranking: options.Ranking = None, db: Db) -> None:
+    """Create an empty store here, with an analyzer and a default ranking."""
+    settings = settings_from(words, fields)
+    db = db if db.collection else db.here()  # A collection joins the store that is in use.
+    name, existed = f"{db.collection} in {db.path}" if db.collection else db.path, exists(db)
+    with creating(db, analyzer=tfidf_store.Analyzer(**settings) if settings else None, ranking=ranking):
+        notice(f"{name} is a store already" if existed else f"created {name}")
 
 
-def stats(as_json: options.Json = False, db: options.Db = options.DEFAULT_DB) -> None:
-    """Show the store's size and settings."""
+def stats(*, as_json: options.Json = False, db: Db) -> None:
+    """Show the store's size, settings and folders."""
     with reading(db) as store:
-        figures = store.stats()
-    if as_json:
-        print_json(asdict(figures))
-        return
+        figures, folders, collections = store.stats(), store.folders(), store.collections()
+        nearby = list(map(Names(store, db).of_file, map(store.file_id, folders)))
     analyzer = figures.analyzer
+    if as_json:
+        about = {"path": db.real_path, "folders": folders, "collections": collections}
+        settings = asdict(replace(analyzer, tokenizer=None)) | json.loads(analyzer.to_json())
+        print_json(vars(figures) | {"analyzer": settings} | about)
+        return
+    fields = [f"{key} × {weight}" for key, weight in (analyzer.fields or {}).items()]
     print_fields(
         {
             "documents": f"{figures.documents:,}",
             "tokens": f"{figures.tokens:,} distinct, {figures.total_length:,} in all",
             "mean length": f"{figures.mean_length:,.1f}",
             "size": f"{size(figures.bytes)} in {counted(figures.segments, 'segment')}",
+            "store": db.path,
+            "collections": ", ".join(collections) or [],
+            "folders": nearby or "none",
             "format": figures.format,
+            "kernel": figures.kernel,
             "ranking": figures.ranking,
             "language": analyzer.language or "none",
             "stop words": f"{len(analyzer.stop_words):,}" if analyzer.stop_words else "none",
             "ngrams": str(analyzer.ngrams),
+            "chars": str(analyzer.chars) if analyzer.chars else [],
             "vocabulary": f"fixed, of {len(analyzer.vocabulary):,}" if analyzer.vocabulary else "open",
             "fold accents": "yes" if analyzer.fold_accents else "no",
             "title weight": str(analyzer.title_weight),
+            "fields": ", ".join(fields) or [],
+            "tokenizer": analyzer.tokenizer_name or [],
         }
     )
 
 
-def check(as_json: options.Json = False, db: options.Db = options.DEFAULT_DB) -> None:
+def check(*, as_json: options.Json = False, db: Db) -> None:
     """Compare the whole index with the stored text."""
     with reading(db) as store, progress_bar("Checking", "documents") as progress:
         problems = store.check(progress=progress)
@@ -78,7 +75,7 @@ def check(as_json: options.Json = False, db: options.Db = options.DEFAULT_DB) ->
     notice("no problems found")
 
 
-def optimize(db: options.Db = options.DEFAULT_DB) -> None:
+def optimize(*, db: Db) -> None:
     """Merge the index, shrink the file, and erase what was removed."""
     with writing(db) as store:
         before = store.stats().bytes
@@ -87,24 +84,21 @@ def optimize(db: options.Db = options.DEFAULT_DB) -> None:
 
 
 def reindex(
-    language: options.Language = None,
-    stop_words: options.StopWords = None,
-    ngrams: options.Ngrams = None,
-    vocabulary: options.Vocabulary = None,
-    fold_accents: options.FoldAccents = None,
-    title_weight: options.TitleWeight = None,
+    *,
+    words: Words,
+    fields: Fields,
     ranking: options.Ranking = None,
-    db: options.Db = options.DEFAULT_DB,
+    tokenizer: Annotated[
+        str | None, options.option(None, "--tokenizer none", "Give up the tokenizer that a program set.")
+    ] = None,
+    db: Db,
 ) -> None:
     """Build the index again, changing only the settings given."""
-    changes = settings_from(
-        language=language,
-        stop_words=stop_words,
-        ngrams=ngrams,
-        vocabulary=vocabulary,
-        fold_accents=fold_accents,
-        title_weight=title_weight,
-    )
+    if tokenizer not in (None, "none"):
+        raise BadParameter("only a program can give a tokenizer; 'none' removes it", param_hint="--tokenizer")
+    changes = settings_from(words, fields)
+    if tokenizer:
+        changes["tokenizer"] = None
     with writing(db) as store:
         with progress_bar("Reindexing", "documents") as progress:
             store.reindex(replace(store.analyzer, **changes) if changes else None, ranking, progress=progress)
@@ -112,18 +106,9 @@ def reindex(
 
 
 def backup(
-    path: Annotated[str, Argument(metavar="PATH", help="A new file for the copy.")],
-    db: options.Db = options.DEFAULT_DB,
+    path: Annotated[str, Argument(metavar="PATH", help="A new file for the copy.")], *, db: Db
 ) -> None:
-    """Write a consistent copy, even while others write."""
+    """Write a consistent copy of the whole file, even while others write."""
     with reading(db) as store:
         store.backup(path)
     notice(f"wrote {path}")
-
-
-def mcp(db: options.Db = options.DEFAULT_DB) -> None:
-    """Serve the store, read-only, to an MCP client on stdio."""
-    from tfidf_store.integrations.mcp import create_server
-
-    with reading(db) as store:
-        create_server(store).run()

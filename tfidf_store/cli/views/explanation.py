@@ -1,109 +1,140 @@
 """A score as a table and the sum that leads to it, with all that is needed to redo it by hand."""
 
+import math
 from typing import TYPE_CHECKING
 
+import tfidf_store
 from tfidf_store.cli.output import counted
-from tfidf_store.cli.views.lines import (
-    BOLD,
-    DIM,
-    NAME,
-    NUMBER,
-    PLAIN,
-    columns,
-    print_line,
-    print_wrapped,
-    shown,
-    width,
-)
+from tfidf_store.cli.views.formulas import idf_formula, tf_formula
+from tfidf_store.cli.views.lines import NAME, NUMBER, PLAIN, print_wrapped
 from tfidf_store.cli.views.numbers import figure
-from tfidf_store.cli.views.tables import GAP, bar, padded, print_fields
+from tfidf_store.cli.views.tables import print_aligned, print_fields
 
 if TYPE_CHECKING:
-    from tfidf_store import BM25, Explanation, TermExplanation
+    from tfidf_store import BM25, Explanation, TermExplanation, TfIdf
 
 _HEADINGS = ("word", "count", "tf", "df", "idf", "document", "query", "product", "share")
-_SHORTEST_BAR = 6
-
-_PAIRS = {"tfidf": "log-smooth", "classic": "relative-plain", "sklearn": "count-smooth"}
-_TFS = {"log": "1 + ln(count)", "relative": "count / length", "count": "count", "binary": "1"}
-_IDFS = {"smooth": "ln((1 + N) / (1 + df)) + 1", "plain": "ln(N / df)"}
+_PAIR_HEADINGS = ("word", "df", "idf", "first", "second", "product", "share")
 
 
-def print_explanation(explanation: "Explanation", bm25: "BM25 | None") -> None:
+def print_explanation(explanation: "Explanation", name: str, ranking: "TfIdf | BM25") -> None:
+    score = figure(explanation.score)
     print_wrapped(
-        (explanation.id, NAME),
-        (" scores ", PLAIN),
-        (figure(explanation.score), NUMBER),
-        (f" under {explanation.ranking}", PLAIN),
+        (name, NAME), (" scores ", PLAIN), (score, NUMBER), (f" under {explanation.ranking}", PLAIN)
     )
     if not explanation.terms:
         print_wrapped(("No document has any of the words that would score.", PLAIN))
         return
     if not explanation.is_match:
         print_wrapped(("It does not match the query, so a search leaves it out.", PLAIN))
+    words = [term for term in explanation.terms if not term.is_bonus]
+    rows = [
+        (term.token, term.count, term.tf, term.df, term.idf, *_product(term), term.contribution)
+        for term in words
+    ]
     print()
-    _print_terms(explanation.terms)
+    print_aligned(_HEADINGS, rows)
     print()
-    steps = _bm25_steps(explanation, bm25) if bm25 else _cosine_steps(explanation)
-    print_fields({"N": counted(explanation.documents, "document"), **steps})
-
-
-def _print_terms(terms: list["TermExplanation"]) -> None:
-    rows = [(term.token, *map(figure, _figures(term))) for term in terms]
-    widths = [max(width(shown(cell)) for cell in column) for column in zip(_HEADINGS, *rows, strict=True)]
-    room = columns() - sum(widths) - len(GAP) * len(widths)
-    most = max(term.contribution for term in terms)
-
-    def line(row: tuple[str, ...]) -> str:
-        return GAP.join([padded(row[0], widths[0]), *map(str.rjust, row[1:], widths[1:])])
-
-    if room >= _SHORTEST_BAR:
-        print_line((line(_HEADINGS), DIM))
-        for term, row in zip(terms, rows, strict=True):
-            print_line((line(row) + GAP, PLAIN), (bar(term.contribution, most, room), NUMBER))
-        return
-    room = columns() - widths[0] - len(GAP)
-    for term, (token, *cells) in zip(terms, rows, strict=True):
-        print_line((padded(token, widths[0]) + GAP, BOLD), (bar(term.contribution, most, room), NUMBER))
-        pairs = zip(_HEADINGS[1:], cells, strict=True)
-        spans = [span for name, cell in pairs for span in ((f"{name}=", DIM), (cell + GAP, PLAIN))]
-        print_wrapped(*spans, lead=(GAP, PLAIN))
-
-
-def _figures(term: "TermExplanation") -> tuple[float, ...]:
-    weights = term.document_weight, float(term.query_weight)
-    return term.count, term.tf, term.df, term.idf, *weights, weights[0] * weights[1], term.contribution
-
-
-def _cosine_steps(explanation: "Explanation") -> dict[str, str]:
-    tf, idf = _PAIRS.get(explanation.ranking, explanation.ranking).split("-")
-    dot, score = figure(explanation.dot_product), figure(explanation.score)
-    query_norm, document_norm = figure(explanation.query_norm), figure(explanation.document_norm)
-    has_norms = explanation.query_norm and explanation.document_norm
-    return {
-        "length": counted(explanation.length, "token"),
-        "tf": f"{_TFS[tf]}, or 0 if absent",
-        "idf": _IDFS[idf],
+    is_bm25 = isinstance(ranking, tfidf_store.BM25)
+    has_mean = isinstance(ranking, tfidf_store.BM25) or ranking.pivot > 0
+    mean = f", against a mean of {figure(explanation.mean_length)}" if has_mean else ""
+    steps: dict[str, str | list[str]] = {
+        "N": counted(explanation.documents, "document"),
+        "length": counted(explanation.length, "token") + mean,
+        "tf": tf_formula(ranking),
+        "idf": idf_formula(ranking),
         "document": "tf × idf",
-        "query": "tf × idf, counting in the query",
+        "query": "how often the query has the word" if is_bm25 else "tf × idf, counting in the query",
         "product": "document × query",
-        "share": "product / both norms",
-        "dot product": f"sum of products = {dot}",
-        "query norm": f"√(sum of query²) = {query_norm}",
-        "document norm": f"√(sum of document², over every word of its vector) = {document_norm}",
-        "score": f"{dot} / ({query_norm} × {document_norm}) = {score}" if has_norms else "0, as a norm is 0",
+        "share": "the word's part of the score",
     }
+    if isinstance(ranking, tfidf_store.BM25):
+        steps |= _final_steps(explanation, " + ".join(figure(_product(term)[2]) for term in words) or "0")
+    else:
+        steps |= _cosine_steps(explanation, words, ranking.pivot)
+    print_fields(steps)
 
 
-def _bm25_steps(explanation: "Explanation", bm25: "BM25") -> dict[str, str]:
-    k1, b, mean = f"{bm25.k1:g}", f"{bm25.b:g}", figure(explanation.mean_length)
-    shares = " + ".join(figure(term.contribution) for term in explanation.terms)
-    return {
-        "length": f"{counted(explanation.length, 'token')}, against a mean of {mean}",
-        "tf": f"count / (count + {k1} × (1 - {b} + {b} × length / mean))",
-        "idf": "ln(1 + (N - df + 0.5) / (df + 0.5))",
-        "document": "tf × idf",
-        "query": "how often the query has the word",
-        "share": "product = document × query",
-        "score": f"{shares} = {figure(explanation.score)}",
+def print_similarity(explanation: "Explanation", names: tuple[str, str], limit: int) -> None:
+    first, second = names
+    cosine, shared = figure(explanation.score), explanation.terms
+    print_wrapped(
+        (first, NAME), (" and ", PLAIN), (second, NAME), (" have a cosine of ", PLAIN), (cosine, NUMBER)
+    )
+    if not shared:
+        print_wrapped(("They share no word.", PLAIN))
+        return
+    rows = []
+    for term in shared[:limit]:
+        of_second, of_first, product = _product(term)
+        rows.append((term.token, term.df, term.idf, of_first, of_second, product, term.contribution))
+    print()
+    print_aligned(_PAIR_HEADINGS, rows)
+    if len(shared) > limit:
+        print_wrapped((f"and {counted(len(shared) - limit, 'more shared word')}", PLAIN))
+    print()
+    dot, norms = figure(explanation.dot_product), (explanation.query_norm, explanation.document_norm)
+    print_fields(
+        {
+            "first, second": f"tf × idf in each, under {explanation.ranking}",
+            "dot product": f"sum of products = {dot}",
+            "norms": f"√(sum of weight², over every word) = {figure(norms[0])} and {figure(norms[1])}",
+            "cosine": _quotient(explanation.dot_product, *norms),
+            "angle": f"{math.degrees(math.acos(explanation.score)):.1f}°",
+        }
+    )
+
+
+def _product(term: "TermExplanation") -> tuple[float, float, float]:
+    return term.document_weight, float(term.query_weight), term.document_weight * term.query_weight
+
+
+def _cosine_steps(
+    explanation: "Explanation", words: list["TermExplanation"], pivot: float
+) -> dict[str, str | list[str]]:
+    dot = math.fsum(_product(term)[2] for term in words)
+    query_norm = explanation.query_norm / explanation.ceiling
+    document_norm = explanation.document_norm * explanation.length_factor
+    steps: dict[str, str | list[str]] = {
+        "dot product": f"sum of products = {figure(dot)}",
+        "query norm": f"√(sum of query²) = {figure(query_norm)}",
+        "document norm": f"√(sum of document², over every word of its vector) = {figure(document_norm)}",
     }
+    quotient = _quotient(dot, query_norm, document_norm)
+    if not (pivot or len(words) < len(explanation.terms) or explanation.boost != 1):
+        return steps | {"score": quotient}
+    steps["cosine"], formula = quotient, figure(dot and dot / (query_norm * document_norm))
+    if pivot:
+        steps["length factor"] = f"(length / mean) ^ {pivot:g} = {figure(explanation.length_factor)}"
+        formula += f" × {figure(explanation.length_factor)}"
+    return steps | _final_steps(explanation, formula)
+
+
+def _final_steps(explanation: "Explanation", formula: str) -> dict[str, str | list[str]]:
+    """Go on from what the words give, through the bonuses and the boost, to the score."""
+    steps: dict[str, str | list[str]] = {}
+    if explanation.bonus:
+        scale = explanation.ceiling / explanation.boost if explanation.boost else 0
+        earned = [term for term in explanation.terms if term.is_bonus and term.count]
+        steps["bonus"] = [f"{figure(term.contribution * scale)} for {_reason(term.token)}" for term in earned]
+        formula += f" + {figure(explanation.bonus)}"
+    if explanation.ceiling != 1:
+        steps["ceiling"] = f"{figure(explanation.ceiling)}, which a document with every bonus could reach"
+        formula = f"({formula}) / {figure(explanation.ceiling)}"
+    if explanation.boost != 1:
+        steps["boost"] = figure(explanation.boost)
+        formula = f"({formula}) × {figure(explanation.boost)}"
+    score = figure(explanation.score)
+    return steps | {"score": score if formula == score else f"{formula} = {score}"}
+
+
+def _reason(token: str) -> str:
+    field, _, word = token.partition(":")
+    return f"{word} in the file's name" if field == "name" else f"holding {token} intact"
+
+
+def _quotient(dot: float, first_norm: float, second_norm: float) -> str:
+    if not (first_norm and second_norm):
+        return "0, as a norm is 0"
+    cosine = dot / (first_norm * second_norm)
+    return f"{figure(dot)} / ({figure(first_norm)} × {figure(second_norm)}) = {figure(cosine)}"

@@ -9,7 +9,6 @@ def figure(number: float) -> str:
 
 
 def size(byte_count: float) -> str:
-    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
-        if byte_count >= scale:
-            return f"{byte_count / scale:,.1f} {unit}"
-    return f"{byte_count:.0f} bytes"
+    from rich.filesize import decimal
+
+    return decimal(round(byte_count))

@@ -1,8 +1,11 @@
 """What `add` and `sync` did."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
-from tfidf_store.cli.output import notice, print_json, print_lines
+from tfidf_store.cli import options
+from tfidf_store.cli.failures import complain
+from tfidf_store.cli.output import counted, notice, print_json, print_lines
 
 if TYPE_CHECKING:
     from tfidf_store import Report
@@ -10,19 +13,35 @@ if TYPE_CHECKING:
 _MOST_SKIPS_NAMED = 20
 
 
-def print_report(report: "Report", as_json: bool, dry_run: bool = False) -> None:
-    """Print the counts, and name the files that were skipped without failing."""
+class Detail(NamedTuple):
+    verbose: Annotated[
+        bool, options.option(options.OUTPUT, "-v --verbose", "Name every file that is changed or skipped.")
+    ] = False
+    as_json: options.Json = False
+
+
+def print_report(
+    report: "Report", detail: Detail, name_of: Callable[[str], str], dry_run: bool = False
+) -> None:
+    """Print the counts, and name the files that are newly skipped or have newly failed."""
     counts = {name: getattr(report, name) for name in ("added", "updated", "removed", "unchanged")}
-    if as_json:
+    news = [id for id in report.skipped if detail.verbose or id not in report.skipped_before]
+    if detail.as_json:
         print_json({**counts, "skipped": report.skipped, "failed": report.failed, "changes": report.changes})
-        return
-    harmless = [path for path in report.skipped if path not in report.failed]
-    for path in harmless[:_MOST_SKIPS_NAMED]:
-        notice(f"skipped {path}: {report.skipped[path]}")
-    if len(harmless) > _MOST_SKIPS_NAMED:
-        notice(f"skipped {len(harmless) - _MOST_SKIPS_NAMED:,} more; --json lists all")
-    if dry_run:
-        print_lines(f"{change:<7}  {id}" for id, change in report.changes.items())
-    counts |= {"skipped": len(harmless), "failed": len(report.failed)}
-    summary = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "no files"
-    print(f"{summary} (dry run: nothing was changed)" if dry_run else summary)
+    else:
+        harmless = [id for id in news if id not in report.failed]
+        named = harmless if detail.verbose else harmless[:_MOST_SKIPS_NAMED]
+        for id in named:
+            notice(f"skipped {name_of(id)}: {report.skipped[id]}")
+        if len(named) < len(harmless):
+            notice(f"skipped {len(harmless) - len(named):,} more; --verbose names all")
+        if dry_run or detail.verbose:
+            print_lines(f"{change:<7}  {name_of(id)}" for id, change in report.changes.items())
+        counts |= {"skipped": len(report.skipped) - len(report.failed), "failed": len(report.failed)}
+        summary = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "no files"
+        print(f"{summary} (dry run: nothing was changed)" if dry_run else summary)
+    failed = [id for id in news if id in report.failed]
+    for id in failed:
+        complain(f"{name_of(id)}: {report.failed[id]}")
+    if old := len(report.failed) - len(failed):
+        complain(f"{counted(old, 'file')} failed as before; --verbose gives the reasons")

@@ -1,8 +1,7 @@
 """Groups of duplicates."""
 
 from tfidf_store.cli.output import counted, is_terminal, print_lines
-from tfidf_store.cli.views.lines import BOLD, DIM, print_line
-from tfidf_store.cli.views.tables import GAP
+from tfidf_store.cli.views.lines import BOLD, DIM, GAP, print_line
 
 _MOST_ON_A_TERMINAL = 20
 

@@ -1,0 +1,86 @@
+"""Syncing all folders, once or for ever, and what is said of the files left out."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tfidf_store import Report, Store
+from tfidf_store.cli.watching import news
+
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
+
+
+@pytest.fixture
+def folders(cli, write):
+    write("one/a.txt", "apple")
+    write("one/inner/b.txt", "banana")
+    write("two/c.txt", "cherry")
+    cli("add", "one", "one/inner", "two", write("lone.txt", "lemon"))
+
+
+def test_bare_sync_takes_every_folder_and_file(cli, folders, write, monkeypatch):
+    assert cli("stats", "--json").json["folders"] == list(map(os.path.realpath, ["one", "one/inner", "two"]))
+    write("two/d.txt", "date")
+    write("lone.txt", "lime")
+    os.remove("one/a.txt")
+    monkeypatch.chdir("two")
+    assert "folders       ../one\n              ../one/inner\n              .\n" in cli("stats").out
+    assert cli("sync", "--dry-run").lines[:-1] == [
+        "updated  ../lone.txt",
+        "removed  ../one/a.txt",
+        "added    d.txt",
+    ]
+    assert cli("sync").lines == ["1 added, 1 updated, 1 removed, 2 unchanged"]
+    assert cli("sync", "--chunk", 5).fails(1, "name the folder")
+
+
+def test_what_is_missing_keeps_its_documents_and_the_rest_is_synced(cli, folders, write):
+    shutil.rmtree("one")
+    os.remove("lone.txt")
+    write("two/d.txt", "date")
+    result = cli("sync")
+    assert result.fails(1, "one: cannot be read") and result.out == "1 added, 1 unchanged, 1 failed\n"
+    assert cli("count").json == 5
+
+
+def test_a_skipped_file_is_news_once(cli, folders, write):
+    write("two/p.png", PNG)
+    write("two/all.zip", b"PK\x03\x04" + bytes(range(256)))
+    os.symlink("c.txt", "two/link.txt")
+    cli("import", write("two/rows.csv", "id,text\nr,row\n"))
+    first = cli("sync").err
+    assert [word in first for word in ("a picture", "unpack it", "a link", "rows.csv")] == [True] * 4
+    assert cli("sync") == (0, "4 unchanged, 4 skipped\n", "")
+    assert sorted(cli("sync", "-v").err.splitlines()) == sorted(first.splitlines())
+    write("two/p.png", PNG + b"more")
+    assert cli("sync").err.count("\n") == 1
+    cli("remove", "r")
+    assert cli("sync").lines == ["1 added, 4 unchanged, 3 skipped"]
+
+
+def test_a_failure_is_named_once_but_still_fails(cli, folders, write):
+    write("two/c.txt", PNG)
+    assert cli("sync").fails(1, "two/c.txt: binary")
+    assert cli("sync").fails(1, "1 file failed as before")
+    assert "[file has changed]" in cli("search", "cherry").out
+
+
+def test_watching_tells_each_change(folders, write):
+    with Store("tfidf-store.db") as store:
+        write("one/early.txt", "before the watch began")
+        reports = news(store, None, Report(), os.path.realpath("tfidf-store.db"))
+        assert next(reports).changes == {"one/early.txt": "added"}
+        os.rename(write("draft.txt", "fig"), "two/c.txt")
+        assert next(reports).changes == {"two/c.txt": "updated"}
+        Path("two").rename("away")
+        assert list(next(reports).failed) == ["two"]
+        write("away/new.txt", "grape")
+        Path("away").rename("two")
+        assert next(reports).changes == {"two/new.txt": "added"}
+        reports.close()
+
+
+def test_watching_never_forces(cli, folders):
+    assert cli("sync", "--watch", "--force").fails(2, "--watch")
