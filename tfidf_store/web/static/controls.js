@@ -1,0 +1,68 @@
+// The search box, its options and the tabs. They write to the address, and show what it holds.
+
+import { current, go, linkTo, pick, queryString } from "./address.js";
+import { get } from "./api.js";
+import { html } from "./dom.js";
+
+const form = document.querySelector("#controls");
+const { q, collection, ranking, match, typos } = form.elements;
+
+/** While one types, the last word may be unfinished. Enter takes the words as they stand. */
+function search({ isTyping }) {
+  const state = current();
+  const prefix = isTyping && /\S$/.test(q.value) ? "true" : null;
+  go(linkTo({ q: q.value, prefix }), { replace: !state.view && Boolean(state.q) });
+}
+
+function change(values) {
+  go(queryString({ ...current(), page: null, ...values }));
+}
+
+/** An address may name a choice that the list lacks, such as the ranking "binary-plain". */
+function offer(select, value) {
+  if (![...select.options].some((option) => option.value === value)) {
+    select.append(html("option", { value }, value || "default"));
+  }
+}
+
+async function listCollections() {
+  const { collections } = await get("collections");
+  for (const name of collections) offer(collection, name);
+  document.querySelector("#collections").hidden = collection.length < 2;
+}
+
+export function startControls() {
+  q.addEventListener("input", () => search({ isTyping: true }));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    search({ isTyping: false });
+  });
+  ranking.addEventListener("change", () => change({ ranking: ranking.value }));
+  for (const box of [match, typos]) {
+    box.addEventListener("change", () => change({ [box.name]: box.checked ? box.value : null }));
+  }
+  collection.addEventListener("change", () => {
+    const view = current().view === "store" ? "store" : null;
+    go(linkTo({ view, collection: collection.value, where: null }));
+  });
+  offer(collection, "");
+  const refresh = () => listCollections().catch(() => {}); // The view reports a server that is away.
+  addEventListener("focus", refresh);
+  refresh();
+  if (!current().view) q.focus();
+}
+
+export function showControls(state) {
+  if (q.value !== (state.q ?? "")) q.value = state.q ?? "";
+  for (const select of [collection, ranking]) {
+    offer(select, state[select.name] ?? "");
+    select.value = state[select.name] ?? "";
+  }
+  for (const box of [match, typos]) box.checked = state[box.name] === box.value;
+  document.querySelector("#home").href = queryString(pick(state, "collection"));
+  for (const tab of document.querySelectorAll("[data-view]")) {
+    const { view } = tab.dataset;
+    tab.href = linkTo({ view: view === "search" ? null : view });
+    tab.ariaCurrent = view === (state.view ?? "search") ? "page" : null;
+  }
+}

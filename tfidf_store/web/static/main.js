@@ -1,0 +1,58 @@
+// Shows the view that the address names.
+
+import { current, watch } from "./address.js";
+import { get } from "./api.js";
+import { showControls, startControls } from "./controls.js";
+import { startKeyboard } from "./keyboard.js";
+import { failure } from "./parts/states.js";
+import { documentView } from "./views/document.js";
+import { compareView, scoreView } from "./views/score.js";
+import { searchView } from "./views/search.js";
+import { storeView } from "./views/store.js";
+import { wordView } from "./views/word.js";
+
+// Each takes the state and a function that asks the API, and returns a title and content.
+const VIEWS = new Map([
+  ["search", searchView],
+  ["document", documentView],
+  ["score", scoreView],
+  ["compare", compareView],
+  ["word", wordView],
+  ["store", storeView],
+]);
+
+const main = document.querySelector("main");
+let visit = new AbortController();
+
+async function build(state, signal) {
+  const ask = (endpoint, parameters) => get(endpoint, { ...parameters, collection: state.collection }, signal);
+  try {
+    const view = VIEWS.get(state.view ?? "search");
+    if (!view) throw new Error(`There is no view called “${state.view}”.`);
+    return await view(state, ask);
+  } catch (error) {
+    return { title: "That did not work", content: failure(error, () => show()) };
+  }
+}
+
+async function show() {
+  visit.abort();
+  const { signal } = (visit = new AbortController());
+  const state = current();
+  showControls(state);
+  main.ariaBusy = "true";
+  const { title, content } = await build(state, signal);
+  if (signal.aborted) return;
+
+  const hadFocus = main.contains(document.activeElement);
+  main.replaceChildren(content);
+  main.ariaBusy = "false";
+  document.title = `${title} · tfidf-store`;
+  document.querySelector("#announcement").textContent = title;
+  if (hadFocus) main.focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+startControls();
+startKeyboard();
+watch(show);

@@ -1,0 +1,71 @@
+// One document: its text with the matches marked, its keywords and its nearest documents.
+
+import { linkTo, pick, searchOf } from "../address.js";
+import { html, marked } from "../dom.js";
+import { decimal, plain, whole } from "../format.js";
+import { documentLink, wordLink } from "../parts/links.js";
+import { later, note, section } from "../parts/states.js";
+import { barTable } from "../parts/tables.js";
+
+function keywordBars({ keywords }) {
+  if (!keywords.length) return note("It has no words.");
+  const columns = [["Word", (row) => wordLink(row.word)], ["Weight", (row) => decimal(row.weight)]];
+  return barTable(keywords, columns, (row) => row.weight, { hasHeadings: false });
+}
+
+function nearest(id, { hits }) {
+  if (!hits.length) return note("No other document shares a word with it.");
+  const cosine = (hit) => html("a",
+    { href: linkTo({ view: "compare", id, other: hit.id }), title: "Compare the two" }, decimal(hit.score));
+  const columns = [["Document", documentLink], ["Cosine", cosine]];
+  return [barTable(hits, columns, (hit) => hit.score, { hasHeadings: false }), note("Choose a cosine to see it word by word.")];
+}
+
+function metadata(values) {
+  const entries = Object.entries(values);
+  const entry = ([key, value]) => [html("dt", {}, key), html("dd", {}, [value].flat().map(plain).join(", "))];
+  return entries.length > 0 && section("Metadata", html("dl", { class: "metadata" }, entries.map(entry)));
+}
+
+/** A long text comes in parts. */
+function partLinks({ id, start, end, characters, previous_start }) {
+  const step = (to, text) => html("a", { class: "button", href: to != null && linkTo({ view: "document", id, start: to }) }, text);
+  return end - start < characters && html("nav", { class: "pager", "aria-label": "Parts of the text" },
+    step(previous_start, "← Earlier"),
+    html("span", {}, `Characters ${whole(start + 1)} to ${whole(end)} of ${whole(characters)}`),
+    step(end < characters ? end : null, "Later →"));
+}
+
+function nextMatchButton(text) {
+  const marks = text.querySelectorAll("mark");
+  let place = -1;
+  function onclick() {
+    marks[place]?.classList.remove("current");
+    place = (place + 1) % marks.length;
+    marks[place].classList.add("current");
+    marks[place].scrollIntoView({ block: "center" });
+  }
+  return marks.length > 0 && html("button", { class: "next-match", onclick }, "Next match");
+}
+
+export async function documentView(state, ask) {
+  const { id } = state;
+  const shown = await ask("document", { ...searchOf(state), where: null, id, start: state.start });
+  const title = shown.title || id;
+  const text = html("div", { class: "text", dir: "auto" }, shown.characters ? marked(shown.text) : note("It has no text."));
+  const content = html("div", { class: "document" },
+    html("div", { class: "heading" },
+      html("p", { class: "eyebrow" }, "Document"),
+      html("h1", { dir: "auto" }, title),
+      html("p", { class: "details" },
+        shown.score != null && html("a", { class: "score", href: linkTo({ view: "score", id }) },
+          html("b", {}, decimal(shown.score)), " Why this score?"),
+        shown.title && html("span", {}, id),
+        html("a", { href: linkTo({ view: "compare", id }) }, "Compare with another"))),
+    html("aside", {},
+      section("Keywords", later(ask("keywords", { id }), keywordBars)),
+      section("Nearest documents", later(ask("similar", pick(state, "id", "ranking")), (found) => nearest(id, found))),
+      metadata(shown.metadata)),
+    html("article", {}, text, partLinks(shown), nextMatchButton(text)));
+  return { title, content };
+}

@@ -1,0 +1,96 @@
+// A score taken apart: that of a query and a document, or the cosine of two documents.
+
+import { go, linkTo, pick, searchOf } from "../address.js";
+import { angleChart } from "../charts/angle.js";
+import { html } from "../dom.js";
+import { counted, decimal, percent, whole } from "../format.js";
+import { documentLink, wordLink } from "../parts/links.js";
+import { empty, note, section } from "../parts/states.js";
+import { barTable } from "../parts/tables.js";
+
+function wordTable({ terms, term_count, score }, [first, second]) {
+  if (!terms.length) return note("They have no word in common.");
+  const columns = [
+    ["Word", (term) => (/[*~:]/.test(term.token) ? html("span", { class: "word" }, term.token) : wordLink(term.token))],
+    ["Count", (term) => whole(term.count), "minor"],
+    ["tf", (term) => decimal(term.tf)],
+    ["df", (term) => whole(term.df), "minor"],
+    ["idf", (term) => decimal(term.idf)],
+    [html("span", { class: "first" }, first), (term) => decimal(term.query_weight), "minor"],
+    [html("span", { class: "second" }, second), (term) => decimal(term.document_weight), "minor"],
+    ["Adds", (term) => decimal(term.contribution), "minor"],
+    ["Share", (term) => percent(score && term.contribution / score)],
+  ];
+  return [
+    barTable(terms, columns, (term) => term.contribution),
+    terms.length < term_count && note(`These add the most, of ${counted(term_count, "word")}.`),
+  ];
+}
+
+/** The arithmetic from the words' weights to the score, one step a line. */
+function working(explanation, [first, second]) {
+  const { score, cosine, dot_product, query_norm, document_norm, length_factor } = explanation;
+  const steps = cosine == null ? [["Sum of the words’ tf × idf", dot_product]] : [
+    ["Dot product", dot_product],
+    [["÷ length of ", html("span", { class: "first" }, first)], query_norm],
+    [["÷ length of ", html("span", { class: "second" }, second)], document_norm * length_factor],
+    ["= cosine", cosine],
+  ];
+  if (length_factor !== 1) {
+    steps.push([`× length factor (${whole(explanation.length)} words; the mean is ${whole(explanation.mean_length)})`, length_factor]);
+  }
+  if ((explanation.boost ?? 1) !== 1) steps.push(["× boost", explanation.boost]);
+  if (cosine !== score) steps.push(["= score", score]);
+  const line = ([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, decimal(value)));
+  return html("dl", { class: "working" }, steps.map(line));
+}
+
+function breakdown(explanation, names, caption) {
+  const { cosine, ranking } = explanation;
+  const angle = cosine == null
+    ? note("BM25 adds the words up, and has no angle. Choose another ranking to see one.")
+    : angleChart(cosine, names);
+  return [
+    html("div", { class: "halves" },
+      section("The angle between the vectors", angle),
+      section(`The arithmetic, under ${ranking}`, working(explanation, names))),
+    section("Word by word", wordTable(explanation, names), explanation.terms.length > 0 && note(caption)),
+  ];
+}
+
+export async function scoreView(state, ask) {
+  const title = "Why this score";
+  if (!state.q?.trim()) return { title, content: empty("No query", "Search first, then ask why of a result.") };
+  const explanation = await ask("explain", { ...searchOf(state), id: state.id });
+  const content = html("div", {},
+    html("div", { class: "heading" },
+      html("p", { class: "eyebrow" }, title),
+      html("h1", {}, documentLink(explanation), ` scores ${decimal(explanation.score)} for `, html("q", {}, state.q.trim())),
+      !explanation.is_match && note("A search would leave this document out.")),
+    breakdown(explanation, ["Query", "Document"],
+      "tf grows with the word’s count in the document. idf falls as more documents hold the word (df). The document’s weight is tf × idf."));
+  return { title, content };
+}
+
+function chooser(state) {
+  const field = (label, name) => html("label", {}, label,
+    html("input", { type: "text", name, value: state[name], required: true, placeholder: "A document’s id" }));
+  function onsubmit(event) {
+    event.preventDefault();
+    go(linkTo({ view: "compare", ...Object.fromEntries(new FormData(event.target)) }));
+  }
+  return html("form", { class: "fields", onsubmit }, field("First", "id"), field("Second", "other"), html("button", {}, "Compare"));
+}
+
+export async function compareView(state, ask) {
+  const title = "Two documents";
+  const explanation = state.id && state.other && (await ask("similarity", pick(state, "id", "other", "ranking")));
+  const heading = explanation
+    ? [documentLink(explanation.first), " and ", documentLink(explanation), ` have a cosine of ${decimal(explanation.score)}`]
+    : "Compare any two documents";
+  const content = html("div", {},
+    html("div", { class: "heading" }, html("p", { class: "eyebrow" }, title), html("h1", {}, heading), chooser(state)),
+    explanation && breakdown(explanation, ["First", "Second"],
+      "Count and tf are the second document’s. Each document’s weight is its own tf × idf."));
+  return { title, content };
+}

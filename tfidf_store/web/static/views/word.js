@@ -1,0 +1,45 @@
+// One word: how rare it is, and what it weighs in the documents that hold it.
+
+import { linkTo, pick } from "../address.js";
+import { idfCurve } from "../charts/curve.js";
+import { html } from "../dom.js";
+import { counted, decimal, percent, whole } from "../format.js";
+import { documentLink } from "../parts/links.js";
+import { empty, note, section } from "../parts/states.js";
+import { barTable, tiles } from "../parts/tables.js";
+
+function weightTable({ weights, df }) {
+  const columns = [
+    ["Document", documentLink],
+    ["Count", (row) => whole(row.count), "minor"],
+    ["tf", (row) => decimal(row.tf)],
+    ["tf × idf", (row) => decimal(row.weight)],
+  ];
+  return [
+    barTable(weights, columns, (row) => row.weight),
+    weights.length < df && note(`The ${weights.length} heaviest of ${counted(df, "document")}.`),
+  ];
+}
+
+export async function wordView(state, ask) {
+  const { word } = state;
+  const term = await ask("term", pick(state, "word", "ranking"));
+  if (!term.df) return { title: word, content: empty("An unknown word", "No document holds ", html("q", {}, word), ".") };
+  const content = html("div", {},
+    html("div", { class: "heading" },
+      html("p", { class: "eyebrow" }, "Word"),
+      html("h1", { dir: "auto" }, word),
+      html("p", { class: "details" },
+        term.token !== word && html("span", {}, "indexed as ", html("span", { class: "word" }, term.token)),
+        html("a", { href: linkTo({ q: word, prefix: null }) }, "Search for it"))),
+    tiles([
+      ["Documents", whole(term.documents)],
+      ["Hold the word (df)", whole(term.df)],
+      ["Share", percent(term.df / term.documents)],
+      ["idf", decimal(term.idf)],
+    ]),
+    html("div", { class: "halves" },
+      section("On the idf curve", idfCurve(term), note("The fewer documents hold a word, the more it weighs.")),
+      section("tf × idf across documents", weightTable(term))));
+  return { title: word, content };
+}
