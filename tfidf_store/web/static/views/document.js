@@ -52,7 +52,7 @@ export async function documentView(state, ask) {
   const { id } = state;
   const shown = await ask("document", { ...searchOf(state), where: null, id, start: state.start });
   const title = shown.title || id;
-  const text = html("div", { class: "text", dir: "auto" }, shown.characters ? marked(shown.text) : note("It has no text."));
+  const text = html("div", { class: "text", dir: "auto" }, shown.characters ? marked(shown.text_parts) : note("It has no text."));
   const content = html("div", { class: "document" },
     html("div", { class: "heading" },
       html("p", { class: "eyebrow" }, "Document"),

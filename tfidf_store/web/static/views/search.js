@@ -27,12 +27,12 @@ function result(hit) {
   const { id, title, page, score } = hit;
   return html("li", {},
     html("h2", {}, html("a", { class: "title", href: linkTo({ view: "document", id }), dir: "auto" },
-      title.length ? marked(title) : id)),
-    html("p", { dir: "auto" }, marked(hit.snippet)),
+      title ? marked(hit.title_parts) : id)),
+    html("p", { dir: "auto" }, marked(hit.snippet_parts)),
     html("p", { class: "details" },
       score != null && html("a", { class: "score", href: linkTo({ view: "score", id }) },
         html("b", {}, decimal(score)), " Why this score?"),
-      title.length > 0 && html("span", {}, id),
+      title && html("span", {}, id),
       page != null && html("span", {}, `page ${page}`)));
 }
 

@@ -17,10 +17,10 @@ function map({ points }, documents) {
 function duplicateList({ pairs, total, compared, threshold }, documents) {
   const among = compared < documents ? ` among the newest ${counted(compared, "document")}` : "";
   const summary = `${total ? counted(total, "pair") : "No pair"} with a cosine of ${threshold} or more${among}.`;
-  const pair = ({ first, second, score }) => html("li", {},
-    html("a", { class: "score", href: linkTo({ view: "compare", id: first.id, other: second.id }), title: "Compare the two" },
+  const pair = ({ id, other, score }) => html("li", {},
+    html("a", { class: "score", href: linkTo({ view: "compare", id, other }), title: "Compare the two" },
       html("b", {}, decimal(score))),
-    html("span", {}, documentLink({ id: first.id }), documentLink({ id: second.id })));
+    html("span", {}, documentLink({ id }), documentLink({ id: other })));
   return [
     note(summary, pairs.length < total && ` These are the closest ${pairs.length}.`),
     html("ul", { class: "pairs" }, pairs.map(pair)),

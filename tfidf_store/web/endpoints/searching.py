@@ -1,0 +1,64 @@
+"""A page of results, and the keys that are worth a facet."""
+
+import html
+import re
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from tfidf_store import Hit, Store
+from tfidf_store.web.endpoints.titles import MAX_TITLE_CHARACTERS, named
+
+FACET_VALUES = 8
+_KEYS_TRIED = 12
+_KEYS_CHOSEN = 4
+_LONGEST_FACET_VALUE = 100
+
+
+def search(
+    store: Store, *, q: str = "", limit: int = 10, offset: int = 0, facet: Sequence[str] = (), **matching: Any
+) -> dict[str, Any]:
+    query = q if q.strip() else None
+    wanted = {key: {"limit": FACET_VALUES} for key in facet}
+    page = store.search_page(query, facets=[wanted], limit=limit, offset=offset, **matching)
+    return {
+        "total": page.total,
+        "hits": [_described(hit, hit.score if query else None) for hit in page.hits],
+        "facets": {
+            key: [{"value": value, "count": count} for value, count in counts.items()]
+            for key, counts in page.facets.items()
+        },
+        "suggestion": page.suggestion,
+    }
+
+
+def keys(store: Store) -> dict[str, Any]:
+    holders = store.metadata_keys()
+    tried = islice((key for key in holders if key and not key.startswith("$")), _KEYS_TRIED)
+    chosen = (key for key in tried if _divides_well(store.facets(key, limit=FACET_VALUES), holders[key]))
+    return {"keys": holders, "facets": list(islice(chosen, _KEYS_CHOSEN))}
+
+
+def _divides_well(commonest: Mapping[Any, int], holders: int) -> bool:
+    """A good facet has several short values, and they are shared: a category, and not a serial number."""
+    counts = commonest.values()
+    is_shared = len(counts) > 1 and max(counts) > 1 and sum(counts) >= holders / 5
+    return is_shared and all(len(str(value)) <= _LONGEST_FACET_VALUE for value in commonest)
+
+
+def _described(hit: Hit, score: float | None) -> dict[str, Any]:
+    return named(hit) | {
+        "score": score,
+        "title_parts": _title_parts(hit),
+        "snippet_parts": hit.snippet_parts(),
+        "source": hit.source,
+        "line": hit.line,
+        "page": hit.page,
+    }
+
+
+def _title_parts(hit: Hit) -> list[tuple[str, bool]]:
+    if len(hit.title or "") > MAX_TITLE_CHARACTERS:
+        return [(named(hit)["title"], False)]
+    parts = re.split("</?mark>", hit.title_html() or "")
+    return [(html.unescape(part), at % 2 == 1) for at, part in enumerate(parts) if part]
