@@ -1,7 +1,7 @@
 """One document: its text, its keywords and its nearest documents."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from tfidf_store import Hit, InvalidInputError, Store
@@ -35,8 +35,10 @@ def document(
     }
 
 
-def keywords(store: Store, *, id: str, limit: int = 10) -> dict[str, Any]:
-    return {"keywords": [{"word": word, "weight": weight} for word, weight in store.keywords(id, limit)]}
+def keywords(store: Store, *, id: str, ranking: str | None = None, limit: int = 10) -> dict[str, Any]:
+    """Under a ranking that is asked for, they are the heaviest entries of the document's vector."""
+    heaviest = store.keywords(id, limit) if ranking is None else store.vector(id, ranking=ranking).items()
+    return {"keywords": [{"word": word, "weight": weight} for word, weight in islice(heaviest, limit)]}
 
 
 def similar(store: Store, *, id: str, ranking: str | None = None, limit: int = 6) -> dict[str, Any]:

@@ -1,13 +1,11 @@
 """A page of results, and the keys that are worth a facet."""
 
-import html
-import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any
 
 from tfidf_store import Hit, Store
-from tfidf_store.web.endpoints.titles import MAX_TITLE_CHARACTERS, named
+from tfidf_store.web.endpoints.titles import named
 
 FACET_VALUES = 8
 _KEYS_TRIED = 12
@@ -35,8 +33,10 @@ def search(
 def keys(store: Store) -> dict[str, Any]:
     holders = store.metadata_keys()
     tried = islice((key for key in holders if key and not key.startswith("$")), _KEYS_TRIED)
-    chosen = (key for key in tried if _divides_well(store.facets(key, limit=FACET_VALUES), holders[key]))
-    return {"keys": holders, "facets": list(islice(chosen, _KEYS_CHOSEN))}
+    commonest = {key: store.facets(key, limit=FACET_VALUES) for key in tried}
+    useful = [key for key, counts in commonest.items() if _divides_well(counts, holders[key])]
+    evenest_first = sorted(useful, key=lambda key: max(commonest[key].values()) / holders[key])
+    return {"keys": holders, "facets": evenest_first[:_KEYS_CHOSEN]}
 
 
 def _divides_well(commonest: Mapping[Any, int], holders: int) -> bool:
@@ -47,18 +47,12 @@ def _divides_well(commonest: Mapping[Any, int], holders: int) -> bool:
 
 
 def _described(hit: Hit, score: float | None) -> dict[str, Any]:
-    return named(hit) | {
+    name = named(hit)
+    return name | {
         "score": score,
-        "title_parts": _title_parts(hit),
+        "title_parts": hit.title_parts() if name["title"] == hit.title else [(name["title"], False)],
         "snippet_parts": hit.snippet_parts(),
         "source": hit.source,
         "line": hit.line,
         "page": hit.page,
     }
-
-
-def _title_parts(hit: Hit) -> list[tuple[str, bool]]:
-    if len(hit.title or "") > MAX_TITLE_CHARACTERS:
-        return [(named(hit)["title"], False)]
-    parts = re.split("</?mark>", hit.title_html() or "")
-    return [(html.unescape(part), at % 2 == 1) for at, part in enumerate(parts) if part]

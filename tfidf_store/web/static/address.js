@@ -15,6 +15,11 @@ export function searchOf(state) {
   return pick(state, ...SEARCH);
 }
 
+/** BM25 has no vectors. While it is chosen, documents are compared under the store's own ranking. */
+export function cosineRankingOf(state) {
+  return state.ranking === "bm25" ? null : state.ranking;
+}
+
 /** Leaves out what is empty, and repeats the name for each item of a list. */
 export function queryString(values) {
   const pairs = Object.entries(values).flatMap(([name, value]) => [value].flat().map((item) => [name, item]));

@@ -3,7 +3,7 @@
 import { svg } from "../dom.js";
 import { decimal } from "../format.js";
 
-const [LEFT, BOTTOM, LENGTH, ARC] = [50, 215, 185, 44];
+const [LEFT, BOTTOM, LENGTH, ARC] = [30, 215, 190, 52];
 
 function at(radians, distance) {
   return [LEFT + distance * Math.cos(radians), BOTTOM - distance * Math.sin(radians)];
@@ -22,7 +22,6 @@ export function angleChart(cosine, [first, second]) {
   const radians = Math.acos(Math.min(cosine, 1));
   const degrees = `${((radians * 180) / Math.PI).toFixed(1)}°`;
   const [tipX, tipY] = at(radians, LENGTH);
-  const [angleX, angleY] = at(radians / 2, ARC + 8);
   const description = `${first} and ${second} are ${degrees} apart`;
   return svg("svg", { class: "chart angle", viewBox: "0 0 360 250", role: "img", "aria-label": description },
     svg("path", { class: "grid", d: `M${at(0, LENGTH)}A${LENGTH} ${LENGTH} 0 0 0 ${at(Math.PI / 2, LENGTH)}V${BOTTOM}` }),
@@ -33,6 +32,6 @@ export function angleChart(cosine, [first, second]) {
     arrow(radians, "second"),
     label([LEFT + LENGTH + 9, BOTTOM + 5], "first", first),
     label([tipX + 9, Math.min(tipY - 5, BOTTOM - 13)], "second", second),
-    label([angleX, radians < 0.5 ? at(radians, ARC + 40)[1] - 8 : angleY], "strong", degrees),
+    label([345, 48], "degrees end", degrees),
     label([LEFT, BOTTOM + 28], null, `cosine ${decimal(cosine)}`));
 }

@@ -1,9 +1,9 @@
 // One document: its text with the matches marked, its keywords and its nearest documents.
 
-import { linkTo, pick, searchOf } from "../address.js";
+import { cosineRankingOf, linkTo, searchOf } from "../address.js";
 import { html, marked } from "../dom.js";
 import { decimal, plain, whole } from "../format.js";
-import { documentLink, wordLink } from "../parts/links.js";
+import { shortDocumentLink, wordLink } from "../parts/links.js";
 import { later, note, section } from "../parts/states.js";
 import { barTable } from "../parts/tables.js";
 
@@ -17,7 +17,7 @@ function nearest(id, { hits }) {
   if (!hits.length) return note("No other document shares a word with it.");
   const cosine = (hit) => html("a",
     { href: linkTo({ view: "compare", id, other: hit.id }), title: "Compare the two" }, decimal(hit.score));
-  const columns = [["Document", documentLink], ["Cosine", cosine]];
+  const columns = [["Document", shortDocumentLink], ["Cosine", cosine]];
   return [barTable(hits, columns, (hit) => hit.score, { hasHeadings: false }), note("Choose a cosine to see it word by word.")];
 }
 
@@ -49,7 +49,7 @@ function nextMatchButton(text) {
 }
 
 export async function documentView(state, ask) {
-  const { id } = state;
+  const [id, ranking] = [state.id, cosineRankingOf(state)];
   const shown = await ask("document", { ...searchOf(state), where: null, id, start: state.start });
   const title = shown.title || id;
   const text = html("div", { class: "text", dir: "auto" }, shown.characters ? marked(shown.text_parts) : note("It has no text."));
@@ -60,11 +60,11 @@ export async function documentView(state, ask) {
       html("p", { class: "details" },
         shown.score != null && html("a", { class: "score", href: linkTo({ view: "score", id }) },
           html("b", {}, decimal(shown.score)), " Why this score?"),
-        shown.title && html("span", {}, id),
+        title !== id && html("span", {}, id),
         html("a", { href: linkTo({ view: "compare", id }) }, "Compare with another"))),
     html("aside", {},
-      section("Keywords", later(ask("keywords", { id }), keywordBars)),
-      section("Nearest documents", later(ask("similar", pick(state, "id", "ranking")), (found) => nearest(id, found))),
+      section("Keywords", later(ask("keywords", { id, ranking }), keywordBars)),
+      section("Nearest documents", later(ask("similar", { id, ranking }), (found) => nearest(id, found))),
       metadata(shown.metadata)),
     html("article", {}, text, partLinks(shown), nextMatchButton(text)));
   return { title, content };

@@ -1,6 +1,6 @@
 // A score taken apart: that of a query and a document, or the cosine of two documents.
 
-import { go, linkTo, pick, searchOf } from "../address.js";
+import { cosineRankingOf, go, linkTo, searchOf } from "../address.js";
 import { angleChart } from "../charts/angle.js";
 import { html } from "../dom.js";
 import { counted, decimal, percent, whole } from "../format.js";
@@ -84,7 +84,8 @@ function chooser(state) {
 
 export async function compareView(state, ask) {
   const title = "Two documents";
-  const explanation = state.id && state.other && (await ask("similarity", pick(state, "id", "other", "ranking")));
+  const { id, other } = state;
+  const explanation = id && other ? await ask("similarity", { id, other, ranking: cosineRankingOf(state) }) : null;
   const heading = explanation
     ? [documentLink(explanation.first), " and ", documentLink(explanation), ` have a cosine of ${decimal(explanation.score)}`]
     : "Compare any two documents";

@@ -32,7 +32,7 @@ function result(hit) {
     html("p", { class: "details" },
       score != null && html("a", { class: "score", href: linkTo({ view: "score", id }) },
         html("b", {}, decimal(score)), " Why this score?"),
-      title && html("span", {}, id),
+      title && title !== id ? html("span", {}, id) : null,
       page != null && html("span", {}, `page ${page}`)));
 }
 

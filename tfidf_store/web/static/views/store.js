@@ -1,6 +1,6 @@
 // The whole store: its figures, a map of a sample, and its duplicates.
 
-import { go, linkTo, pick } from "../address.js";
+import { cosineRankingOf, go, linkTo } from "../address.js";
 import { mapChart } from "../charts/map.js";
 import { html } from "../dom.js";
 import { counted, decimal, size, whole } from "../format.js";
@@ -40,6 +40,7 @@ function wordForm() {
 export async function storeView(state, ask) {
   const stats = await ask("stats");
   const { documents, language } = stats;
+  const ranking = cosineRankingOf(state);
   const title = state.collection ?? "The store";
   const content = html("div", {},
     html("div", { class: "heading" },
@@ -53,9 +54,9 @@ export async function storeView(state, ask) {
       ["Mean length", counted(Math.round(stats.mean_length), "word")],
       ["File", size(stats.bytes)],
     ]),
-    section("Map", later(ask("map", pick(state, "ranking")), (answer) => map(answer, documents))),
+    section("Map", later(ask("map", { ranking }), (answer) => map(answer, documents))),
     html("div", { class: "halves" },
-      section("Duplicates", later(ask("duplicates", pick(state, "ranking")), (answer) => duplicateList(answer, documents))),
+      section("Duplicates", later(ask("duplicates", { ranking }), (answer) => duplicateList(answer, documents))),
       section("Words", note("See how rare a word is, and where it weighs most."), wordForm())));
   return { title, content };
 }

@@ -4,13 +4,13 @@ import { linkTo, pick } from "../address.js";
 import { idfCurve } from "../charts/curve.js";
 import { html } from "../dom.js";
 import { counted, decimal, percent, whole } from "../format.js";
-import { documentLink } from "../parts/links.js";
+import { shortDocumentLink } from "../parts/links.js";
 import { empty, note, section } from "../parts/states.js";
 import { barTable, tiles } from "../parts/tables.js";
 
 function weightTable({ weights, df }) {
   const columns = [
-    ["Document", documentLink],
+    ["Document", shortDocumentLink],
     ["Count", (row) => whole(row.count), "minor"],
     ["tf", (row) => decimal(row.tf)],
     ["tf × idf", (row) => decimal(row.weight)],
@@ -38,7 +38,7 @@ export async function wordView(state, ask) {
       ["Share", percent(term.df / term.documents)],
       ["idf", decimal(term.idf)],
     ]),
-    html("div", { class: "halves" },
+    html("div", { class: "halves uneven" },
       section("On the idf curve", idfCurve(term), note("The fewer documents hold a word, the more it weighs.")),
       section("tf × idf across documents", weightTable(term))));
   return { title: word, content };
