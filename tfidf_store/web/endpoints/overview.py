@@ -3,12 +3,15 @@
 import time
 from typing import Any
 
-from tfidf_store import InvalidInputError, Store
+from tfidf_store import InvalidInputError, Stats, Store
 from tfidf_store.web.endpoints.titles import named
 
 MAX_COMPARED_DOCUMENTS = 20_000
 MAX_COMPARED_TOKENS = 5_000_000
 MAX_COMPARING_SECONDS = 20
+MAX_MAPPED_DOCUMENTS = 400
+MAX_MAPPED_TOKENS = 1_000_000
+_FEWEST_DOCUMENTS = 10
 
 
 def collections(store: Store) -> dict[str, Any]:
@@ -41,14 +44,20 @@ def duplicates(
     }
 
 
-def map(store: Store, *, ranking: str | None = None) -> dict[str, Any]:
-    return {"points": []}
+def map(store: Store) -> dict[str, Any]:
+    points = store.map(_affordable(store.stats(), MAX_MAPPED_DOCUMENTS, MAX_MAPPED_TOKENS))
+    return {"points": [vars(point) | named(store.get(point.id)) for point in points]}
+
+
+def _affordable(figures: Stats, documents: int, tokens: int) -> int:
+    """Return how many documents of the mean length stay within both limits."""
+    return min(documents, max(_FEWEST_DOCUMENTS, int(tokens / (figures.mean_length or 1))))
 
 
 def _newest(store: Store) -> tuple[int, dict[str, Any] | None]:
     """Return how many documents can be compared in a moment, and the filter that chooses them."""
     figures = store.stats()
-    most = min(MAX_COMPARED_DOCUMENTS, max(2, int(MAX_COMPARED_TOKENS / (figures.mean_length or 1))))
+    most = _affordable(figures, MAX_COMPARED_DOCUMENTS, MAX_COMPARED_TOKENS)
     if figures.documents <= most:
         return figures.documents, None
     ids = [hit.id for hit in store.search(None, offset=figures.documents - most, limit=most)]

@@ -2,6 +2,7 @@
 
 import { linkTo } from "../address.js";
 import { html } from "../dom.js";
+import { regions } from "./regions.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const MOST_LABELLED = 12;
@@ -24,7 +25,7 @@ function neighbour(dots, from, [right, down]) {
 
 export function mapChart(points) {
   const [fitX, fitY] = [fitting(points.map((point) => point.x)), fitting(points.map((point) => point.y))];
-  const dots = points.map(({ id, title, ...point }, place) => {
+  const dots = points.map(({ id, title, keywords, ...point }, place) => {
     const [x, y] = [fitX(point.x), fitY(point.y)];
     const attributes = {
       href: linkTo({ view: "document", id }),
@@ -34,7 +35,7 @@ export function mapChart(points) {
       "--x": x,
       "--y": y,
     };
-    return { x, y, place, link: html("a", attributes, html("span", { dir: "auto" }, title || id)) };
+    return { x, y, keywords, place, link: html("a", attributes, html("span", { dir: "auto" }, title || id)) };
   });
   function onkeydown(event) {
     if (!(event.key in DIRECTIONS) || event.altKey || event.metaKey) return;
@@ -44,7 +45,9 @@ export function mapChart(points) {
     [from.link.tabIndex, to.link.tabIndex] = [-1, 0];
     to.link.focus();
   }
-  const kind = points.length > MOST_LABELLED ? "map" : "map labelled";
+  const isCrowded = points.length > MOST_LABELLED;
+  const name = ({ word, x, y }) => html("b", { "--x": x, "--y": y, dir: "auto" }, word);
+  const kind = isCrowded ? "map" : "map labelled";
   return html("div", { class: kind, role: "group", "aria-label": "Map of documents. The arrow keys move.", onkeydown },
-    html("div", {}, dots.map((dot) => dot.link)));
+    html("div", {}, dots.map((dot) => dot.link), isCrowded && regions(dots).map(name)));
 }

@@ -8,10 +8,16 @@ import { documentLink, wordLink } from "../parts/links.js";
 import { empty, note, section } from "../parts/states.js";
 import { barTable } from "../parts/tables.js";
 
+/** A prefix, a near spelling, a phrase, a field's word and a bonus have no page of their own. */
+function termName({ token, is_bonus }) {
+  if (!is_bonus && !/[*~:"]/.test(token)) return wordLink(token);
+  return [html("span", { class: "word" }, token), is_bonus && " (bonus)"];
+}
+
 function wordTable({ terms, term_count, score }, [first, second]) {
   if (!terms.length) return note("They have no word in common.");
   const columns = [
-    ["Word", (term) => (/[*~:]/.test(term.token) ? html("span", { class: "word" }, term.token) : wordLink(term.token))],
+    ["Word", termName],
     ["Count", (term) => whole(term.count), "minor"],
     ["tf", (term) => decimal(term.tf)],
     ["df", (term) => whole(term.df), "minor"],
@@ -27,20 +33,23 @@ function wordTable({ terms, term_count, score }, [first, second]) {
   ];
 }
 
-/** The arithmetic from the words' weights to the score, one step a line. */
+/** The arithmetic from the words' weights to the score, one step a line. Steps that change nothing are left out. */
 function working(explanation, [first, second]) {
-  const { score, cosine, dot_product, query_norm, document_norm, length_factor } = explanation;
-  const steps = cosine == null ? [["Sum of the words’ tf × idf", dot_product]] : [
-    ["Dot product", dot_product],
-    [["÷ length of ", html("span", { class: "first" }, first)], query_norm],
-    [["÷ length of ", html("span", { class: "second" }, second)], document_norm * length_factor],
+  const { score, cosine, query_norm, document_norm, length_factor, bonus, ceiling } = explanation;
+  const lengths = [query_norm / ceiling, document_norm * length_factor];
+  const lengthInWords = `${counted(explanation.length, "word")}; the mean is ${whole(explanation.mean_length)}`;
+  const steps = cosine == null ? [["Sum of the words’ tf × idf", score - bonus]] : [
+    ["Dot product", cosine * lengths[0] * lengths[1]],
+    [["÷ length of ", html("span", { class: "first" }, first)], lengths[0]],
+    [["÷ length of ", html("span", { class: "second" }, second)], lengths[1]],
     ["= cosine", cosine],
   ];
-  if (length_factor !== 1) {
-    steps.push([`× length factor (${whole(explanation.length)} words; the mean is ${whole(explanation.mean_length)})`, length_factor]);
-  }
-  if ((explanation.boost ?? 1) !== 1) steps.push(["× boost", explanation.boost]);
-  if (cosine !== score) steps.push(["= score", score]);
+  const adjustments = [
+    length_factor !== 1 && [`× length factor (${lengthInWords})`, length_factor],
+    bonus !== 0 && ["+ bonus for an intact compound or the file’s name", bonus],
+    ceiling !== 1 && ["÷ the most that a document could earn", ceiling],
+  ].filter(Boolean);
+  if (adjustments.length) steps.push(...adjustments, ["= score", score]);
   const line = ([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, decimal(value)));
   return html("dl", { class: "working" }, steps.map(line));
 }

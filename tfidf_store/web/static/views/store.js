@@ -11,7 +11,7 @@ import { tiles } from "../parts/tables.js";
 function map({ points }, documents) {
   if (points.length < 2) return note("A map needs two documents or more.");
   const shown = points.length < documents ? `A sample of ${whole(points.length)} documents` : "Every document";
-  return [mapChart(points), note(`${shown}. Those with the same words lie close together; the axes mean nothing.`)];
+  return [mapChart(points), note(`${shown}. Each dot lies near those most like it; the axes mean nothing.`)];
 }
 
 function duplicateList({ pairs, total, compared, threshold }, documents) {
@@ -54,7 +54,7 @@ export async function storeView(state, ask) {
       ["Mean length", counted(Math.round(stats.mean_length), "word")],
       ["File", size(stats.bytes)],
     ]),
-    section("Map", later(ask("map", { ranking }), (answer) => map(answer, documents))),
+    section("Map", later(ask("map"), (answer) => map(answer, documents))),
     html("div", { class: "halves" },
       section("Duplicates", later(ask("duplicates", { ranking }), (answer) => duplicateList(answer, documents))),
       section("Words", note("See how rare a word is, and where it weighs most."), wordForm())));
