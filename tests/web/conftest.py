@@ -31,7 +31,7 @@ def fill(store):
     store.add_many(Document(text, id=id, title=None) for id, text in SMALL.items())
     store.collection("shop", analyzer=Analyzer(language="english")).add_many(
         Document(
-            f"A {'copper kettle' if number % 2 else 'steel pan'} for cooking, model m{number}"
+            f"A {'copper-kettle' if number % 2 else 'steel pan'} for cooking, model m{number}"
             + " lid" * number,
             id=f"item{number}",
             title=f"Kettles and pans {number}",

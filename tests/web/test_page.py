@@ -78,6 +78,7 @@ def test_collections_paging_and_facets(page):
     for choice, left in [("kettle 12", 12), ("t0 4", 4), ("kettle 4", 9)]:
         page.locator(".facets").get_by_role("link", name=choice).click()
         expect(page.locator("h1")).to_have_text(f"{left} results")
+        expect(page.locator(".facets :focus")).to_contain_text(choice.split()[0])
     page.get_by_role("link", name="Clear the filters").click()
     expect(page.locator("h1")).to_have_text("25 results")
 
@@ -153,6 +154,8 @@ def test_a_word(page):
 def test_the_store_its_duplicates_and_its_map(page):
     visit(page, view="store", collection="odd")
     expect(page.locator(".pairs a")).to_have_text(["1.000", "twin1", "twin2"])
+    for twin in ("twin1", "twin2"):  # Neither hides the other.
+        page.locator(".map").get_by_role("link", name=twin).click(trial=True)
     visit(page, view="store")
     expect(page.locator(".tiles dd").first).to_have_text("4")
     tab_to(page, page.locator(".map a").first)
@@ -182,6 +185,16 @@ def test_text_stays_text_and_fits_a_phone(page):
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, state
         if "q" in state and state.get("view") != "score":  # Emoji before a match do not shift its mark.
             assert set(page.locator("mark").all_inner_texts()) <= {"needle", "wide"}
+
+
+def test_the_arithmetic_shows_every_step(page, store):
+    visit(page, view="score", collection="shop", id="item3", q="copper-kettle lid")
+    dot_product, query, document, cosine, factor, bonus, score = map(
+        float, page.locator(".working dd").all_inner_texts()
+    )
+    assert dot_product / query / document == pytest.approx(cosine, abs=0.002)
+    assert cosine * factor + bonus == pytest.approx(score, abs=0.002)
+    assert score == round(store.collection("shop").explain("copper-kettle lid", "item3").score, 3)
 
 
 def test_light_and_dark(page):

@@ -8,6 +8,8 @@ from tfidf_store import Hit, Store
 from tfidf_store.web.endpoints.titles import named
 
 FACET_VALUES = 8
+MAX_SCANNED_CHARACTERS = 2_000_000
+_OPENING_CHARACTERS = 200
 _KEYS_TRIED = 12
 _KEYS_CHOSEN = 4
 _LONGEST_FACET_VALUE = 100
@@ -48,11 +50,13 @@ def _divides_well(commonest: Mapping[Any, int], holders: int) -> bool:
 
 def _described(hit: Hit, score: float | None) -> dict[str, Any]:
     name = named(hit)
-    return name | {
-        "score": score,
-        "title_parts": hit.title_parts() if name["title"] == hit.title else [(name["title"], False)],
-        "snippet_parts": hit.snippet_parts(),
-        "source": hit.source,
-        "line": hit.line,
-        "page": hit.page,
-    }
+    title_parts = hit.title_parts() if name["title"] == hit.title else [(name["title"], False)]
+    return name | {"score": score, "title_parts": title_parts, "source": hit.source} | _passage(hit)
+
+
+def _passage(hit: Hit) -> dict[str, Any]:
+    """Finding the best passage may read the whole text, so a huge one shows its opening."""
+    if len(hit.text) > MAX_SCANNED_CHARACTERS:
+        opening = " ".join(hit.text[:_OPENING_CHARACTERS].split())
+        return {"snippet_parts": [(f"{opening}…", False)], "line": None, "page": None}
+    return {"snippet_parts": hit.snippet_parts(), "line": hit.line, "page": hit.page}

@@ -32,6 +32,7 @@ export function linkTo(values = {}) {
 }
 
 export function go(address, { replace = false } = {}) {
+  if (!replace) history.replaceState({ scrollY }, ""); // For Back to return to.
   history[replace ? "replaceState" : "pushState"](null, "", address);
   dispatchEvent(new Event("addresschange"));
 }

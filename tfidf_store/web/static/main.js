@@ -44,15 +44,18 @@ async function show() {
   const { title, content } = await build(state, signal);
   if (signal.aborted) return;
 
-  const hadFocus = main.contains(document.activeElement);
+  const focused = document.activeElement;
+  const hadFocus = main.contains(focused);
   main.replaceChildren(content);
   main.ariaBusy = "false";
   document.title = `${title} · tfidf-store`;
   document.querySelector("#announcement").textContent = title;
   if (hadFocus) main.focus({ preventScroll: true });
-  scrollTo(0, 0);
+  scrollTo(0, history.state?.scrollY ?? 0);
+  if (hadFocus && focused.id) document.getElementById(focused.id)?.focus();
 }
 
+history.scrollRestoration = "manual";
 startControls();
 startKeyboard();
 watch(show);

@@ -22,7 +22,7 @@ function choice(key, { value, count }, chosen) {
   const own = JSON.stringify(condition(key, value));
   const isChosen = chosen.includes(own);
   const href = linkWith(isChosen ? chosen.filter((each) => each !== own) : [...chosen, own]);
-  return html("li", {}, html("a", { href, "aria-current": isChosen && "true", title: plain(value) },
+  return html("li", {}, html("a", { href, id: `facet-${encodeURIComponent(own)}`, "aria-current": isChosen && "true", title: plain(value) },
     html("span", { dir: "auto" }, plain(value) || "(empty)"), " ", html("small", {}, whole(count))));
 }
 

@@ -82,7 +82,7 @@ export async function scoreView(state, ask) {
 }
 
 function chooser(state) {
-  const field = (label, name) => html("label", {}, label,
+  const field = (label, name) => html("label", {}, html("span", {}, label),
     html("input", { type: "text", name, value: state[name], required: true, placeholder: "A document’s id" }));
   function onsubmit(event) {
     event.preventDefault();

@@ -54,9 +54,11 @@ function clearing(state) {
   return state.where && html("a", { href: linkTo({ where: null }) }, "Clear the filters");
 }
 
-function nothing(state, { suggestion }) {
+async function nothing(state, ask, { suggestion }) {
   if (!state.q?.trim() && !state.where) {
-    return empty("No documents yet", "Add some with ", html("code", {}, "tfidf-store add FOLDER"), ", then search.");
+    const { collections } = await ask("collections");
+    const ending = collections.length ? ", or choose another collection." : ", then search.";
+    return empty("No documents yet", "Add some with ", html("code", {}, "tfidf-store add FOLDER"), ending);
   }
   const advice = respelling(suggestion) || (state.where ? "" : "Try other words, or fewer.");
   return empty("Nothing matches", advice, " ", clearing(state));
@@ -67,7 +69,7 @@ export async function searchView(state, ask) {
   const { keys, coming } = facetKeys(state.collection);
   const search = (options) => ask("search", { ...searchOf(state), ...options });
   const found = await search({ facet: keys, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
-  if (!found.total) return { title: "No results", content: nothing(state, found) };
+  if (!found.total) return { title: "No results", content: await nothing(state, ask, found) };
 
   const title = counted(found.total, state.q?.trim() ? "result" : "document");
   const content = html("div", { class: "search" },
