@@ -14,7 +14,12 @@ ODD_ID = f"a/b?c=d&e#{MARKUP}"
 
 
 def visit(page, **state):
-    page.goto(f"?{urlencode(state)}")
+    """Load the page once. After that, change its address as Back and Forward do, which is much quicker."""
+    if page.url == "about:blank":
+        page.goto(f"?{urlencode(state)}")
+    else:
+        change = "to => { history.pushState(null, '', to); dispatchEvent(new Event('popstate')) }"
+        page.evaluate(change, f"?{urlencode(state)}")
     settle(page)
 
 

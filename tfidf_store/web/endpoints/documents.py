@@ -47,7 +47,7 @@ def similar(store: Store, *, id: str, ranking: str | None = None, limit: int = 6
 
 
 def _as_hit(store: Store, id: str, query: str, matching: dict[str, Any]) -> Hit | None:
-    where = {"$and": [{"$id": id}, matching["where"]]} if matching.get("where") else {"$id": id}
+    where: Any = {"$and": [{"$id": id}, matching["where"]]} if matching.get("where") else {"$id": id}
     return next(iter(store.search(query, limit=1, **matching | {"where": where})), None)
 
 
