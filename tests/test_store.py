@@ -1,4 +1,3 @@
-import datetime
 import math
 import re
 import subprocess
@@ -72,7 +71,7 @@ def looped():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"metadata": {"when": datetime.date(2024, 1, 1)}}, "not JSON.*date"),
+        ({"metadata": {"when": range(3)}}, "range is not JSON"),
         ({"metadata": {"x": math.nan}}, "not JSON"),
         ({"metadata": {1: "one"}}, "key 1"),
         ({"metadata": []}, "object"),

@@ -16,6 +16,12 @@ from .model import Figures, require
 from .segments import Segment, lists_of, merged, postings_in, random_documents, segment_of, stream_of
 
 _CASES_PER_SEGMENT = 50
+_METADATA = [
+    b'{"a":"x","b":{"c":[1,-2.5e-3,"y",null]}}',
+    b'{"z":[[],{}],"a":[true,12345678901234567890,"\\""]}',
+    b'{"b.c":false,"a":0.25}',
+    b'{"a":' + b"[" * 70 + b"]" * 70 + b"}",
+]
 _FORMULA = kernel.Formula("log", "smooth", 1000)
 
 
@@ -80,7 +86,10 @@ def _fold(sound: Segment, random: Random) -> None:
     postings, tally = postings_in([spoiled], token), kernel.Tally(0, len(sound.documents))
     if random.random() < 0.5:
         kernel.patch_squares(postings, _FORMULA, 1.0, 2.0, tally.values)
-    tally.raise_to_counts(postings)
+    union = kernel.ListUnion()
+    for each in (postings, postings_in([sound], 1)):
+        union.add(each)
+    tally.add_counts(kernel.subtracted(union.as_list(), postings, 1), 1.0)
     _require_doc_ids(kernel.decode_list(tally.as_list())[0], sound)
 
 
@@ -150,6 +159,31 @@ def _read_log(sound: Segment, random: Random) -> None:
         require(recent.postings(token), "a recent document is missing from its token's list")
 
 
+def _find_pairs(sound: Segment, random: Random) -> None:
+    tokens, idfs = array("I", range(1, len(sound.dfs), 2)), _FORMULA.idf_table(sound.dfs)
+    rows = kernel.SparseRows(kernel.Columns(tokens, idfs), _FORMULA)
+    for _ in range(2):
+        rows.add_stored(_spoiled_vectors(sound, random), 0, random.choice([None, _mask(sound, random)]))
+    rows.unit_rows()
+    finder = kernel.PairFinder(rows, random.choice([0.01, 0.9]))
+    finder.prepare(2**40)
+    finder.compare(0, 2**40)
+    kernel.connected_rows(finder.firsts, finder.seconds, len(rows.bounds) - 1)
+
+
+def _read_metadata(sound: Segment, random: Random) -> None:
+    lines = b"\n".join(random.choices(_METADATA, k=3))
+    for _ in range(random.randint(1, 3)):
+        at = random.randrange(len(lines) + 1)
+        with_sign = (
+            lines[:at] + bytes(random.choices(b'{}[]",:\\.-e0t\n')) + lines[at + random.randrange(2) :]
+        )
+        lines = random.choice([with_sign, with_sign, mangled_bytes(lines, random)])
+    reader = kernel.ColumnReader(4, random.choice([[b'"a"'], [b'"b.c"', b'"b"', b'"c"']]))
+    reader.add_rows([1, 2, 5, 9], b"1,5,9", lines, lambda line: b"")
+    reader.column()
+
+
 _USES: list[Callable[[Segment, Random], None]] = [
     _decode,
     _fold,
@@ -159,4 +193,6 @@ _USES: list[Callable[[Segment, Random], None]] = [
     _read_vectors,
     _scan_vectors,
     _read_log,
+    _find_pairs,
+    _read_metadata,
 ]

@@ -46,7 +46,7 @@ def test_a_wait_for_the_lock_is_stopped(store, path, method):
         store.transaction(),
         Store(path, timeout=1e6) as other,
         interrupted_by(KeyboardInterrupt),
-        other._database.outside_transaction("wait") as sql,
+        other._database.whole.outside_transaction("wait") as sql,
     ):
         getattr(sql, method)("VACUUM")
 

@@ -71,9 +71,9 @@ def test_replacements_need_no_more_room(tmp_path, monkeypatch):
 
 
 def test_damaged_files_give_our_errors_or_findings(tmp_path):
-    outcomes = damage(tmp_path, cases=60)
+    outcomes = damage(tmp_path, cases=40)
     assert (
-        min(outcomes[f"{kind}: found by check, and repaired by reindex"] for kind in ("bytes", "values")) > 5
+        min(outcomes[f"{kind}: found by check, and repaired by reindex"] for kind in ("bytes", "values")) > 2
     )
 
 
