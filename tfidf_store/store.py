@@ -24,6 +24,7 @@ from tfidf_store.search.hit_list import Hits
 from tfidf_store.search.options import Matching, Paging, split_options
 from tfidf_store.tables import catalog, documents
 from tfidf_store.writing.opening import open_collection, open_or_create
+from tfidf_store.writing.states import States
 from tfidf_store.writing.writer import WriterState, writing
 
 if TYPE_CHECKING:
@@ -146,7 +147,7 @@ class Store:
         """
         analyzer, chosen = _checked_settings(analyzer, ranking)
         name = "" if name is None else validation.collection_name(name)
-        state = self._states.setdefault(name, WriterState(name, Reader(None, self._reader.cache)))
+        state = self._states.of(name)
         scoped = open_collection(self._database.whole, state, analyzer, chosen, None)
         return self._with(_database=scoped, _state=state, _reader=state.reader, _closes=False)
 
@@ -160,7 +161,7 @@ class Store:
         from tfidf_store.writing.clearing import drop
 
         count = drop(self._database.whole, validation.collection_name(name))
-        self._states.pop(name, None)
+        self._states.forget(name)
         return count
 
     # Files
@@ -668,8 +669,7 @@ class Store:
     def _start_afresh(self, name: str, tokenizer: TokenizerFunction | None) -> None:
         self._reader = Reader(tokenizer, Cache())
         self._state = WriterState(name, self._reader)
-        self._states = {name: self._state}
-        """What each collection that was reached through this store keeps between calls."""
+        self._states = States(self._state)
         self._closes = True
 
     def _with(self, **changes: object) -> Self:
