@@ -3,6 +3,7 @@
 import io
 import math
 import pickle
+import re
 import sqlite3
 import tracemalloc
 from contextlib import closing
@@ -17,7 +18,7 @@ WORDS = {None: "plain", "acme": "anvil", "globex": "laser"}
 
 
 def spaced(text):
-    return text.split()
+    return [(word[0], *word.span()) for word in re.finditer(r"\S+", text)]
 
 
 def fill(store, word, size):
