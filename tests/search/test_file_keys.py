@@ -74,3 +74,12 @@ def test_a_touched_file_has_its_new_time(store, home):
     touch(home / "top.txt", 20)
     store.sync(home)
     assert store.search("word", order_by="-$modified")[0].id == "top.txt"
+
+
+def test_each_collection_has_its_own_files(store, home):
+    other = store.collection("other")
+    touch(home / "top.txt", 1)
+    other.add_files(home / "top.txt", metadata={"k": 1})
+    assert found(other, type="txt") == found(other, modified="2031-03-01") == ["top.txt"]
+    assert found(store, modified="2031-03-01") == []
+    assert (other.metadata_keys(), store.metadata_keys()) == ({"k": 1}, {})

@@ -85,16 +85,16 @@ class ColumnReader:
     def add_rows(
         self,
         numbers: Sequence[int],
-        listed: bytes,
+        listed: bytes | None,
         lines: bytes,
         key_in: Callable[[bytes], bytes],
     ) -> None:
-        """Read the documents with these ascending numbers. Those `listed`, with commas, each have a line."""
+        """Read the documents with these ascending numbers. Those `listed`, or else all, each have a line."""
         self._require_room(len(numbers))
         self.text = lines + b"\n"
         self.data = u8s(self.text)
-        digits: p_u8 = u8s(listed)
-        digit_count: i64 = len(listed)
+        digits: p_u8 = u8s(listed or b"")
+        digit_count: i64 = len(listed or b"")
         place: i64 = 0
         start: i64 = 0
         number: u64
@@ -104,11 +104,13 @@ class ColumnReader:
             while stop < digit_count and digits[stop] != ord(","):
                 following = 10 * following + digits[stop] - ord("0")
                 stop += 1
-            if stop > place and following == number and start < len(self.text):
+            if listed is None or (stop > place and following == number):
+                if start == len(self.text):
+                    raise CorruptStoreError("the stored metadata does not fit the documents")
                 place = stop + 1
                 start = self._read_line(start, key_in) + 1
             self.size += 1
-        if listed and (place <= digit_count or start != len(self.text)):
+        if listed != b"" and (place <= digit_count or start != len(self.text)):
             raise CorruptStoreError("the stored metadata does not fit the documents")
 
     @cython.cfunc

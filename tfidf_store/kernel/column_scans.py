@@ -1,7 +1,7 @@
 """What a page asks of a column: the count of each value, the first rows in order, and numbers."""
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import f64s, u8s, u32s, u64s, zeros
+from tfidf_store.kernel.buffers import f64s, u32s, u64s, zeros
 from tfidf_store.kernel.columns import (
     FLOAT_BITS,
     FLOAT_SIGN,
@@ -15,8 +15,11 @@ from tfidf_store.kernel.columns import (
     item_length,
 )
 from tfidf_store.kernel.growing import GrowingList
-from tfidf_store.kernel.interning import Interner, first_bytes
+from tfidf_store.kernel.interning import INTERN_LOW_HALF, Interner, first_bytes
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, p_u64, u32, u64
+
+ODD_BYTES = cython.declare(u64, 0x00FF00FF00FF00FF)
+ODD_PAIRS = cython.declare(u64, 0x0000FFFF0000FFFF)
 
 
 def value_counts(column: Column) -> tuple[Column, Array]:
@@ -87,11 +90,9 @@ class ValueCounter:
 def key_head(column: Column, code: u32) -> u64:
     """Return a key's first eight bytes as a number that sorts as they do."""
     word: u64 = first_bytes(column.data, column.starts[code], column.length(code))
-    head: u64 = 0
-    i: i64
-    for i in range(8):
-        head = head << 8 | word >> 8 * i & 0xFF
-    return head
+    word = (word & ODD_BYTES) << 8 | word >> 8 & ODD_BYTES
+    word = (word & ODD_PAIRS) << 16 | word >> 16 & ODD_PAIRS
+    return (word & INTERN_LOW_HALF) << 32 | word >> 32
 
 
 @cython.cfunc
@@ -120,31 +121,29 @@ def leading_docs(column: Column, docs: Array, k: i64, direction: i64) -> tuple[A
         raise ValueError("there is no such place")
     heap_buffer = zeros("I", k)
     heap: p_u32 = u32s(heap_buffer)  # The first k so far, with the last of them on top.
-    place_buffer = bytearray(column.key_count)
-    places: p_u8 = u8s(place_buffer)  # For each code, once it is known: 1 before, 2 level, 3 after.
+    contenders: GrowingList = GrowingList()
     row: i64
     order: i64
-    for row in range(row_count):
+    i: i64
+    for i in range(row_count):
         # Values such as dates grow with the rows, so this way few of them enter the heap.
-        code: u32 = column.code(row if direction > 0 else row_count - 1 - row)
-        if not places[code]:
-            order = compare_codes(column, code, heap[0], direction)
-            if order < 0:
-                replace_last_code(column, heap, k, code, direction)
-            elif order > 0:
-                places[code] = 3
+        row = i if direction > 0 else row_count - 1 - i
+        order = compare_codes(column, column.code(row), heap[0], direction)
+        if order <= 0:
+            contenders.push(row)
+        if order < 0:
+            replace_last_code(column, heap, k, column.code(row), direction)
+    contenders.verify()
 
     doc_of: p_u32 = u32s(docs)
     ahead: GrowingList = GrowingList()
     level: GrowingList = GrowingList()
-    for row in range(row_count):
-        code = column.code(row)
-        if not places[code]:
-            order = compare_codes(column, code, heap[0], direction)
-            places[code] = 1 if order < 0 else 2 if order == 0 else 3
-        if places[code] == 1:
+    for i in range(contenders.size):
+        row = contenders.items[i if direction > 0 else contenders.size - 1 - i]
+        order = compare_codes(column, column.code(row), heap[0], direction)
+        if order < 0:
             ahead.push(doc_of[row])
-        elif places[code] == 2:
+        elif order == 0:
             level.push(doc_of[row])
     found = zeros("I", 0), zeros("I", 0)
     ahead.move_to(found[0])

@@ -7,13 +7,9 @@ from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import allowed_docs
 from tfidf_store.models import Where, real_number, whole_number
-from tfidf_store.query.filters import Filter, parse_filter
 from tfidf_store.query.tree import Query
 from tfidf_store.scoring.rankings import ranking_from
 from tfidf_store.search import top
-from tfidf_store.search.filters.columns import is_first_use
-from tfidf_store.search.filters.masks import passing_among, selection_of
-from tfidf_store.search.filters.narrowing import best_passing, boosted, filtered
 from tfidf_store.search.hits import Hit, load_hits
 from tfidf_store.search.options import Matching, Paging
 from tfidf_store.search.plan import Plan
@@ -24,35 +20,22 @@ from tfidf_store.search.selection import Selection
 def search(context: Context, text: str | None, matching: Matching, paging: Paging) -> list[Hit]:
     if text is None:
         return ordered_hits(context, Query(()), None, matches(context, None, matching), None, paging)
-    query, plan = planned(context, text, matching)
-    where = None if matching.where is None else parse_filter(matching.where)
-    if where and plan and is_first_use(context, where) and _is_best_first(matching, paging):
-        limit, offset = whole_number("limit", paging.limit), whole_number("offset", paging.offset)
-        if limit and (ranked := best_passing(context, plan, where, offset + limit)) is not None:
-            return load_hits(context, ranked[offset:], query)
-    query, plan = _finished(context, query, plan, where, matching)
+    query, plan = prepared(context, text, matching, paging)
     return hits(context, query, plan, matching.min_score, paging)
 
 
-def prepared(context: Context, text: str, matching: Matching) -> tuple[Query, Plan | None]:
-    """Return the parsed query, and its plan with the filter, the boosts and the expansion on it."""
-    where = None if matching.where is None else parse_filter(matching.where)
-    return _finished(context, *planned(context, text, matching), where, matching)
-
-
-def _is_best_first(matching: Matching, paging: Paging) -> bool:
-    """Say whether the hits are just the best that pass the filter, at scores that it has no part in."""
-    others = matching.min_score, matching.boost, paging.order_by, paging.per_source
-    return not matching.expand and all(each is None for each in others)
-
-
-def _finished(
-    context: Context, query: Query, plan: Plan | None, where: Filter | None, matching: Matching
+def prepared(
+    context: Context, text: str, matching: Matching, paging: Paging | None = None
 ) -> tuple[Query, Plan | None]:
-    if where:
-        plan = filtered(context, plan, where)
-    if matching.boost is not None:
-        plan = boosted(context, plan, matching.boost)
+    """Return the parsed query, and its plan with the filter, the boosts and the expansion on it.
+
+    Given `paging`, the plan may leave out matches that are not needed for that page.
+    """
+    query, plan = planned(context, text, matching)
+    if matching.where is not None or matching.boost is not None:
+        import tfidf_store.search.filters.narrowing as narrowing  # Quicker than `from`, on every call.
+
+        plan = narrowing.narrowed(context, plan, matching, paging)
     if matching.expand and plan:
         from tfidf_store.search.feedback import expanded
 
@@ -101,11 +84,19 @@ def matches(context: Context, text: str | None, matching: Matching) -> Any:
 
 def selected(context: Context, where: Where | None) -> Selection | None:
     """Return the live documents that pass a filter, or None if there is no filter."""
-    return None if where is None else selection_of(context, parse_filter(where))
+    if where is None:
+        return None
+    from tfidf_store.query.filters import parse_filter
+    from tfidf_store.search.filters.masks import selection_of
+
+    return selection_of(context, parse_filter(where))
 
 
 def passing(context: Context, where: Where, among: list[int] | None) -> list[int]:
     """Return the numbers of the documents that pass a filter, of some or of all."""
+    from tfidf_store.query.filters import parse_filter
+    from tfidf_store.search.filters.masks import passing_among
+
     snapshot = context.snapshot
     if among is None:
         return snapshot.doc_ids.numbers(matches(context, None, Matching(where)))

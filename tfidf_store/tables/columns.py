@@ -7,18 +7,17 @@ from tfidf_store.database.sql import Sql
 from tfidf_store.tables.compiled import columns as statements
 
 
-def metadata_lines(sql: Sql, numbers: Sequence[int], *, are_neighbours: bool) -> tuple[bytes, bytes]:
-    """Return the numbers of those documents that have metadata, with commas, and a line of JSON for each.
+def metadata_lines(sql: Sql, numbers: Sequence[int], *, are_neighbours: bool) -> tuple[bytes | None, bytes]:
+    """Return the numbers of the documents that have metadata, with commas, and a line of JSON for each.
 
-    The numbers ascend. They are neighbours if no other document lies between them.
+    None may stand for all the numbers. They ascend, and are neighbours if no other document lies between.
     """
     if are_neighbours:
-        [(listed, lines)] = sql.rows(
-            statements.METADATA_BETWEEN, low=numbers[0], high=numbers[-1], newline="\n"
-        )
+        span = {"low": numbers[0], "high": numbers[-1], "count": len(numbers)}
+        [(listed, lines)] = sql.rows(statements.METADATA_BETWEEN, **span, newline="\n")
     else:
         [(listed, lines)] = sql.rows_for(statements.METADATA_LISTED, list(numbers))
-    return listed or b"", lines or b""
+    return (b"", b"") if listed is lines is None else (listed, lines or b"")
 
 
 def files_of(sql: Sql, numbers: list[int]) -> list[tuple[str | None, int | None]]:

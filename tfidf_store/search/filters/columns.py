@@ -63,7 +63,7 @@ def is_worth_keeping(context: Context, key: Hashable, doc_count: int) -> bool:
 
 def is_first_use(context: Context, key: Hashable) -> bool:
     """Say whether nothing has been done for a key of late. From now on, something has."""
-    if is_followed(context, key) or context.cache.get(_account(context, key)) is not None:
+    if context.cache.get(_account(context, key)) is not None:
         return False
     context.cache.put(_account(context, key), 0, 0)
     return True

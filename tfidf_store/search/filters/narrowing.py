@@ -5,52 +5,68 @@ from typing import Any
 
 from tfidf_store.index.context import Context
 from tfidf_store.index.following import is_followed
-from tfidf_store.query.filters import Filter
+from tfidf_store.models import whole_number
+from tfidf_store.query.filters import Filter, parse_filter
 from tfidf_store.search import top
 from tfidf_store.search.filters.boosts import all_boosts, boost_key, boosts_at, unfit_boost
-from tfidf_store.search.filters.columns import is_worth_keeping
+from tfidf_store.search.filters.columns import is_first_use, is_worth_keeping
 from tfidf_store.search.filters.masks import passing_among, selection_of
+from tfidf_store.search.options import Matching, Paging
 from tfidf_store.search.plan import Plan
 from tfidf_store.search.selection import Selection
-from tfidf_store.search.top import Ranked
 
 _DEEPER = 16
 _DEEPEST = 50_000
 
 
-def filtered(context: Context, plan: Plan | None, where: Filter) -> Plan | None:
-    """Return None if no match passes. A new filter is tried only on the matches, if they are few."""
-    if plan is None:
-        return None
-    if is_followed(context, where) or is_worth_keeping(context, where, _most_matches(plan)):
-        selection = selection_of(context, where)
-    else:
-        selection = Selection.of_docs(
-            context.snapshot, passing_among(context, where, top.matches(context, plan))
-        )
-    return plan._replace(selection=selection) if selection.count else None
+def narrowed(context: Context, plan: Plan | None, matching: Matching, paging: Paging | None) -> Plan | None:
+    """Return None if nothing can match. Given `paging`, matches beyond that page may be left out."""
+    where = None if matching.where is None else parse_filter(matching.where)
+    field = None if matching.boost is None else boost_key(matching.boost)
+    if plan and where:
+        if is_followed(context, where):
+            selection = selection_of(context, where)
+        else:
+            selection = _newly_selected(context, plan, where, _needed_hits(matching, paging))
+        plan = plan._replace(selection=selection) if selection.count else None
+    return plan if plan is None or field is None else _boosted(context, plan, field)
 
 
-def best_passing(context: Context, plan: Plan, where: Filter, k: int) -> Ranked | None:
-    """Return the k best that pass, if they are among the first few of many matches.
+def _needed_hits(matching: Matching, paging: Paging | None) -> int:
+    """Return how many of the best matches make a page, or 0 if it can depend on others."""
+    if (
+        paging is None
+        or matching.expand
+        or (matching.boost, paging.order_by, paging.per_source) != (None,) * 3
+    ):
+        return 0
+    return whole_number("limit", paging.limit) + whole_number("offset", paging.offset)
 
-    A filter that is used once, as by a command, is thus tried on few documents however many match.
-    """
+
+def _newly_selected(context: Context, plan: Plan, where: Filter, k: int) -> Selection:
+    """Until a filter has earned its mask, it is tried on as few documents as will do."""
+    docs = _best_passing(context, plan, where, k) if k and is_first_use(context, where) else None
+    if docs is None:
+        if is_worth_keeping(context, where, _most_matches(plan)):
+            return selection_of(context, where)
+        docs = passing_among(context, where, top.matches(context, plan))
+    return Selection.of_docs(context.snapshot, docs)
+
+
+def _best_passing(context: Context, plan: Plan, where: Filter, k: int) -> Any:
+    """Return those of the best few matches that pass, or None if they are fewer than k."""
     depth, deepest = _DEEPER * k, min(_most_matches(plan) // _DEEPER, _DEEPEST)
     while depth <= deepest:
-        ranked = top.best(context, plan, depth)
-        passing = set(passing_among(context, where, array("I", sorted(doc for doc, _ in ranked))))
-        if len(passing) >= k or len(ranked) < depth:
-            return [pair for pair in ranked if pair[0] in passing][:k]
+        best = array("I", sorted(doc for doc, _ in top.best(context, plan, depth)))
+        passing = passing_among(context, where, best)
+        if len(passing) >= k or len(best) < depth:
+            return passing
         depth *= _DEEPER // 2 if passing else _DEEPER
     return None
 
 
-def boosted(context: Context, plan: Plan | None, key: object) -> Plan | None:
+def _boosted(context: Context, plan: Plan, field: str) -> Plan:
     """Only a match is refused for its value, so an error never names a document that is filtered out."""
-    field = boost_key(key)
-    if plan is None:
-        return None
     if is_worth_keeping(context, ("boosts", field), _most_matches(plan)):
         boosts = all_boosts(context, field)
     else:

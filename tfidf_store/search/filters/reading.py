@@ -34,7 +34,9 @@ def read_column(context: Context, field: str, docs: Sequence[int]) -> Column:
     return reader.column()
 
 
-def metadata_batches(context: Context, docs: Sequence[int]) -> Iterator[tuple[Sequence[int], bytes, bytes]]:
+def metadata_batches(
+    context: Context, docs: Sequence[int]
+) -> Iterator[tuple[Sequence[int], bytes | None, bytes]]:
     """Yield the numbers of a few documents at a time, with what `metadata_lines` says of them."""
     are_neighbours = bool(docs) and docs[-1] - docs[0] < len(docs)
     for numbers in _batches(context, docs):
