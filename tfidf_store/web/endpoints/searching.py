@@ -1,0 +1,62 @@
+"""A page of results, and the keys that are worth a facet."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from tfidf_store import Hit, Store
+from tfidf_store.web.endpoints.titles import named
+
+FACET_VALUES = 8
+MAX_SCANNED_CHARACTERS = 2_000_000
+_OPENING_CHARACTERS = 200
+_KEYS_TRIED = 12
+_KEYS_CHOSEN = 4
+_LONGEST_FACET_VALUE = 100
+
+
+def search(
+    store: Store, *, q: str = "", limit: int = 10, offset: int = 0, facet: Sequence[str] = (), **matching: Any
+) -> dict[str, Any]:
+    query = q if q.strip() else None
+    wanted = {key: {"limit": FACET_VALUES} for key in facet}
+    page = store.search_page(query, facets=[wanted], limit=limit, offset=offset, **matching)
+    return {
+        "total": page.total,
+        "hits": [_described(hit, hit.score if query else None) for hit in page.hits],
+        "facets": {
+            key: [{"value": value, "count": count} for value, count in counts.items()]
+            for key, counts in page.facets.items()
+        },
+        "suggestion": page.suggestion,
+    }
+
+
+def keys(store: Store) -> dict[str, Any]:
+    holders = store.metadata_keys()
+    tried = islice((key for key in holders if key and not key.startswith("$")), _KEYS_TRIED)
+    commonest = {key: store.facets(key, limit=FACET_VALUES) for key in tried}
+    useful = [key for key, counts in commonest.items() if _divides_well(counts, holders[key])]
+    evenest_first = sorted(useful, key=lambda key: max(commonest[key].values()) / holders[key])
+    return {"keys": holders, "facets": evenest_first[:_KEYS_CHOSEN]}
+
+
+def _divides_well(commonest: Mapping[Any, int], holders: int) -> bool:
+    """A good facet has several short values, and they are shared: a category, and not a serial number."""
+    counts = commonest.values()
+    is_shared = len(counts) > 1 and max(counts) > 1 and sum(counts) >= holders / 5
+    return is_shared and all(len(str(value)) <= _LONGEST_FACET_VALUE for value in commonest)
+
+
+def _described(hit: Hit, score: float | None) -> dict[str, Any]:
+    name = named(hit)
+    title_parts = hit.title_parts() if name["title"] == hit.title else [(name["title"], False)]
+    return name | {"score": score, "title_parts": title_parts, "source": hit.source} | _passage(hit)
+
+
+def _passage(hit: Hit) -> dict[str, Any]:
+    """Finding the best passage may read the whole text, so a huge one shows its opening."""
+    if len(hit.text) > MAX_SCANNED_CHARACTERS:
+        opening = " ".join(hit.text[:_OPENING_CHARACTERS].split())
+        return {"snippet_parts": [(f"{opening}…", False)], "line": None, "page": None}
+    return {"snippet_parts": hit.snippet_parts(), "line": hit.line, "page": hit.page}
