@@ -84,6 +84,11 @@ def test_output_fits_the_terminal(cli, store, columns):
     assert shown == "".join(cli("search", "北京").out.split())
 
 
+def test_a_chunks_title_keeps_its_last_headings(cli, store):
+    store.add("# Guide to all\n\nOne.\n\n## Setting up\n\nTwo.\n\n### On a server\n\nzebra", id="g", chunk=6)
+    assert re.fullmatch(r"g:\d+  \S+  … › On a server  #\d", cli("search", "zebra", columns=40).lines[0])
+
+
 def test_a_table_on_a_terminal_has_headings_and_bars(cli, store):
     store.add_many([Document("owl owl", id="北京"), Document("owl", id="b")])
     assert cli("postings", "owl", columns=21).lines == [

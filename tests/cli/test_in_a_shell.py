@@ -105,6 +105,7 @@ def test_code_keeps_its_line_breaks(cli, tree, write):
     cli("add", write("how.md", "Run\nthis:\n\n```\nmake toast\nmake tea\n```\n"))
     assert cli("search", "toast").lines[1:] == ["  make toast", "  make tea"]
     assert len(cli("search", "run").lines) == 2
+    assert cli("search", "preheat", "end").lines[-1] == "  end = 1"
 
 
 def test_json_marks_the_snippet(cli, write):

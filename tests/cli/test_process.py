@@ -29,7 +29,9 @@ def test_add_and_search_load_only_what_they_need(write):
     assert imported_by("add", write("a.txt", "cats")) & heavy == set()
     modules = imported_by("search", "cats")
     assert "tfidf_store.search.snippets" in modules
-    ours = {f"tfidf_store.{name}" for name in ("readers", "ingest.reading", "cli.views.tables", "cli.texts")}
+    ours = {
+        f"tfidf_store.{name}" for name in ("readers", "ingest.reading", "cli.commands.adding", "cli.texts")
+    }
     assert modules & (heavy | ours | {"sqlalchemy"}) == set()
 
 

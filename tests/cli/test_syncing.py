@@ -60,6 +60,12 @@ def test_a_skipped_file_is_news_once(cli, folders, write):
     assert cli("sync").lines == ["1 added, 4 unchanged, 3 skipped"]
 
 
+def test_many_files_with_one_reason_take_one_line(cli, folders, write):
+    for number in range(30):
+        write(f"two/{number}.png", PNG)
+    assert cli("sync").err.startswith("skipped two/0.png and 29 more (-v names them): binary, a picture")
+
+
 def test_a_failure_is_named_once_but_still_fails(cli, folders, write):
     write("two/c.txt", PNG)
     assert cli("sync").fails(1, "two/c.txt: binary")

@@ -21,6 +21,7 @@ from tfidf_store.cli.output import (
 from tfidf_store.cli.stores import Db, reading
 from tfidf_store.cli.values import edges_from
 from tfidf_store.cli.views import hits as view
+from tfidf_store.cli.views.tables import print_aligned, print_table
 
 _FACET_VALUES = 10
 
@@ -67,7 +68,9 @@ def search(
         }
         page = store.search_page(query, facets=[wanted], **asked) if total or wanted else None
         hits = page.hits if page else store.search(query, **asked)
-        places = view.places_of(hits, store, Names(store, db))
+        names = Names(store, db)
+        places = view.places_of(hits, store, names)
+        tables = {key: _rows(key, values, names) for key, values in page.facets.items()} if page else {}
         # Beside hits, a respelling is for people only. A word being typed is not misspelt.
         is_doubtful = not hits or (is_terminal() and not (matching.prefix or matching.typos))
         respelt = store.suggest(query, where=asked["where"]) if query and is_doubtful and not offset else None
@@ -77,8 +80,10 @@ def search(
         print_json(page.to_dict() | {"hits": list(map(view.as_json, places)), "facets": counts})
         return
     view.print_hits(places, format, has_scores=query is not None)
-    for key, values in page.facets.items() if page else ():
-        _print_counts(key, values, is_beside_hits=True)
+    for key, rows in tables.items():
+        if rows:
+            print()
+            print_aligned((key.lstrip("$"), "documents"), rows)
     notes = [] if hits or not limit else ["no hits"]
     notes += [f"{counted(page.total, 'hit')} in all"] if page and page.total else []
     notes += [f"did you mean: {respelt}"] if respelt else []
@@ -121,18 +126,19 @@ def facets(
         if key is None:
             counts: Mapping[Any, int] = dict(list(store.metadata_keys().items())[:limit])
         else:
+            key = field_named(store, key)
             counts = store.facets(
-                field_named(store, key),
+                key,
                 _query(words),
                 where=filters.for_store(store),
                 limit=limit,
                 ranges=edges_from(ranges) if ranges else None,
                 **matching.for_store(store),
             )
-    if as_json:
-        print_json_array(_as_json(counts))
-    else:
-        _print_counts(key or "key", counts)
+        if as_json:
+            print_json_array(_as_json(counts))
+        else:
+            print_table(((key or "key").lstrip("$"), "documents"), _rows(key, counts, Names(store, db)))
 
 
 def complete(
@@ -166,12 +172,6 @@ def _as_json(counts: Mapping[Any, int]) -> list[dict[str, Any]]:
     return [{"value": value, "count": number} for value, number in counts.items()]
 
 
-def _print_counts(key: str, counts: Mapping[Any, int], is_beside_hits: bool = False) -> None:
-    from tfidf_store.cli.views.tables import print_aligned, print_table
-
-    rows = [
-        (value if isinstance(value, str) else json.dumps(value), number) for value, number in counts.items()
-    ]
-    if is_beside_hits and rows:
-        print()
-    (print_aligned if is_beside_hits else print_table)((key.lstrip("$"), "documents"), rows)
+def _rows(key: str | None, counts: Mapping[Any, int], names: Names) -> list[tuple[str, int]]:
+    shown = names.of_file if key == "$folder" else str
+    return [(shown(value) if isinstance(value, str) else json.dumps(value), n) for value, n in counts.items()]

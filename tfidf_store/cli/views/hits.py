@@ -18,6 +18,7 @@ from tfidf_store.cli.views.lines import (
     WARNING,
     Span,
     columns,
+    line_width,
     print_line,
     print_wrapped,
     width,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from tfidf_store import Hit, Store
 
 _LONGEST_TITLE = 120
+_UNDER = " › "
 _CHANGES = {"changed": "[file has changed]", "gone": "[file is gone]"}
 
 
@@ -106,7 +108,8 @@ def _print_for_reading(place: Place, has_scores: bool) -> None:
         texts = [text for line in lines if (text := "".join(part for part, _ in line)).strip()]
         margin = min(len(text) - len(text.lstrip(" ")) for text in texts)
         for (first, style), *rest in lines:
-            print_line((GAP + first[margin:], style), *rest)
+            code = first.lstrip(" ")
+            print_wrapped((code, style), *rest, lead=(GAP + " " * (len(first) - len(code) - margin), PLAIN))
     elif snippet := _spans(place.hit.snippet_parts()):
         print_wrapped(*snippet, lead=(GAP, PLAIN))
 
@@ -119,11 +122,21 @@ def _heading(place: Place, has_scores: bool) -> list[Span]:
         spans.append((f" page {hit.page}", NAME))
     if has_scores:
         spans.append((f"{GAP}{hit.score:.3f}", NUMBER))
-    if title := " ".join((hit.title or "").split()):
-        spans.append((GAP + title[:_LONGEST_TITLE] + "…" * (len(title) > _LONGEST_TITLE), BOLD))
+    notes = _warning(place)
     if hit.id != (hit.source or hit.id):
-        spans.append((f"{GAP}id {place.name}", DIM))
-    return spans + _warning(place)
+        is_chunk_here = is_terminal() and place.name.startswith(f"{place.path}#")
+        notes.insert(0, (GAP + (place.name.removeprefix(place.path) if is_chunk_here else f"id {place.name}"), DIM))
+    if title := " ".join((hit.title or "").split()):
+        room = line_width() - sum(width(text) for text, _ in spans + notes) - len(GAP)
+        spans.append((GAP + _shortened(title, min(room, _LONGEST_TITLE)), BOLD))
+    return spans + notes
+
+
+def _shortened(title: str, room: int) -> str:
+    """A chunk's title ends with the headings that it is under, and the last of them says the most."""
+    while _UNDER in title.removeprefix(f"…{_UNDER}") and width(title) > room:
+        title = f"…{_UNDER}" + title.removeprefix(f"…{_UNDER}").partition(_UNDER)[2]
+    return title[:_LONGEST_TITLE] + "…" * (len(title) > _LONGEST_TITLE)
 
 
 def _warning(place: Place) -> list[Span]:

@@ -13,12 +13,17 @@ Span = tuple[str, str]
 """A text, which may be anyone's, and its style."""
 
 _WIDEST_PROSE = 110
-_IN_ASCII = str.maketrans({"…": "...", "×": "*", "√": "sqrt", "²": "^2", "█": "#", "°": " degrees"})
+_IN_ASCII = str.maketrans({"…": "...", "×": "*", "√": "sqrt", "²": "^2", "█": "#", "›": ">", "°": " degrees"})
 
 
 def columns() -> int:
     """Return the room on a line. A pipe has no end of it."""
     return shutil.get_terminal_size().columns if is_terminal() else sys.maxsize
+
+
+def line_width() -> int:
+    """Return the width at which text is wrapped."""
+    return min(columns(), _WIDEST_PROSE) if is_terminal() else sys.maxsize
 
 
 def shown(text: str) -> str:
@@ -47,7 +52,7 @@ def print_line(*spans: Span) -> None:
 def print_wrapped(*spans: Span, lead: Span = ("", PLAIN)) -> None:
     """Print text after a lead, going on below it on a terminal."""
     indent = width(lead[0])
-    room = max(min(columns(), _WIDEST_PROSE) - indent, 2)
+    room = max(line_width() - indent, 2)
     if not is_terminal() or sum(width(text) for text, _ in spans) <= room:
         print_line(lead, *spans)
         return

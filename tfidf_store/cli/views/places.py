@@ -3,7 +3,7 @@
 import os
 import re
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 from tfidf_store.cli.names import path_from_here
@@ -17,7 +17,7 @@ Parts = list[tuple[str, bool]]
 _PROSE_ENDINGS = {"", ".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".org", ".tex"}
 _CODE_NAMES = {"Makefile", "Dockerfile", "CMakeLists.txt"}
 _LONGEST_LINE = 200
-_MOST_LINES = 3
+_USUAL_LINES, _MOST_LINES = 3, 7
 
 
 class Place:
@@ -53,11 +53,16 @@ class Place:
         """Return the matching line and those after it, if they are code, whose line breaks mean something."""
         if not (self._span and self._is_code(self._span[0])):
             return []
-        lines = re.compile(r"(?m)^.*$").finditer(self.hit.text, self._span[0])
-        spans = [line.span() for line in islice(lines, _MOST_LINES)]
-        while spans and not self.hit.text[slice(*spans[-1])].strip(" \t`"):
-            spans.pop()
-        return [self._marked(*span) for span in spans] if all(self._is_short(*span) for span in spans) else []
+        following = re.compile(r"(?m)^.*$").finditer(self.hit.text, self._span[0])
+        spans = takewhile(lambda span: self._is_short(*span), (line.span() for line in following))
+        lines = [self._marked(*span) for span in islice(spans, _MOST_LINES)]
+        words = [{part.lower() for part, is_match in line if is_match} for line in lines]
+        # A line is worth its room if it is one of the first, or shows a word that those before it lack.
+        while len(lines) > _USUAL_LINES and words.pop() <= set().union(*words):
+            lines.pop()
+        while lines and not "".join(part for part, _ in lines[-1]).strip(" \t`"):
+            lines.pop()
+        return lines
 
     @cached_property
     def _span(self) -> tuple[int, int] | None:

@@ -1,6 +1,6 @@
 """What `add` and `sync` did."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from tfidf_store.cli import options
@@ -10,7 +10,7 @@ from tfidf_store.cli.output import counted, notice, print_json, print_lines
 if TYPE_CHECKING:
     from tfidf_store import Report
 
-_MOST_SKIPS_NAMED = 20
+_MOST_SKIPS_NAMED = 3
 
 
 class Detail(NamedTuple):
@@ -29,12 +29,9 @@ def print_report(
     if detail.as_json:
         print_json({**counts, "skipped": report.skipped, "failed": report.failed, "changes": report.changes})
     else:
-        harmless = [id for id in news if id not in report.failed]
-        named = harmless if detail.verbose else harmless[:_MOST_SKIPS_NAMED]
-        for id in named:
-            notice(f"skipped {name_of(id)}: {report.skipped[id]}")
-        if len(named) < len(harmless):
-            notice(f"skipped {len(harmless) - len(named):,} more; --verbose names all")
+        harmless = {name_of(id): report.skipped[id] for id in news if id not in report.failed}
+        for names, reason in harmless.items() if detail.verbose else _by_reason(harmless):
+            notice(f"skipped {names}: {reason}")
         if dry_run or detail.verbose:
             print_lines(f"{change:<7}  {name_of(id)}" for id, change in report.changes.items())
         counts |= {"skipped": len(report.skipped) - len(report.failed), "failed": len(report.failed)}
@@ -45,3 +42,16 @@ def print_report(
         complain(f"{name_of(id)}: {report.failed[id]}")
     if old := len(report.failed) - len(failed):
         complain(f"{counted(old, 'file')} failed as before; --verbose gives the reasons")
+
+
+def _by_reason(reasons: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Give each reason once, so that a folder of pictures does not hide the one archive."""
+    groups: dict[str, list[str]] = {}
+    for name, reason in reasons.items():
+        groups.setdefault(reason, []).append(name)
+    for reason, names in groups.items():
+        is_short = len(names) <= _MOST_SKIPS_NAMED
+        yield (
+            ", ".join(names) if is_short else f"{names[0]} and {len(names) - 1:,} more (-v names them)",
+            reason,
+        )
