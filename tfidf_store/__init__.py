@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from tfidf_store.ingest.report import Report
     from tfidf_store.ingest.sources import SourceFile
     from tfidf_store.models import Document
+    from tfidf_store.readers.streams import read_text
+    from tfidf_store.readers.values import parse_value
     from tfidf_store.scoring.rankings import BM25, TfIdf, ranking_from
     from tfidf_store.search.explaining import Explanation, TermExplanation
     from tfidf_store.search.hit_list import Hits
@@ -70,7 +72,9 @@ __all__ = [
     "TfIdf",
     "UnreadableFileError",
     "include_name",
+    "parse_value",
     "ranking_from",
+    "read_text",
 ]
 
 # Names are imported on first use, so that `tfidf-store --help` loads nothing of the engine.
@@ -95,7 +99,9 @@ _MODULES = {
     "TermWeight": "vectors.weights",
     "TfIdf": "scoring.rankings",
     "include_name": "tables.schema",
+    "parse_value": "readers.values",
     "ranking_from": "scoring.rankings",
+    "read_text": "readers.streams",
 }
 
 if not TYPE_CHECKING:

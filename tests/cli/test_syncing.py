@@ -8,6 +8,7 @@ import pytest
 
 from tfidf_store import Report, Store
 from tfidf_store.cli.watching import news
+from tfidf_store.writing.writer import Writer
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
 
@@ -41,8 +42,40 @@ def test_what_is_missing_keeps_its_documents_and_the_rest_is_synced(cli, folders
     os.remove("lone.txt")
     write("two/d.txt", "date")
     result = cli("sync")
-    assert result.fails(1, "one: cannot be read") and result.out == "1 added, 1 unchanged, 1 failed\n"
+    assert result.fails(1, "one: the folder is missing") and result.out == "1 added, 1 unchanged, 1 failed\n"
     assert cli("count").json == 5
+    assert cli("remove", "one").lines == ["2 documents removed"]
+    assert cli("sync").code == 0
+
+
+def test_a_folder_with_no_documents_can_be_forgotten(cli, folders):
+    os.mkdir("empty")
+    cli("add", "empty")
+    assert cli("remove", "empty").lines == ["0 documents removed"]
+    assert len(cli("stats", "--json").json["folders"]) == 3
+
+
+def test_reports_give_paths_that_open_from_outside_the_stores_folder(cli, write, monkeypatch):
+    write("home/n/a.txt", "apple")
+    os.mkdir("away")
+    monkeypatch.chdir("away")
+    assert cli("add", "../home/n", "--db", "../home/s.db", "-v").lines[0] == "added    ../home/n/a.txt"
+    assert cli("list", "--db", "../home/s.db").lines == ["../home/n/a.txt"]
+
+
+def test_a_file_that_memory_cannot_hold_is_named_and_the_others_go_in(cli, write, monkeypatch):
+    add = Writer.add
+
+    def short_of_memory(writer, batch, *rest):
+        if "n/c.txt" in batch.ids:
+            raise MemoryError
+        return add(writer, batch, *rest)
+
+    monkeypatch.setattr(Writer, "add", short_of_memory)
+    for name in "abcde":
+        write(f"n/{name}.txt", f"word {name}")
+    assert cli("add", "n").fails(1, "n/c.txt: too large for the memory")
+    assert cli("search", "word", "-l").lines == ["n/a.txt", "n/b.txt", "n/d.txt", "n/e.txt"]
 
 
 def test_a_skipped_file_is_news_once(cli, folders, write):

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tfidf_store.readers.values import typed
+from tfidf_store.readers.values import parse_value
 
 WORDS = {
     "arb": "الكرامة",
@@ -54,5 +54,7 @@ def test_the_csv_spectrum(store, public_data):
         for column in rows[0]:
             store.import_records(path, text=column)
             found = store.documents({"$source": store.file_id(path)})
-            expected = [(row[column], {k: typed(v) for k, v in row.items() if k != column}) for row in rows]
+            expected = [
+                (row[column], {k: parse_value(v) for k, v in row.items() if k != column}) for row in rows
+            ]
             assert [(document.text, document.metadata) for document in found] == expected

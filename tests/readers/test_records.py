@@ -12,7 +12,7 @@ from tfidf_store.models import Document
 from tfidf_store.readers import blocks, json_rows, table_rows
 from tfidf_store.readers.documents import export_line
 from tfidf_store.readers.records import RecordReader
-from tfidf_store.readers.values import typed
+from tfidf_store.readers.values import parse_value
 
 CSV = 'id,title,text,year,zip\n1,Café,"très chaud, déjà",2024,007\n2,,"a ""b""",1999,\n'
 RECORDS = [
@@ -234,7 +234,9 @@ def test_the_csv_spectrum(public_data):
     for path in paths:
         rows = json.loads(path.with_suffix(".json").read_bytes())
         for column in rows[0]:
-            expected = [(row[column], {k: typed(v) for k, v in row.items() if k != column}) for row in rows]
+            expected = [
+                (row[column], {k: parse_value(v) for k, v in row.items() if k != column}) for row in rows
+            ]
             assert [(d.text, d.metadata) for d in RecordReader(path, text=column)] == expected
 
 

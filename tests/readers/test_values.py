@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tfidf_store.readers.values import typed
+from tfidf_store.readers.values import parse_value
 
 
 @pytest.mark.parametrize(
@@ -23,8 +23,8 @@ from tfidf_store.readers.values import typed
     ],
 )
 def test_values(text, value):
-    assert typed(text) == value
-    assert type(typed(text)) is type(value)
+    assert parse_value(text) == value
+    assert type(parse_value(text)) is type(value)
 
 
 @pytest.mark.parametrize(
@@ -36,9 +36,9 @@ def test_values(text, value):
     ],
 )
 def test_what_a_number_would_alter_stays_text(text):
-    assert typed(text) == text
+    assert parse_value(text) == text
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False) | st.integers(-(2**63), 2**63 - 1))
 def test_every_number_that_python_prints_is_read_back(number):
-    assert typed(repr(number)) == number
+    assert parse_value(repr(number)) == number

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class Names:
     def __init__(self, store: "Store", db: Db) -> None:
         self._store = store
+        self._store_folder = os.path.dirname(db.real_path)
         self._paths_win = db.is_above
         """Whether a name that is both an id and a path means the path. Below the store's folder, it does."""
 
@@ -43,7 +44,7 @@ class Names:
         ids, paths, unknown = [], [], []
         for name in names:
             # An empty name, as from an unset variable, must not stand for the current folder.
-            if name and (self._paths_win or not self._store.ids(name)) and self._store.ids_from(name):
+            if name and (self._paths_win or not self._store.ids(name)) and self._is_a_path(name):
                 paths.append(name)
             elif id := self.known(name):
                 ids.append(id)
@@ -55,11 +56,10 @@ class Names:
         """Return the path from here of a file's or folder's id, whether or not it has documents."""
         if os.path.isabs(id) or self._here == ".":
             return id
-        return id if os.path.isabs(self._here) else posixpath.relpath(id, self._here)
-
-    @cached_property
-    def _here(self) -> str:
-        return self._store.file_id(os.curdir)
+        if not os.path.isabs(self._here):
+            return posixpath.relpath(id, self._here)
+        is_at_home = self._store.file_id(self._store_folder) == "."  # A backup's files lie elsewhere.
+        return _shortest(os.path.normpath(os.path.join(self._store_folder, id))) if is_at_home else id
 
     def of(self, ids: Iterable[str], files: Mapping[str, "SourceFile"] | None = None) -> dict[str, str]:
         """Return each id's name. A chunk's is its file's path with its own ending, as in `../a.md#2`."""
@@ -74,9 +74,23 @@ class Names:
             names |= {id: os.path.join(os.curdir, name) for name, id in moved.items()}  # Or an id would win.
         return names
 
+    @cached_property
+    def _here(self) -> str:
+        return self._store.file_id(os.curdir)
+
+    def _is_a_path(self, name: str) -> bool:
+        """A folder that was added is known even while it has no documents."""
+        folders = map(self._store.file_id, self._store.folders())
+        return bool(self._store.ids_from(name)) or self._store.file_id(name) in folders
+
 
 def path_from_here(file: "SourceFile") -> str:
     """Return a path that opens the file. One that lies outside the store's folder stays absolute."""
-    if os.path.isabs(file.id) or os.path.splitdrive(file.path)[0] != os.path.splitdrive(os.getcwd())[0]:
-        return file.path
-    return min(os.path.relpath(file.path).replace(os.sep, "/"), file.path, key=len)
+    return file.path if os.path.isabs(file.id) else _shortest(file.path)
+
+
+def _shortest(path: str) -> str:
+    try:
+        return min(os.path.relpath(path).replace(os.sep, "/"), path, key=len)
+    except ValueError:  # It lies on another drive.
+        return path

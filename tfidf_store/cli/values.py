@@ -8,6 +8,8 @@ from typing import Any
 
 from typer import BadParameter
 
+import tfidf_store
+
 Value = str | int | float | bool | None
 
 _OPERATORS = {
@@ -97,10 +99,8 @@ def _entry(text: str, option: str) -> dict[str, Any]:
 
 
 def value_from(text: str) -> Value:
-    from tfidf_store.readers.values import typed
-
     is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
-    return text[1:-1] if is_quoted else typed(text)
+    return text[1:-1] if is_quoted else tfidf_store.parse_value(text)
 
 
 def _looks_like_json(text: str) -> bool:

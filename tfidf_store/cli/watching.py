@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from watchfiles import watch
 
@@ -55,16 +56,17 @@ def _changes(folders: Callable[[], list[str]], database: str) -> Iterator[None]:
         return {path: os.stat(path)[1:3] for path in folders() if os.path.isdir(path)}
 
     while True:
-        watched = present()
-        bursts = watch(
-            *watched or [database],
-            watch_filter=matters,
-            rust_timeout=_LOOK_AROUND_MILLISECONDS,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-        )
-        for number, burst in enumerate(bursts):
-            if present() != watched:
-                break
-            if burst or not number:
-                yield
+        with suppress(FileNotFoundError):  # A folder went just as its watch began.
+            watched = present()
+            bursts = watch(
+                *watched or [database],
+                watch_filter=matters,
+                rust_timeout=_LOOK_AROUND_MILLISECONDS,
+                yield_on_timeout=True,
+                ignore_permission_denied=True,
+            )
+            for number, burst in enumerate(bursts):
+                if present() != watched:
+                    break
+                if burst or not number:
+                    yield

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 
 from tfidf_store.database.scoped import ScopedDatabase
 from tfidf_store.errors import UnreadableFileError
@@ -16,6 +17,7 @@ from tfidf_store.writing.writer import WriterState, writing
 BATCH_CHARACTERS = 20_000_000
 BATCH_SECONDS = 3.0
 _DOCUMENT_OVERHEAD = 500
+_TOO_LARGE = "too large for the memory that is free; split it, or exclude it"
 
 
 class Loader:
@@ -73,9 +75,24 @@ class Loader:
                 yield read(file, seen_at)
             except UnreadableFileError as error:
                 self._report.note_skipped(file.id, str(error), is_failure=True)
+            except MemoryError:
+                self._report.note_skipped(file.id, _TOO_LARGE, is_failure=True)
             self._progress(done, already + len(files))
 
     def _commit(self, batch: list[Content], gone: list[str]) -> None:
+        """If memory runs out, try each half, until the file that is too large stands alone."""
+        with suppress(MemoryError) if batch else nullcontext():
+            self._commit_whole(batch, gone)
+            return
+        if len(batch) == 1:
+            self._report.note_skipped(batch[0].file.id, _TOO_LARGE, is_failure=True)
+        else:
+            self._commit(batch[: len(batch) // 2], [])
+            self._commit(batch[len(batch) // 2 :], [])
+        if gone:
+            self._commit_whole([], gone)
+
+    def _commit_whole(self, batch: list[Content], gone: list[str]) -> None:
         with self._database.reading() if self._dry_run else self._database.writing() as sql:
             plan = Plan(sql, batch, gone)
             if not self._dry_run:

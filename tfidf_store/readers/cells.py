@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from tfidf_store.readers.values import Value, typed
+from tfidf_store.readers.values import Value, parse_value
 
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy")
@@ -70,7 +70,7 @@ def _numbers(amount: re.Match[str]) -> Readings:
     for mark, digits in _DIGITS.items():
         if found := digits.fullmatch(amount["digits"]):
             whole = found["whole"].replace(found["group"] or "_", "")
-            number = typed(
+            number = parse_value(
                 sign + whole + (found["fraction"] or "").replace(",", ".") + (found["exponent"] or "")
             )
             if not isinstance(number, str):
@@ -78,7 +78,7 @@ def _numbers(amount: re.Match[str]) -> Readings:
     if unit not in ("", "%") and len(set(values.values())) > 1:  # $1,300 is not a dollar and 300 thousandths.
         values.pop("," if "," in amount["digits"] else ".")
         if amount["before"] == "$" and "." in amount["digits"]:  # But fuel may cost $3.499.
-            values["."] = typed(sign + amount["digits"])
+            values["."] = parse_value(sign + amount["digits"])
     return Readings(values, unit)
 
 

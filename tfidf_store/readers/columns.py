@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.readers.blocks import BadRecordError
 from tfidf_store.readers.cells import DATE_ORDERS, DECIMAL_MARKS, ISO_DATE, readings
-from tfidf_store.readers.values import Value, typed
+from tfidf_store.readers.values import Value, parse_value
 
 CellReader = Callable[[str], Value]
 
@@ -130,7 +130,7 @@ def _converter(kind: tuple[str, str], convention: str | None) -> CellReader:
     first = convention or kind[0]
 
     def convert(cell: str) -> Value:
-        if first == "." and not isinstance(number := typed(cell), str):
+        if first == "." and not isinstance(number := parse_value(cell), str):
             return number
         if ISO_DATE.match(cell):
             return cell
@@ -142,5 +142,5 @@ def _converter(kind: tuple[str, str], convention: str | None) -> CellReader:
 
 def _plain(cell: str) -> Value:
     """A number is still one when padded to line up. Text keeps its spaces."""
-    value = typed(cell.strip())
+    value = parse_value(cell.strip())
     return cell if isinstance(value, str) else value

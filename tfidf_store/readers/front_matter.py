@@ -5,7 +5,7 @@ from typing import Any
 
 from tfidf_store.models import MAX_METADATA_DEPTH, Metadata
 from tfidf_store.readers.text import FileText
-from tfidf_store.readers.values import typed
+from tfidf_store.readers.values import parse_value
 
 MAX_FRONT_MATTER_CHARACTERS = 100_000
 
@@ -79,4 +79,4 @@ class _Converter:
             return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if node.value in ("", "~", "null"):
             return None
-        return node.value if as_written else typed(node.value)
+        return node.value if as_written else parse_value(node.value)

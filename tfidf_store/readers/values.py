@@ -14,7 +14,7 @@ _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 _FRACTION = re.compile(r"-?(?:(?:0|[1-9][0-9]*)?\.[0-9]+|[1-9](?:\.[0-9]+)?[eE][-+][0-9]+)")
 
 
-def typed(text: str) -> Value:
+def parse_value(text: str) -> Value:
     """Return the number, boolean or null that the text spells, or else the text itself.
 
     A number is one that SQLite holds without losing a digit. So `2024`, `19.90` and `1e-05` are numbers,

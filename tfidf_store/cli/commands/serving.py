@@ -24,9 +24,15 @@ def serve(
         web.serve(store, port=port, on_ready=print_address)
 
 
-def mcp(*, db: Db) -> None:
+def mcp(
+    *,
+    also: Annotated[
+        list[str] | None, option(None, "--also NAME", "Another collection to serve. Repeatable.")
+    ] = None,
+    db: Db,
+) -> None:
     """Serve the store to an MCP client on stdio."""
     from tfidf_store.integrations.mcp import create_server
 
     with reading(db) as store:
-        create_server(store).run()
+        create_server(store, collections=also or ()).run()

@@ -1,6 +1,5 @@
 """Commands about the store as a whole."""
 
-import json
 from dataclasses import asdict, replace
 from typing import Annotated
 
@@ -35,7 +34,7 @@ def stats(*, as_json: options.Json = False, db: Db) -> None:
     analyzer = figures.analyzer
     if as_json:
         about = {"path": db.real_path, "folders": folders, "collections": collections}
-        settings = asdict(replace(analyzer, tokenizer=None)) | json.loads(analyzer.to_json())
+        settings = asdict(analyzer) | {"tokenizer": analyzer.tokenizer_name}
         print_json(vars(figures) | {"analyzer": settings} | about)
         return
     fields = [f"{key} × {weight}" for key, weight in (analyzer.fields or {}).items()]

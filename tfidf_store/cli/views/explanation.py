@@ -130,7 +130,7 @@ def _final_steps(explanation: "Explanation", formula: str) -> dict[str, str | li
 
 def _reason(token: str) -> str:
     field, _, word = token.partition(":")
-    return f"{word} in the file's name" if field == "name" else f"holding {token} intact"
+    return f"{word.strip('()')} in the file's name" if field == "name" else f"holding {token} intact"
 
 
 def _quotient(dot: float, first_norm: float, second_norm: float) -> str:

@@ -125,7 +125,9 @@ def _heading(place: Place, has_scores: bool) -> list[Span]:
     notes = _warning(place)
     if hit.id != (hit.source or hit.id):
         is_chunk_here = is_terminal() and place.name.startswith(f"{place.path}#")
-        notes.insert(0, (GAP + (place.name.removeprefix(place.path) if is_chunk_here else f"id {place.name}"), DIM))
+        notes.insert(
+            0, (GAP + (place.name.removeprefix(place.path) if is_chunk_here else f"id {place.name}"), DIM)
+        )
     if title := " ".join((hit.title or "").split()):
         room = line_width() - sum(width(text) for text, _ in spans + notes) - len(GAP)
         spans.append((GAP + _shortened(title, min(room, _LONGEST_TITLE)), BOLD))
