@@ -47,7 +47,7 @@ SPELLINGS = {
     "stems": Spelling(Analyzer(language="english"), ("a{}", "a{}s"), "a{}", has_prefixes=False),
     "accents and stop words": Spelling(Analyzer(stop_words=["um"]), ("é{}", "e{}", "e{} um"), "e{}"),
     "heavy titles": Spelling(Analyzer(title_weight=3)),
-    "own tokenizer": Spelling(Analyzer(tokenizer=split_at_blanks), has_prefixes=False),
+    "own tokenizer": Spelling(Analyzer(tokenizer=split_at_blanks)),
 }
 
 

@@ -38,8 +38,9 @@ class Interpreter:
 
     def meanings(self, text: Text, is_strict: bool = False) -> list[Meaning]:
         """Return what each word means. Strict words get no synonyms, and typos only by a tilde."""
-        words = self._analyzer.words(text.text)
-        if text.mark and (last := self._analyzer.last_word(text.text)):
+        typed = text.text.removesuffix(text.mark)  # A user's tokenizer might take it for a letter.
+        words = self._analyzer.words(typed)
+        if text.mark and (last := self._analyzer.last_word(typed)):
             words = [word for word in words if word.start < last.start] + [
                 next((word for word in words[-3:] if word[:4] == last[:4]), last)
             ]
