@@ -1,4 +1,4 @@
-"""The whole query language by brute force, as docs/search.md states it. It shares no code with the package."""
+"""The query language by brute force, as docs/search.md states it. It shares no code with the package."""
 
 import math
 import re

@@ -98,3 +98,21 @@ def test_a_block_is_not_cut_inside_a_word(store_of):
 def test_a_phrase_that_overlaps_itself(store_of):
     [hit] = store_of("no no no yes no").search('"no no" ' * 3)
     assert hit.highlights == [(0, 2), (3, 5), (6, 8)]
+
+
+def test_code_keeps_its_lines(store_of):
+    code = "def total(lines):\r\n\r\n    return sum(lines)\n"
+    [hit] = store_of(code).search("sum")
+    assert hit.snippet == "def total(lines): return sum(lines)"
+    assert hit.snippet_lines() == [
+        [("def total(lines):", False)],
+        [],
+        [("    return ", False), ("sum", True), ("(lines)", False)],
+    ]
+
+
+def test_snippet_lines_are_whole_unless_they_are_long(store_of):
+    [hit] = store_of(Document(FILLER * 20 + "a rocket\n" + FILLER * 20)).search("rocket")
+    assert {"".join(part for part, _ in line) for line in hit.snippet_lines()} == {FILLER.strip(), "a rocket"}
+    [hit] = store_of(Document("far " * 200 + "rocket" + " away" * 200)).search("rocket")
+    assert hit.snippet_lines() == [hit.snippet_parts()]

@@ -109,7 +109,8 @@ class _Builder:
             is_shown_whole = len(row) > 1 and text.slop is None
             shown = [node for each in (marked if is_shown_whole else meanings) for node in each.scored]
             self._shown += _all_in([*shown, phrase] if is_shown_whole and phrase else shown, field)
-        conditions = [each.condition for each in marked if is_negated or each.word.tokens or not phrase]
+        # Without its star a stop word would ask for nothing, and a star never loses a match.
+        conditions = [each.condition for each in marked if is_negated or each.word.tokens]
         node = grouped("and", [phrase, *conditions])
         return node and in_field(node, field)
 

@@ -99,7 +99,7 @@ class Marker:
 
     def _blocks_with_matches(self) -> Iterator[tuple[tuple[int, int], int]]:
         text, start = self._text, 0
-        while start < len(text):
+        while self._key_count and start < len(text):
             following = self._break_after(start + _BLOCK_CHARACTERS)
             end = self._break_after(following + _OVERLAP)
             if keys := self._keys_in(text[start:end]):
