@@ -46,16 +46,17 @@ def tab_to(page, target):
 def test_search_as_you_type_and_the_address(page):
     visit(page)
     expect(page.locator("h1")).to_have_text("4 documents")
-    page.keyboard.type("lemon rock")
+    page.keyboard.type("lemon rocke")
     expect(page.locator(".results .title")).to_have_text(["salad", "launch"])
     expect(page.locator(".results mark")).to_have_text(["rocket", "lemon", "rocket", "rocket"])
+    expect(page.locator(".respelling")).to_have_count(0)
     page.get_by_label("All words").check()
     page.get_by_label("Ranking").select_option("bm25")
-    assert state_of(page) == {"q": "lemon rock", "prefix": "true", "match": "all", "ranking": "bm25"}
+    assert state_of(page) == {"q": "lemon rocke", "prefix": "true", "match": "all", "ranking": "bm25"}
 
     page.reload()
     expect(page.locator(".results .title")).to_have_text(["salad"])
-    expect(page.get_by_role("searchbox")).to_have_value("lemon rock")
+    expect(page.get_by_role("searchbox")).to_have_value("lemon rocke")
     expect(page.get_by_label("Ranking")).to_have_value("bm25")
     for _ in range(3):  # All the typing was one step.
         page.go_back()

@@ -106,5 +106,5 @@ def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     for name in [name for name in sys.modules if name.startswith("tfidf_store.web")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "uvicorn", None)
-    with pytest.raises(MissingExtraError, match=r"tfidf-store\[web\]"):
+    with pytest.raises(MissingExtraError, match=r"pip install .*\[web\]"):
         importlib.import_module("tfidf_store.web")

@@ -5,7 +5,7 @@ const FEWEST_DOCUMENTS = 3;
 const MOST_REGIONS = 16;
 
 const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
-const overlap = (a, b) => Math.abs(a.x - b.x) < 0.2 && Math.abs(a.y - b.y) < 0.08;
+const overlap = (a, b) => Math.abs(a.x - b.x) < 0.28 && Math.abs(a.y - b.y) < 0.07;
 
 /** Where the most of a word's dots lie together. */
 function region([word, dots]) {

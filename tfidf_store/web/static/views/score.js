@@ -16,14 +16,15 @@ function termName({ token, is_bonus }) {
 
 function wordTable({ terms, term_count, score }, [first, second]) {
   if (!terms.length) return note("They have no word in common.");
+  const figure = (name, format) => (term) => !term.is_bonus && format(term[name]);
   const columns = [
     ["Word", termName],
-    ["Count", (term) => whole(term.count), "minor"],
-    ["tf", (term) => decimal(term.tf)],
-    ["df", (term) => whole(term.df), "minor"],
-    ["idf", (term) => decimal(term.idf)],
-    [html("span", { class: "first" }, first), (term) => decimal(term.query_weight), "minor"],
-    [html("span", { class: "second" }, second), (term) => decimal(term.document_weight), "minor"],
+    ["Count", figure("count", whole), "minor"],
+    ["tf", figure("tf", decimal)],
+    ["df", figure("df", whole), "minor"],
+    ["idf", figure("idf", decimal)],
+    [html("span", { class: "first" }, first), figure("query_weight", decimal), "minor"],
+    [html("span", { class: "second" }, second), figure("document_weight", decimal), "minor"],
     ["Adds", (term) => decimal(term.contribution), "minor"],
     ["Share", (term) => percent(score && term.contribution / score)],
   ];

@@ -72,8 +72,9 @@ export async function searchView(state, ask) {
   if (!found.total) return { title: "No results", content: await nothing(state, ask, found) };
 
   const title = counted(found.total, state.q?.trim() ? "result" : "document");
+  const suggestion = state.prefix ? null : found.suggestion; // An unfinished word is no mistake.
   const content = html("div", { class: "search" },
-    html("div", { class: "summary" }, html("h1", {}, title), respelling(found.suggestion), clearing(state)),
+    html("div", { class: "summary" }, html("h1", {}, title), respelling(suggestion), clearing(state)),
     html("div", { class: "found" },
       html("ol", { class: "results" }, found.hits.map(result)),
       pager(page, found.total)),
