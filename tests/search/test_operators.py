@@ -10,7 +10,22 @@ from tests.search.query_oracle import edits
 from tfidf_store import Analyzer, Document, InvalidInputError, Store
 
 TEXTS = ["red fox", "red old sly fox", "blue fox", "blue owl", "owl or not"]
-PIECES = [*'()""~*+- ', " ", " ", "AND", "OR", "NOT", "title:", "text:", "~2", "red", "Fox", "owls", "the", "é"]
+PIECES = [
+    *'()""~*+- ',
+    " ",
+    " ",
+    "AND",
+    "OR",
+    "NOT",
+    "title:",
+    "text:",
+    "~2",
+    "red",
+    "Fox",
+    "owls",
+    "the",
+    "é",
+]
 
 
 def ids(hits):
@@ -100,7 +115,9 @@ def test_what_is_refused(store_of, query, options, message):
 def shop(store_of, request):
     return store_of(
         Document("Runs on batteries", id="drill", title="Acme <drill>", metadata={"brand": "Big Tools"}),
-        Document("Not by Acme, and no drill", id="saw", title="Running saw", metadata={"brand": ["Acme", "Tools"]}),
+        Document(
+            "Not by Acme, and no drill", id="saw", title="Running saw", metadata={"brand": ["Acme", "Tools"]}
+        ),
         analyzer=Analyzer(request.param, title_weight=2, fields={"brand": 3}),
     )
 
@@ -160,7 +177,10 @@ def test_typos(store_of, analyzer):
     assert store.count('"pdf veiwer"', typos=True) == 0
 
 
-@given(st.lists(st.text("abя", min_size=1, max_size=10), min_size=1, max_size=30), st.text("abя", min_size=3, max_size=10))
+@given(
+    st.lists(st.text("abя", min_size=1, max_size=10), min_size=1, max_size=30),
+    st.text("abя", min_size=3, max_size=10),
+)
 def test_near_spellings_are_those_within_the_edits(words, typed):
     words = {*words, typed[1:], typed[:1] + typed[2:0:-1] + typed[3:], typed + "ab"}
     with Store(":memory:") as store:
@@ -170,8 +190,13 @@ def test_near_spellings_are_those_within_the_edits(words, typed):
 
 
 def test_synonyms(store_of):
-    store = store_of("postgresql client", "nyc pizza", "new york bagels", "york is new", analyzer=Analyzer("english"))
-    options = {"synonyms": {"Postgres": ["PostgreSQL"], "NYC": ["new york"], "big apples": ["nyc"]}, "match": "all"}
+    store = store_of(
+        "postgresql client", "nyc pizza", "new york bagels", "york is new", analyzer=Analyzer("english")
+    )
+    options = {
+        "synonyms": {"Postgres": ["PostgreSQL"], "NYC": ["new york"], "big apples": ["nyc"]},
+        "match": "all",
+    }
     [hit] = store.search("postgres client", **options)
     assert marked(hit) == ["postgresql", "client"]
     assert set(ids(store.search("nyc", **options))) == {"nyc pizza", "new york bagels"}
@@ -200,11 +225,17 @@ ANALYZERS = [
 def woods(request):
     with Store(":memory:", analyzer=request.param, ranking="tfidf") as store:
         texts = [*TEXTS, "the redFox", "red-fox owls", "the owls", "é", "red"]
-        store.add_many(Document(text, id=text, title=title) for text, title in zip(texts, texts[::-1], strict=True))
+        store.add_many(
+            Document(text, id=text, title=title) for text, title in zip(texts, texts[::-1], strict=True)
+        )
         yield store
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.sampled_from(["any", "all"]), st.booleans())
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=12).map("".join),
+    st.sampled_from(["any", "all"]),
+    st.booleans(),
+)
 def test_any_mixture_of_operators_can_be_searched_and_explained(woods, query, match, is_loose):
     options = {"match": match, "typos": is_loose, "prefix": is_loose}
     hits = woods.search(query, **options)
@@ -218,8 +249,21 @@ def test_any_mixture_of_operators_can_be_searched_and_explained(woods, query, ma
 @pytest.mark.parametrize("match", ["any", "all"])
 @pytest.mark.parametrize(
     "query",
-    ["red fox", "the", "The Owls, é?", '"red fox"', '"fox red"~0', "+the +owls", "title:red", 'title:"red fox"'],
+    [
+        "red fox",
+        "the",
+        "The Owls, é?",
+        "the red-fox (redFox)",
+        "the.owls red_fox, or not-the",
+        '"red fox"',
+        '"fox red"~0',
+        "+the +owls",
+        "title:red",
+        'title:"red fox"',
+    ],
 )
 def test_the_commonest_shapes_mean_what_the_full_grammar_makes_of_them(woods, query, match):
     quick, full = (woods.search(query, match=match, synonyms=each) for each in (None, {}))
-    assert [(hit.to_dict(), hit.title_html()) for hit in quick] == [(hit.to_dict(), hit.title_html()) for hit in full]
+    assert [(hit.to_dict(), hit.title_html()) for hit in quick] == [
+        (hit.to_dict(), hit.title_html()) for hit in full
+    ]

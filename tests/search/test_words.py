@@ -16,12 +16,18 @@ def marked(hit):
     return [hit.text[start:end] for start, end in hit.highlights]
 
 
-@pytest.mark.parametrize("analyzer", [Analyzer(), ENGLISH, Analyzer(chars=3)], ids=["plain", "stems", "chars"])
+@pytest.mark.parametrize(
+    "analyzer", [Analyzer(), ENGLISH, Analyzer(chars=3)], ids=["plain", "stems", "chars"]
+)
 @pytest.mark.parametrize(
     ("intact", "parts", "query"),
     [
         ("Release 3.1.4 repairs the exporter", "Release 3.4.1 adds themes", "3.1.4"),
-        ("Write to kim.lee@example.org about the parcel", "Ask kim.park@example.org or Lee", "kim.lee@example.org"),
+        (
+            "Write to kim.lee@example.org about the parcel",
+            "Ask kim.park@example.org or Lee",
+            "kim.lee@example.org",
+        ),
         ("Call make_archive " + "and then go on reading " * 50, "make archive", "make_archive"),
         ("Install python3-requests from the archive", "python3 requests", "python3-requests"),
         ("The lift won't start", "Our team won", "won't"),
@@ -53,6 +59,7 @@ def test_a_text_is_still_at_cosine_1_from_itself(store_of):
         ("httpsconnection", ["HTTPSConnection"]),
         ("HTTPSConnection", ["HTTPSConnection", "an https connection"]),
         ("connection -HTTPSConnection", ["an https connection"]),
+        ("connection -(HTTPSConnection)", ["an https connection"]),
         ("iPhone", []),
     ],
 )
@@ -65,7 +72,8 @@ def test_signs_can_end_a_prefix(store_of):
     store = store_of("g++ compiler", "gnome games")
     assert ids(store.search("g++*")) == ids(store.search("g+*")) == ["g++ compiler"]
     assert store.complete("g++") == store.complete("g+") == ["g++"]
-    assert store.count("g*") == 2
+    assert store.count("g*") == store.count("(g*),") == 2
+    assert store.count("g *") == store.count("g /*") == store.count("gmaes ~") == 0
 
 
 @pytest.mark.parametrize(
@@ -75,9 +83,27 @@ def test_signs_can_end_a_prefix(store_of):
 )
 @pytest.mark.parametrize("match", ["any", "all"])
 def test_a_star_never_loses_a_match(store_of, analyzer, match):
-    texts = ["pdf viewer", "to go", "to be", "the pdf", "load the totals", "loadTotals", "a theory", "viewers"]
+    texts = [
+        "pdf viewer",
+        "to go",
+        "to be",
+        "the pdf",
+        "load the totals",
+        "loadTotals",
+        "a theory",
+        "viewers",
+    ]
     store = store_of(*texts, analyzer=analyzer)
-    for query in ["pdf viewers", "+viewers", "pdf the", "pdf +the", "to be", "loadTotals", "text:viewers", "pdf-viewers"]:
+    for query in [
+        "pdf viewers",
+        "+viewers",
+        "pdf the",
+        "pdf +the",
+        "to be",
+        "loadTotals",
+        "text:viewers",
+        "pdf-viewers",
+    ]:
         before = set(ids(store.search(query, match=match)))
         assert before <= set(ids(store.search(query + "*", match=match))), query
         assert store.search(query + "*", match=match) == store.search(query, match=match, prefix=True)
@@ -93,8 +119,11 @@ def test_operators_go_by_whole_words_under_character_ngrams(store_of):
     store = store_of("postgresql server", "postfix server", titled, analyzer=Analyzer(chars=3))
     assert ids(store.search("postgrsql servr"))[0] == "postgresql server"
     assert ids(store.search('"postfix server"')) == ids(store.search("+postf*")) == ["postfix server"]
-    assert ids(store.search("server -postfix")) == ids(store.search("+text:postgresql")) == ["postgresql server"]
+    assert (
+        ids(store.search("server -postfix")) == ids(store.search("+text:postgresql")) == ["postgresql server"]
+    )
     assert ids(store.search('title:"postgresql client"')) == ids(store.search("+title:postg*")) == ["titled"]
+    assert ids(store.search("server -(postfix nginx)")) == ["postgresql server"]
     assert store.suggest("postgrsql") == "postgresql"
 
 
@@ -142,6 +171,11 @@ def test_names_are_no_part_of_vectors(notes):
     assert stems(notes.search("sourdough", ranking="tfidf")) == ["diary"]
     assert notes.similarity(named, copy) == pytest.approx(1)
     assert notes.df("copy") == 0
+
+
+def test_a_word_in_a_name_is_not_misspelt(notes):
+    assert notes.suggest("music") is notes.suggest("baking") is None
+    assert notes.suggest("musci") == (None if notes.analyzer.language else "music")
 
 
 def test_explain_shows_the_name(notes):

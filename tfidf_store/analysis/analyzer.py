@@ -21,7 +21,7 @@ RULES_VERSION = 2
 """Goes up whenever some text gets other tokens, so that stores know to rebuild their index."""
 
 _WORD_EDGE = "_"
-_LONGEST_PLAIN_TEXT = 1000  # No word in it is so long that it is cut.
+_LONGEST_PLAIN_TEXT = 250  # No word in it is so long that it is cut.
 _JOINERS = frozenset(CONNECTORS + "#")
 _SAVED = ("language", "stop_words", "ngrams", "vocabulary", "fold_accents", "title_weight", "fields", "chars")
 
@@ -177,8 +177,8 @@ class Analyzer:
 
     def is_plain(self, text: str) -> bool:
         """Tell cheaply that the text holds no compound and no word with parts. False means that it may."""
-        is_short_ascii = len(text) <= _LONGEST_PLAIN_TEXT and text.isascii()
-        return is_short_ascii and text[1:].islower() and _JOINERS.isdisjoint(text)
+        rest = text[1:]
+        return len(text) <= _LONGEST_PLAIN_TEXT and rest == rest.lower() and _JOINERS.isdisjoint(text)
 
     def meanings(self, words: list[str]) -> list[tuple[str, tuple[str, ...]]]:
         """Return the spelling and the tokens of each word as it was cut. A stop word has no tokens."""

@@ -6,11 +6,18 @@ from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.query.syntax import PREFIX_MARK, Item, Series, Text, read
-from tfidf_store.query.tree import Compound, Group, InField, Node, Phrase, Query, grouped, in_field
+from tfidf_store.query.tree import (
+    MAX_COMPOUNDS,
+    Compound,
+    Group,
+    InField,
+    Node,
+    Phrase,
+    Query,
+    grouped,
+    in_field,
+)
 from tfidf_store.query.words import Interpreter, Meaning
-
-MAX_COMPOUNDS = 32
-"""Further compounds count as their words alone."""
 
 _CODE_JOINER = re.compile(r"[._@/:\\]")
 
@@ -54,19 +61,21 @@ class _Builder:
         """Whether anything but loose function words scores."""
 
     def query(self, items: list[Item]) -> Query:
-        required, optional, excluded = self._clause(items, None, False)
+        required, optional, excluded = self._clause(items, None, False, is_whole=True)
         # A match has a scored node anyway, which is all that most optional nodes ask. But a word that is
         # negated twice scores too.
         if not required and (not all(map(_is_any_word, optional)) or any(map(_has_negation, excluded))):
             required = _parts(grouped("or", optional))
         return Query(self._scored, required, excluded, self._shown, list(self._compounds.values()))
 
-    def _clause(self, items: list[Item], outer: str | None, is_negated: bool) -> Clause:
+    def _clause(
+        self, items: list[Item], outer: str | None, is_negated: bool, is_whole: bool = False
+    ) -> Clause:
         clause = Clause([], [], [])
         for item in _with_runs_joined(items):
             body, sign, field = item
-            if _is_loose(item):
-                self._add_loose(body, field or outer, is_negated, clause)  # type: ignore[arg-type]
+            if isinstance(body, Text) and _is_loose(item):
+                self._add_loose(body, field or outer, is_negated, is_whole, clause)
             elif node := self._node(item, outer, is_negated):
                 is_binding = body.is_quoted if isinstance(body, Text) else body.operator == "AND"
                 if not (sign == "+" or is_binding or self._needs_all or _is_negation(node)):
@@ -100,11 +109,11 @@ class _Builder:
         meanings = interpreter.meanings(text, is_negated or text.is_quoted)
         marked = meanings[-1:] if text.mark else []
         row = meanings[: len(meanings) - len(marked)]
-        phrase = interpreter.in_a_row([each.word for each in row], text.slop)
-        if len(row) == 1 and not (is_negated or text.is_quoted):
-            phrase = row[0].condition
+        words = [each.word for each in row]
+        phrase = row[0].condition if len(row) == 1 else interpreter.in_a_row(words, text.slop)
         if not is_negated:
-            self._score(text.text, meanings, field)
+            self._score(meanings, field)
+            self._note_compounds(text.text, meanings, field)
             self.has_content |= bool(meanings)
             is_shown_whole = len(row) > 1 and text.slop is None
             shown = [node for each in (marked if is_shown_whole else meanings) for node in each.scored]
@@ -114,13 +123,20 @@ class _Builder:
         node = grouped("and", [phrase, *conditions])
         return node and in_field(node, field)
 
-    def _add_loose(self, text: Text, field: str | None, is_negated: bool, clause: Clause) -> None:
+    def _add_loose(
+        self, text: Text, field: str | None, is_negated: bool, is_whole: bool, clause: Clause
+    ) -> None:
+        """Any part of a word makes a match of the whole query. A group asks for the word itself."""
         analyzer, dropped = self._analyzer, self._dropped
+        typed = self._interpreter.meanings(text, is_negated)
         meanings = [
             each._replace(scored=[]) if each.word.spelling in dropped and _may_go(each, text.text) else each
-            for each in self._interpreter.meanings(text, is_negated)
+            for each in typed
         ]
-        ngrams = [] if is_negated else self._score(text.text, meanings, field)
+        ngrams = []
+        if not is_negated:
+            ngrams = self._score(meanings, field)
+            self._note_compounds(text.text, typed, field)
         # A fixed vocabulary may know a word only as part of an n-gram.
         holders: dict[Node, Node] = {
             stem: ngram for ngram in ngrams for stem in ngram.split(" ") if not analyzer.allowed([stem])
@@ -130,24 +146,27 @@ class _Builder:
             if scored and self._needs_all and not is_slight:
                 clause.required.append(in_field(holders.get(condition, condition), field))
             else:
-                clause.optional.extend(_all_in(scored, field))
+                clause.optional.extend(_all_in(scored if is_whole or not scored else [condition], field))
             if scored and not is_negated:
                 self._shown += _all_in(scored, field)
                 self.has_content |= not is_slight
         self._shown += _all_in([*holders.values()], field)
 
-    def _score(self, text: str, meanings: list[Meaning], field: str | None) -> list[str]:
+    def _score(self, meanings: list[Meaning], field: str | None) -> list[str]:
         """Let some neighbouring words score, and return the n-grams that they form."""
         analyzer, ngrams = self._analyzer, []
         if analyzer.ngrams > 1:
             stems = [each.word.tokens[0] for each in meanings if not each.is_prefix]
             ngrams = analyzer.allowed(analyzer.ngrams_of(stems))
         self._scored += _all_in([*(node for each in meanings for node in each.scored), *ngrams], field)
-        for intact, scored, typed in self._interpreter.compounds(text, meanings):
-            if scored and len(self._compounds) < MAX_COMPOUNDS:
-                intact = in_field(intact, field)
-                self._compounds[intact] = Compound(intact, tuple(_all_in([*scored], field)), typed)
         return ngrams
+
+    def _note_compounds(self, text: str, meanings: list[Meaning], field: str | None) -> None:
+        for intact, scored, typed in self._interpreter.compounds(text, meanings):
+            if len(self._compounds) == MAX_COMPOUNDS:
+                return
+            compound = Compound(in_field(intact, field), tuple(_all_in([*scored], field)), typed)
+            self._compounds.setdefault(compound.intact, compound)
 
 
 def _unfinished(item: Item) -> Item:
@@ -185,11 +204,10 @@ def _without_asides(items: list[Item]) -> Iterator[Item]:
     """Open the parentheses that nothing applies to, and that confine no exclusion."""
     for item in items:
         body, sign, field = item
-        is_bare = isinstance(body, Series) and not (body.operator or sign or field)
-        if is_bare and isinstance(body, Series) and all(each.sign != "-" for each in body.items):
-            yield from _without_asides(body.items)
-        else:
+        if isinstance(body, Text) or body.operator or sign or field or any(i.sign == "-" for i in body.items):
             yield item
+        else:
+            yield from _without_asides(body.items)
 
 
 def _is_loose(item: Item) -> bool:

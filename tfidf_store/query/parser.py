@@ -7,13 +7,15 @@ import re
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.errors import InvalidInputError
+from tfidf_store.query.prose import prose_query
 from tfidf_store.query.tree import MAX_SLOP, InField, Phrase, Query
 
 MAX_QUERY_CHARACTERS = 1_000_000
 
-# None of these holds a compound or an operator in capitals, and only `_ANY_LETTERS` a word in camel case.
 _SMALL_LETTERS = re.compile(r"[a-z0-9 ]*+").fullmatch
-_ANY_LETTERS = re.compile(r"(?:[a-z0-9 ]++|(?!AND|OR|NOT)[^\W_]|[\s,;?!。，、]|[.:](?!\S))*+").fullmatch
+_ANY_OPERATOR = re.compile(
+    r"""["“„«*~] | (?:AND|OR|NOT) [\s("“„«] | [+-] (?<! [^\s(]. ) [^\s+-] | title: | text:""", re.VERBOSE
+).search
 _ONE_PHRASE = re.compile(r'(?:(title):)?"([a-z0-9 ]++)"(?:~([0-9]{1,2}))?').fullmatch
 _ONE_IN_TITLE = re.compile(r"title:([a-z0-9]++)").fullmatch
 _REQUIRED_WORDS = re.compile(r"(?:\+[a-z0-9]++(?: ++|\Z))++").fullmatch
@@ -44,19 +46,14 @@ def parse(
         if _SMALL_LETTERS(text) and not analyzer.language:
             tokens = analyzer.tokens(text)
             return Query(tokens, tokens if match == "all" else ())
-        if query := (not literal and _with_one_operator(text, analyzer)) or _loose(text, analyzer, match):
+        query = None if literal else _with_one_operator(text, analyzer)
+        if not query and (literal or not (_ANY_OPERATOR(text) or (analyzer.fields and ":" in text))):
+            query = prose_query(text, analyzer, match == "all")
+        if query:
             return query
     from tfidf_store.query.clauses import query_of
 
     return query_of(text, analyzer, match == "all", literal, prefix, typos, synonyms)
-
-
-def _loose(text: str, analyzer: Analyzer, match: str) -> Query | None:
-    if not _ANY_LETTERS(text):
-        return None
-    (words, parts), dropped = analyzer.spellings_and_parts(text), analyzer.function_words
-    tokens = analyzer.stems([word for word in words if word not in dropped] or words)
-    return None if parts else Query(tokens, tokens if match == "all" else ())
 
 
 def _with_one_operator(text: str, analyzer: Analyzer) -> Query | None:

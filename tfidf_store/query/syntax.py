@@ -29,7 +29,7 @@ class Text(NamedTuple):
     text: str
     start: int
     mark: str = ""
-    """The star or tilde after its last word."""
+    """The star or tilde after it, which is no part of the text."""
     is_quoted: bool = False
     slop: int | None = None
 
@@ -73,8 +73,9 @@ def _pattern(fields: tuple[str, ...]) -> re.Pattern[str]:
 def _lexeme(found: re.Match[str]) -> Lexeme:
     symbol, sign, field, opening, phrase, slop, chunk = found.groups("")
     if chunk:
-        last = chunk.rstrip(_CLOSING_PUNCTUATION)[-1:]
-        body = Text(chunk, found.start("chunk"), last if last in (PREFIX_MARK, TYPO_MARK) else "")
+        bare = chunk.rstrip(_CLOSING_PUNCTUATION)
+        mark = bare[-1] if bare.endswith((PREFIX_MARK, TYPO_MARK)) else ""
+        body = Text(bare[:-1] if mark else chunk, found.start("chunk"), mark)
     elif symbol or opening:
         body = Text(symbol, found.start())
     else:

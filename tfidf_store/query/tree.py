@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 TEXT_FIELD = "text"
+MAX_COMPOUNDS = 32
+"""Further compounds count as their words alone."""
 MAX_SLOP = 50
 """It is below the gap between two fields, so no proximity spans them."""
 

@@ -37,21 +37,23 @@ class Interpreter:
         self._expansions: set[Node] = set()
 
     def meanings(self, text: Text, is_strict: bool = False) -> list[Meaning]:
-        """Return what each word means. Strict words get no synonyms, and typos only by a tilde."""
-        typed = text.text.removesuffix(text.mark)  # A user's tokenizer might take it for a letter.
-        words = self._analyzer.words(typed)
-        if text.mark and (last := self._analyzer.last_word(typed)):
+        """If strict, no synonym or part stands in for a word, and only a tilde allows typos."""
+        words = self._analyzer.words(text.text)
+        last = self._analyzer.last_word(text.text) if text.mark else None
+        if last and " " in text.text[last.end :]:  # The mark stands by itself, or after other signs.
+            last = None
+        if last:
             words = [word for word in words if word.start < last.start] + [
                 next((word for word in words[-3:] if word[:4] == last[:4]), last)
             ]
         synonyms = self._synonyms.of(words) if self._synonyms and not is_strict else {}
         meanings = []
         for place, word in enumerate(words):
-            mark = text.mark if place == len(words) - 1 else ""
+            mark = text.mark if last and place == len(words) - 1 else ""
             prefix = Prefix(start_of(word, text.text)) if mark == PREFIX_MARK else None
             if word.tokens or prefix:
                 edits = _edits(word.spelling, mark == TYPO_MARK, self._typos and not is_strict)
-                meanings.append(self._meaning(word, prefix, edits, synonyms.get(place, ())))
+                meanings.append(self._meaning(word, prefix, edits, synonyms.get(place, ()), is_strict))
         return meanings
 
     def in_a_row(self, words: list[Word], slop: int | None = None) -> Node | None:
@@ -90,7 +92,9 @@ class Interpreter:
         """Return the one token that says where a word stands."""
         return self._analyzer.word_mark + word.spelling if self._analyzer.chars else word.tokens[0]
 
-    def _meaning(self, word: Word, prefix: Prefix | None, edits: int, synonyms: Sequence[str]) -> Meaning:
+    def _meaning(
+        self, word: Word, prefix: Prefix | None, edits: int, synonyms: Sequence[str], is_strict: bool
+    ) -> Meaning:
         if not (prefix or edits or synonyms or word.extras):
             return Meaning(word, [*word.tokens], self._token(word))
         analyzer = self._analyzer
@@ -106,7 +110,7 @@ class Interpreter:
             scored += [prefix] if prefix else []
         if edits and word.tokens:
             scored.append(node := self.counted(Near(word.spelling, edits, node)))
-        parts = grouped("and", word.extras) if len(word.extras) > 1 else None
+        parts = grouped("and", word.extras) if len(word.extras) > 1 and not is_strict else None
         return Meaning(word, [*scored, *word.extras], grouped("or", [node, parts]) or node, bool(prefix))
 
 

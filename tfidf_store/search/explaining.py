@@ -69,6 +69,11 @@ class Explanation:
     """Keeps a plain cosine with bonuses from passing 1."""
     boost: float = 1.0
 
+    def _repr_html_(self) -> str:
+        from tfidf_store.search.notebook import explanation_html
+
+        return explanation_html(self)
+
 
 def explain(context: Context, text: str, id: str, matching: Matching) -> Explanation:
     snapshot, doc = context.snapshot, context.doc_of(id)

@@ -104,6 +104,11 @@ class Hit:
     def __repr__(self) -> str:
         return f"Hit(id={self.id!r}, score={self.score:.6g})"
 
+    def _repr_html_(self) -> str:
+        from tfidf_store.search.notebook import hits_html
+
+        return hits_html([self])
+
     @cached_property
     def _document(self) -> Document:
         return documents.as_document(self._row)

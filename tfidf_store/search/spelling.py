@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from tfidf_store.analysis.analyzer import Analyzer, Word
+from tfidf_store.analysis.marks import NAME_FIELD, field_token
 from tfidf_store.index import terms
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import decode_list
@@ -39,9 +40,11 @@ def suggest(context: Context, text: str, selection: Selection | None) -> str | N
         word.spelling: analyzer.word_mark + word.spelling if analyzer.chars else word.tokens[0]
         for word in typed
     }
-    numbers = terms.numbers_of(context, list(tokens.values()))
+    names = [*tokens.values(), *(field_token(NAME_FIELD, token) for token in tokens.values())]
+    numbers = terms.numbers_of(context, names)
     dfs = _frequencies(context, set(numbers) - {0}, selection)
-    unknown = [spelling for spelling, number in zip(tokens, numbers, strict=True) if not dfs[number]]
+    known = {spelling for spelling, number in zip([*tokens] * 2, numbers, strict=True) if dfs[number]}
+    unknown = [spelling for spelling in tokens if spelling not in known]
     respelt = {spelling: _nearest(context, spelling, selection) for spelling in unknown[:MAX_RESPELLED_WORDS]}
     pieces, done = [], 0
     for word in typed:
@@ -64,7 +67,10 @@ def _can_be_misspelt(spelling: str, analyzer: Analyzer) -> bool:
 
 def _nearest(context: Context, spelling: str, selection: Selection | None) -> str | None:
     mark = context.snapshot.settings.analyzer.word_mark
-    close = near(context, mark, spelling, 1 if len(spelling) < _SHORTEST_FOR_TWO_EDITS else 2)
+    most_edits = 1 if len(spelling) < _SHORTEST_FOR_TWO_EDITS else 2
+    close = near(context, mark, spelling, most_edits)
+    if not mark:  # Otherwise the tokens of files' names are no real words.
+        close += near(context, field_token(NAME_FIELD, ""), spelling, most_edits)
     dfs = _frequencies(context, [number for _, number, _ in close], selection)
     ranked = [(edits, -dfs[number], word) for word, number, edits in close if dfs[number]]
     return min(ranked)[2] if ranked else None
