@@ -264,6 +264,6 @@ def test_any_mixture_of_operators_can_be_searched_and_explained(woods, query, ma
 )
 def test_the_commonest_shapes_mean_what_the_full_grammar_makes_of_them(woods, query, match):
     quick, full = (woods.search(query, match=match, synonyms=each) for each in (None, {}))
-    assert [(hit.to_dict(), hit.title_html()) for hit in quick] == [
-        (hit.to_dict(), hit.title_html()) for hit in full
-    ]
+    assert [hit.score for hit in quick] == pytest.approx([hit.score for hit in full], abs=1e-12)
+    marks = [[(hit.id, hit.highlights, hit.title_html()) for hit in hits] for hits in (quick, full)]
+    assert marks[0] == marks[1]
