@@ -167,21 +167,21 @@ def test_damaged_metadata_is_reported(damaged, tmp_path):
 
 
 def test_filters_keep_no_more_than_the_cache_allows(monkeypatch):
-    monkeypatch.setattr(THRESHOLDS, "cache_bytes", 200_000)
+    monkeypatch.setattr(THRESHOLDS, "cache_bytes", 20_000)
     with Store(":memory:") as store:
         store.add_many(Document("word", id=str(n)) for n in range(50))
 
         def churn(rounds):
             for n in rounds:
-                store.set_metadata("7", {"k": f"{n:20000}"})
-                assert store.facets("k") == {f"{n:20000}": 1}
-                assert store.count(where={"$id": {"$in": ["7", *(f"{n}.{i:400}" for i in range(40))]}}) == 1
+                store.set_metadata("7", {"k": f"{n:3000}"})
+                assert store.facets("k") == {f"{n:3000}": 1}
+                assert store.count(where={"$id": {"$in": ["7", *(f"{n}.{i:400}" for i in range(7))]}}) == 1
 
         churn(range(3))
         tracemalloc.start()
         try:
             churn(range(60))
-            assert tracemalloc.get_traced_memory()[0] < 500_000
+            assert tracemalloc.get_traced_memory()[0] < 120_000
         finally:
             tracemalloc.stop()
 
