@@ -119,7 +119,11 @@ def test_check_finds_and_reindex_repairs(damaged, name):
     [
         "UPDATE tfidf_documents SET text = 'w1 w0 w2' WHERE id = 'anchor'",
         "UPDATE tfidf_documents SET text = 'w0 w1.w2' WHERE id = 'anchor'",
+        "UPDATE tfidf_documents SET text = 'w1 ' || CAST(x'ff' AS TEXT) WHERE id = 'anchor'",
         "UPDATE tfidf_documents SET title = '!' WHERE id = 'anchor'",
+        "UPDATE tfidf_documents SET title = CAST(x'ff' AS TEXT) WHERE id = 'anchor'",
+        f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '{{', 0)",
+        f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '7', 0)",
         "UPDATE tfidf_documents SET source = 'elsewhere' WHERE id = 'anchor'",
         f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '{{\"tenant\":2}}', 0)",
     ],
@@ -130,7 +134,7 @@ def test_reindex_goes_on_past_a_changed_document_and_check_keeps_naming_it(damag
         store.reindex()
         [problem] = store.check()
         assert "'anchor' has changed on disk" in problem
-        assert "anchor" in [hit.id for hit in store.search("w1", limit=200)]
+        assert "anchor" in store.postings("w1")
         store.add("w0 again", id="anchor")
         assert store.check() == []
 
@@ -155,17 +159,8 @@ def test_check_finds_a_document_that_has_moved_to_another_collection(damaged):
         assert store.check()
 
 
-@pytest.mark.parametrize(
-    "script",
-    [
-        "UPDATE tfidf_documents SET text = CAST(x'ff' AS TEXT) WHERE id = 'anchor'",
-        "UPDATE tfidf_documents SET title = x'00' WHERE id = 'anchor'",
-        f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '{{', 0)",
-        f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '7', 0)",
-    ],
-)
-def test_a_damaged_document_is_named_and_can_be_replaced(damaged, script):
-    with damaged(script) as store:
+def test_a_damaged_document_is_named_and_can_be_replaced(damaged):
+    with damaged("UPDATE tfidf_documents SET title = x'00' WHERE id = 'anchor'") as store:
         assert store.check()[-1] == "document 'anchor' cannot be read"
         with pytest.raises(CorruptStoreError, match=r"reindex cannot repair.*replace or remove"):
             store.reindex()

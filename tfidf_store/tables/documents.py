@@ -153,7 +153,15 @@ def sizes_after(sql: Sql, number: int) -> list[tuple[int, int]]:
 
 def stored_between(sql: Sql, low: int, high: int) -> list[Row]:
     """Return all that is stored of the documents in a range of numbers, with text as bytes."""
-    return sql.rows(statements.STORED, low=low, high=high)
+    try:
+        return sql.rows(statements.STORED, low=low, high=high)
+    except CorruptStoreError:  # Perhaps a value is no longer UTF-8. Its document's checksum will tell.
+        rows = sql.rows(statements.STORED_AS_BYTES, low=low, high=high)
+        return [(*map(_decoded, row[:3]), row[3], *map(_decoded, row[4:])) for row in rows]
+
+
+def _decoded(value: Any) -> Any:
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
 
 
 def metadata_after(sql: Sql, number: int) -> list[Row]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from itertools import filterfalse, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
@@ -107,16 +107,21 @@ def _sound(rows: list[Row]) -> Stored:
         id = next(row[2] for row in rows if not _are_readable([[value] for value in row[2:]]))
         raise BeyondRepairError(f"document {id!r:.200} cannot be read", "replace or remove that document")
     ids, utf8, titles, sources, lines, pages, metadata, *others = columns
-    batch = Batch(ids, [], titles, sources, lines, pages, [each or "" for each in metadata], *others)
+    # What is left of a changed text is indexed. It no longer fits its checksum, so `check` names it.
+    utf8 = [text if text.isascii() else text.decode(errors="replace").encode() for text in utf8]
+    objects = {each: each for each in set(metadata) if each and _is_object(each)}
+    batch = Batch(
+        ids, [], titles, sources, lines, pages, [objects.get(each, "") for each in metadata], *others
+    )
     return Stored(numbers, checksums, batch, utf8)
 
 
 def _are_readable(columns: list[list[Any]]) -> bool:
-    if not all(set(map(type, column)) <= kinds for column, kinds in zip(columns, _COLUMN_TYPES, strict=True)):
-        return False
+    return all(set(map(type, column)) <= kinds for column, kinds in zip(columns, _COLUMN_TYPES, strict=True))
+
+
+def _is_object(encoded: str) -> bool:
     try:
-        for text in filterfalse(bytes.isascii, columns[1]):
-            text.decode()
-        return all(type(json.loads(each)) is dict for each in set(filter(None, columns[6])))
+        return type(json.loads(encoded)) is dict
     except (ValueError, RecursionError):
         return False

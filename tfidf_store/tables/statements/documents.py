@@ -4,6 +4,7 @@ from sqlalchemy import (
     ClauseElement,
     ColumnElement,
     LargeBinary,
+    Text,
     bindparam,
     case,
     cast,
@@ -58,6 +59,9 @@ STORED = (
     .outerjoin_from(documents, metadata, _m.document == _d.number)
     .where(_d.number.between(bindparam("low"), bindparam("high")))
     .order_by(_d.number)
+)
+STORED_AS_BYTES = STORED.with_only_columns(
+    *(cast(each, LargeBinary) if isinstance(each.type, Text) else each for each in STORED.selected_columns)
 )
 STORED_METADATA = (
     select(_m.document, cast(_m.json, LargeBinary), _m.checksum, _d.id)
