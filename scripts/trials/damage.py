@@ -21,7 +21,7 @@ from .model import QUERY, Figures, require, require_sound
 from .writes import Writes, filled, small_log
 
 _IDS = 120
-_CASES_PER_CHILD = 100
+_CASES_PER_CHILD = 20
 _MOST_MEMORY_GROWTH = 200 << 20
 _ADDRESS_SPACE = 4 << 30
 _INDEX_TABLES = [
