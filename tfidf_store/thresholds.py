@@ -39,7 +39,7 @@ class Thresholds:
     """How many postings can be read in the time of one lookup in a segment."""
 
     # Reading
-    cache_bytes = 112 << 20
+    cache_bytes = 96 << 20
     rows_per_read = 256
     tokens_per_read = 500_000
     """How long the documents that are read at once may be, together."""

@@ -6,15 +6,18 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from threading import get_ident
 
 from tfidf_store.database import forks
 from tfidf_store.database.failures import inherited_transaction, translated
-from tfidf_store.database.sql import POLL_SECONDS, SMALL_CACHE_PAGES, Sql
+from tfidf_store.database.sql import LARGE_CACHE_KIB, POLL_SECONDS, SMALL_CACHE_PAGES, Sql
 from tfidf_store.errors import StorageError, StoreBusyError
 
 WAL_BYTES = 4 << 20
 _MAX_IDLE = 64
+_CALLS_BEFORE_LARGE_CACHE = 500
+"""A store that is used this much is likely to go on. One connection then gets a large page cache."""
 _PRAGMAS = (
     "synchronous = EXTRA",  # In WAL mode this is FULL. With a rollback journal it also syncs its removal.
     "fullfsync = ON",  # On macOS a plain fsync stops at the drive's cache.
@@ -44,6 +47,7 @@ class Pool:
         self._gate = threading.RLock()
         """Held to connect, and during a fork."""
         self._is_closed = self._is_forking = False
+        self._calls = count()
         self.last_seen = status_of(file)
         """The file that our connections are to, as it was when last found under its name."""
         forks.register(self)
@@ -60,6 +64,9 @@ class Pool:
         if self._frozen and sql in self._frozen and (self._has_thawed(sql) or self._has_writer()):
             self._discard(sql)
             return self.acquire()
+        if next(self._calls) == _CALLS_BEFORE_LARGE_CACHE:
+            with suppress(sqlite3.Error):
+                sql.driver.execute(f"PRAGMA cache_size = -{LARGE_CACHE_KIB}")
         return sql
 
     def release(self, sql: Sql) -> None:

@@ -18,9 +18,9 @@ POLL_SECONDS = 0.001
 _ROWS_PER_INSERT = 500
 _MOST_BOUND = 16
 
-# Fresh memory costs more than reading a page from the system's cache again, so only bulk work gets much.
+# Fresh memory costs more than reading a page from the system's cache again, so only lasting work gets much.
 SMALL_CACHE_PAGES = 128
-_LARGE_CACHE_KIB = 32 << 10
+LARGE_CACHE_KIB = 32 << 10
 
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
@@ -123,7 +123,7 @@ class Sql:
             return
         [(usual,)] = self.run("PRAGMA cache_size")
         try:
-            self.run(f"PRAGMA cache_size = -{_LARGE_CACHE_KIB}")
+            self.run(f"PRAGMA cache_size = -{LARGE_CACHE_KIB}")
             yield
         finally:
             self.run(f"PRAGMA cache_size = {usual}")

@@ -1,6 +1,5 @@
 """One result of a search."""
 
-import html
 from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 class Hit:
     """A document that matched. It holds its own copy of the text, and works the rest out when asked."""
 
-    __slots__ = ("__dict__", "_asked", "_row", "id", "score")
+    __slots__ = ("__dict__", "_asked", "_row", "_text", "id", "score")
 
     def __init__(self, row: Row, score: float, asked: tuple[Query, Analyzer]) -> None:
         if row[0] is None:
@@ -31,10 +30,13 @@ class Hit:
         self.score = score
         self._row = row
         self._asked = asked
+        self._text: str | None = None
 
     @property
     def text(self) -> str:
-        return self._document.text
+        if self._text is None:
+            self._text = documents.text_of(self._row)
+        return self._text
 
     @property
     def title(self) -> str | None:
@@ -111,7 +113,7 @@ class Hit:
 
     @cached_property
     def _document(self) -> Document:
-        return documents.as_document(self._row)
+        return documents.as_document(self._row, self.text)
 
     @cached_property
     def _marker(self) -> "Marker":
@@ -130,6 +132,8 @@ class Hit:
 
 
 def _html(parts: list[tuple[str, bool]]) -> str:
+    import html
+
     escaped = ((html.escape(part), is_match) for part, is_match in parts)
     return "".join(f"<mark>{part}</mark>" if is_match else part for part, is_match in escaped)
 

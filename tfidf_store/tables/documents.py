@@ -197,14 +197,22 @@ def get(sql: Sql, id: object) -> Document | None:
     return as_document(found[0]) if found and found[0][0] is not None else None
 
 
-def as_document(row: Row) -> Document:
-    id, source, line, page, title, encoded_metadata, utf8, is_chunk, overlap = row
+def text_of(row: Row) -> str:
     try:
-        text, described = utf8.decode(), json.loads(encoded_metadata) if encoded_metadata else {}
-    except (ValueError, AttributeError, TypeError) as error:
-        raise CorruptStoreError(f"document {id!r} cannot be decoded") from error
+        return row[6].decode()  # type: ignore[no-any-return]
+    except (ValueError, AttributeError) as error:
+        raise CorruptStoreError(f"the text of {row[0]!r} cannot be decoded") from error
+
+
+def as_document(row: Row, text: str | None = None) -> Document:
+    """`text` is the row's, if that has been decoded already."""
+    id, source, line, page, title, encoded_metadata, _, is_chunk, overlap = row
+    try:
+        described = json.loads(encoded_metadata) if encoded_metadata else {}
+    except (ValueError, TypeError) as error:
+        raise CorruptStoreError(f"the metadata of {id!r} cannot be decoded") from error
     return Document(
-        text,
+        text or text_of(row),
         id=id,
         title=title,
         metadata=described,
