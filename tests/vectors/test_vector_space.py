@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from tests.oracle import RANKINGS, Ask, Entry, Oracle, assert_same, cosine
 from tfidf_store import Analyzer, Document, DocumentNotFoundError, InvalidInputError, MissingExtraError, TfIdf
+from tfidf_store.thresholds import THRESHOLDS
 
 VARIANTS = [TfIdf(tf, idf) for tf in ("relative", "count", "binary", "log") for idf in ("plain", "smooth")]
 
@@ -194,3 +195,87 @@ def test_keywords_are_real_words(store_of):
     assert store.keywords("a", 1) == [("studies", pytest.approx((1 + math.log(3)) * (math.log(3 / 2) + 1)))]
     assert list(store.vector("a")) == list(store.vocabulary())[::-1] == ["studi", "happi"]
     assert store.df("Studying") == store.df("studi") == 1
+
+
+def test_duplicates_equal_only_the_same_pairs(store_of):
+    found, none = store_of("a b", "b a").duplicates(), store_of().duplicates()
+    assert found == [("a b", "b a", 1.0)] == list(found)
+    assert all(found != other for other in ("x", [0], [None], ["abc"], b"x", None, none))
+    assert none not in ("", b"", range(0), {})
+
+
+@pytest.mark.parametrize("method", ["vocabulary", "idfs", "matrix", "table"])
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"min_df": 2, "max_df": 1},
+        {"min_df": 0.6, "max_df": 0.5},
+        {"min_df": 1.0, "max_df": 1},
+        {"min_df": 2, "max_df": 0.1},
+        {"min_df": True},
+        {"max_df": 1.5},
+        {"max_features": 0},
+    ],
+)
+def test_impossible_limits_are_refused(store_of, method, limits):
+    with pytest.raises(InvalidInputError, match=r"_df|max_features"):
+        getattr(store_of("a b", "a c", "a"), method)(**limits)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_duplicates_of_long_edited_texts_equal_a_dense_product(store_of, seed):
+    rng = random.Random(seed)
+    bases = [[f"w{int(rng.paretovariate(0.2)) % 400}" for _ in range(rng.randint(2, 150))] for _ in range(8)]
+    texts = [" ".join(word for word in rng.choice(bases) if rng.random() < 0.9) for _ in range(70)]
+    store = store_of(*(Document(text, id=str(n), metadata={"n": n}) for n, text in enumerate(texts)))
+    rows = TfidfVectorizer(analyzer=str.split, sublinear_tf=True).fit_transform(texts)
+    cosines = np.triu((rows @ rows.T).toarray(), 1)
+    for threshold, first in [(0.1, 0), (0.85, 0), (0.95, 0), (0.85, 30), (0.1, 66)]:
+        pairs = [(a, b) for a, b in zip(*(cosines >= threshold).nonzero(), strict=True) if a >= first]
+        found = store.duplicates(threshold, where={"n": {"$gte": first}})
+        assert {(int(a), int(b)): score for a, b, score in found} == pytest.approx(
+            {p: cosines[p] for p in pairs}
+        )
+
+
+def test_too_many_pairs_are_refused(corpus, monkeypatch):
+    monkeypatch.setattr("tfidf_store.vectors.duplicates.MAX_PAIRS", 100)
+    with pytest.raises(InvalidInputError, match="over 100 pairs"):
+        corpus().duplicates(0.01)
+
+
+@pytest.mark.parametrize("ranking", ["tfidf", "classic"])
+def test_similar_is_the_same_when_most_tokens_are_summed(corpus, monkeypatch, ranking):
+    def found(**source):
+        return [(hit.id, hit.score, hit.highlights) for hit in store.similar(ranking=ranking, **source)]
+
+    store = corpus()
+    store.add(text := "w2 w3 w7 w11 fresh", id="late")
+    sources = [{"id": "3"}, {"id": "late"}, {"text": f"{text} unknown"}]
+    expected = [[(id, pytest.approx(score), marks) for id, score, marks in found(**each)] for each in sources]
+    monkeypatch.setattr(THRESHOLDS, "separate_terms", 2)
+    assert [found(**each) for each in sources] == expected
+
+
+def test_ids_choose_the_rows_and_their_order(corpus):
+    store = corpus()
+    whole, some = store.matrix(), store.matrix(ids=iter(["7", "2", "7", "40"]))
+    assert (some.ids, some.shape) == (["7", "2", "7", "40"], (4, len(whole.tokens)))
+    assert (some.values != whole.values[[7, 2, 7, 40]]).nnz == 0
+    assert list(some.idf) == list(store.idfs().values()) == [store.idf(token) for token in some.tokens]
+    assert store.matrix(ids=["7", "2", "5"], where={"odd": 1}).ids == ["7", "5"]
+    with pytest.raises(DocumentNotFoundError, match="nobody"):
+        store.matrix(ids=["7", "nobody"])
+    with pytest.raises(InvalidInputError, match="several ids"):
+        store.matrix(ids="72")
+
+
+def test_unscored_tokens_never_show(store_of):
+    documents = [Document(f"Running émigrés {n}", id=n, title="Studies") for n in "xy"]
+    store = store_of(*documents, analyzer=Analyzer("english", fold_accents=False))
+    tokens = ["run", "studi", "x", "y", "émigré"]
+    assert list(store.vocabulary()) == store.matrix().tokens == store.table().tokens == tokens
+    assert store.matrix().labels == store.table().labels == ["running", "studies", "x", "y", "émigrés"]
+    assert {*store.vector("x"), "y"} == set(tokens)
+    assert {term.token for term in store.explain_similarity("x", "y").terms} == {"run", "studi", "émigré"}
+    assert store.term("~running").token != "~running"

@@ -45,20 +45,25 @@ class TfidfStoreVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_key
         matrix = Matrix.from_texts(raw_documents, **self.get_params(deep=False))
         if not matrix.tokens:
             raise InvalidInputError("no token is left; give texts with words, or widen min_df and max_df")
-        self._columns = replace(matrix, values=matrix.values[:0], ids=[])
-        self.vocabulary_ = dict(zip(matrix.tokens, range(len(matrix.tokens)), strict=True))
+        self._fitted = replace(matrix, values=matrix.values[:0], ids=[])
         self.idf_ = matrix.idf
         return matrix.values
 
     def transform(self, raw_documents: Iterable[str]) -> Any:
         """Return the texts' rows. Tokens that were not learned are left out."""
         check_is_fitted(self)
-        return self._columns.transform(raw_documents)
+        return self._fitted.transform(raw_documents)
+
+    @property
+    def vocabulary_(self) -> dict[str, int]:
+        """Each token's column."""
+        check_is_fitted(self)
+        return self._fitted.columns
 
     def get_feature_names_out(self, input_features: object = None) -> Any:
         """Return each column's name, with real words in the place of stems."""
         check_is_fitted(self)
-        return np.array(self._columns.labels, dtype=object)
+        return np.array(self._fitted.labels, dtype=object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

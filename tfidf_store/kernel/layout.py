@@ -4,6 +4,9 @@ from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import f64s, u32s, zeros
 from tfidf_store.kernel.types import Array, f64, i64, p_f64, p_u32
 
+GRAVITY = cython.declare(f64, 0.002)
+"""It keeps a node without neighbours from drifting far off."""
+
 
 @cython.final
 @cython.cclass
@@ -42,6 +45,7 @@ class Layout:
             closeness: f64 = self._repel()
             for at in range(2 * self.count):
                 self.forces[at] *= self.count / closeness if closeness else 0.0
+                self.forces[at] -= GRAVITY * self.positions[at]
             self._attract(attraction / 2)
             for at in range(2 * self.count):
                 self.speeds[at] = momentum * self.speeds[at] + rate * self.forces[at]

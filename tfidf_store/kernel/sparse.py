@@ -98,10 +98,14 @@ class SparseRows:
         row: i64
         at: i64
         for row in range(len(self.bounds) - 1):
-            scale: f64 = self.scale_of(bounds[row], bounds[row + 1])
+            square: f64 = 0
             for at in range(bounds[row], bounds[row + 1]):
-                weights[at] = self.weight_at(at) * scale
+                weights[at] = self.weight_at(at)
                 columns[at] = self.entries[at] >> 32
+                square += weights[at] * weights[at]
+            scale: f64 = 1 / square_root(square) if square > 0 else 0.0
+            for at in range(bounds[row], bounds[row + 1]):
+                weights[at] *= scale
         return weight_buffer, column_buffer
 
     def add_to_totals(self, weight_totals: Array, count_totals: Array) -> None:

@@ -75,16 +75,23 @@ class Matrix:
         """The tokens as real words: each stem in the spelling that most documents have."""
         return list(map(labeller(self._analyzer, self._spellings), self.tokens))
 
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """Each token's column."""
+        return dict(zip(self.tokens, range(len(self.tokens)), strict=True))
+
     def transform(self, texts: Iterable[str]) -> Any:
         """Return unit rows for new texts, in the same columns and with the same idf."""
-        vectors, known = TextVectors(self._analyzer, texts), self._columns
+        vectors, known = TextVectors(self._analyzer, texts), self.columns
         # The texts' own tokens get columns first, so the work does not grow with the vocabulary.
         held = {number: known[name] for number, name in enumerate(vectors.vocabulary.tokens) if name in known}
         idfs = zeros("d", len(vectors.dfs))
         for number, idf in zip(held, self.idf[list(held.values())].tolist(), strict=True):
             idfs[number] = idf
         rows = vectors.rows(Columns(list(held), idfs), self._ranking.formula(0))
-        return _csr(rows, len(self.tokens), list(held.values()))
+        values = _csr(rows, len(self.tokens), list(held.values()))
+        values.sort_indices()
+        return values
 
     def __repr__(self) -> str:
         return f"Matrix({len(self.ids):,} documents × {len(self.tokens):,} tokens, {name_of(self._ranking)})"
@@ -99,10 +106,6 @@ class Matrix:
             f"{self!r}: its first rows, and their heaviest columns",
         )
 
-    @cached_property
-    def _columns(self) -> dict[str, int]:
-        return {token: column for column, token in enumerate(self.tokens)}
-
 
 def matrix(
     context: Context, ids: Iterable[str] | None, where: Where | None, choice: RankingChoice, limits: Limits
@@ -113,11 +116,11 @@ def matrix(
     kept = within(context, everything, limits)
     columns = columns_for(context, ranking, kept.numbers)
     rows = (scanned_rows if ids is None else looked_up_rows)(context, ranking, columns, docs)
+    values = _csr(rows, columns.count)
+    values.sort_indices()
     idf = np.asarray(ranking.formula(context.snapshot.live_count).idf_table(array("I", kept.dfs)))
     spellings = everything.spellings() if analyzer.language else {}
-    return Matrix(
-        _csr(rows, columns.count), context.ids_of(docs), kept.tokens, idf, spellings, analyzer, ranking
-    )
+    return Matrix(values, context.ids_of(docs), kept.tokens, idf, spellings, analyzer, ranking)
 
 
 def _csr(rows: SparseRows, width: int, renumbering: list[int] | None = None) -> Any:
@@ -126,7 +129,6 @@ def _csr(rows: SparseRows, width: int, renumbering: list[int] | None = None) -> 
     if renumbering is not None:
         columns = np.array(renumbering, np.int32)[columns]
     values = csr_matrix((weights, columns, np.array(rows.bounds, np.int64)), (len(rows.bounds) - 1, width))
-    values.sort_indices()
     values.eliminate_zeros()
     return values
 

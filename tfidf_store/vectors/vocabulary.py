@@ -1,11 +1,12 @@
 """The scored tokens of a store, within scikit-learn's limits."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cache
 from numbers import Integral
 from typing import NamedTuple
 
-from tfidf_store.analysis.marks import is_unscored
+from tfidf_store.analysis.marks import UNSCORED_MARK, is_unscored
 from tfidf_store.errors import InvalidInputError, MissingExtraError
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import dfs_of
@@ -71,12 +72,14 @@ def limited(
     least, most = _df_range(limits, documents)
     wanted = None if limits.max_features is None else whole_number("max_features", limits.max_features, 1)
     names, numbers, dfs = everything
-    kept = [at for at, df in enumerate(dfs) if least <= df <= most and not is_unscored(names[at])]
+    kept = [at for at, df in enumerate(dfs) if least <= df <= most]
     kept.sort(key=names.__getitem__)
+    unscored = bisect_left(kept, UNSCORED_MARK, key=names.__getitem__)
+    del kept[unscored : bisect_left(kept, True, unscored, key=lambda at: not is_unscored(names[at]))]
     if wanted is not None and len(kept) > wanted:
         counted = counts()
         kept = [kept[at] for at in sorted(_commonest([counted[numbers[at]] for at in kept], wanted))]
-    return Vocabulary([names[at] for at in kept], [numbers[at] for at in kept], [dfs[at] for at in kept])
+    return Vocabulary(*(list(map(column.__getitem__, kept)) for column in everything))  # type: ignore[arg-type]
 
 
 def _commonest(counts: list[float], wanted: int) -> list[int]:
