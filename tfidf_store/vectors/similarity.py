@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
@@ -44,16 +43,10 @@ def similar(context: Context, id: str | None, text: str | None, matching: Matchi
     plan = plan_for(context, scoring, Query(names), tfs) if tfs else None
     if plan is None or not limit:
         return Hits()
-    weights = chain(
-        (
-            scoring.query_tf(count) * scoring.idf(snapshot.recent.df(number))
-            for number, count in counts.items()
-        ),
-        (scoring.query_tf(count) * scoring.idf(1) for count in unknown),
-    )
-    plan = plan._replace(norm=math.hypot(*weights) or 1.0, selection=selection)
+    unknown_norm = scoring.idf(1) * math.hypot(*map(scoring.query_tf, unknown)) if unknown else 0.0
     if rare:
-        plan = _with_summed(context, plan, {number: counts[number] for number in rare}, own)
+        plan = _with_summed(context, plan, counts, rare, own)
+    plan = plan._replace(norm=math.hypot(plan.norm, unknown_norm), selection=selection)
 
     ranked = top.best(context, plan, min(limit + 1, snapshot.doc_count), least)
     ranked = [pair for pair in ranked if pair[0] != own][:limit]
@@ -120,12 +113,17 @@ def _of_text(context: Context, text: str | None) -> tuple[dict[int, int], list[i
     return known, [count for number, count in numbered if number not in known]
 
 
-def _with_summed(context: Context, plan: Plan, counts: dict[int, int], own: int | None) -> Plan:
-    """Add many tokens to a plan as one addend, without naming or caching them."""
-    df = context.snapshot.recent.df
-    shared = {number: count for number, count in counts.items() if own is None or df(number) > 1}
-    addend = summed(context, plan.scoring, _lists(context, plan.scoring, shared))
-    return plan._replace(addends=[*plan.addends, addend])
+def _with_summed(
+    context: Context, plan: Plan, counts: dict[int, int], rare: list[int], own: int | None
+) -> Plan:
+    """Add the rare tokens to a plan as one addend, without naming or caching them."""
+    scoring, df = plan.scoring, context.snapshot.recent.df
+    shared = {number: counts[number] for number in rare if own is None or df(number) > 1}
+    norm = math.hypot(
+        *(scoring.query_tf(count) * scoring.idf(df(number)) for number, count in counts.items())
+    )
+    addend = summed(context, scoring, _lists(context, scoring, shared))
+    return plan._replace(addends=[*plan.addends, addend], norm=norm or 1.0)
 
 
 def _lists(
