@@ -245,7 +245,7 @@ def test_too_many_pairs_are_refused(corpus, monkeypatch):
 
 
 @pytest.mark.parametrize("ranking", ["tfidf", "classic"])
-def test_similar_is_the_same_when_most_tokens_are_summed(corpus, monkeypatch, ranking):
+def test_similar_is_the_same_however_many_tokens_are_summed(corpus, monkeypatch, ranking):
     def found(**source):
         return [(hit.id, hit.score, hit.highlights) for hit in store.similar(ranking=ranking, **source)]
 
@@ -253,6 +253,8 @@ def test_similar_is_the_same_when_most_tokens_are_summed(corpus, monkeypatch, ra
     store.add(text := "w2 w3 w7 w11 fresh", id="late")
     sources = [{"id": "3"}, {"id": "late"}, {"text": f"{text} unknown"}]
     expected = [[(id, pytest.approx(score), marks) for id, score, marks in found(**each)] for each in sources]
+    monkeypatch.setattr("tfidf_store.vectors.similarity._SUMMED_DOCUMENTS_PER_TERM", 0)
+    assert [found(**each) for each in sources] == expected
     monkeypatch.setattr(THRESHOLDS, "separate_terms", 2)
     assert [found(**each) for each in sources] == expected
 

@@ -22,6 +22,9 @@ from tfidf_store.search.scoring import Scoring, scoring_for
 from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.vectors.weights import counted, tf_function, weights_of
 
+_SUMMED_DOCUMENTS_PER_TERM = 100
+"""In a smaller store, adding up whole lists is quicker than skipping through them side by side."""
+
 
 def similar(context: Context, id: str | None, text: str | None, matching: Matching, limit: int) -> Hits:
     """Return the documents nearest to one of them, or else to a text."""
@@ -44,6 +47,8 @@ def similar(context: Context, id: str | None, text: str | None, matching: Matchi
     if plan is None or not limit:
         return Hits()
     unknown_norm = scoring.idf(1) * math.hypot(*map(scoring.query_tf, unknown)) if unknown else 0.0
+    if snapshot.doc_count < _SUMMED_DOCUMENTS_PER_TERM * len(common):
+        plan = _summed_up(context, plan)
     if rare:
         plan = _with_summed(context, plan, counts, rare, own)
     plan = plan._replace(norm=math.hypot(plan.norm, unknown_norm), selection=selection)
@@ -111,6 +116,18 @@ def _of_text(context: Context, text: str | None) -> tuple[dict[int, int], list[i
     numbered = list(zip(numbers_of(context, list(counts)), counts.values(), strict=True))
     known = {number: count for number, count in numbered if df(number)}
     return known, [count for number, count in numbered if number not in known]
+
+
+def _summed_up(context: Context, plan: Plan) -> Plan:
+    """Return the plan with its weighty addends as one."""
+    lists = (
+        (part, postings, factor)
+        for both, factor, _, own_weights in plan.addends
+        for part, postings in enumerate(both)
+        if postings and not own_weights
+    )
+    weightless = [addend for addend in plan.addends if addend[3]]
+    return plan._replace(addends=[*weightless, summed(context, plan.scoring, lists)])
 
 
 def _with_summed(
