@@ -29,7 +29,12 @@ CONSOLE = re.compile(r"(?ms)^```console\n(.*?)^```\n")
 COMMAND = re.compile(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)")
 FENCED = re.compile(r"(?ms)^```.*?^```$")
 
-RECORDS = [name for name in tfidf_store.__all__ if dataclasses.is_dataclass(getattr(tfidf_store, name))]
+PUBLIC = {name: getattr(tfidf_store, name) for name in tfidf_store.__all__}
+RECORDS = {
+    name: getattr(each, "_fields", None) or [field.name for field in dataclasses.fields(each)]
+    for name, each in PUBLIC.items()
+    if dataclasses.is_dataclass(each) or hasattr(each, "_fields")
+}
 METHODS = [name for name, _ in inspect.getmembers(Store, inspect.isfunction) if not name.startswith("_")]
 
 
@@ -120,8 +125,7 @@ def test_every_member_of_a_hit_is_documented():
 
 @pytest.mark.parametrize("name", RECORDS)
 def test_every_field_is_documented(name):
-    fields = public(field.name for field in dataclasses.fields(getattr(tfidf_store, name)))
-    assert fields - documented_members(name) == set()
+    assert public(RECORDS[name]) - documented_members(name) == set()
 
 
 @pytest.mark.parametrize("page", PAGES)
