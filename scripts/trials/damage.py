@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
-from tfidf_store import Analyzer, CorruptStoreError, Store, StoreError
+from tfidf_store import Analyzer, CorruptStoreError, ReadOnlyError, Store, StoreError
 from tfidf_store.tables import schema
 from tfidf_store.thresholds import THRESHOLDS
 
@@ -117,7 +117,9 @@ def _try_changed_bytes(path: Path, random: Random) -> str:
     with store:
         answers = [_attempt(read, store, StoreError) for read in _READS]
         if _attempt(Store.check, store, StoreError) == []:
-            return _require_harmless(store, answers)
+            with suppress(ReadOnlyError):
+                return _require_harmless(store, answers)
+            return "SQLite's header now forbids writing"
         for write in random.sample(_WRITES, len(_WRITES)):
             _attempt(write, store, StoreError)
         if isinstance(_attempt(Store.reindex, store, StoreError), StoreError):
