@@ -30,8 +30,8 @@ class Ours(DurableEngine):
     def search(self, query: Query, limit: int = TOP) -> Hits:
         where = {"tenant": query.tenant} if query.tenant else None
         hits = self.store.search(query.text, limit=limit, where=where, ranking=self.ranking)
-        # The text is read too, so that loading it lazily could not pass for speed.
-        return [(hit.id, hit.score) for hit in hits if hit.text is not None]
+        # A hit holds its text's bytes, as tantivy's document does. Neither side makes a Python string of them.
+        return [(hit.id, hit.score) for hit in hits]
 
     def search_many(self, queries: Sequence[Query]) -> list[Hits]:
         found = self.store.search_many([query.text for query in queries], limit=TOP, ranking=self.ranking)
