@@ -1,7 +1,9 @@
 """Working from anywhere in a tree of files, and handing hits to other programs."""
 
 import os
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -85,6 +87,18 @@ def test_the_column_holds_in_a_chunk_that_begins_inside_a_line(cli, write):
     cli("add", write("a.txt", "Top.\nÉins two. Three four. Five zebra.\n"), "--chunk", 2)
     path, line, column, _ = cli("search", "zebra", "--vimgrep").out.split(":")
     assert Path(path).read_bytes().splitlines()[int(line) - 1][int(column) - 1 :] == b"zebra."
+
+
+def test_the_column_holds_in_front_matter(cli, write):
+    cli("add", write("a.md", "---\ntags: [yak, zebra]\n---\nText.\n"))
+    assert cli("search", "zebra", "--vimgrep").out.startswith("a.md:2:13:")
+
+
+def test_an_upgraded_stores_chunks_of_a_page_have_no_line_either(cli, tree):
+    cli("add", "notes", "--chunk", 2)
+    with closing(sqlite3.connect("tfidf-store.db")) as connection, connection:
+        connection.execute("UPDATE tfidf_documents SET line = 7 WHERE source LIKE '%.html'")
+    assert cli("search", "rye", "--vimgrep").out.startswith("notes/deep/page.html:0:0:")
 
 
 @pytest.mark.parametrize("chunk", [[], ["--chunk", 2]])

@@ -162,10 +162,11 @@ def test_bad_gzipped_files(read, monkeypatch):
     [
         ("a.png", PNG, "binary"),
         ("a", bytes(500), "binary"),
+        ("a", bytes(8) + "name value ".encode("utf-16-le") * 20 + bytes(8), "binary"),
         ("a.pdf", b"", "empty"),
         ("~$a.docx", b"x", "lock"),
     ],
-    ids=["picture", "zeros", "empty", "lock"],
+    ids=["picture", "zeros", "like UTF-16", "empty", "lock"],
 )
 def test_what_is_not_text_is_told_from_a_failure(read, name, content, reason):
     with pytest.raises(NotTextError, match=reason):

@@ -10,6 +10,8 @@ from tfidf_store.ingest import home
 from tfidf_store.tables import documents, origins, sources
 
 _LARGEST_INTEGER = 2**63 - 1
+_EXTRACTED = ".html", ".htm", ".xhtml", ".docx", ".pdf"
+"""Until they are read again, the chunks of such files in an upgraded store count lines of their own."""
 
 
 class SourceFile(NamedTuple):
@@ -34,6 +36,8 @@ def files_of(sql: Sql, database: str | None, ids: Iterable[str]) -> dict[str, So
     for id, source, line, is_imported, modified, has_failed in rows:
         path = path_of(source)
         change = None if is_imported else _change(path, modified, has_failed)
+        if not is_imported and source.lower().endswith(_EXTRACTED):
+            line = None
         found[id] = SourceFile(source, path, line, bool(is_imported), change)
     return found
 

@@ -38,7 +38,11 @@ def detect_encoding(data: bytes, *, whole: bool = True) -> str | None:
 
     import chardet
 
-    return chardet.detect(data, max_bytes=max(1, len(data)), prefer_superset=True)["encoding"]
+    name = chardet.detect(data, max_bytes=max(1, len(data)), prefer_superset=True)["encoding"]
+    # A binary's zeros can pass for UTF-16 with no byte order mark. Text has no character that is all zeros.
+    if name and name.lower().endswith(("-le", "-be")) and "\0" in data.decode(name, "ignore"):
+        return None
+    return name
 
 
 def check_encoding(encoding: str | None) -> None:

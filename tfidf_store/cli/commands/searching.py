@@ -70,23 +70,23 @@ def search(
         hits = page.hits if page else store.search(query, **asked)
         names = Names(store, db)
         places = view.places_of(hits, store, names)
-        tables = {key: _rows(key, values, names) for key, values in page.facets.items()} if page else {}
+        if page and format.as_json:
+            counts = {key: _as_json(values) for key, values in page.facets.items()}
+            print_json(page.to_dict() | {"hits": list(map(view.as_json, places)), "facets": counts})
+            return
+        view.print_hits(places, format, has_scores=query is not None)
+        for key, values in page.facets.items() if page else ():
+            if values:
+                print()
+                print_aligned((key.lstrip("$"), "documents"), _rows(key, values, names))
+
+        notes = [] if hits or not limit else ["no hits"]
+        if page and page.total:
+            notes.append(f"{counted(page.total, 'hit')} in all")
         # Beside hits, a respelling is for people only. A word being typed is not misspelt.
         is_doubtful = not hits or (is_terminal() and not (matching.prefix or matching.typos))
-        respelt = store.suggest(query, where=asked["where"]) if query and is_doubtful and not offset else None
-
-    if page and format.as_json:
-        counts = {key: _as_json(values) for key, values in page.facets.items()}
-        print_json(page.to_dict() | {"hits": list(map(view.as_json, places)), "facets": counts})
-        return
-    view.print_hits(places, format, has_scores=query is not None)
-    for key, rows in tables.items():
-        if rows:
-            print()
-            print_aligned((key.lstrip("$"), "documents"), rows)
-    notes = [] if hits or not limit else ["no hits"]
-    notes += [f"{counted(page.total, 'hit')} in all"] if page and page.total else []
-    notes += [f"did you mean: {respelt}"] if respelt else []
+        if query and is_doubtful and not offset and (respelt := store.suggest(query, where=asked["where"])):
+            notes.append(f"did you mean: {respelt}")
     if notes:
         notice("; ".join(notes), is_apart=bool(hits))
 

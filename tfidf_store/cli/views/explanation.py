@@ -44,7 +44,9 @@ def print_explanation(explanation: "Explanation", name: str, ranking: "TfIdf | B
         "tf": tf_formula(ranking),
         "idf": idf_formula(ranking),
         "document": "tf × idf",
-        "query": "how often the query has the word" if is_bm25 else "tf × idf, counting in the query",
+        "query": "the word's count in the query, or less for one that was not typed"
+        if is_bm25
+        else "tf × idf, counting in the query",
         "product": "document × query",
         "share": "the word's part of the score",
     }
@@ -122,7 +124,7 @@ def _final_steps(explanation: "Explanation", formula: str) -> dict[str, str | li
         steps["ceiling"] = f"{figure(explanation.ceiling)}, which a document with every bonus could reach"
         formula = f"({formula}) / {figure(explanation.ceiling)}"
     if explanation.boost != 1:
-        steps["boost"] = figure(explanation.boost)
+        steps["boost"] = f"{figure(explanation.boost)}, from --boost or --expand"
         formula = f"({formula}) × {figure(explanation.boost)}"
     score = figure(explanation.score)
     return steps | {"score": score if formula == score else f"{formula} = {score}"}

@@ -41,8 +41,8 @@ class Place:
             return 0 if self.line is None else 1
         start, end = self._span
         first = next((at for at, _ in self.hit.highlights if start <= at < end), start)
-        is_cut = start == 0 and self.hit.id != self.file.id and not self.file.change
-        before = _offset_in_line(self.file, self.hit.text[:end][:_LONGEST_LINE]) if is_cut else 0
+        beginning = self.hit.text[start : min(end, start + _LONGEST_LINE)]
+        before = 0 if self.file.change else _offset_in_line(self.file.path, self.hit.line, beginning)
         return before + len(self.hit.text[start:first].encode()) + 1
 
     def own_line(self) -> Parts | None:
@@ -89,10 +89,10 @@ class Place:
         return [(self.hit.text[edges[at] : edges[at + 1]], at % 2 == 1) for at in range(len(edges) - 1)]
 
 
-def _offset_in_line(file: "SourceFile", beginning: str) -> int:
-    """A chunk may begin in the middle of a line, and only the file knows where."""
+def _offset_in_line(path: str, line: int, beginning: str) -> int:
+    """A chunk, or a value in front matter, may begin inside a line. Only the file knows where."""
     try:
-        with open(file.path, "rb") as lines:
-            return max(next(islice(lines, (file.line or 1) - 1, None), b"").find(beginning.encode()), 0)
+        with open(path, "rb") as lines:
+            return max(next(islice(lines, line - 1, None), b"").find(beginning.encode()), 0)
     except OSError:
         return 0
