@@ -135,6 +135,7 @@ def test_clear_keeps_the_settings(store):
 def test_dropping(filled):
     before = everything(filled.collection("acme"))
     assert filled.collections() == ["acme", "globex"]
+    assert [filled.collection(name).collection_name for name in NAMES] == NAMES
     assert filled.drop_collection("globex") == 8
     assert filled.collections() == ["acme"]
     assert everything(filled.collection("acme")) == before

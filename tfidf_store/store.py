@@ -151,6 +151,11 @@ class Store:
         scoped = open_collection(self._database.whole, state, analyzer, chosen, None)
         return self._with(_database=scoped, _state=state, _reader=state.reader, _closes=False)
 
+    @property
+    def collection_name(self) -> str | None:
+        """The name of this store's collection, or None for the default one."""
+        return self._state.name or None
+
     def collections(self) -> list[str]:
         """Return the names of the file's collections, in order. The default one has no name."""
         with self._database.reading() as sql:
