@@ -46,6 +46,8 @@ class Thresholds:
     window_documents = 2048
     separate_terms = 1024
     """A longer query has its rarest terms added up beforehand, one list at a time."""
+    keeping_share = 1 / 4
+    """Reading one chosen document's metadata costs about four times its share of a pass over all."""
     leading_filter_share = 1 / 50
     """A filter that passes a smaller share of the documents leads a search, as a required word would."""
 

@@ -89,7 +89,7 @@ def _fold(sound: Segment, random: Random) -> None:
     union = kernel.ListUnion()
     for each in (postings, postings_in([sound], 1)):
         union.add(each)
-    tally.add_counts(kernel.subtracted(union.as_list(), postings, 1), 1.0)
+    tally.add_weights(kernel.subtracted(union.as_list(), postings, 1), kernel.Weights(), 1.0)
     _require_doc_ids(kernel.decode_list(tally.as_list())[0], sound)
 
 

@@ -9,15 +9,14 @@ import pytest
 from tests import oracle
 from tests.search import filter_oracle as brute
 from tfidf_store import Document, Store
-from tfidf_store.search.filters import columns
 from tfidf_store.thresholds import THRESHOLDS
 
 WORDS = ["ant", "bee", "cat", "dog", "eel"]
 SETTINGS = {
     "usual": {},
     "often flushed": {"log_tokens": 400, "kept_log_entries": 8},
-    "nothing kept": {"KEEPING_SHARE": 1e9},
-    "little cached": {"cache_bytes": 8000, "KEEPING_SHARE": 30},
+    "nothing kept": {"keeping_share": 1e9},
+    "little cached": {"cache_bytes": 8000, "keeping_share": 30},
 }
 
 
@@ -109,7 +108,7 @@ class History:
 @pytest.mark.parametrize("seed", range(3))
 def test_pages_follow_any_history(seed, setting, monkeypatch):
     for name, value in SETTINGS[setting].items():
-        monkeypatch.setattr(columns if name.isupper() else THRESHOLDS, name, value)
+        monkeypatch.setattr(THRESHOLDS, name, value)
     with Store(":memory:") as store:
         history = History(store, f"{seed} {setting}")
         history.add(60)

@@ -5,6 +5,8 @@ keys of numbers, strings and booleans sort as the values do. A list's key holds 
 its length. Code 0 has the empty key, and stands for a missing value. Two codes may have the same key.
 """
 
+from typing import Any
+
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import load64, u8s, u32s, zeros
 from tfidf_store.kernel.interning import Interner
@@ -131,8 +133,9 @@ class Column:
             raise IndexError("no such document")
         return Column(self.code_buffer, self.start_buffer, self.byte_buffer, docs)
 
-    def patched(self, row_count: i64, rows: Array, other: "Column") -> "Column":
-        """Return a column of so many rows, in which those listed have the other's values."""
+    def patched(self, row_count: i64, rows: Array, patch: Any) -> "Column":
+        """Return a column of so many rows, in which those listed have the values of another column."""
+        other: Column = patch
         codes = self.code_buffer[:row_count]
         codes.extend(zeros("I", row_count - len(codes)))
         for row, code in zip(rows, other.code_buffer, strict=True):

@@ -116,16 +116,9 @@ class Tally:
         for place in range(len(self.values)):
             values[place] = value
 
-    def add_counts(self, postings: PostingList, factor: f64) -> None:
-        self._fold(postings, None, factor)
-
     def add_weights(self, postings: PostingList, weights: Weights, factor: f64) -> None:
         weights.require_covering(postings, self.cursor)
         self._fold(postings, weights, factor)
-
-    def raise_to_counts(self, postings: PostingList) -> None:
-        """Keep the higher of each document's number and its count."""
-        self._fold(postings, None, 0)
 
     def as_list(self) -> PostingList:
         """Return the documents whose number is above 0, with that number, rounded up, as their count."""
@@ -146,7 +139,7 @@ class Tally:
         return list_of_items(item_buffer, size, False)
 
     @cython.cfunc
-    def _fold(self, postings: PostingList, weights: Weights | None, factor: f64) -> None:
+    def _fold(self, postings: PostingList, weights: Weights, factor: f64) -> None:
         values: p_f64 = f64s(self.values)
         cursor: Cursor = self.cursor
         cursor.open(postings)
@@ -159,11 +152,5 @@ class Tally:
                 cursor.enter(block)
             for index in range(cursor.size):
                 place: i64 = cursor.docs[index] - self.first_doc
-                count: u32 = cursor.count_at(index)
-                if weights is not None:
-                    values[place] += factor * weights.of(count, cursor.docs[index])
-                elif factor:
-                    values[place] += factor * count
-                elif count > values[place]:
-                    values[place] = count
+                values[place] += factor * weights.of(cursor.count_at(index), cursor.docs[index])
         postings.require_sound()

@@ -36,7 +36,6 @@ from tfidf_store.kernel.norms import (
 from tfidf_store.kernel.numbering import distinct_as_json, forget_free_numbers, renumber, unnumbered_tokens
 from tfidf_store.kernel.pairs import PairFinder, connected_rows
 from tfidf_store.kernel.phrases import PhraseMatcher, PhraseWord
-from tfidf_store.kernel.positions import FIELD_GAP
 from tfidf_store.kernel.postings import PostingList
 from tfidf_store.kernel.recent import Recent
 from tfidf_store.kernel.rows import find_list, find_positions, lists_in
@@ -44,6 +43,6 @@ from tfidf_store.kernel.sorting import sort_further
 from tfidf_store.kernel.sparse import Columns, SparseRows
 from tfidf_store.kernel.spellings import Trie
 from tfidf_store.kernel.tokenize import UNSCORED, TokenWriter
-from tfidf_store.kernel.top import WIDEST_WINDOW, collect
+from tfidf_store.kernel.top import collect
 from tfidf_store.kernel.vectors import VectorRows, copy_live_vectors, decode_vector, split_vectors
 from tfidf_store.kernel.weights import Weights

@@ -9,7 +9,6 @@ u8: TypeAlias = int  # cython.uchar
 u32: TypeAlias = int  # cython.uint
 u64: TypeAlias = int  # cython.ulonglong
 i64: TypeAlias = int  # cython.longlong
-f32: TypeAlias = float  # cython.float
 f64: TypeAlias = float  # cython.double
 bint: TypeAlias = bool  # cython.bint
 

@@ -20,7 +20,7 @@ def numbers(sql: Sql, wanted: Sequence[str]) -> list[int | None]:
 
 def names(sql: Sql, wanted: Sequence[int]) -> dict[int, str]:
     """Return the token that has each of these numbers."""
-    found = dict(sql.rows_for(statements.NAMES, wanted))
+    found: dict[int, str] = dict(sql.rows_for(statements.NAMES, wanted))
     _texts(list(found.values()))
     return found
 

@@ -30,7 +30,7 @@ class Ours(DurableEngine):
     def search(self, query: Query, limit: int = TOP) -> Hits:
         where = {"tenant": query.tenant} if query.tenant else None
         hits = self.store.search(query.text, limit=limit, where=where, ranking=self.ranking)
-        # A hit holds its text's bytes, as tantivy's document does. Neither side makes a Python string of them.
+        # A hit holds its text's bytes, as tantivy's document does. Neither makes a string of them.
         return [(hit.id, hit.score) for hit in hits]
 
     def search_many(self, queries: Sequence[Query]) -> list[Hits]:

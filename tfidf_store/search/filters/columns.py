@@ -8,9 +8,8 @@ from tfidf_store.index.context import Context
 from tfidf_store.index.following import Changes, followed, is_followed
 from tfidf_store.kernel import Column
 from tfidf_store.search.filters.reading import read_column
+from tfidf_store.thresholds import THRESHOLDS
 
-KEEPING_SHARE = 1 / 4
-"""Work on one chosen document costs about four times its share of a pass over all."""
 _CALL_DOCUMENTS = 200
 """What going to a few documents costs, however few they are."""
 _SLACK_BYTES = 4096
@@ -56,7 +55,7 @@ def is_worth_keeping(context: Context, key: Hashable, doc_count: int) -> bool:
         return True
     account = _account(context, key)
     spent = (context.cache.get(account) or 0) + doc_count + _CALL_DOCUMENTS
-    is_earned = spent > KEEPING_SHARE * context.snapshot.doc_count
+    is_earned = spent > THRESHOLDS.keeping_share * context.snapshot.doc_count
     context.cache.put(account, 0 if is_earned else spent, 0)
     return is_earned
 
