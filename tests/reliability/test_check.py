@@ -73,6 +73,7 @@ DAMAGE = {
         f"UPDATE tfidf_log SET stream = flip(stream, 3) WHERE {NEWEST_ENTRY}",
         "unknown token",
     ),
+    "log's document": (f"UPDATE tfidf_log SET document = 1 WHERE {NEWEST_ENTRY}", "numbers are impossible"),
     "lost view": ("DROP VIEW tfidf_idf", "view tfidf_idf"),
     "value of another type": ("UPDATE tfidf_postings SET lists = 7", "rows are missing"),
 }

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import pairwise
+from operator import lt, sub
 from typing import Any
 
 from tfidf_store.database.sql import Sql
@@ -31,9 +32,11 @@ class Generation:
         if not are_whole or edges[::2] != edges[1::2] or any(a > b for a, b in pairwise(edges)):
             raise CorruptStoreError("the segments do not cover the documents")
         runs = self.array(sql, Saved.FIRST_DOCS), self.array(sql, Saved.FIRST_NUMBERS)
-        extremes = (min(runs[1]), max(runs[1])) if runs[1] else ()
+        skipped = list(map(sub, runs[1], runs[0]))
+        is_in_order = skipped == sorted(skipped) and all(map(lt, runs[0], runs[0][1:]))
+        is_in_order = is_in_order and are_own(sql.collection, *runs[1][:1], *runs[1][-1:])
         # Each document takes some bytes of the file, so a damaged count cannot make us allocate hugely.
-        if header.doc_count > documents.database_bytes(sql) or not are_own(sql.collection, *extremes):
+        if header.doc_count > documents.database_bytes(sql) or not is_in_order:
             raise CorruptStoreError("the documents' numbers are impossible")
         self.doc_ids = DocIds(*runs, header.doc_count)
 

@@ -7,6 +7,7 @@ ones. A removed document keeps its doc id, marked as dead, until a merge drops i
 import copy
 from array import array
 from collections.abc import Iterable
+from operator import lt
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
@@ -92,7 +93,10 @@ class Snapshot:
     def _add(self, sql: Sql, added: list[log.Entry]) -> None:
         lengths = array("I", [entry.length for entry in added])
         numbers = [entry.document for entry in added]
-        if not are_own(sql.collection, min(numbers), max(numbers)):
+        last = self.doc_ids.numbers([self.doc_count - 1])[0] if self.doc_count else 0
+        if not all(map(lt, [last, *numbers], numbers)) or not are_own(
+            sql.collection, numbers[0], numbers[-1]
+        ):
             raise CorruptStoreError("the documents' numbers are impossible")
         self.doc_ids = self.doc_ids.copy(self.doc_count)
         self.doc_ids.extend(numbers)
