@@ -6,7 +6,8 @@ usual table of distances, and a row with no small distance rules out all the wor
 
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import u8s, u32s, zeros
-from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, u32
+from tfidf_store.kernel.invert import ONE
+from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, u32, u64
 
 LONGEST_SPELLING = 40
 """Longer words are left out."""
@@ -64,7 +65,7 @@ class Trie:
         node: i64 = 0
         while node < self.size:
             depth: i64 = depths[node]
-            if table.fill_row(depth, letters[node]) > most_edits:
+            if table.rules_out(depth, letters[node]) or table.fill_row(depth, letters[node]) > most_edits:
                 node = skips[node]
                 continue
             if numbers[node] and table.edits(depth) <= most_edits:
@@ -94,24 +95,42 @@ class EditTable:
     typed: p_u32
     path: p_u32
     cells: p_u32
+    fewests: p_u32
+    """The lowest cell of each row."""
     length: i64
     most_edits: i64
+    letter_bits: u64
+    """A bit for each typed letter, chosen by the letter's lowest six bits."""
 
     def __init__(self, word: str, most_edits: i64) -> None:
-        self.buffers = zeros("I", ROW_WIDTH), zeros("I", ROW_WIDTH), zeros("I", ROW_WIDTH * ROW_WIDTH)
+        self.buffers = (
+            zeros("I", ROW_WIDTH),
+            zeros("I", ROW_WIDTH),
+            zeros("I", ROW_WIDTH * ROW_WIDTH),
+            zeros("I", ROW_WIDTH),
+        )
         self.typed = u32s(self.buffers[0])
         self.path = u32s(self.buffers[1])
         self.cells = u32s(self.buffers[2])
+        self.fewests = u32s(self.buffers[3])
+        self.letter_bits = 0
         self.length = len(word)
         self.most_edits = most_edits
         row: i64
         column: i64
         for column in range(self.length):
             self.typed[column + 1] = ord(word[column])
+            self.letter_bits |= ONE << (self.typed[column + 1] & 63)
         # A cell far from the diagonal is never filled, and keeps this, which is already too many.
         for row in range(ROW_WIDTH):
             for column in range(self.length + 1):
                 self.cells[row * ROW_WIDTH + column] = max(row, column)
+
+    @cython.cfunc
+    @cython.nogil
+    def rules_out(self, row: i64, letter: u32) -> bint:
+        """A path that has used up its edits can go on only with a letter that was typed."""
+        return self.fewests[row - 1] >= self.most_edits and not self.letter_bits >> (letter & 63) & 1
 
     @cython.cfunc
     @cython.nogil
@@ -130,6 +149,7 @@ class EditTable:
                 edits = min(edits, cells[at - 2 * ROW_WIDTH - 2] + 1)
             cells[at] = edits
             fewest = min(fewest, edits)
+        self.fewests[row] = fewest
         return fewest
 
     @cython.cfunc

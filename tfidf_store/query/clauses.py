@@ -1,11 +1,11 @@
 """From a query's items to its tree: what scores, what is required, and what is excluded."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
-from tfidf_store.query.syntax import PREFIX_MARK, Item, Series, Text, read
+from tfidf_store.query.items import is_loose, unfinished, with_runs_joined
+from tfidf_store.query.syntax import Item, Text, read
 from tfidf_store.query.tree import (
     MAX_COMPOUNDS,
     Compound,
@@ -35,7 +35,7 @@ def query_of(
 ) -> Query:
     items = [Item(Text(text, 0))] if literal else read(text, analyzer)
     if prefix and items and not text[-1:].isspace():
-        items[-1] = _unfinished(items[-1])
+        items[-1] = unfinished(items[-1])
     interpreter = Interpreter(analyzer, typos, synonyms)
     builder = _Builder(analyzer, interpreter, needs_all, analyzer.function_words)
     query = builder.query(items)
@@ -72,9 +72,9 @@ class _Builder:
         self, items: list[Item], outer: str | None, is_negated: bool, is_whole: bool = False
     ) -> Clause:
         clause = Clause([], [], [])
-        for item in _with_runs_joined(items):
+        for item in with_runs_joined(items):
             body, sign, field = item
-            if isinstance(body, Text) and _is_loose(item):
+            if isinstance(body, Text) and is_loose(item):
                 self._add_loose(body, field or outer, is_negated, is_whole, clause)
             elif node := self._node(item, outer, is_negated):
                 is_binding = body.is_quoted if isinstance(body, Text) else body.operator == "AND"
@@ -167,51 +167,6 @@ class _Builder:
                 return
             compound = Compound(in_field(intact, field), tuple(_all_in([*scored], field)), typed)
             self._compounds.setdefault(compound.intact, compound)
-
-
-def _unfinished(item: Item) -> Item:
-    """Return the item as if a star followed it. A closed phrase or group, or an exclusion, is finished."""
-    body = item.body
-    if item.sign == "-":
-        return item
-    if isinstance(body, Text):
-        return item if body.mark or body.is_quoted else item._replace(body=body._replace(mark=PREFIX_MARK))
-    if not body.operator:
-        return item
-    return item._replace(body=Series(body.operator, [*body.items[:-1], _unfinished(body.items[-1])]))
-
-
-def _with_runs_joined(items: list[Item]) -> Iterator[Item]:
-    """Make one text of neighbouring loose words, as they can form n-grams or have a synonym together."""
-    run: list[str] = []
-    for item in _without_asides(items):
-        body = item.body
-        if isinstance(body, Text) and _is_loose(item) and not item.field:
-            run.append(body.text)
-            if body.mark:
-                yield Item(Text(" ".join(run), 0, body.mark))
-                run = []
-            continue
-        if run:
-            yield Item(Text(" ".join(run), 0))
-            run = []
-        yield item
-    if run:
-        yield Item(Text(" ".join(run), 0))
-
-
-def _without_asides(items: list[Item]) -> Iterator[Item]:
-    """Open the parentheses that nothing applies to, and that confine no exclusion."""
-    for item in items:
-        body, sign, field = item
-        if isinstance(body, Text) or body.operator or sign or field or any(i.sign == "-" for i in body.items):
-            yield item
-        else:
-            yield from _without_asides(body.items)
-
-
-def _is_loose(item: Item) -> bool:
-    return isinstance(item.body, Text) and not (item.sign or item.body.is_quoted)
 
 
 def _may_go(meaning: Meaning, text: str) -> bool:

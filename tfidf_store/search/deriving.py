@@ -137,17 +137,19 @@ def _stands_for(context: Context, node: Node, words: Mapping[str, int]) -> tuple
     """Return the least df at which a node outweighs none of its words, and their tokens in the vectors."""
     recent, analyzer = context.snapshot.recent, context.snapshot.settings.analyzer
     live = {word: number for word, number in words.items() if recent.df(number)}
-    choices: list[Iterable[int]] = [[number] for number in live.values()]
+    tokens, dfs = set(live.values()), list(map(recent.df, live.values()))
     if live and analyzer.word_mark:
         names = analyzer.tokens_of(list(live))
         numbers = iter(dictionary.numbers_of(context, [name for each in names for name in each]))
-        choices = [[number for _ in each if (number := next(numbers))] for each in names]
-    terms = [Term(min(map(recent.df, each), default=0), (), [*each]) for each in choices]
+        by_word = [[number for _ in each if (number := next(numbers))] for each in names]
+        tokens = {number for each in by_word for number in each}
+        dfs = [min(map(recent.df, each), default=0) for each in by_word]
     for under in _alternatives(node):
-        found = terms_of(context, under.tokens if isinstance(under, Phrase) else [under])
-        terms.append(Term(min(term.df for term in found), (), [t for term in found for t in term.tokens]))
-    held = [term for term in terms if term.df]
-    return max((term.df for term in held), default=0), frozenset().union(*(term.tokens for term in held))
+        terms = terms_of(context, under.tokens if isinstance(under, Phrase) else [under])
+        if df := min(term.df for term in terms):
+            dfs.append(df)
+            tokens.update(*(term.tokens for term in terms))
+    return max(dfs, default=0), frozenset(tokens)
 
 
 def _alternatives(node: Node) -> tuple[Node, ...]:
