@@ -39,6 +39,10 @@ DAMAGE = {
     "position": ("UPDATE tfidf_positions SET lists = flip(lists, length(lists) - 1, 1)", "postings"),
     "segment": ("UPDATE tfidf_segments SET doc_stop = doc_stop + 1", "do not cover"),
     "segment's number": ("UPDATE tfidf_segments SET number = number + (1 << 40)", "segment"),
+    "segment's collection": (
+        "UPDATE tfidf_segments SET collection = 9, number = number + (1 << 40)",
+        "cover",
+    ),
     "vector": (
         f"UPDATE tfidf_vectors SET vectors = flip(vectors, 1, 4) WHERE {first_row('vectors')}",
         "vector of 'anchor'",

@@ -34,6 +34,7 @@ def create_tables(sql: Sql) -> None:
 
 def clear_index(sql: Sql) -> None:
     """Delete everything that can be rebuilt from the documents."""
+    sql.rows(statements.DROP_STRAY_SEGMENTS)  # Damage may have put ours in a collection that is not there.
     segments.drop_all_rows(sql)
     for statement in statements.CLEAR_INDEX:
         sql.rows(statement)

@@ -19,6 +19,9 @@ COLLECTIONS = select(_s.name, _s.collection).order_by(_s.name)
 COLLECTION_NAMED = select(_s.collection).where(_s.name == bindparam("name"))
 
 _numbered = schema.log.c.number, schema.tokens.c.number, schema.generation.c.version, schema.arrays.c.key
+DROP_STRAY_SEGMENTS = delete(schema.segments).where(
+    schema.segments.c.collection.not_in(select(_s.collection))
+)
 CLEAR_INDEX = (
     *(delete(number.table).where(is_in_own_range(number)) for number in _numbered),
     *(delete(each).where(is_own(each)) for each in (schema.segments, schema.tokens)),
