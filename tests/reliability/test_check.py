@@ -39,6 +39,10 @@ DAMAGE = {
     "position": ("UPDATE tfidf_positions SET lists = flip(lists, length(lists) - 1, 1)", "postings"),
     "segment": ("UPDATE tfidf_segments SET doc_stop = doc_stop + 1", "do not cover"),
     "segment's number": ("UPDATE tfidf_segments SET number = number + (1 << 40)", "segment"),
+    "segment's collection": (
+        "UPDATE tfidf_segments SET collection = 9, number = number + (1 << 40)",
+        "cover",
+    ),
     "vector": (
         f"UPDATE tfidf_vectors SET vectors = flip(vectors, 1, 4) WHERE {first_row('vectors')}",
         "vector of 'anchor'",
@@ -73,6 +77,7 @@ DAMAGE = {
         f"UPDATE tfidf_log SET stream = flip(stream, 3) WHERE {NEWEST_ENTRY}",
         "unknown token",
     ),
+    "log's document": (f"UPDATE tfidf_log SET document = 1 WHERE {NEWEST_ENTRY}", "numbers are impossible"),
     "lost view": ("DROP VIEW tfidf_idf", "view tfidf_idf"),
     "value of another type": ("UPDATE tfidf_postings SET lists = 7", "rows are missing"),
 }
