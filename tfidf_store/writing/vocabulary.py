@@ -77,6 +77,8 @@ class Vocabulary:
             return Vocabulary(generation)
         for own in forget_free_numbers(self.numbers, dfs):
             [self._forgotten[own]] = self.tokenizer.names(own, own + 1)
+        if 2 * len(self._forgotten) > len(self.numbers):  # Or words that come and go would pile up.
+            return Vocabulary(generation)
         self.generation, self.logged, self.next_token = generation, {}, 1
         return self
 
