@@ -97,6 +97,8 @@ class Tokenizer:
 
 
 def _encoded(texts: Sequence[str | None]) -> list[bytes]:
+    if not any(texts):
+        return [b""] * len(texts)
     return [text.encode("utf-8", "replace") if text else b"" for text in texts]
 
 

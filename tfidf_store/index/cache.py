@@ -13,31 +13,46 @@ Key = tuple[Hashable, ...]
 """It begins with the stamp of the generation that the value belongs to, or with None if it outlives those."""
 
 
+class _Entry:
+    __slots__ = ("is_used", "size", "value")
+
+    def __init__(self, value: object, size: int) -> None:
+        self.value, self.size, self.is_used = value, size + _ENTRY_BYTES, True
+
+
 class Cache:
-    """A key names the state that it is for, so no value goes out of date. The least used of late go first."""
+    """A key names the state that it is for, so no value goes out of date.
+
+    The oldest value goes first, unless it has been used since its last turn came. Then it joins the newest.
+    """
 
     def __init__(self) -> None:
-        self._entries: OrderedDict[Key, tuple[Any, int]] = OrderedDict()
+        self._entries: OrderedDict[Key, _Entry] = OrderedDict()
         self._size = 0
         self._lock = forks.Lock()
 
     def get(self, key: Key) -> Any:
-        """Return the value or None. Each step is atomic, so threads need not wait for each other."""
-        try:
-            self._entries.move_to_end(key)
-            return self._entries[key][0]
-        except KeyError:
+        """Return the value or None. It takes no lock, so threads need not wait for each other."""
+        if (entry := self._entries.get(key)) is None:
             return None
+        entry.is_used = True
+        return entry.value
 
     def put(self, key: Key, value: object, size: int) -> None:
         entries = self._entries
         with self._lock:
             if key in entries:
-                self._size -= entries.pop(key)[1]
-            entries[key] = value, size + _ENTRY_BYTES
-            self._size += size + _ENTRY_BYTES
-            while self._size > THRESHOLDS.cache_bytes and len(entries) > 1:
-                self._size -= entries.popitem(last=False)[1][1]
+                self._size -= entries.pop(key).size
+            entry = _Entry(value, size)
+            self._size += entry.size
+            while self._size > THRESHOLDS.cache_bytes and entries:
+                oldest, its_entry = next(iter(entries.items()))
+                if its_entry.is_used:
+                    its_entry.is_used = False
+                    entries.move_to_end(oldest)
+                else:
+                    self._size -= entries.pop(oldest).size
+            entries[key] = entry
 
     def clear(self) -> None:
         with self._lock:
@@ -48,4 +63,4 @@ class Cache:
         with self._lock:
             for key in list(dict.keys(self._entries)):
                 if key[0] == stamp:
-                    self._size -= self._entries.pop(key)[1]
+                    self._size -= self._entries.pop(key).size

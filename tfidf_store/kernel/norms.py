@@ -11,6 +11,7 @@ from tfidf_store.kernel.recent import DF, TOKEN, TOKEN_COLUMNS, Recent
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u32, u32
 from tfidf_store.kernel.vectors import VectorReader
 
+SHORT_LENGTHS = cython.declare(u32, 1024)
 LEAST_SQUARE = cython.declare(f64, 1e-40)
 """Stands for the squared norm of a document that weighs nothing, so that it can be divided by."""
 ROUND_UP = cython.declare(f64, 1 + 2e-7)
@@ -81,11 +82,17 @@ def cosine_factors(squares: Array, lengths: Array, pivot: f64) -> Array:
     factors: p_f64 = f64s(factor_buffer)
     values: p_f64 = f64s(squares)
     length_of: p_u32 = u32s(lengths)
+    power_buffer = zeros("d", SHORT_LENGTHS)
+    powers: p_f64 = f64s(power_buffer)  # Remembered, since few lengths are common.
     doc: i64
     with cython.nogil:
         for doc in range(count):
+            length: u32 = length_of[doc] if pivot else 1
+            place: u32 = length if length < SHORT_LENGTHS else 0
+            if not (place and powers[place]):
+                powers[place] = power(length, pivot)
             square: f64 = values[doc] if values[doc] > LEAST_SQUARE else LEAST_SQUARE
-            factors[doc] = (power(length_of[doc], pivot) if pivot else 1.0) / square_root(square)
+            factors[doc] = powers[place] / square_root(square)
     return factor_buffer
 
 
