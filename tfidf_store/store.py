@@ -400,7 +400,7 @@ class Store:
 
     def metadata_keys(self) -> dict[str, int]:
         """Return how many documents have each metadata key, commonest first."""
-        from tfidf_store.search.pages import metadata_keys
+        from tfidf_store.search.filters.metadata_keys import metadata_keys
 
         with self._reading() as context:
             return metadata_keys(context)

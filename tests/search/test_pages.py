@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from tfidf_store import Document, InvalidInputError
+from tfidf_store import Document, Hits, InvalidInputError
 
 
 @pytest.fixture
@@ -36,6 +36,7 @@ def test_a_page(store):
     facets = ["tags", {"price": {"ranges": [10, 100]}}]
     page = store.search_page("lamp bulbb", facets=facets, order_by="price", limit=1)
     assert (ids(page.hits), page.total, page.suggestion) == (["bulb"], 3, "lamp bulb")
+    assert isinstance(page.hits, Hits)
     assert page.facets == {"tags": {"light": 2, "desk": 1}, "price": {"..10": 1, "10..100": 1, "100..": 0}}
     assert json.loads(json.dumps(page.to_dict()))["facets"] == page.facets
 

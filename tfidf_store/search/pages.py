@@ -12,25 +12,22 @@ from tfidf_store.query.bounds import shown
 from tfidf_store.query.tree import Query
 from tfidf_store.search import searching, top
 from tfidf_store.search.filters.facets import Facet
-from tfidf_store.search.filters.metadata_keys import metadata_keys, unknown_keys
-from tfidf_store.search.hits import Hit
+from tfidf_store.search.hit_list import Hits
 from tfidf_store.search.options import Matching, Paging
 from tfidf_store.search.spelling import suggest
-
-__all__ = ["Page", "facets", "metadata_keys", "search_page", "unknown_keys"]
 
 
 @dataclass(frozen=True)
 class Page:
     """One page of hits, and what is known of all the matches."""
 
-    hits: list[Hit]
+    hits: Hits
     total: int
     """How many documents match, whatever `limit`, `offset` and `per_source` leave of them."""
     facets: dict[str, dict[Any, int]]
     """For each key that was asked for, how many of the matches have each value."""
     suggestion: str | None
-    """The query with its unknown words respelled, or None if there is nothing to mend."""
+    """The query with its unknown words respelled, or None if none can be."""
 
     def to_dict(self) -> dict[str, Any]:
         """Return every field, ready for JSON."""
@@ -47,7 +44,7 @@ def search_page(context: Context, text: str | None, wanted: Any, matching: Match
         query, plan = searching.prepared(context, text, matching)
         docs = top.matches(context, plan, least) if plan else array("I")
         suggestion = suggest(context, text, searching.selected(context, matching.where))
-    hits = searching.ordered_hits(context, query, plan, docs, least, paging)
+    hits = Hits(searching.ordered_hits(context, query, plan, docs, least, paging))
     return Page(hits, len(docs), {facet.field: facet.counts(context, docs) for facet in asked}, suggestion)
 
 
