@@ -1,3 +1,4 @@
+import asyncio
 import importlib
 import socket
 import sys
@@ -5,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
+import httpx
 import pytest
 from starlette.testclient import TestClient
 
@@ -108,3 +110,16 @@ def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     with pytest.raises(MissingExtraError, match=r"pip install .*\[web\]"):
         importlib.import_module("tfidf_store.web")
+
+
+def test_a_named_collection_is_served_alone(store):
+    token = "t" * 16
+    transport = httpx.ASGITransport(create_app(store.collection("shop"), token))
+
+    async def get(request):
+        async with httpx.AsyncClient(transport=transport) as client:
+            return await client.get(f"http://localhost/{token}/api/{request}")
+
+    assert asyncio.run(get("stats")).json()["documents"] == len(store.collection("shop"))
+    assert asyncio.run(get("collections")).json() == {"collections": []}
+    assert asyncio.run(get("search?collection=odd")).status_code == 404

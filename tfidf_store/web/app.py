@@ -61,7 +61,7 @@ def create_app(store: Store, token: str) -> ASGIApp:
 
 def _call(endpoint: Endpoint, store: Store, collection: str | None = None, **arguments: Any) -> Response:
     if collection is not None:
-        if collection not in store.collections():  # Opening it would create it.
+        if collection not in overview.collections(store)["collections"]:  # Opening it would create it.
             raise HTTPException(404, f"no collection is called {collection!r:.80}")
         store = store.collection(collection)
     return answer(endpoint(store, **arguments))

@@ -15,7 +15,8 @@ _FEWEST_DOCUMENTS = 10
 
 
 def collections(store: Store) -> dict[str, Any]:
-    return {"collections": store.collections()}
+    """A named collection is served alone, since the file's others may be other tenants'."""
+    return {"collections": [] if store.collection_name else store.collections()}
 
 
 def stats(store: Store) -> dict[str, Any]:
