@@ -60,6 +60,12 @@ def test_what_only_pandas_has():
     ]
 
 
+def test_arrays_of_times_in_nanoseconds():
+    times, spans = np.array(["2024-01-31T14:05", "NaT"], "datetime64[ns]"), np.array([2 * 10**9], "m8[ns]")
+    [document] = read(pandas.DataFrame({"text": ["a"], "times": [times], "spans": [spans]}))
+    assert document.metadata == {"times": ["2024-01-31T14:05:00", None], "spans": [2]}
+
+
 def test_every_row_of_a_long_frame_in_its_order():
     frame = pandas.DataFrame({"text": map(str, range(2500))})[::-1]
     assert [int(document.text) for document in read(frame)] == list(reversed(range(2500)))

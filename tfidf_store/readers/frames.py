@@ -82,6 +82,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if hasattr(value, "tolist"):  # NumPy's arrays and scalars
+        if (kind := str(getattr(value, "dtype", ""))).endswith("[ns]"):  # These would become bare numbers.
+            value = value.astype(kind.replace("[ns]", "[us]"))
         return _plain(value.tolist())
     if type(value).__name__ in ("UUID", "Period", "Interval"):
         return str(value)
