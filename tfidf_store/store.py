@@ -96,15 +96,15 @@ class Store:
 
     def set_metadata(self, id: str, metadata: Metadata | None) -> None:
         """Replace a document's metadata, or that of all the chunks of a source."""
-        from tfidf_store.content.labelling import set_metadata
+        from tfidf_store.content.metadata import set_metadata
 
         set_metadata(self._database, self._state, id, metadata)
 
     def update_metadata(
         self, id: str, metadata: Metadata | None = None, *, remove: Iterable[str] = ()
     ) -> None:
-        """Set some keys of that metadata and remove others. The rest stay as they are."""
-        from tfidf_store.content.labelling import update_metadata
+        """Set some keys of a document's metadata and remove others. The rest stay as they are."""
+        from tfidf_store.content.metadata import update_metadata
 
         update_metadata(self._database, self._state, id, metadata, remove)
 
@@ -289,7 +289,7 @@ class Store:
     # Documents
 
     def ids(self, *names: str, where: Where | None = None) -> list[str]:
-        """Return the ids of the documents that pass the filter. Names narrow them as they do for `remove`."""
+        """Return the ids of the documents that pass the filter. Names choose documents as in `remove`."""
         from tfidf_store.content.choosing import ByIds, ids
 
         return ids(self._database, self._state, ByIds(names) if names else None, where)
@@ -303,14 +303,14 @@ class Store:
         return document
 
     def chunks(self, id: str, *, around: int | None = None) -> list[Document]:
-        """Return in order the chunks of a text, or of a chunk's text. `around` keeps so many on each side."""
+        """Return a text's chunks in order, given its id or a chunk's. `around` keeps so many on each side."""
         from tfidf_store.content.chunks import chunks
 
         with self._database.reading() as sql:
             return chunks(sql, id, around)
 
     def joined(self, id: str, *, around: int | None = None) -> Document:
-        """Return those chunks as one document, without repeating their overlap."""
+        """Return what `chunks` does as one document, without repeating their overlap."""
         from tfidf_store.content.chunks import joined
 
         with self._database.reading() as sql:
@@ -377,7 +377,7 @@ class Store:
             return search_page(context, query, facets, *split_options(options))
 
     def count(self, query: str | None = None, *, where: Where | None = None, **options: Any) -> int:
-        """Return how many documents match. It takes `search`'s options, but for those about the page."""
+        """Return how many documents match. It takes `search`'s options, without paging and order."""
         matching = Matching.of(where=where, **options)
         with self._reading() as context:
             return len(searching.matches(context, query, matching))
@@ -422,7 +422,7 @@ class Store:
             return complete(context, prefix, whole_number("limit", limit), searching.selected(context, where))
 
     def suggest(self, query: str, *, where: Where | None = None) -> str | None:
-        """Return the query with its unknown words respelled, or None if there is nothing to mend."""
+        """Return the query with its unknown words respelled, or None if none can be."""
         from tfidf_store.search.spelling import suggest
 
         with self._reading() as context:
@@ -642,7 +642,7 @@ class Store:
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         """Write a consistent copy to a new file, while others go on writing."""
-        from tfidf_store.content.copying import backup
+        from tfidf_store.content.backup import backup
 
         backup(self._database, path)
 

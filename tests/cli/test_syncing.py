@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tfidf_store import Report, Store
-from tfidf_store.cli.watching import news
+from tfidf_store.cli.watching import sync_on_changes
 from tfidf_store.writing.writer import Writer
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
@@ -109,7 +109,7 @@ def test_a_failure_is_named_once_but_still_fails(cli, folders, write):
 def test_watching_tells_each_change(folders, write):
     with Store("tfidf-store.db") as store:
         write("one/early.txt", "before the watch began")
-        reports = news(store, None, Report(), os.path.realpath("tfidf-store.db"))
+        reports = sync_on_changes(store, None, Report(), os.path.realpath("tfidf-store.db"))
         assert next(reports).changes == {"one/early.txt": "added"}
         os.rename(write("draft.txt", "fig"), "two/c.txt")
         assert next(reports).changes == {"two/c.txt": "updated"}

@@ -121,5 +121,5 @@ def test_a_lock_held_by_another_thread_is_free_in_the_child():
     lock = forks.Lock()
     with ThreadPoolExecutor(1) as thread:
         thread.submit(lock.acquire).result()
-        assert Child(lambda: (lock.acquire(0), lock.was_broken)).result() == (True, True)
-        assert (lock.acquire(0), lock.was_broken) == (False, False)
+        assert Child(lambda: lock.acquire(0)).result() is True
+        assert not lock.acquire(0)

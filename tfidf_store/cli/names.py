@@ -18,7 +18,7 @@ class Names:
     def __init__(self, store: "Store", db: Db) -> None:
         self._store = store
         self._store_folder = os.path.dirname(db.real_path)
-        self._paths_win = db.is_above
+        self._prefers_paths = db.is_above
         """Whether a name that is both an id and a path means the path. Below the store's folder, it does."""
 
     def known(self, name: str) -> str | None:
@@ -26,7 +26,7 @@ class Names:
         if not name:  # As from an unset variable.
             return None
         meanings = [name, self._store.file_id(name)]
-        return next(filter(self._store.ids, meanings[::-1] if self._paths_win else meanings), None)
+        return next(filter(self._store.ids, meanings[::-1] if self._prefers_paths else meanings), None)
 
     def document(self, name: str) -> str:
         """Return the id of the one document that a user means."""
@@ -39,12 +39,12 @@ class Names:
             raise InvalidInputError(f"{name} is stored as {parts}; name one, such as {example!r}")
         return first
 
-    def sorted_out(self, names: Iterable[str]) -> tuple[list[str], list[str], list[str]]:
+    def classify(self, names: Iterable[str]) -> tuple[list[str], list[str], list[str]]:
         """Return the ids that some names stand for, those that are files or folders, and the unknown ones."""
         ids, paths, unknown = [], [], []
         for name in names:
             # An empty name, as from an unset variable, must not stand for the current folder.
-            if name and (self._paths_win or not self._store.ids(name)) and self._is_a_path(name):
+            if name and (self._prefers_paths or not self._store.ids(name)) and self._is_a_path(name):
                 paths.append(name)
             elif id := self.known(name):
                 ids.append(id)
@@ -70,8 +70,10 @@ class Names:
             if not file.is_imported:
                 names[id] = path_from_here(file) + id.removeprefix(file.id)
         moved = {name: id for id, name in names.items() if name != id and not name.startswith(("..", os.sep))}
-        if moved and not self._paths_win and self._store.ids(*moved):
-            names |= {id: os.path.join(os.curdir, name) for name, id in moved.items()}  # Or an id would win.
+        if moved and not self._prefers_paths and self._store.ids(*moved):
+            names |= {
+                id: os.path.join(os.curdir, name) for name, id in moved.items()
+            }  # Or it would mean the id.
         return names
 
     @cached_property

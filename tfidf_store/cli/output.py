@@ -41,11 +41,8 @@ def safe(text: str) -> str:
 
 def _spelt_out(found: re.Match[str]) -> str:
     """A byte of a file's name that is not UTF-8 is spelt as in its id."""
-    return (
-        ascii(found[0])[1:-1].replace("udc", "x")
-        if "\udc80" <= found[0] <= "\udcff"
-        else ascii(found[0])[1:-1]
-    )
+    escape = ascii(found[0])[1:-1]
+    return escape.replace("udc", "x") if "\udc80" <= found[0] <= "\udcff" else escape
 
 
 def counted(number: int, noun: str) -> str:

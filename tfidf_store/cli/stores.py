@@ -78,8 +78,8 @@ def writing(db: Db) -> Iterator["Store"]:
 
 
 @contextmanager
-def creating(db: Db, *, is_trial: bool = False, **settings: Any) -> Iterator["Store"]:
-    """Open a store or collection, or make it. A new one left empty does not outlast a failure or a trial."""
+def creating(db: Db, *, is_dry_run: bool = False, **settings: Any) -> Iterator["Store"]:
+    """Open a store or collection, or make it. A failure or a dry run deletes a new, empty one."""
     if db.is_above and sys.stderr.isatty():
         notice(f"using {db.path}")
     path = db.real_path
@@ -87,7 +87,7 @@ def creating(db: Db, *, is_trial: bool = False, **settings: Any) -> Iterator["St
     store = db.open(**settings)
     try:
         yield store
-        is_unwanted = is_new and is_trial and not len(store)
+        is_unwanted = is_new and is_dry_run and not len(store)
     except BaseException as error:
         is_unwanted = is_new and not len(store)
         if isinstance(error, KeyboardInterrupt) and not hasattr(error, "__notes__"):
@@ -124,9 +124,8 @@ def _nearest_store() -> str:
 
 
 def _is_own(path: str) -> bool:
-    if (
-        sys.platform == "win32"
-    ):  # Python gives no owners there, so we trust only the home folder and this one.
+    if sys.platform == "win32":
+        # Python gives no owners there, so we trust only the home folder and this one.
         home = os.path.join(os.path.expanduser("~"), "")
         return path == DEFAULT_NAME or os.path.normcase(path).startswith(os.path.normcase(home))
     return all(

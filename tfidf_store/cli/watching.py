@@ -11,10 +11,10 @@ from tfidf_store import InvalidInputError, Report, Store, StoreBusyError, Unread
 from tfidf_store.cli.failures import complain
 from tfidf_store.cli.output import notice
 
-_LOOK_AROUND_MILLISECONDS = 1000
+_FOLDER_CHECK_MILLISECONDS = 1000
 
 
-def news(store: Store, folder: str | None, last: Report, database: str) -> Iterator[Report]:
+def sync_on_changes(store: Store, folder: str | None, last: Report, database: str) -> Iterator[Report]:
     """Sync a folder, or all, after each change, and yield the reports that tell something new."""
     sys.stdout.flush()
     notice("watching for changes; Ctrl-C stops")
@@ -61,7 +61,7 @@ def _changes(folders: Callable[[], list[str]], database: str) -> Iterator[None]:
             bursts = watch(
                 *watched or [database],
                 watch_filter=matters,
-                rust_timeout=_LOOK_AROUND_MILLISECONDS,
+                rust_timeout=_FOLDER_CHECK_MILLISECONDS,
                 yield_on_timeout=True,
                 ignore_permission_denied=True,
             )

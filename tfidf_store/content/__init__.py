@@ -1,1 +1,1 @@
-"""A store's documents as users name them: adding, listing, labelling and removing."""
+"""The work behind `Store`'s calls on documents: adding, listing and removing them, and their metadata."""

@@ -14,13 +14,13 @@ _GAP = "\n\n"
 
 def chunks(sql: Sql, id: str, around: int | None) -> list[Document]:
     """Return a text's chunks in order: all, or those near one. A text that was not cut is its only chunk."""
-    reach = None if around is None else whole_number("around", around, 0, MAX_AROUND)
+    each_side = None if around is None else whole_number("around", around, 0, MAX_AROUND)
     named = documents.get(sql, id)
     if named and not named.is_chunk:
         return [named]
     source = named.source if named else id
-    if named and reach is not None:
-        near = range(max(_position(named) - reach, 0), _position(named) + reach + 1)
+    if named and each_side is not None:
+        near = range(max(_position(named) - each_side, 0), _position(named) + each_side + 1)
         numbers = documents.having(sql, "id", (f"{source}#{position}" for position in near))
     else:
         numbers = ownership.with_chunks(sql, documents.storable_names([source]))

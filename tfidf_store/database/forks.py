@@ -34,8 +34,6 @@ class Lock:
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self.was_broken = False
-        """Set in a child if the lock was freed by force, so what it guards may be half changed."""
         _locks.add(self)  # Not `register`: a thread that a fork is waiting for may be making a lock.
 
     def acquire(self, timeout: float = -1) -> bool:
@@ -54,7 +52,7 @@ class Lock:
         if self._lock.acquire(blocking=False):
             self._lock.release()
         else:
-            self._lock, self.was_broken = threading.RLock(), True
+            self._lock = threading.RLock()
 
 
 def _before() -> None:

@@ -1,4 +1,4 @@
-"""Telling which files are SQLite databases that must not be opened.
+"""Recognising the files that are SQLite databases that must not be opened.
 
 To close any descriptor of a file drops all of this process's locks on it. Another process then takes the
 database for unused and deletes its WAL, with every commit that we make afterwards.

@@ -54,7 +54,7 @@ class Folders:
         walk.narrow_to(folder)
         return walk
 
-    def reach(self, path: str) -> bool:
+    def covers(self, path: str) -> bool:
         """Say whether a file or folder is an added folder, or is met in the walk of one."""
         nearest = self.nearest(path)
         if nearest is None or nearest == path:
@@ -65,7 +65,7 @@ class Folders:
             return True  # It may be met once the folder can be read.
 
     def name_of(self, folder: str) -> str:
-        """Return a folder's path from the name of the nearest added folder down."""
+        """Return a folder's path, beginning with the name of the nearest added folder: `notes/drafts`."""
         name = os.path.relpath(folder, os.path.dirname(self.nearest(folder) or folder))
         return "" if name == os.curdir else as_text(name.replace(os.sep, "/"))
 

@@ -29,7 +29,7 @@ def paths_of(sql: Sql, database: str | None) -> Paths:
         return sum(os.path.lexists(paths.path_of(id)) for id in ids if id != ".")
 
     beside = max(map(Paths, [here, *_moved_along(saved, here)]), key=found)
-    # A copy of the whole tree need not be perfect to be the store's own.
+    # The files beside the store win if over half as many are found there, so a partial copy will do.
     return beside if 2 * found(beside) > found(there) or (ids and has_moved and not is_there) else there
 
 

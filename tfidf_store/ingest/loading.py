@@ -16,7 +16,7 @@ from tfidf_store.writing.writer import WriterState, writing
 
 BATCH_CHARACTERS = 20_000_000
 BATCH_SECONDS = 3.0
-_DOCUMENT_OVERHEAD = 500
+_DOCUMENT_OVERHEAD_CHARACTERS = 500
 _TOO_LARGE = "too large for the memory that is free; split it, or exclude it"
 
 
@@ -40,7 +40,7 @@ class Loader:
         size, deadline = 0, time.monotonic() + BATCH_SECONDS
         for content in self._contents(self._worth_reading(candidates)):
             batch.append(content)
-            size += sum(len(document.text) + _DOCUMENT_OVERHEAD for document in content.documents)
+            size += sum(len(document.text) + _DOCUMENT_OVERHEAD_CHARACTERS for document in content.documents)
             if size >= BATCH_CHARACTERS or time.monotonic() >= deadline:
                 self._commit(batch, [])
                 batch, size, deadline = [], 0, time.monotonic() + BATCH_SECONDS
@@ -98,4 +98,4 @@ class Loader:
             if not self._dry_run:
                 with writing(sql, self._state) as writer:
                     plan.apply(writer)
-        plan.tell(self._report)
+        plan.add_to(self._report)

@@ -33,10 +33,10 @@ class Plan:
         self._unchanged = 0
 
         for id in gone:
-            self._empty(id)
+            self._remove_documents(id)
         for content in contents:
             if content.problem is None:
-                self._take(content)
+                self._plan_file(content)
             else:
                 self._skip(content, content.problem)
 
@@ -58,21 +58,22 @@ class Plan:
         origins.forget_files(self._sql, self._gone)
         origins.save_files(self._sql, [file for file in files if file != self._saved.get(file.id)])
 
-    def tell(self, report: Report) -> None:
+    def add_to(self, report: Report) -> None:
         report.unchanged += self._unchanged
         for id, change in self._changes.items():
             report.note_change(id, change)
         for id, (reason, is_failure) in self._skipped.items():
             report.note_skipped(id, reason, is_failure=is_failure)
 
-    def _take(self, content: Content) -> None:
+    def _plan_file(self, content: Content) -> None:
+        """Decide whether a file that was read is unchanged, is skipped, or replaces its documents."""
         id, names = content.file.id, content.names
         before, file, own = self._saved.get(id, File(id)), self._as_read(content), self._own(id)
         is_whole = len(own) == len(before.numbers)
         is_same_recipe = before.recipe == file.recipe
-        is_only_read_otherwise = not is_same_recipe and before.stamp == file.stamp and not before.problem
+        has_only_new_recipe = not is_same_recipe and before.stamp == file.stamp and not before.problem
         file = file._replace(digest=content.digest)
-        if not own or not (before.digest == content.digest or is_only_read_otherwise):
+        if not own or not (before.digest == content.digest or has_only_new_recipe):
             file = file._replace(has_set_metadata=None)
         elif (is_whole and is_same_recipe) or (
             renewed := self._renewed(content, before, sorted(own))
@@ -110,9 +111,7 @@ class Plan:
             if carried is None:
                 return None
             new = carried
-        is_same = [(each, each.line, each.page) for each in old] == [
-            (each, each.line, each.page) for each in new
-        ]
+        is_same = _with_positions(old) == _with_positions(new)
         if is_same and documents.field_values(self._sql, "name", own[:1]) == [content.file.name]:
             return None
         return content._replace(documents=new)
@@ -121,12 +120,12 @@ class Plan:
         """A file that fails keeps its documents. One that no longer holds text loses them."""
         file = self._as_read(content)
         if not content.is_failure:
-            self._empty(file.id)
+            self._remove_documents(file.id)
             file = file._replace(first=1, last=0, digest=None, has_set_metadata=None)
         self._to_save.append(file)
         self._skipped[file.id] = problem, content.is_failure
 
-    def _empty(self, id: str) -> None:
+    def _remove_documents(self, id: str) -> None:
         if own := self._own(id):
             self._to_remove |= own
             self._changes[id] = "removed"
@@ -145,6 +144,11 @@ class Plan:
             problem=content.problem,
             is_failure=content.is_failure,
         )
+
+
+def _with_positions(parts: list[Document]) -> list[tuple[Document, int | None, int | None]]:
+    """Comparing documents alone would ignore their lines and pages."""
+    return [(each, each.line, each.page) for each in parts]
 
 
 def _with_metadata_of(old: list[Document], new: list[Document]) -> list[Document] | None:

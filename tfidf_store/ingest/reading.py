@@ -24,10 +24,11 @@ class Candidate(NamedTuple):
     id: str
     path: str
     name: str
-    """The path that search sees."""
+    """The path whose words a search can match."""
     status: os.stat_result
     options: Options
     recipe: int
+    """See `recipe`. A file whose recipe has changed is read again, though it was not edited."""
     own_options: Options | None = None
     """What it was given itself, if it was ever added by name."""
     is_named: bool = False
@@ -68,7 +69,7 @@ def read(file: Candidate, seen_at: int) -> Content:
     """Read a file whose status was taken by `seen_at`. Raise only if another try might go better."""
     if file.problem:
         return Content(file, [], problem=file.problem)
-    _outwait_tick(file.status, seen_at)
+    _wait_for_next_tick(file.status, seen_at)
     options = file.options
     try:
         if is_open_database(file.path):
@@ -105,7 +106,7 @@ def read(file: Candidate, seen_at: int) -> Content:
     return Content(file, parts, digest.digest())
 
 
-def _outwait_tick(status: os.stat_result, seen_at: int) -> None:
+def _wait_for_next_tick(status: os.stat_result, seen_at: int) -> None:
     """Let the file system's clock move on, so that an edit after our reading must change the file's times.
 
     Times that are whole seconds come from a file system such as FAT, whose clock ticks every two.

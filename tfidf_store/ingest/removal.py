@@ -67,7 +67,7 @@ def remove(writer: Writer, numbers: list[int], database: str | None, *, forgetti
 
 @contextmanager
 def _keeping_inner_labels(sql: Sql, sources: list[str], database: str | None) -> Iterator[None]:
-    """What the next sync of an outer folder will bring back must come back with its own options."""
+    """Keep the labels and patterns of what lies in an added folder, whose next sync will bring it back."""
     folders_before = origins.saved_folders(sql)
     named = {id: file.options for id, file in origins.saved_files(sql, sources).items() if file.options}
     yield
@@ -82,7 +82,7 @@ def _keeping_inner_labels(sql: Sql, sources: list[str], database: str | None) ->
     paths = home.paths_of(sql, database)
     folders = Folders(sql, paths, database)
     for id, options in lost.items():
-        if Options.from_json(options).restricts and folders.reach(paths.path_of(id)):
+        if Options.from_json(options).restricts and folders.covers(paths.path_of(id)):
             if id in named:
                 origins.save_files(sql, [origins.File(id, options=options)])
             else:

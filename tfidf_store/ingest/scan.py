@@ -35,6 +35,7 @@ class Scan:
         self._folders, self._report = folders, report
         self._given_up: list[str] = []
         self._unmet = origins.stamps(sql, spans)
+        """The stamp and recipe of each saved file that the scan has not come to yet."""
         self._known = set(self._unmet)
         self._own_options = {
             id: Options.from_json(saved) for id, saved in origins.own_options(sql, spans).items()
@@ -75,7 +76,7 @@ class Scan:
                 self.candidates.append(Candidate(id, path, name, status, options, file_recipe))
         self._report.unchanged += unchanged
         self.mounts |= walk.mounts | set(filter(os.path.ismount, [folder]))
-        for path, (status, reason) in walk.skipped.items():  # They are recorded, to be news only once.
+        for path, (status, reason) in walk.skipped.items():  # Recorded, so as to be reported only once.
             if (id := id_of(path)) not in self._named:
                 unmet.pop(id, None)
                 self.candidates.append(Candidate(id, path, "", status, options, 0, problem=reason))

@@ -11,7 +11,7 @@ from tfidf_store.tables import documents, origins, sources
 
 _LARGEST_INTEGER = 2**63 - 1
 _EXTRACTED = ".html", ".htm", ".xhtml", ".docx", ".pdf"
-"""Until they are read again, the chunks of such files in an upgraded store count lines of their own."""
+"""An upgraded store has lines for such files' chunks until its next sync. They are not the files' lines."""
 
 
 class SourceFile(NamedTuple):

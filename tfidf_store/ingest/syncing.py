@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from tfidf_store.database.scoped import ScopedDatabase
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
 from tfidf_store.ingest import home
+from tfidf_store.ingest.failed_files import relabel
 from tfidf_store.ingest.folders import Folders
 from tfidf_store.ingest.loading import Loader
 from tfidf_store.ingest.options import Options
 from tfidf_store.ingest.paths import ALL_IDS, AnyPath, is_within, real_path
-from tfidf_store.ingest.relabelling import relabel
 from tfidf_store.ingest.renames import refuse_lost_options
 from tfidf_store.ingest.report import Report
 from tfidf_store.ingest.scan import Scan
@@ -36,9 +36,9 @@ def add_files(
     listings: dict[str, dict[str, str]] = {}
     named = dict.fromkeys(real_path(path, listings) for path in paths)
     tops = list(filter(os.path.isdir, named))
-    with _Call(database, state, list(named)).telling_what_was_kept() as call:
+    with _Call(database, state, list(named)).noting_interruption() as call:
         for top in tops:
-            call.give(top, given)
+            call.set_options(top, given)
         for path in named:
             if path not in tops:
                 call.scan.name(path, given.for_reading())
@@ -64,9 +64,9 @@ def sync(
     top = real_path(folder)
     if os.path.exists(top) and not os.path.isdir(top):
         raise UnreadableFileError(f"{top} is not a folder; sync the folder that holds it, or add it")
-    with _Call(database, state, [top]).telling_what_was_kept(dry_run) as call:
-        if given != Options() or not call.folders.reach(top):
-            call.give(top, given)
+    with _Call(database, state, [top]).noting_interruption(dry_run) as call:
+        if given != Options() or not call.folders.covers(top):
+            call.set_options(top, given)
         call.scan.walk(top)
         call.scan_what_was_added_apart([top])
         if not force:
@@ -97,7 +97,7 @@ def sync_all(
         named = list(map(paths.path_of, origins.own_options(sql, ALL_IDS)))
     tops = [path for path in folders if not any(path != each and is_within(path, each) for each in folders)]
     apart = [path for path in named if not any(is_within(path, top) for top in tops)]
-    with _Call(database, state, apart).telling_what_was_kept(dry_run) as call:
+    with _Call(database, state, apart).noting_interruption(dry_run) as call:
         call.scan.revisit_named_files()
         # With no folder to compare, a missing file cannot be told from an unmounted drive, so it stays.
         Loader(database, state, call.report, None, dry_run).load(call.scan.candidates, [])
@@ -111,7 +111,7 @@ def sync_all(
 
 
 class _Call:
-    """One call of `add_files` or `sync`, on some paths."""
+    """One call of `add_files` or `sync`, on some paths. Those of them that are folders are its *tops*."""
 
     def __init__(self, database: ScopedDatabase, state: WriterState, named: list[str]) -> None:
         self._database, self._state = database, state
@@ -126,7 +126,8 @@ class _Call:
         self._changed: set[str] = set()
         self._relabelled: list[str] = []
 
-    def give(self, folder: str, given: Options) -> None:
+    def set_options(self, folder: str, given: Options) -> None:
+        """Put the given options over a folder's saved ones, until `save` writes them."""
         own = self.folders.own_options
         options = own.get(folder, Options()).overridden_by(given)
         if folder not in own or (options.metadata or {}) != (own[folder].metadata or {}):
@@ -136,6 +137,7 @@ class _Call:
             self._changed.add(folder)
 
     def scan_what_was_added_apart(self, tops: list[str]) -> None:
+        """Scan the folders and files under `tops` that were added on their own, with their own options."""
         for path in self.folders.own_options:
             if path not in tops and any(is_within(path, top) for top in tops):
                 status = self.scan.status(path)
@@ -144,6 +146,7 @@ class _Call:
         self.scan.revisit_named_files()
 
     def keep_unmounted(self, top: str) -> None:
+        """Keep the documents of each subfolder that looks like an unmounted drive. Raise if `top` does."""
         if not self.scan.gone():
             return
         with self._database.reading() as sql:
@@ -182,7 +185,8 @@ class _Call:
                 relabel(writer, self._paths, self.folders, failed)
 
     @contextmanager
-    def telling_what_was_kept(self, dry_run: bool = False) -> Iterator["_Call"]:
+    def noting_interruption(self, dry_run: bool = False) -> Iterator["_Call"]:
+        """On Ctrl-C, add a note of how many files' changes were committed."""
         try:
             yield self
         except KeyboardInterrupt as error:

@@ -24,7 +24,7 @@ _ISO_DATES = re.compile(rf"(?:(?:{ISO_DATE.pattern}.*+)?\n)*+")
 
 
 class Conventions(NamedTuple):
-    """The user's word on the columns whose own cells leave it open."""
+    """What the user has chosen for the columns whose cells are ambiguous."""
 
     decimal: str | None = None
     dates: str | None = None
@@ -48,7 +48,7 @@ class _Column:
         self.proven: set[str] = set()
         """The conventions that some cell fits alone."""
         self.ambiguous: tuple[int, str] | None = None
-        """The first cell whose value depends on the convention, after its line."""
+        """The line and the text of the first cell whose value depends on the convention."""
 
     def take(self, cells: list[str], lines: list[int]) -> None:
         if not self._take_at_once(cells):

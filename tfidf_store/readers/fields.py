@@ -33,12 +33,11 @@ class Layouts(dict[tuple[str, ...], Layout]):
         if not text:
             problem = f"no field {self._text[0]!r}" if self._text else "no evident text field"
             raise BadRecordError(f"{problem} among {_listed(keys)}; name the text's field with --text")
-        id = _first(keys, [self._id] if self._id else _USUAL_ID)
+        id, title = self._id_and_title(keys)
         if self._id and id is None:
             raise BadRecordError(
                 f"no field {self._id!r} among {_listed(keys)}; name the id's field with --id"
             )
-        title = _first(keys, [self._title] if self._title else _USUAL_TITLE)
         others = self.metadata_keys(keys)
 
         self._never_met = [name for name in self._never_met if _first(keys, [name]) is None]
@@ -53,9 +52,7 @@ class Layouts(dict[tuple[str, ...], Layout]):
         return list(dict.fromkeys(key for names in choices if (key := _first(keys, names)) is not None))
 
     def metadata_keys(self, keys: Sequence[str]) -> list[str]:
-        id = _first(keys, [self._id] if self._id else _USUAL_ID)
-        title = _first(keys, [self._title] if self._title else _USUAL_TITLE)
-        text = self.text_keys(keys)
+        (id, title), text = self._id_and_title(keys), self.text_keys(keys)
         return [key for key in keys if key not in (id, title, *text)] if text else []
 
     def check_names(self) -> None:
@@ -63,6 +60,10 @@ class Layouts(dict[tuple[str, ...], Layout]):
         if self and self._never_met:
             fields = _listed(next(iter(self)))
             raise BadRecordError(f"no record has the field {self._never_met[0]!r}; choose among {fields}")
+
+    def _id_and_title(self, keys: Sequence[str]) -> tuple[str | None, str | None]:
+        id = _first(keys, [self._id] if self._id else _USUAL_ID)
+        return id, _first(keys, [self._title] if self._title else _USUAL_TITLE)
 
 
 def _first(keys: Sequence[str], names: Iterable[str]) -> str | None:

@@ -13,10 +13,10 @@ _SPLIT_WORD_OR_SENTENCE_END = re.compile(rf"({_SPLIT_WORD.pattern})|[.!?](?=\s)|
 
 
 def rejoin(text: str) -> str:
-    """Make "maintenance" of "main-tenance", but keep "solar-powered", by how the rest of the text spells.
+    """Make "maintenance" of "main-tenance", but keep "solar-powered", going by the rest of the text.
 
-    Where it does not tell, the word is joined, and its hyphenated form follows the sentence in brackets. So
-    either is found, and no phrase is broken.
+    Where it has neither form, the word is joined, and its hyphenated form follows the sentence in brackets.
+    So either is found, and no phrase is broken.
     """
     if HYPHEN_AT_LINE_END not in text:
         return text

@@ -31,7 +31,7 @@ class Table(NamedTuple):
     names: list[str]
     delimiter: str
     rows: Iterator[tuple[int, dict[str, str]]]
-    """Each row, after the line on which it begins."""
+    """The line on which each row begins, and the row."""
 
 
 def read_table(head: str, blocks: Iterator[str], text_keys: TextKeys) -> Table:

@@ -16,19 +16,22 @@ MAX_PAIRS = 10_000_000
 
 _ENTRIES_PER_STEP = 1_000_000
 _WORK_PER_STEP = 20_000_000
-_PLACE_BITS = 24
+_IDS_PER_READ = 50_000
+_INDEX_BITS = 24
+"""The low bits of a sort key, which hold the item's index. They have room for `MAX_PAIRS`."""
 
 
 def duplicates(
     reading: Context, threshold: float, where: Where | None, choice: RankingChoice, progress: Progress | None
 ) -> Duplicates:
-    """The store is read first, and let go before the long part."""
+    """The read transaction ends before the comparing begins, so that the WAL does not grow meanwhile."""
     if real_number("threshold", threshold, 0, 1) == 0:
         raise InvalidInputError("threshold must be above 0, which every pair would reach")
     with reading as context:
         docs = passing_docs(context, where)
         rows = _rows_by_rarity(context, context.snapshot.settings.chosen_cosine(choice), docs)
-        ids = [id for at in range(0, len(docs), 50_000) for id in context.ids_of(docs[at : at + 50_000])]
+        starts = range(0, len(docs), _IDS_PER_READ)
+        ids = [id for start in starts for id in context.ids_of(docs[start : start + _IDS_PER_READ])]
     finder = PairFinder(rows, threshold * (1 - TIE))
     _run(finder, progress)
 
@@ -70,18 +73,20 @@ def _run(finder: PairFinder, progress: Progress | None) -> None:
 
 def _closest_first(links: Links) -> Links:
     """Links of equal cosine come in order of their documents' age."""
-    places = range(len(links.scores))
-    older = array("Q", (min(a, b) << _PLACE_BITS | at for a, b, at in zip(*links[:2], places, strict=True)))
-    order = _places_in_order(older)
-    distances = array("Q", (round((1 - links.scores[order[at]]) * 1e12) << _PLACE_BITS | at for at in places))
-    order = array("I", (order[at] for at in _places_in_order(distances)))
+    indices = range(len(links.scores))
+    older = array("Q", (min(a, b) << _INDEX_BITS | at for a, b, at in zip(*links[:2], indices, strict=True)))
+    order = _indices_in_order(older)
+    distances = array(
+        "Q", (round((1 - links.scores[order[at]]) * 1e12) << _INDEX_BITS | at for at in indices)
+    )
+    order = array("I", (order[at] for at in _indices_in_order(distances)))
     firsts, seconds = (array("I", (rows[at] for at in order)) for rows in links[:2])
     return Links(firsts, seconds, array("d", (links.scores[at] for at in order)))
 
 
-def _places_in_order(items: "array[int]") -> "array[int]":
+def _indices_in_order(items: "array[int]") -> "array[int]":
     _sort(items)
-    return array("I", (item & ~(-1 << _PLACE_BITS) for item in items))
+    return array("I", (item & ~(-1 << _INDEX_BITS) for item in items))
 
 
 def _sort(items: "array[int]") -> None:

@@ -28,18 +28,19 @@ def keywords(
     if against is not None and where is None:
         raise InvalidInputError("against= is the group that where= is compared with; give where= too")
     if where is not None:
-        heaviest, counts = _of_group(context, where, against)
-        return list(islice(_as_words(context, heaviest, counts), min(limit, sys.maxsize)))
+        return _first_words(context, *_of_group(context, where, against), limit)
     found = _counted_text(context, text) if id is None else counted(context, context.doc_of(id))
     return heaviest_words(context, found, limit)
 
 
 def heaviest_words(context: Context, text: Counted, limit: int) -> list[Keyword]:
-    return list(
-        islice(
-            _as_words(context, weights_of(context, text, None).items(), text.counts), min(limit, sys.maxsize)
-        )
-    )
+    return _first_words(context, weights_of(context, text, None).items(), text.counts, limit)
+
+
+def _first_words(
+    context: Context, tokens: Iterable[Keyword], counts: Mapping[str, float], limit: int
+) -> list[Keyword]:
+    return list(islice(_as_words(context, tokens, counts), min(limit, sys.maxsize)))
 
 
 def _counted_text(context: Context, text: Any) -> Counted:

@@ -15,7 +15,7 @@ from tfidf_store.search.options import Matching
 from tfidf_store.tables import segments
 
 _SCANNED_SHARE = 1 / 16
-"""Fewer of the documents are looked up one by one."""
+"""Above this share of the documents, one pass over all vectors is quicker than looking each up."""
 _DOCUMENTS_PER_SUM = 20_000
 
 

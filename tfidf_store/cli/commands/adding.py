@@ -97,7 +97,7 @@ def sync(
     if watch and (force or dry_run):
         raise BadParameter("it goes with neither --force nor --dry-run", param_hint="--watch")
     given = reading.for_store() | choosing.for_store()
-    with writing(db) if folder is None else creating(db, is_trial=dry_run) as store:
+    with writing(db) if folder is None else creating(db, is_dry_run=dry_run) as store:
         if folder is None and not store.folders():
             notice("no folder has been added; name one")
         with progress_bar("Syncing", "files") as progress:
@@ -105,10 +105,10 @@ def sync(
         name_of = Names(store, db).of_file
         print_report(report, detail, name_of, dry_run)
         if watch:
-            from tfidf_store.cli.watching import news
+            from tfidf_store.cli.watching import sync_on_changes
 
             with suppress(KeyboardInterrupt):
-                for later in news(store, folder, report, db.real_path):
+                for later in sync_on_changes(store, folder, report, db.real_path):
                     print_report(later, detail, name_of)
         elif report.failed:
             raise Exit(FAILED)

@@ -123,7 +123,7 @@ def remove(
         raise BadParameter("name the documents to remove, or choose them with --where")
     with reading(db) if dry_run else writing(db) as store:
         allowed, naming = filters.for_store(store), Names(store, db)
-        known, paths, unknown = naming.sorted_out(names or ())
+        known, paths, unknown = naming.classify(names or ())
         is_by_id = known or not names  # With every name unknown, the filter must not be left to choose alone.
         ids = store.ids(*known, where=allowed) if is_by_id else []
         ids = list(dict.fromkeys(ids + store.ids_from(*paths, where=allowed)))

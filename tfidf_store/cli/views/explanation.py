@@ -35,9 +35,8 @@ def print_explanation(explanation: "Explanation", name: str, ranking: "TfIdf | B
     print()
     print_aligned(_HEADINGS, rows)
     print()
-    is_bm25 = isinstance(ranking, tfidf_store.BM25)
-    has_mean = isinstance(ranking, tfidf_store.BM25) or ranking.pivot > 0
-    mean = f", against a mean of {figure(explanation.mean_length)}" if has_mean else ""
+    pivot = None if isinstance(ranking, tfidf_store.BM25) else ranking.pivot
+    mean = f", against a mean of {figure(explanation.mean_length)}" if pivot != 0 else ""
     steps: dict[str, str | list[str]] = {
         "N": counted(explanation.documents, "document"),
         "length": counted(explanation.length, "token") + mean,
@@ -45,15 +44,15 @@ def print_explanation(explanation: "Explanation", name: str, ranking: "TfIdf | B
         "idf": idf_formula(ranking),
         "document": "tf × idf",
         "query": "the word's count in the query, or less for one that was not typed"
-        if is_bm25
+        if pivot is None
         else "tf × idf, counting in the query",
         "product": "document × query",
         "share": "the word's part of the score",
     }
-    if isinstance(ranking, tfidf_store.BM25):
+    if pivot is None:
         steps |= _final_steps(explanation, " + ".join(figure(_product(term)[2]) for term in words) or "0")
     else:
-        steps |= _cosine_steps(explanation, words, ranking.pivot)
+        steps |= _cosine_steps(explanation, words, pivot)
     print_fields(steps)
 
 

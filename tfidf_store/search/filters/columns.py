@@ -1,4 +1,4 @@
-"""Columns: read for a few documents when that will do, and else kept for all, following writes."""
+"""A field's values as a column: read for just some documents, or cached for all and updated after writes."""
 
 from array import array
 from collections.abc import Hashable
@@ -11,7 +11,7 @@ from tfidf_store.search.filters.reading import read_column
 from tfidf_store.thresholds import THRESHOLDS
 
 _CALL_DOCUMENTS = 200
-"""What going to a few documents costs, however few they are."""
+"""The fixed cost of one read, in documents' worth of time."""
 _SLACK_BYTES = 4096
 
 
@@ -61,7 +61,7 @@ def is_worth_keeping(context: Context, key: Hashable, doc_count: int) -> bool:
 
 
 def is_first_use(context: Context, key: Hashable) -> bool:
-    """Say whether nothing has been done for a key of late. From now on, something has."""
+    """Say whether the cache has no record of work for a key, and make one."""
     if context.cache.get(_account(context, key)) is not None:
         return False
     context.cache.put(_account(context, key), 0, 0)
@@ -69,7 +69,7 @@ def is_first_use(context: Context, key: Hashable) -> bool:
 
 
 def _account(context: Context, key: Hashable) -> tuple[Hashable, ...]:
-    """It holds only the hash, since a filter can be large."""
+    """Return the cache key of the work spent on a key. It holds only the hash, as a filter can be large."""
     return None, context.sql.collection, "spent", hash(key)
 
 

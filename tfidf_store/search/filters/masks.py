@@ -41,11 +41,11 @@ def selection_of(context: Context, where: Filter) -> Selection:
             (selection, filter_memory), changes = older
             patched = bytearray(selection.mask[: changes.stable_count].ljust(snapshot.doc_count, b"\0"))
             changed = changed_docs(context, changes)
-            for doc, answer in zip(changed, _answers(context, where, changed), strict=True):
+            for doc, answer in zip(changed, _passing_mask(context, where, changed), strict=True):
                 patched[doc] = answer
             mask = bytes(patched)
         else:
-            mask, filter_memory = _answers(context, where, None), sum(map(_memory, tests_in(where)))
+            mask, filter_memory = _passing_mask(context, where, None), sum(map(_memory, tests_in(where)))
         mask = mask if snapshot.live is None else joined_masks(mask, snapshot.live, 2)
         return _Kept(Selection(snapshot, mask), filter_memory)
 
@@ -54,7 +54,7 @@ def selection_of(context: Context, where: Filter) -> Selection:
 
 def passing_among(context: Context, where: Filter, docs: Any) -> Any:
     """Return those of an ascending array of doc ids that pass."""
-    return array("I", compress(docs, _answers(context, where, docs)))
+    return array("I", compress(docs, _passing_mask(context, where, docs)))
 
 
 def passes(column: Column, test: Test) -> bytes:
@@ -65,7 +65,7 @@ def passes(column: Column, test: Test) -> bytes:
     return column.passes(KeySet(keys), test.operator == "$in")
 
 
-def _answers(context: Context, where: Filter, docs: Any) -> bytes:
+def _passing_mask(context: Context, where: Filter, docs: Any) -> bytes:
     """Return a byte for each of some doc ids, or of all: 1 if the document passes, else 0."""
     columns: dict[str, Column] = {}
     count = context.snapshot.doc_count if docs is None else len(docs)

@@ -15,8 +15,9 @@ from tfidf_store.search.options import Matching, Paging
 from tfidf_store.search.plan import Plan
 from tfidf_store.search.selection import Selection
 
-_DEEPER = 16
-_DEEPEST = 50_000
+_DEPTH_FACTOR = 16
+"""A new filter is first tried on this many of the best matches for each hit that is wanted."""
+_MOST_TRIED_MATCHES = 50_000
 
 
 def narrowed(context: Context, plan: Plan | None, matching: Matching, paging: Paging | None) -> Plan | None:
@@ -44,7 +45,7 @@ def _needed_hits(matching: Matching, paging: Paging | None) -> int:
 
 
 def _newly_selected(context: Context, plan: Plan, where: Filter, k: int) -> Selection:
-    """Until a filter has earned its mask, it is tried on as few documents as will do."""
+    """Test a filter on as few documents as will do, until it is used enough to keep a mask for all."""
     docs = _best_passing(context, plan, where, k) if k and is_first_use(context, where) else None
     if docs is None:
         if is_worth_keeping(context, where, _most_matches(plan)):
@@ -55,13 +56,13 @@ def _newly_selected(context: Context, plan: Plan, where: Filter, k: int) -> Sele
 
 def _best_passing(context: Context, plan: Plan, where: Filter, k: int) -> Any:
     """Return those of the best few matches that pass, or None if they are fewer than k."""
-    depth, deepest = _DEEPER * k, min(_most_matches(plan) // _DEEPER, _DEEPEST)
+    depth, deepest = _DEPTH_FACTOR * k, min(_most_matches(plan) // _DEPTH_FACTOR, _MOST_TRIED_MATCHES)
     while depth <= deepest:
         best = array("I", sorted(doc for doc, _ in top.best(context, plan, depth)))
         passing = passing_among(context, where, best)
         if len(passing) >= k or len(best) < depth:
             return passing
-        depth *= _DEEPER // 2 if passing else _DEEPER
+        depth *= _DEPTH_FACTOR // 2 if passing else _DEPTH_FACTOR
     return None
 
 

@@ -69,7 +69,7 @@ def page_of(context: Context, plan: Plan | None, docs: Any, least: float | None,
 def _first_in_order(
     context: Context, docs: Any, orders: list[Order], best_of: Callable[[Any, int], Ranked], k: int
 ) -> Ranked:
-    """Return the first k of an ascending array of doc ids. `best_of` ranks those that are level."""
+    """Return the first k of an ascending array of doc ids. `best_of` ranks those that tie on every key."""
     ahead: list[int] = []
     for field, is_descending in orders:
         if len(ahead) + len(docs) > k:

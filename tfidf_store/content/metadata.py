@@ -20,7 +20,7 @@ NewMetadata = Callable[[Sql, list[int]], list[str]]
 
 def set_metadata(database: ScopedDatabase, state: WriterState, id: str, metadata: Metadata | None) -> None:
     encoded = encode_metadata(metadata, id)
-    _label(database, state, id, lambda _, numbers: [encoded] * len(numbers))
+    _replace(database, state, id, lambda _, numbers: [encoded] * len(numbers))
 
 
 def update_metadata(
@@ -35,10 +35,10 @@ def update_metadata(
         )
         return [encode_metadata(each | given, id) for each in kept]
 
-    _label(database, state, id, merged)
+    _replace(database, state, id, merged)
 
 
-def _label(database: ScopedDatabase, state: WriterState, id: str, new_metadata: NewMetadata) -> None:
+def _replace(database: ScopedDatabase, state: WriterState, id: str, new_metadata: NewMetadata) -> None:
     with database.writing() as sql, writing(sql, state) as writer:
         named = ownership.named(sql, [id])
         if not named:
