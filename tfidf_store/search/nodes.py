@@ -65,6 +65,7 @@ def _term_of(context: Context, node: Node) -> Term:
         if node.field == NAME_FIELD:
             return inside
         return Term(inside.df and word.df, inside.lists, word.tokens)
+    # It calls `terms_of` in turn, for the nodes under this one. Most searches never need it.
     from tfidf_store.search.deriving import derived_term
 
     return derived_term(context, node)
