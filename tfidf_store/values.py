@@ -1,9 +1,25 @@
-"""Dates, decimals and NumPy's values as JSON, for metadata and filters."""
+"""Metadata's values: which one a dotted key stands for, and dates, decimals and NumPy's values as JSON."""
 
 import sys
 from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
+
+
+def value_at(metadata: dict[str, Any], key: str) -> list[Any]:
+    """Return the value of a key, alone in a list, or else an empty list. Dots lead into nested objects."""
+    return [metadata[key]] if key in metadata else _along(metadata, key.split("."))
+
+
+def _along(value: Any, path: list[str]) -> list[Any]:
+    """A path through a list of objects gives the list of their values."""
+    if not path:
+        return [value]
+    if isinstance(value, dict):
+        return _along(value[path[0]], path[1:]) if path[0] in value else []
+    objects = [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    found = [each for item in objects for each in _along(item, path)]
+    return found and [[item for each in found for item in (each if isinstance(each, list) else [each])]]
 
 
 def as_json(value: Any) -> Any:

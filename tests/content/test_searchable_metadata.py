@@ -108,3 +108,10 @@ def test_a_file_that_cannot_be_read_takes_its_folders_new_searchable_labels(stor
     assert (store.count("acme"), store.count("globex")) == (0, 3)
     assert store.remove_files(folder / "lamp.txt") == 2
     assert store.check() == []
+
+
+def test_a_field_reaches_into_a_list_of_objects_as_a_filter_does(store):
+    store.add("lamp", id="a", metadata={"made": [{"city": "Oslo"}, {"city": ["Rome", "Pisa"]}, 7]})
+    for city in ("Oslo", "Pisa"):
+        assert list(scores(store, f"made.city:{city}")) == store.ids(where={"made.city": city}) == ["a"]
+    assert store.count('"oslo rome"') == 0

@@ -11,7 +11,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tfidf_store import Analyzer, CorruptStoreError
-from tfidf_store.analysis.tokenizer import NAME_FIELD, Tokenizer, field_token, is_unscored
+from tfidf_store.analysis.marks import NAME_FIELD, field_token, is_unscored
+from tfidf_store.analysis.tokenizer import Tokenizer
 from tfidf_store.kernel import APART, JOINED, NEXT, SAME, UNSCORED
 
 BITS = [*"acfZé19 +#-_.',\n\0ßЖжＡ＋\xad北京タカ😀", "the", "The", "ing", "++", "loadThe", "longerthaneight"]

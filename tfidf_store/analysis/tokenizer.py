@@ -11,11 +11,10 @@ from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.characters import fold_block
 from tfidf_store.analysis.custom import TokenizerFunction, custom_spans
 from tfidf_store.analysis.cutting import SLICE_BYTES, slices
-from tfidf_store.analysis.marks import NAME_FIELD, field_token, is_unscored
+from tfidf_store.analysis.marks import NAME_FIELD, field_token
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import GAP_BYTE, SECTION_END_BYTE, TokenWriter, WordCutter
-
-__all__ = ["NAME_FIELD", "Tokenizer", "Tokens", "field_text", "field_token", "is_unscored"]
+from tfidf_store.values import value_at
 
 
 class Tokens(NamedTuple):
@@ -100,10 +99,9 @@ def _encoded(texts: Sequence[str | None]) -> list[bytes]:
     return [text.encode("utf-8", "replace") if text else b"" for text in texts]
 
 
-def field_text(value: Any, key: str) -> bytes:
+def field_text(metadata: dict[str, Any], key: str) -> bytes:
     """Return as text the string, number or list of them at a key. Other values hold no words."""
-    for name in [key] if key in value else key.split("."):
-        value = value.get(name) if isinstance(value, dict) else None
+    [value] = value_at(metadata, key) or [None]
     items = value if isinstance(value, list) else [value]
     return GAP_BYTE.join(_encoded([str(item) for item in items if type(item) in (str, int, float)]))
 

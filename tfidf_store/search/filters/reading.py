@@ -12,6 +12,7 @@ from tfidf_store.index.context import Context
 from tfidf_store.kernel import Column, ColumnReader
 from tfidf_store.query.keys import MISSING, STRING, key_of
 from tfidf_store.tables import columns, documents
+from tfidf_store.values import value_at
 
 OWN_FOLDER = "$folder itself"
 """What `$folder` sorts by. For a filter it is a list, which also has every folder above."""
@@ -78,22 +79,11 @@ def _key_in(field: str, line: bytes) -> bytes:
     if not line:
         raise damaged_metadata()
     [metadata] = decoded(line)
-    found = [metadata[field]] if field in metadata else _along(metadata, field.split("."))
+    found = value_at(metadata, field)
     try:
         return key_of(found[0]) if found else MISSING
     except InvalidInputError as error:
         raise damaged_metadata() from error
-
-
-def _along(value: Any, path: list[str]) -> list[Any]:
-    """Return the value at a path, alone in a list, if there is one. A list of objects gives a list."""
-    if not path:
-        return [value]
-    if isinstance(value, dict):
-        return _along(value[path[0]], path[1:]) if path[0] in value else []
-    objects = [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-    found = [each for item in objects for each in _along(item, path)]
-    return found and [[item for each in found for item in (each if isinstance(each, list) else [each])]]
 
 
 def _type_of(id: str) -> str:
