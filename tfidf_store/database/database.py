@@ -7,14 +7,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from threading import get_ident
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tfidf_store.database import reentry
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError, ReadOnlyError, StorageError, StoreBusyError, StoreError
-
-if TYPE_CHECKING:
-    from pathlib import Path
 
 _savepoint_numbers = itertools.count()
 
@@ -50,12 +47,6 @@ class Database(ABC):
     def close(self) -> None:
         """Refuse further use, and close the connections that are ours."""
         self.is_closed = True
-
-    @property
-    def path(self) -> "Path | None":
-        from pathlib import Path
-
-        return Path(self.file) if self.file else None
 
     @property
     def is_writing(self) -> bool:

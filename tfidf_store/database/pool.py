@@ -44,6 +44,7 @@ class Pool:
         self._users: dict[Sql, int | None] = {}
         """Each open connection, with the thread that is using it."""
         self._frozen: dict[Sql, object] = {}
+        """Each connection that reads without locks, with the file's version when it was opened."""
         self._gate = threading.RLock()
         """Held to connect, and during a fork."""
         self._is_closed = self._is_forking = False
@@ -61,7 +62,7 @@ class Pool:
             with self._gate:
                 return self._connect()
         self._users[sql] = get_ident()
-        if self._frozen and sql in self._frozen and (self._has_thawed(sql) or self._has_writer()):
+        if self._frozen and sql in self._frozen and (self._has_file_changed(sql) or self._has_writer()):
             self._discard(sql)
             return self.acquire()
         if next(self._calls) == _CALLS_BEFORE_LARGE_CACHE:
@@ -70,7 +71,7 @@ class Pool:
         return sql
 
     def release(self, sql: Sql) -> None:
-        if self._frozen and sql in self._frozen and self._has_thawed(sql):
+        if self._frozen and sql in self._frozen and self._has_file_changed(sql):
             self._discard(sql)
             raise StoreBusyError("the store's file changed while it was read without a lock; try again")
         if self._is_closed or self._is_forking or len(self._idle) >= _MAX_IDLE or sql.driver.in_transaction:
@@ -153,7 +154,7 @@ class Pool:
     def _has_writer(self) -> bool:
         return any(os.path.exists(f"{self.file}-{end}") for end in ("wal", "journal"))
 
-    def _has_thawed(self, sql: Sql) -> bool:
+    def _has_file_changed(self, sql: Sql) -> bool:
         return self._frozen[sql] != version_of(status_of(self.file))
 
     def _close_idle(self) -> None:

@@ -22,8 +22,8 @@ class Wal:
         self._file = f"{pool.file}-wal"
         self._checkpoint_at = WAL_BYTES
         self._last_size: int | None = None
+        """The WAL's size after our last commit."""
         self._last_commit_time = 0.0
-        """The WAL's size and the time after our last commit."""
 
     def before_write(self, sql: Sql) -> int:
         """Checkpoint if it is due, and return the WAL's size as last seen."""
@@ -120,8 +120,8 @@ class Wal:
 
         Writers are locked out meanwhile: before SQLite 3.51.3, a checkpoint beside a commit could lose it.
         """
-        helper = self._pool.acquire()
-        run = helper.run_long if self._size() > _LARGE_BYTES else helper.run
+        other = self._pool.acquire()
+        run = other.run_long if self._size() > _LARGE_BYTES else other.run
         try:
             sql.run("BEGIN IMMEDIATE")
             deadline = time.monotonic() + patience
@@ -136,7 +136,7 @@ class Wal:
                 time.sleep(max(0, deadline - time.monotonic()))
         finally:
             roll_back(sql)
-            self._pool.release(helper)
+            self._pool.release(other)
 
     @contextmanager
     def _reopened(self) -> Iterator[Sql]:

@@ -27,7 +27,7 @@ def span_of(field: str, operator: str, bound: Any) -> Span:
 
 
 def keys_at(field: str, bound: Any) -> Span:
-    """Return the keys that count as level with a bound. For a date, those are all the times of its day."""
+    """Return the keys that count as equal to a bound. For a date, those are all the times of its day."""
     key = key_of(bound)
     is_date = len(key) == 11 and re.fullmatch(_DATE, key)
     if field == "$modified" and key[:1] == STRING:

@@ -13,7 +13,7 @@ MAX_SLOP = 50
 
 
 class Prefix(NamedTuple):
-    """Any word that begins so."""
+    """Any word that begins with `start`."""
 
     start: str
 

@@ -1,7 +1,7 @@
 """Where a query's words stand in a text, and the passage that shows them best.
 
-The text is taken in blocks. Listing a block's words is quick and placing them is not, so only blocks that
-matter are placed.
+The text is taken in blocks. Listing a block's words is quick and finding their offsets is not, so that is
+done only for blocks with matches.
 """
 
 import re

@@ -7,7 +7,7 @@ from tfidf_store.query.tree import Group, InField, Near, Node, Phrase, Prefix, Q
 
 
 class Wanted(NamedTuple):
-    """A token may also be that of a spelling."""
+    """The tokens may include unscored ones, which stand for exact spellings."""
 
     tokens: frozenset[str]
     prefixes: tuple[str, ...]

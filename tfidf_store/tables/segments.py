@@ -113,7 +113,7 @@ def scan_postings(sql: Sql, segment: int) -> Iterator[Row]:
 
 
 def scan_vectors(sql: Sql, segment: int) -> Iterator[Row]:
-    """Yield all of a segment's rows of vectors, each after its first document's place in the segment."""
+    """Yield all of a segment's rows of vectors: each one's first document in the segment, and its bytes."""
     return _scan(sql, statements.VECTORS_BETWEEN, segment)
 
 
