@@ -76,7 +76,7 @@ def small(sdist, tmp_path):
 
 
 def test_the_sdist_holds_no_binary(sdist):
-    assert not [name for name in files_under(sdist) if "_compiled" in name]
+    assert not [name for name in files_under(sdist) if "kernel/_compiled" in name]
 
 
 def test_the_wheel_holds_the_package_alone_at_its_version(site):

@@ -98,6 +98,8 @@ def test_no_write_is_acknowledged_once_another_process_has_deleted_the_wal(store
     path.read_bytes()  # This drops our locks, so the other process takes itself for the last user.
     script = "import sys, tfidf_store; tfidf_store.Store(sys.argv[1]).close()"
     subprocess.run([sys.executable, "-c", script, path], check=True)
+    if os.path.exists(f"{path}-wal"):
+        pytest.skip("newer versions of SQLite see that the WAL is in use, and keep it")
     with pytest.raises(StorageError, match="-wal was deleted"):
         store.add("would be lost")
     store.close()

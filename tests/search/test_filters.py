@@ -1,3 +1,4 @@
+import gc
 import sqlite3
 import tracemalloc
 from contextlib import closing
@@ -181,6 +182,7 @@ def test_filters_keep_no_more_than_the_cache_allows(monkeypatch):
         tracemalloc.start()
         try:
             churn(range(60))
+            gc.collect()  # Empties Python's free lists, which tracemalloc counts.
             assert tracemalloc.get_traced_memory()[0] < 120_000
         finally:
             tracemalloc.stop()
