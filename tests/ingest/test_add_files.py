@@ -35,6 +35,7 @@ def test_each_format_is_found(store, write, tmp_path):
     assert found == {"right": ["f/b.html"], "chaud": ["f/c.txt"], "walnut": ["f/d.docx"], "unseen": []}
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no pipes among its files")
 def test_bad_files_are_named_and_the_others_go_in(store, notes, write):
     lock = f"/Encrypt<</Filter/Standard/V 1/R 2/P -1/O({'o' * 32})/U({'u' * 32})>>/ID[(a)(a)]"
     failing = {
@@ -58,6 +59,7 @@ def test_bad_files_are_named_and_the_others_go_in(store, notes, write):
     assert store.ids() == ALL
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no pipes among its files")
 def test_a_named_file_fails_whatever_is_wrong(store, write, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     paths = [write("a.png", PNG), write("b.txt", ""), tmp_path / "pipe", tmp_path / "missing"]
@@ -112,11 +114,12 @@ def test_one_file_has_one_id(store, notes, monkeypatch):
     assert (report.added, report.unchanged, sorted(store.ids())) == (3, 0, ALL)
     assert store.file_id("gone/../gone.txt") == "notes/gone.txt"
     assert store.file_id("..") == "."
-    assert store.file_id(f"{notes.parent}-beside/a") == f"{notes.parent}-beside/a"
+    assert store.file_id(f"{notes.parent}-beside/a") == f"{notes.parent.as_posix()}-beside/a"
     with Store(":memory:") as homeless:
-        assert homeless.file_id("a.txt") == str(notes / "a.txt")
+        assert homeless.file_id("a.txt") == (notes / "a.txt").as_posix()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="names are not bytes on Windows")
 def test_names_that_are_not_utf8_stay_apart(store, write, tmp_path):
     names = [os.fsdecode(b"caf\xe9"), r"caf\xe9", r"caf\x5cxe9", "café", "line\nbreak"]
     paths = [write(f"f/{name}", f"text {number}") for number, name in enumerate(names)]

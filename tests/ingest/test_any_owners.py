@@ -127,7 +127,7 @@ class Owners(RuleBasedStateMachine):
 
     @rule(is_chunked=st.booleans())
     def sync(self, is_chunked):
-        with patch.object(reading, "_outwait_tick"):  # The size or the options tell every change here.
+        with patch.object(reading, "_wait_for_next_tick"):  # The size or the options tell every change here.
             self.store.sync(
                 self.home / "f",
                 chunk=1 if is_chunked else None,

@@ -59,6 +59,7 @@ def test_an_unchanged_sync_reads_and_writes_nothing(store, notes, write, tmp_pat
     assert (report.unchanged, report.changes, len(report.skipped), reads) == (4, {}, 3, [])
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows gives no change time")
 def test_an_edit_that_keeps_the_size_and_the_time(store, write):
     path = write("f/a.txt", "word0")
     first = path.stat()
@@ -210,7 +211,7 @@ def test_a_missing_or_unreadable_folder_is_an_error(store, notes, monkeypatch):
         assert list(store.add_files(notes).failed) == ["notes"]
     shutil.rmtree(notes)
     for folder in (notes, notes / "sub"):
-        with pytest.raises(UnreadableFileError, match="No such file"):
+        with pytest.raises(UnreadableFileError, match=r"No such file|not found|cannot find"):
             store.sync(folder, force=True)
     assert len(store) == 3
 

@@ -19,7 +19,7 @@ def make(folder, *names, **gitignores):
 
 
 def found(folder, **options):
-    return [os.path.relpath(path, folder) for path, _ in Walk(folder, **options)]
+    return [os.path.relpath(path, folder).replace(os.sep, "/") for path, _ in Walk(folder, **options)]
 
 
 def test_files_come_in_a_stable_order_with_their_status(tmp_path):
@@ -95,6 +95,7 @@ def test_the_stores_own_files_are_left_alone_under_any_name(tmp_path):
     assert found(tmp_path, never_open={(status.st_dev, status.st_ino)}) == ["a"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no pipes among its files")
 def test_links_and_pipes_are_reported_and_not_entered(tmp_path):
     make(tmp_path, "in/a", "out/secret")
     links = {"up": "..", "self": "self", "file": "../out/secret", "device": os.devnull, "twin": "a"}
@@ -127,7 +128,7 @@ def test_an_unreadable_subfolder_is_reported(tmp_path, monkeypatch):
 
 
 def test_a_missing_folder_is_an_error(tmp_path):
-    with pytest.raises(UnreadableFileError, match=r"missing: .*No such file"):
+    with pytest.raises(UnreadableFileError, match=r"missing: .*(No such file|not found|cannot find)"):
         found(tmp_path / "missing")
 
 
