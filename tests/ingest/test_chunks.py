@@ -113,6 +113,19 @@ def test_the_terms_of_a_definition_list_are_headings_until_it_ends():
     ]
 
 
+@pytest.mark.parametrize("box", ['<div class="note">{}</div>', "<aside>{}</aside>"])
+def test_the_heading_of_a_box_ends_with_it(box):
+    note = box.format("<h3>Note</h3><p>d e f</p>")
+    page = read_html(f"<h3>Senders</h3><p>a b c</p>{note}<p>g h i j</p><dl><dt>size<dd>k l m</dl>")
+    result = chunks(Document(page.text, id="d"), 4, headings=page.headings)
+    assert [(c.title, " ".join(c.text.split())) for c in result] == [
+        ("Senders", "Senders a b c"),
+        ("Senders › Note", "Note d e f"),
+        ("Senders", "g h i j"),
+        ("Senders › size", "size k l m"),
+    ]
+
+
 def test_overlap_repeats_words_within_a_section_only():
     result = chunks(Document("a b\nc d\ne f\n# G\nh", id="d"), 4, overlap=2)
     assert [(c.text, c.line) for c in result] == [("a b\nc d\n", 1), ("c d\ne f\n", 2), ("# G\nh", 4)]

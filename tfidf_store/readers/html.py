@@ -34,6 +34,7 @@ _NAVIGATION_CLASSES = {
     *("navheader", "navfooter", "toc", "headerlink", "toctree-wrapper", "nav-panel", "copiable-link"),
     *("navpath", "navbox", "mw-editsection", "breadcrumb", "breadcrumbs"),
 }
+_BOX_CLASSES = {"note", "tip", "important", "caution", "warning", "sidebar", "admonition"}
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 
@@ -65,6 +66,8 @@ class _Context(NamedTuple):
     preformatted: bool = False
     in_svg: bool = False
     in_title: bool = False
+    box_level: int = 0
+    """The headings of a box, such as a note, rank below those around it, and end with it."""
     term_level: int = max(_LEVELS.values())
     """A term of a definition list is a heading, below all the others and the terms around it."""
 
@@ -87,8 +90,10 @@ class _Page:
         self._open.append(context)
         if tag in _GAP_AROUND and not context.hidden:
             self.layout.gap(_GAP_AROUND[tag])
-            if tag in _LEVELS or tag == "dt":
-                self.layout.start_heading(_LEVELS.get(tag, context.term_level))
+            if tag in _LEVELS:
+                self.layout.start_heading(context.box_level + _LEVELS[tag])
+            elif tag == "dt":
+                self.layout.start_heading(context.term_level)
             elif tag == "dd":
                 self.layout.end_heading()
 
@@ -97,8 +102,8 @@ class _Page:
         if tag in _GAP_AROUND and not context.hidden:
             if tag in _LEVELS or tag == "dt":
                 self.layout.end_heading()
-            elif tag == "dl":
-                self.layout.end_sections(context.term_level)
+            elif context.term_level > (outer_level := self._open[-1].term_level):
+                self.layout.end_sections(outer_level + 1)
             self.layout.gap(_GAP_AROUND[tag])
 
     def data(self, text: str) -> None:
@@ -127,6 +132,9 @@ class _Page:
             return context._replace(preformatted=True)
         if tag == "svg":
             return context._replace(in_svg=True)
+        if tag == "aside" or (tag == "div" and _has_class(attributes, _BOX_CLASSES)):
+            level = context.term_level
+            return context._replace(box_level=level, term_level=level + len(_LEVELS))
         return context._replace(term_level=context.term_level + 1) if tag == "dl" else context
 
 
@@ -136,5 +144,8 @@ def _is_hidden(attributes: Mapping[str, str]) -> bool:
 
 
 def _is_navigation(attributes: Mapping[str, str]) -> bool:
-    classes = attributes.get("class", "").split()
-    return attributes.get("role") in _NAVIGATION_ROLES or not _NAVIGATION_CLASSES.isdisjoint(classes)
+    return attributes.get("role") in _NAVIGATION_ROLES or _has_class(attributes, _NAVIGATION_CLASSES)
+
+
+def _has_class(attributes: Mapping[str, str], classes: set[str]) -> bool:
+    return not classes.isdisjoint(attributes.get("class", "").split())

@@ -60,7 +60,8 @@ class Layout:
 
     def end_sections(self, level: int) -> None:
         """Put what follows outside the headings of this level and deeper."""
-        self._ended_levels.append(level)
+        if self._headings and self._headings[-1].level >= level:
+            self._ended_levels.append(level)
 
     def finish(self) -> FileText:
         self.end_heading()
