@@ -77,6 +77,7 @@ def test_the_total_and_facets_cover_all_matches(store):
         ("policy", {"expand": True}),
         ("refund", {"per_source": 1}),
         ("refund", {"order_by": ["year", "-tenant"]}),
+        ("refund", {"order_by": "year"}),
         ("refund", {"boost": "year"}),
         ("refund", {"ranking": "bm25"}),
         ("refund", {"min_score": 0.7}),
@@ -88,6 +89,14 @@ def test_each_option_does_what_it_does_in_the_api(store, query, option):
     found = [(hit["id"], hit["score"]) for hit in answer(store, "search", query=query, **option)["hits"]]
     assert found == [(hit.id, hit.score) for hit in store.search(query, **option)]
     assert found != [(hit.id, hit.score) for hit in store.search(query)]
+
+
+def test_similar_takes_the_source_of_chunks(store):
+    store.add("zebra stripes and yak wool", id="zoo", chunk=2)
+    store.add("zebra yak", id="near", metadata={"kind": "animal"})
+    store.add("zebra crossing in town", id="far")
+    assert ids(call(store, "similar", id="zoo"))[0] == "near"
+    assert ids(call(store, "similar", id="zoo", where={"kind": {"$ne": "animal"}}, limit=1)) == ["far"]
 
 
 def test_without_a_query_it_lists(store):

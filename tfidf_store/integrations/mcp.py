@@ -105,7 +105,7 @@ def create_server(store: Store, *, collections: Iterable[str] = ()) -> MCPServer
             list[Key] | None, _about("Keys whose values to count among all matches.", max_length=MAX_FACETS)
         ] = None,
         per_source: Annotated[int | None, _about("The most hits from one file or text.", ge=1)] = None,
-        order_by: Annotated[list[Key] | None, _about('Keys to sort by. "-year" is descending.')] = None,
+        order_by: Annotated[Key | list[Key] | None, _about('Keys to sort by. "-year" descends.')] = None,
         boost: Annotated[str | None, _about("A key whose number multiplies the score.")] = None,
         ranking: Annotated[str | None, _about('Such as "bm25", in place of the default.')] = None,
         min_score: Annotated[float | None, _about("Leave out the hits that score less.")] = None,
@@ -155,7 +155,11 @@ def create_server(store: Store, *, collections: Iterable[str] = ()) -> MCPServer
     ) -> Answer:
         """Find the documents nearest to a stored one or to a new text, with cosines from 0 to 1."""
         with served.reading(collection) as chosen:
-            hits = chosen.similar(id, text=text, limit=limit, where=where)
+            if id is not None and text is None and id not in chosen:  # It may be a text in chunks.
+                whole, others = chosen.joined(id), {"$source": {"$ne": id}}
+                hits = chosen.similar(text=whole.text, limit=limit, where={"$and": [others, where or {}]})
+            else:
+                hits = chosen.similar(id, text=text, limit=limit, where=where)
             return answers.with_hits(answers.about_keys(chosen.unknown_keys(where=where)), hits)
 
     return server
