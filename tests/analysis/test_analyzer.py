@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tfidf_store import Analyzer, InvalidInputError
+from tfidf_store import Analyzer, InvalidInputError, Store
 
 
 def by_spaces(text):
@@ -207,3 +207,15 @@ def test_the_first_formats_settings_are_read():
 
 def test_only_a_stemming_analyzer_depends_on_the_stemmer():
     assert Analyzer("english").dependencies().keys() - Analyzer().dependencies().keys() == {"pystemmer"}
+
+
+def test_opening_with_another_tokenizer_names_the_stores_own(tmp_path):
+    def first(text):
+        return []
+
+    def second(text):
+        return []
+
+    Store(tmp_path / "s.db", analyzer=Analyzer(tokenizer=first)).close()
+    with pytest.raises(InvalidInputError, match=r"tokenizer=first\)"):
+        Store(tmp_path / "s.db", analyzer=Analyzer(tokenizer=second))

@@ -22,6 +22,9 @@ class MissingTokenizer:
         self.name = name
         self.given = given
 
+    def __repr__(self) -> str:
+        return self.name
+
     def __call__(self, text: str) -> Iterable[tuple[str, int, int]]:
         instead = f", not {self.given!r}" if self.given else ""
         raise InvalidInputError(
