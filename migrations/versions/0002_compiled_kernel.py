@@ -56,6 +56,7 @@ def add_columns(op: Operations) -> None:
     op.add_column("tfidf_documents", sa.Column("is_chunk", sa.Boolean))
     op.add_column("tfidf_documents", sa.Column("overlap", sa.Integer))
     op.add_column("tfidf_documents", sa.Column("original", sa.Integer))
+    op.add_column("tfidf_documents", sa.Column("set_keys", sa.Text))
     is_renumbered = sa.text("original IS NOT NULL")
     op.create_index(
         "tfidf_documents_by_original", "tfidf_documents", ["original"], sqlite_where=is_renumbered
@@ -86,7 +87,6 @@ def key_origins_by_collection(op: Operations) -> None:
         "files": [
             ("modified", sa.Integer, True),
             ("recipe", sa.Integer, True),
-            ("has_set_metadata", sa.Boolean, True),
         ]
     }
 
@@ -168,15 +168,17 @@ def describe_files(connection: sa.Connection, home: str) -> None:
         name, options = (os.path.basename(path), json.loads(own)) if own else _in_folder(path, folders)
         run("UPDATE tfidf_documents SET name = ? WHERE number BETWEEN ? AND ?", (name, first, last))
         stored = run(
-            """SELECT DISTINCT json FROM tfidf_documents LEFT JOIN tfidf_metadata ON document = number
+            """SELECT number, json FROM tfidf_documents LEFT JOIN tfidf_metadata ON document = number
             WHERE number BETWEEN ? AND ?""",
             (first, last),
-        ).scalars()
-        is_set = any(json.loads(each or "{}") != options.get("metadata", {}) for each in stored.all())
+        )
+        for number, encoded in stored.all():
+            if keys := _differing_keys(json.loads(encoded or "{}"), options.get("metadata") or {}):
+                run("UPDATE tfidf_documents SET set_keys = ? WHERE number = ?", (json.dumps(keys), number))
         modified = None
         with suppress(OSError):
             modified = max(-(2**63), min(os.stat(path).st_mtime_ns, 2**63 - 1))
-        run("UPDATE tfidf_files SET modified = ?, has_set_metadata = ? WHERE id = ?", (modified, is_set, id))
+        run("UPDATE tfidf_files SET modified = ? WHERE id = ?", (modified, id))
 
 
 def keep_options_apart(connection: sa.Connection) -> None:
@@ -264,6 +266,14 @@ def _collection(primary_key: bool = False) -> sa.Column[int]:
     return sa.Column(
         "collection", sa.Integer, primary_key=primary_key, nullable=False, server_default=sa.text("0")
     )
+
+
+def _differing_keys(stored: dict[str, Any], labels: dict[str, Any]) -> list[str]:
+    """Under 0001, only `set_metadata` made a document's metadata differ from its file's saved labels."""
+    ours, theirs = (
+        {(key, json.dumps(value, sort_keys=True)) for key, value in each.items()} for each in (stored, labels)
+    )
+    return sorted({key for key, _ in ours ^ theirs})
 
 
 def _absolute(id: str, home: str) -> str:

@@ -109,3 +109,9 @@ def test_progress_shows_only_on_a_terminal_and_for_long_work(cli, pets, monkeypa
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     assert cli("reindex").err == "reindexed 3 documents\n"
     assert re.search(r"Reindexing.*67%.*documents/s", cli("reindex", columns=80).err)
+
+
+def test_work_of_unknown_length_shows_at_once(cli, pets, monkeypatch):
+    monkeypatch.setattr(type(pets), "reindex", lambda *_, progress: progress(0, None))
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 3600)
+    assert "Reindexing" in cli("reindex", columns=80).err

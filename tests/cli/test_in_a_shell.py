@@ -78,6 +78,16 @@ def test_choosing_files(cli, tree, options, found):
     assert cli("search", "-l", "--order-by", "-modified", *options.split()).lines == found.split()
 
 
+def test_a_metadata_key_named_modified_wins_over_the_files_time(cli, tree):
+    for path, moment, value in (("README.md", 1e9, 2), ("src/oven.py", 1.1e9, 1)):
+        os.utime(path, (moment, moment))
+        cli("set-metadata", path, f"modified={value}", "pair=1")
+    cli("sync")
+    ordered = ("search", "-l", "--where", "pair=1", "--order-by")
+    assert cli(*ordered, "modified").lines == ["src/oven.py", "README.md"]
+    assert cli(*ordered, "$modified").lines == ["README.md", "src/oven.py"]
+
+
 def test_vimgrep_gives_the_files_own_line_and_byte(cli, tree):
     assert cli("search", "warm", "--vimgrep").lines == ["src/oven.py:3:17:        return 'é' + warm"]
     assert Path("src/oven.py").read_bytes().splitlines()[2][16:] == b"warm"

@@ -60,6 +60,9 @@ def test_the_next_sync_keeps_set_metadata(old):
     with Store(old) as store:
         assert store.sync(old.with_name("notes")) == Report(unchanged=2)
         assert store.get("notes/birds.md").metadata == {"star": 1}
+        (old.with_name("notes") / "birds.md").write_text("---\nstar: 0\nkind: bird\n---\nTerns.")
+        store.sync()
+        assert store.get("notes/birds.md").metadata == {"star": 1, "kind": "bird"}
 
 
 def test_a_backup_of_an_upgraded_store_syncs_as_it_does(old, tmp_path):
@@ -118,3 +121,4 @@ def test_the_upgrade_shows_its_progress_and_keeps_every_document(old):
     before, steps = query(old, everything), []
     Store(old, progress=lambda *step: steps.append(step)).close()
     assert (query(old, everything), steps[-1]) == (before, (len(before), len(before)))
+    assert steps[0] == (0, None)

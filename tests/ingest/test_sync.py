@@ -89,7 +89,7 @@ def test_a_file_is_not_read_within_the_tick_of_a_coarse_clock(store, write, monk
     assert store.get("a.txt").text == "new"
 
 
-def test_set_metadata_lasts_until_the_text_changes(store, notes, write, reads):
+def test_set_metadata_outlasts_a_touch_and_an_edit(store, notes, write, reads):
     store.add_files(notes, metadata={"k": 1})
     store.set_metadata("notes/a.txt", {"starred": True})
     (notes / "a.txt").touch()
@@ -98,7 +98,7 @@ def test_set_metadata_lasts_until_the_text_changes(store, notes, write, reads):
     assert (store.get("notes/a.txt").metadata, len(reads)) == ({"starred": True}, 1)
     write("notes/a.txt", "other")
     store.sync(notes)
-    assert store.get("notes/a.txt").metadata == {"k": 1}
+    assert store.get("notes/a.txt").metadata == {"starred": True}
 
 
 def test_options_are_kept_until_others_are_given(store, notes, write):

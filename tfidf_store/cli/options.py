@@ -112,7 +112,7 @@ def field_named(store: "Store", key: str) -> str:
     """Let `modified`, `type` and `folder` stand for a file's own fields, whose `$` would need quoting."""
     sign, name = ("-", key[1:]) if key.startswith("-") else ("", key)
     unknown = store.unknown_keys(order_by=name)
-    if (name == "modified" and store.folders()) or (unknown and name in ("modified", "type", "folder")):
+    if unknown and name in ("modified", "type", "folder"):
         return f"{sign}${name}"
     tell_of_unknown(unknown)
     return key

@@ -1,4 +1,4 @@
-"""A progress bar that appears only on a terminal, and only once the work has proved long."""
+"""A progress bar that appears only on a terminal, and only once the work has proved long, or may be."""
 
 import sys
 import time
@@ -27,9 +27,12 @@ def progress_bar(label: str, unit: str) -> Iterator[Callable[[int, int | None], 
     def advance(done: int, total: int | None) -> None:
         nonlocal bar
         elapsed = time.monotonic() - began
-        if elapsed <= QUIET_SECONDS or (bar is None and done == total):
+        is_announced = (done, total) == (0, None)  # The next call may be long in coming.
+        if bar is None and not is_announced and (elapsed <= QUIET_SECONDS or done == total):
             return
-        rate = f"{size(done / elapsed)}/s" if unit == BYTES else f"{done / elapsed:,.0f} {unit}/s"
+        rate = ""
+        if done and elapsed:
+            rate = f"{size(done / elapsed)}/s" if unit == BYTES else f"{done / elapsed:,.0f} {unit}/s"
         if bar is None:
             bar = _new_bar()
             bar.add_task(label, total=total, completed=done, rate=rate)

@@ -1,9 +1,9 @@
 """What a batch of files changes in a store. It is decided inside the transaction that makes the change."""
 
-from dataclasses import replace
-
 from tfidf_store import validation
 from tfidf_store.database.sql import Sql
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.ingest.labels import carried
 from tfidf_store.ingest.reading import Content
 from tfidf_store.ingest.report import Change, Report
 from tfidf_store.models import Document
@@ -48,13 +48,16 @@ class Plan:
                     writer.note_edit(number)
         # Nothing is left to replace, so the documents get consecutive numbers.
         number, files = writer.next_number, list(self._to_save)
+        set_keys: list[tuple[int, list[str]]] = []
         for file, content in self._to_add:
             files.append(file._replace(first=number, last=number + len(content.documents) - 1))
+            set_keys += enumerate(content.set_keys, number)
             number += len(content.documents)
         names = (content.file.name for _, content in self._to_add for _ in content.documents)
         for batch in validation.batches(part for _, content in self._to_add for part in content.documents):
             writer.add(batch._replace(names=[next(names) for _ in batch.ids]))
         assert writer.next_number == number
+        documents.save_set_keys(self._sql, set_keys)
         origins.forget_files(self._sql, self._gone)
         origins.save_files(self._sql, [file for file in files if file != self._saved.get(file.id)])
 
@@ -73,16 +76,21 @@ class Plan:
         is_same_recipe = before.recipe == file.recipe
         has_only_new_recipe = not is_same_recipe and before.stamp == file.stamp and not before.problem
         file = file._replace(digest=content.digest)
-        if not own or not (before.digest == content.digest or has_only_new_recipe):
-            file = file._replace(has_set_metadata=None)
-        elif (is_whole and is_same_recipe) or (
-            renewed := self._renewed(content, before, sorted(own))
-        ) is None:
+        is_unedited = bool(own) and (before.digest == content.digest or has_only_new_recipe)
+        stays = is_unedited and is_whole and is_same_recipe
+        if own and not stays:
+            try:
+                content = self._with_labels(content, sorted(own))
+                stays = is_unedited and self._is_stored(content, sorted(own))
+            except InvalidInputError as error:
+                if not is_unedited:
+                    self._hold_back(content, str(error))
+                    return
+                stays = True
+        if stays:
             self._to_save.append(file)
             self._unchanged += 1
             return
-        else:
-            content = renewed
 
         others = {number for name in names for number in self._holders.get(name, ())} - own - self._to_remove
         if content.file.is_named and origins.imported(self._sql, [id]):
@@ -100,30 +108,36 @@ class Plan:
         wholes = documents.field_values(self._sql, "whole", list(others))
         return content.file.is_named and set(wholes) == {content.file.id}
 
-    def _renewed(self, content: Content, before: File, own: list[int]) -> Content | None:
-        """Return what a file that has not changed gives now, with the metadata that was set on it.
+    def _with_labels(self, content: Content, own: list[int]) -> Content:
+        """Return what a file gives now, with the keys that were set or removed by hand."""
+        set_keys = documents.field_values(self._sql, "set_keys", own)
+        if not any(set_keys):
+            return content
+        originals = documents.field_values(self._sql, "original", own)
+        _, numbers, keys = zip(*sorted(zip(originals, own, set_keys, strict=True)), strict=True)
+        labelled, set_keys = carried(self._documents(list(numbers)), list(keys), content.documents)
+        return content._replace(documents=labelled, set_keys=set_keys)
 
-        Return None if its documents should stay as they are.
-        """
-        old, new = list(map(documents.as_document, documents.rows(self._sql, own))), content.documents
-        if before.has_set_metadata:
-            carried = _with_metadata_of(old, new)
-            if carried is None:
-                return None
-            new = carried
-        is_same = _with_positions(old) == _with_positions(new)
-        if is_same and documents.field_values(self._sql, "name", own[:1]) == [content.file.name]:
-            return None
-        return content._replace(documents=new)
+    def _is_stored(self, content: Content, own: list[int]) -> bool:
+        is_same = _with_positions(self._documents(own)) == _with_positions(content.documents)
+        return is_same and documents.field_values(self._sql, "name", own[:1]) == [content.file.name]
+
+    def _documents(self, numbers: list[int]) -> list[Document]:
+        return list(map(documents.as_document, documents.rows(self._sql, numbers)))
 
     def _skip(self, content: Content, problem: str) -> None:
         """A file that fails keeps its documents. One that no longer holds text loses them."""
         file = self._as_read(content)
         if not content.is_failure:
             self._remove_documents(file.id)
-            file = file._replace(first=1, last=0, digest=None, has_set_metadata=None)
+            file = file._replace(first=1, last=0, digest=None)
         self._to_save.append(file)
         self._skipped[file.id] = problem, content.is_failure
+
+    def _hold_back(self, content: Content, problem: str) -> None:
+        """Fail a file for its labels. It gets no stamp, so that each sync tries it again."""
+        self._to_save.append(self._as_read(content)._replace(stamp=0, problem=problem, is_failure=True))
+        self._skipped[content.file.id] = problem, True
 
     def _remove_documents(self, id: str) -> None:
         if own := self._own(id):
@@ -149,13 +163,3 @@ class Plan:
 def _with_positions(parts: list[Document]) -> list[tuple[Document, int | None, int | None]]:
     """Comparing documents alone would ignore their lines and pages."""
     return [(each, each.line, each.page) for each in parts]
-
-
-def _with_metadata_of(old: list[Document], new: list[Document]) -> list[Document] | None:
-    """Return None if chunks were labelled one by one and are now cut otherwise: a label could go astray."""
-    if all(each.metadata == old[0].metadata for each in old):
-        return [replace(each, metadata=old[0].metadata) for each in new]
-    labels = {(each.id, each.text): each.metadata for each in old}
-    if not labels.keys() <= {(each.id, each.text) for each in new}:
-        return None
-    return [replace(each, metadata=labels.get((each.id, each.text), each.metadata)) for each in new]

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tfidf_store import validation
@@ -53,6 +54,8 @@ class Content(NamedTuple):
     digest: bytes | None = None
     problem: str | None = None
     is_failure: bool = False
+    set_keys: Sequence[list[str]] = ()
+    """For each document, the keys that were set or removed by hand, if the file has any."""
 
     @property
     def names(self) -> set[str]:

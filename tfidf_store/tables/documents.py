@@ -11,8 +11,11 @@ from tfidf_store.models import Document
 from tfidf_store.tables import checksums
 from tfidf_store.tables.compiled import documents as statements
 
-Field = Literal["id", "source", "name", "original", "metadata", "whole"]
-"""The "whole" of a chunk is its source, and that of any other document is its own id."""
+Field = Literal["id", "source", "name", "original", "metadata", "set_keys", "whole"]
+"""The "whole" of a chunk is its source, and that of any other document is its own id.
+
+The "set_keys" of a file's document are the keys of its metadata that were set or removed by hand.
+"""
 
 _FIELDS = {
     "id": statements.IDS,
@@ -21,6 +24,7 @@ _FIELDS = {
     "original": statements.ORIGINALS,
     "whole": statements.WHOLES,
     "metadata": statements.METADATA,
+    "set_keys": statements.SET_KEYS,
 }
 _HAVING = {"id": statements.WITH_IDS, "source": statements.WITH_SOURCES}
 
@@ -122,6 +126,13 @@ def set_originals(sql: Sql, first: int, originals: list[int]) -> None:
         sql.rows(statements.SET_ORIGINAL, now=number, was=original)
 
 
+def save_set_keys(sql: Sql, numbered: Iterable[tuple[int, Iterable[str] | None]]) -> None:
+    """Note which keys were set or removed by hand, for those of the documents that were read from files."""
+    for number, keys in numbered:
+        if keys:
+            sql.rows(statements.SAVE_SET_KEYS, now=number, listed_keys=json.dumps(sorted(keys)))
+
+
 def remove(sql: Sql, numbers: list[int]) -> None:
     for statement in (statements.DELETE, statements.DELETE_METADATA):
         sql.rows_for(statement, numbers)
@@ -184,7 +195,8 @@ def last_number(sql: Sql) -> int:
 def field_values(sql: Sql, field: Field, numbers: list[int]) -> list[Any]:
     """Return one field of each document, in the order asked, with None where it has none."""
     values = column_of(sql.rows_for(_FIELDS[field], numbers))
-    return json.loads(f"[{','.join(value or 'null' for value in values)}]") if field == "metadata" else values
+    is_json = field in ("metadata", "set_keys")
+    return json.loads(f"[{','.join(value or 'null' for value in values)}]") if is_json else values
 
 
 def rows(sql: Sql, numbers: list[int]) -> list[Row]:

@@ -21,6 +21,7 @@ from tfidf_store.database.database import Database
 from tfidf_store.database.failures import translating
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import StorageError, StoreError, StoreVersionError
+from tfidf_store.models import Progress
 from tfidf_store.tables.format import REVISION, VERSION_TABLE
 from tfidf_store.tables.revisions import revision
 
@@ -31,7 +32,9 @@ SCRIPT_FOLDER = _INSTALLED if _INSTALLED.is_dir() else _PACKAGE.parent / "migrat
 _migrating = forks.Lock()
 
 
-def upgrade(database: Database, found: str, rebuild: Callable[[Sql], None]) -> None:
+def upgrade(
+    database: Database, found: str, rebuild: Callable[[Sql], None], progress: Progress | None
+) -> None:
     """Bring a store from an earlier revision to ours, and rebuild its index, in one transaction."""
     scripts = _scripts()
     _require_known(found, scripts)
@@ -44,6 +47,8 @@ def upgrade(database: Database, found: str, rebuild: Callable[[Sql], None]) -> N
         if current == REVISION:
             return
         _require_known(current, scripts)
+        if progress:
+            progress(0, None)  # Only the rebuild can tell how far it has come.
         try:
             _run(sql, scripts)
         except StoreError:

@@ -29,7 +29,6 @@ class File(NamedTuple):
     """Its modification time, in nanoseconds since 1970."""
     recipe: int | None = None
     """Stands for the version of its reader, and for how its name was made."""
-    has_set_metadata: bool | None = None
 
     @property
     def numbers(self) -> range:
@@ -70,12 +69,6 @@ def times(sql: Sql, spans: Spans) -> dict[str, int | None]:
 def some_ids(sql: Sql, spans: Spans) -> list[str]:
     """Return a sample of the folders, files and imports."""
     return [id for statement in statements.SOME_IDS for (id,) in sql.rows(statement, listed=to_json(spans))]
-
-
-def note_set_metadata(sql: Sql, number: int, source: str | None) -> None:
-    """Note that a document no longer has the metadata that its file gave it, if it came from one."""
-    if source is not None:
-        sql.rows(statements.NOTE_SET_METADATA, source=source, number=number)
 
 
 def home(sql: Sql) -> Home | None:

@@ -28,6 +28,7 @@ documents = Table(
     Column("is_chunk", Boolean),
     Column("overlap", Integer),
     Column("original", Integer),
+    Column("set_keys", Text),
     Column("checksum", Integer),
     _collection(),
     Index("tfidf_documents_by_id", "collection", "id", unique=True),
@@ -87,7 +88,6 @@ files = Table(
     Column("is_failure", Boolean, nullable=False),
     Column("modified", Integer),
     Column("recipe", Integer),
-    Column("has_set_metadata", Boolean),
     sqlite_with_rowid=False,
 )
 

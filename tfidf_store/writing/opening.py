@@ -36,7 +36,8 @@ def open_or_create(
     elif found != REVISION:
         from tfidf_store.tables.migrate import upgrade
 
-        upgrade(database, found, lambda sql: _rebuild(sql, WriterState("", Reader(None, Cache())), progress))
+        fresh = WriterState("", Reader(None, Cache()))
+        upgrade(database, found, lambda sql: _rebuild(sql, fresh, progress), progress)
     return open_collection(database, state, analyzer, ranking, progress)
 
 

@@ -26,7 +26,7 @@ def with_new_words(sql: Sql, fields: Iterable[str], encoded: dict[int, str]) -> 
 
 
 def relabelled(sql: Sql, encoded: dict[int, str]) -> Iterator[tuple[Batch, list[int]]]:
-    """Yield the documents with their new metadata, a batch at a time, and their original numbers."""
+    """Yield the documents with their new metadata, a batch at a time, and their present numbers."""
 
     def read(number: int) -> Document:
         [document] = map(documents.as_document, documents.rows(sql, [number]))
@@ -37,4 +37,4 @@ def relabelled(sql: Sql, encoded: dict[int, str]) -> Iterator[tuple[Batch, list[
     for batch in validation.batches(map(read, encoded)):
         numbers, left = left[: len(batch.ids)], left[len(batch.ids) :]
         names = documents.field_values(sql, "name", numbers)
-        yield batch._replace(names=names), documents.field_values(sql, "original", numbers)
+        yield batch._replace(names=names), numbers

@@ -112,9 +112,13 @@ class Writer:
         for number in sorted(encoded.keys() - reindexed.keys()):
             documents.set_metadata(self.sql, number, encoded[number])
             self.note_edit(number)
-        for batch, originals in relabelling.relabelled(self.sql, reindexed):
+        for batch, numbers in relabelling.relabelled(self.sql, reindexed):
+            originals = documents.field_values(self.sql, "original", numbers)
+            set_keys = documents.field_values(self.sql, "set_keys", numbers)
             self.add(batch)
-            documents.set_originals(self.sql, self.next_number - len(originals), originals)
+            first = self.next_number - len(numbers)
+            documents.set_originals(self.sql, first, originals)
+            documents.save_set_keys(self.sql, enumerate(set_keys, first))
 
     def note_edit(self, number: int) -> None:
         """Tell readers that what filters know of a document has changed."""

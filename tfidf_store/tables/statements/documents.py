@@ -37,6 +37,7 @@ IDS = select(_d.id).select_from(_listed_documents)
 SOURCES = select(_d.source).select_from(_listed_documents)
 NAMES = select(_d.name).select_from(_listed_documents)
 ORIGINALS = select(func.coalesce(_d.original, _d.number)).select_from(_listed_documents)
+SET_KEYS = select(_d.set_keys).select_from(_listed_documents)
 WHOLES = select(case((_d.is_chunk, _d.source), else_=_d.id)).select_from(_listed_documents)
 METADATA = select(_m.json).outerjoin_from(LISTED, metadata, _m.document == LISTED.c.value)
 
@@ -72,5 +73,11 @@ STORED_METADATA = (
 )
 
 SET_ORIGINAL = update(documents).values(original=bindparam("was")).where(_d.number == bindparam("now"))
+SAVE_SET_KEYS = (
+    update(documents)
+    .values(set_keys=bindparam("listed_keys"))
+    .where(_d.number == bindparam("now"), _d.name.is_not(None))
+    .where(_d.set_keys.is_distinct_from(bindparam("listed_keys")))
+)
 DELETE = delete(documents).where(_d.number.in_(select(LISTED.c.value)))
 DELETE_METADATA = delete(metadata).where(_m.document.in_(select(LISTED.c.value)))

@@ -14,7 +14,6 @@ from sqlalchemy import (
     insert,
     select,
     union_all,
-    update,
 )
 
 from tfidf_store.tables.schema import documents, files, folders, home, imports, mounts
@@ -67,11 +66,6 @@ OWN_OPTIONS = _in_spans(files, _f.id, _f.options).where(func.ifnull(_f.options, 
 FILES = select(*list(_f)[1:]).where(is_own(files), _f.id.in_(select(_name)))
 DELETE_FILES = _delete_listed(files)
 FORGET_EMPTIED_FILES = _delete_listed(files).where(~exists().where(owns(files)))
-NOTE_SET_METADATA = (
-    update(files)
-    .values(has_set_metadata=True)
-    .where(has(files, "id", bindparam("source")), _original.between(_f.first, _f.last))
-)
 OWNED = (
     select(_name, _d.number)
     .outerjoin_from(LISTED, files, has(files, "id", _name))
