@@ -47,7 +47,9 @@ class Thresholds:
     separate_terms = 1024
     """A longer query has its rarest terms added up beforehand, one list at a time."""
     keeping_share = 1 / 4
-    """Reading one chosen document's metadata costs about four times its share of a pass over all."""
+    """A column or a filter's mask is made for all documents once calls have asked about this share."""
+    dense_share = 1 / 8
+    """The matches of lists that hold more than this share of the documents are marked, not merged."""
     leading_filter_share = 1 / 50
     """A filter that passes a smaller share of the documents leads a search, as a required word would."""
 

@@ -86,9 +86,10 @@ def _fold(sound: Segment, random: Random) -> None:
     postings, tally = postings_in([spoiled], token), kernel.Tally(0, len(sound.documents))
     if random.random() < 0.5:
         kernel.patch_squares(postings, _FORMULA, 1.0, 2.0, tally.values)
-    union = kernel.ListUnion()
+    union = kernel.ListUnion(len(sound.documents) * random.choice([1, 100]))
     for each in (postings, postings_in([sound], 1)):
         union.add(each)
+    _require_doc_ids(kernel.docs_in_any([postings], None, len(sound.documents)), sound)
     tally.add_weights(kernel.subtracted(union.as_list(), postings, 1), kernel.Weights(), 1.0)
     _require_doc_ids(kernel.decode_list(tally.as_list())[0], sound)
 

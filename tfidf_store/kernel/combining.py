@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import u32s, u64s, zeros
-from tfidf_store.kernel.cursors import Cursor, cursor_on
+from tfidf_store.kernel.cursors import Cursor
 from tfidf_store.kernel.derived import counts_at, decode_list, list_of
 from tfidf_store.kernel.postings import PostingList, list_of_items
 from tfidf_store.kernel.types import Array, i64, p_u32, p_u64, u64
+
+DOCS_PER_MERGED_POSTING = cython.declare(i64, 32)
 
 
 @cython.final
@@ -18,20 +21,52 @@ class ListUnion:
     runs: list[Any]
     """Arrays of doc id << 32 | count. Each is over twice as long as the next, so few merges touch an item."""
 
-    def __init__(self) -> None:
+    doc_count: i64
+    merged_count: i64
+    count_buffer: Array
+    """A count for each doc id. It takes the postings once so many have been merged that it costs less."""
+    cursor: Cursor
+
+    def __init__(self, doc_count: i64) -> None:
         self.runs = []
+        self.doc_count = doc_count
+        self.merged_count = 0
+        self.count_buffer = zeros("I", 0)
+        self.cursor = Cursor()
 
     def add(self, postings: PostingList) -> None:
+        if postings.doc_stop > self.doc_count:
+            raise CorruptStoreError("a segment lies beyond the documents")
+        if DOCS_PER_MERGED_POSTING * (self.merged_count + postings.size) > self.doc_count:
+            self._raise_counts(postings)
+            return
+        self.merged_count += postings.size
         run = _items_in(postings)
         while self.runs and len(self.runs[len(self.runs) - 1]) <= 2 * len(run):
             run = _merged_runs(self.runs.pop(), run)
         self.runs.append(run)
 
     def as_list(self) -> PostingList:
-        run = self.runs.pop() if self.runs else zeros("Q", 0)
+        run = _counted_items(self.count_buffer)
         while self.runs:
             run = _merged_runs(self.runs.pop(), run)
         return list_of_items(run, len(run), False)
+
+    @cython.cfunc
+    def _raise_counts(self, postings: PostingList) -> None:
+        if not self.count_buffer:
+            self.count_buffer = zeros("I", self.doc_count)
+            self.merged_count = self.doc_count
+        counts: p_u32 = u32s(self.count_buffer)
+        cursor: Cursor = self.cursor
+        cursor.open(postings)
+        block: i64
+        index: i64
+        for block in range(postings.block_count):
+            cursor.enter(block)
+            for index in range(cursor.size):
+                counts[cursor.docs[index]] = max(counts[cursor.docs[index]], cursor.count_at(index))
+        postings.require_sound()
 
 
 def subtracted(postings: PostingList, other: PostingList, times: i64) -> PostingList:
@@ -49,18 +84,29 @@ def subtracted(postings: PostingList, other: PostingList, times: i64) -> Posting
 
 @cython.cfunc
 def _items_in(postings: PostingList) -> Array:
-    run = zeros("Q", postings.size)
+    doc_buffer, count_buffer = decode_list(postings)
+    docs: p_u32 = u32s(doc_buffer)
+    counts: p_u32 = u32s(count_buffer)
+    run = zeros("Q", len(doc_buffer))
     items: p_u64 = u64s(run)
-    cursor: Cursor = cursor_on(postings)
+    i: i64
+    for i in range(len(doc_buffer)):
+        items[i] = cython.cast(u64, docs[i]) << 32 | counts[i]
+    return run
+
+
+@cython.cfunc
+def _counted_items(count_buffer: Array) -> Array:
+    counts: p_u32 = u32s(count_buffer)
+    doc_count: i64 = len(count_buffer)
+    run = zeros("Q", doc_count + 1)
+    items: p_u64 = u64s(run)
     size: i64 = 0
-    block: i64
-    index: i64
-    for block in range(postings.block_count):
-        cursor.enter(block)
-        for index in range(cursor.size):
-            items[size] = cython.cast(u64, cursor.docs[index]) << 32 | cursor.count_at(index)
-            size += 1
-    postings.require_sound()
+    doc: i64
+    for doc in range(doc_count):
+        items[size] = cython.cast(u64, doc) << 32 | counts[doc]
+        size += counts[doc] != 0
+    del run[size:]
     return run
 
 

@@ -8,7 +8,7 @@ from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import f64s, rounded_up, u8s, u32s, u64s, zeros
 from tfidf_store.kernel.cursors import Cursor, cursor_on
 from tfidf_store.kernel.postings import END, PostingList, list_of_items
-from tfidf_store.kernel.types import Array, f64, i64, p_f64, p_u8, p_u32, p_u64, u32, u64
+from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, p_u64, u32, u64
 from tfidf_store.kernel.weights import Weights
 
 
@@ -82,6 +82,28 @@ def allowed_docs(mask: bytes) -> Array:
         size += allowed[doc] != 0
     doc_buffer.pop()
     return doc_buffer
+
+
+def docs_in_any(lists: list[PostingList], mask: bytes | None, doc_count: i64) -> Array:
+    """Return the documents that are in any of the lists, and that the mask allows."""
+    marked = bytearray(doc_count)
+    marks: p_u8 = u8s(marked)
+    allowed: p_u8 = u8s(mask or b"")
+    has_mask: bint = mask is not None
+    postings: PostingList
+    block: i64
+    index: i64
+    for postings in lists:
+        if postings.doc_stop > (doc_count if mask is None else min(doc_count, len(mask))):
+            raise CorruptStoreError("a segment lies beyond the documents")
+        cursor: Cursor = cursor_on(postings)
+        for block in range(postings.block_count):
+            cursor.enter(block)
+            docs: p_u32 = cursor.docs
+            for index in range(cursor.size):
+                marks[docs[index]] = allowed[docs[index]] if has_mask else 1
+        postings.require_sound()
+    return allowed_docs(bytes(marked))
 
 
 def mask_of(docs: Array, doc_count: i64) -> bytes:

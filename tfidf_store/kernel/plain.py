@@ -8,7 +8,15 @@ from tfidf_store.kernel.column_scans import leading_docs, put_factors, value_cou
 from tfidf_store.kernel.columns import KEY_KINDS, Column, KeySet, joined_masks
 from tfidf_store.kernel.combining import ListUnion, subtracted
 from tfidf_store.kernel.cutting import APART, JOINED, NEXT, SAME, WordCutter
-from tfidf_store.kernel.derived import Tally, allowed_docs, counts_at, decode_list, list_of, mask_of
+from tfidf_store.kernel.derived import (
+    Tally,
+    allowed_docs,
+    counts_at,
+    decode_list,
+    docs_in_any,
+    list_of,
+    mask_of,
+)
 from tfidf_store.kernel.doc_ids import DocIds, kept_values, maybe_seen
 from tfidf_store.kernel.formulas import Formula
 from tfidf_store.kernel.frequencies import (

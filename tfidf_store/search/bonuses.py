@@ -60,7 +60,7 @@ def bonuses_for(context: Context, scoring: Scoring, query: Query, tfs: Mapping[N
 
 def ceiling(scoring: Scoring, bonuses: list[Bonus]) -> float:
     """Return what a score is divided by, so that a plain cosine with all its bonuses is at most 1."""
-    return 1 + sum(bonus.amount for bonus in bonuses) if scoring.most == 1 else 1.0
+    return 1 + sum(bonus.amount for bonus in bonuses) if scoring.max_score == 1 else 1.0
 
 
 def with_names(context: Context, query: Query) -> Query:

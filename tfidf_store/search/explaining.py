@@ -104,14 +104,14 @@ def explain(context: Context, text: str, id: str, matching: Matching) -> Explana
     return Explanation(
         id=id,
         ranking=name_of(scoring.ranking),
-        score=min(dot_product * scale, scoring.most if boost == 1 and not added else math.inf),
+        score=min(dot_product * scale, scoring.max_score if boost == 1 and not added else math.inf),
         dot_product=dot_product,
         query_norm=query_norm,
         document_norm=document_norm,
         terms=[
             replace(each, contribution=each.query_weight * each.document_weight * scale) for each in terms
         ],
-        is_match=doc in searching.matches(context, text, matching),
+        is_match=searching.is_match(context, text, matching, doc),
         documents=snapshot.live_count,
         length=length,
         mean_length=snapshot.mean_length,

@@ -96,7 +96,7 @@ def _smoothed(context: Context, plan: Plan) -> Plan:
     scores = array("d", [score for _, score in leading])
     if plan.boosts:
         boosts = boosts[:]
-    elif scores[0] > plan.scoring.most:  # The added terms must not lift a plain cosine past 1.
+    elif scores[0] > plan.scoring.max_score:  # The added terms must not lift a plain cosine past 1.
         boosts = array("d", [(1 - TIE) / scores[0]]) * doc_count
     near = neighbourhood(context, [doc for doc, _ in leading])
     smoothed = near.smoothed(scores, _NEIGHBOURS, _NEIGHBOURS_SHARE, _ROUNDS)

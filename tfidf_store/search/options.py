@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.models import Where
+from tfidf_store.models import Where, real_number
 from tfidf_store.scoring.rankings import RankingChoice
 
 
@@ -21,6 +21,11 @@ class Matching(NamedTuple):
     prefix: bool = False
     typos: bool = False
     synonyms: Mapping[str, Sequence[str]] | None = None
+
+    @property
+    def least_score(self) -> float | None:
+        """`min_score`, checked."""
+        return None if self.min_score is None else real_number("min_score", self.min_score)
 
     @classmethod
     def of(cls, **options: Any) -> "Matching":

@@ -7,7 +7,6 @@ from typing import Any
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
-from tfidf_store.models import real_number
 from tfidf_store.query.bounds import shown
 from tfidf_store.query.tree import Query
 from tfidf_store.search import searching, top
@@ -36,7 +35,7 @@ class Page:
 
 def search_page(context: Context, text: str | None, wanted: Any, matching: Matching, paging: Paging) -> Page:
     asked = _facets_in(wanted)
-    least = None if matching.min_score is None else real_number("min_score", matching.min_score)
+    least = matching.least_score
     if text is None:
         query, plan, suggestion = Query(()), None, None
         docs = searching.matches(context, None, matching)

@@ -11,6 +11,7 @@ from tfidf_store.index.terms import Term
 from tfidf_store.kernel import WEIGHTLESS, Formula, PostingList, Tally, Weights
 from tfidf_store.query.tree import InField, Near, Node, Phrase, Query
 from tfidf_store.search import nodes
+from tfidf_store.search.phrases import as_indexed
 from tfidf_store.search.scoring import FLAT, Scoring
 from tfidf_store.search.selection import Lists, Selection
 from tfidf_store.thresholds import THRESHOLDS
@@ -75,7 +76,7 @@ def plan_for(
     for node in conditions:
         if type(node) is Phrase:
             words = phrases[node] = node.tokens
-        elif type(node) is InField and type(indexed := nodes.as_indexed(node)) is Phrase:
+        elif type(node) is InField and type(indexed := as_indexed(node)) is Phrase:
             words = phrases[indexed] = [InField(token, node.field) for token in node.node.tokens]  # type: ignore[union-attr]
         else:
             required[node] = None

@@ -21,7 +21,7 @@ def planned(context: Context, text: str, matching: Matching) -> tuple[Query, Pla
         matching.typos,
         matching.synonyms,
     )
-    if scoring.most > 1 and _has_files(context):  # A plain cosine is that of the vectors alone.
+    if scoring.max_score > 1 and _has_files(context):  # A plain cosine is that of the vectors alone.
         from tfidf_store.search.bonuses import with_names
 
         query = with_names(context, query)

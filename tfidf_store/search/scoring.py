@@ -31,7 +31,7 @@ class Bm25Scoring:
     is_cosine = False
     floor = None
     scale = 1.0
-    most = math.inf
+    max_score = math.inf
     memory = 0
 
     def __init__(self, context: Context, ranking: BM25) -> None:
@@ -72,7 +72,7 @@ class CosineScoring:
         self.formula = ranking.formula(snapshot.live_count)
         self.idf, self.query_tf = self.formula.idf, self.formula.tf
         self.scale = float(snapshot.mean_length**-ranking.pivot)
-        self.most = math.inf if ranking.pivot else 1.0
+        self.max_score = math.inf if ranking.pivot else 1.0
         norms, self.floor = current_norms(context, ranking.cosine)
         self._kept_squares = norms.squares
         self._corrections: dict[int, float] = {}

@@ -6,7 +6,7 @@ from typing import Any
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import allowed_docs
-from tfidf_store.models import Where, real_number, whole_number
+from tfidf_store.models import Where, whole_number
 from tfidf_store.query.tree import Query
 from tfidf_store.scoring.rankings import ranking_from
 from tfidf_store.search import top
@@ -21,7 +21,7 @@ def search(context: Context, text: str | None, matching: Matching, paging: Pagin
     if text is None:
         return ordered_hits(context, Query(()), None, matches(context, None, matching), None, paging)
     query, plan = prepared(context, text, matching, paging)
-    return hits(context, query, plan, matching.min_score, paging)
+    return hits(context, query, plan, matching.least_score, paging)
 
 
 def prepared(
@@ -43,12 +43,9 @@ def prepared(
     return query, plan
 
 
-def hits(
-    context: Context, query: Query, plan: Plan | None, min_score: float | None, paging: Paging
-) -> list[Hit]:
+def hits(context: Context, query: Query, plan: Plan | None, least: float | None, paging: Paging) -> list[Hit]:
     """Return one page of a plan's matches."""
     limit, offset, order_by, per_source = paging
-    least = None if min_score is None else real_number("min_score", min_score)
     if order_by is not None or per_source is not None:
         return ordered_hits(context, query, plan, None if plan else array("I"), least, paging)
     if not (type(limit) is type(offset) is int and limit >= 0 <= offset):
@@ -70,7 +67,7 @@ def ordered_hits(
 
 def matches(context: Context, text: str | None, matching: Matching) -> Any:
     """Return the ascending doc ids of all that match. Without a query, those that pass the filter."""
-    least = None if matching.min_score is None else real_number("min_score", matching.min_score)
+    least = matching.least_score
     if text is None:
         if matching.boost is not None:
             raise InvalidInputError("without a query there is no score to boost; use order_by")
@@ -80,6 +77,15 @@ def matches(context: Context, text: str | None, matching: Matching) -> Any:
         return selection.docs() if selection else allowed_docs(context.snapshot.live_mask())
     _, plan = prepared(context, text, matching)
     return top.matches(context, plan, least) if plan else array("I")
+
+
+def is_match(context: Context, text: str, matching: Matching, doc: int) -> bool:
+    """Say whether a live document matches."""
+    least, (_, plan) = matching.least_score, prepared(context, text, matching)
+    if plan is None or (plan.selection and not plan.selection.mask[doc]):
+        return False
+    alone = Selection.of_docs(context.snapshot, array("I", [doc]))
+    return bool(top.matches(context, plan._replace(selection=alone), least))
 
 
 def selected(context: Context, where: Where | None) -> Selection | None:

@@ -6,8 +6,18 @@ from itertools import compress
 from typing import Any
 
 from tfidf_store.index.context import Context
-from tfidf_store.kernel import TIE, WEIGHTLESS, Collector, collect, counts_at, in_order
-from tfidf_store.search.nodes import PARTS, phrase_matcher
+from tfidf_store.kernel import (
+    TIE,
+    WEIGHTLESS,
+    Collector,
+    PostingList,
+    collect,
+    counts_at,
+    docs_in_any,
+    in_order,
+)
+from tfidf_store.search.nodes import PARTS
+from tfidf_store.search.phrases import phrase_matcher
 from tfidf_store.search.plan import FLAT_WEIGHTS, Addend, Plan
 from tfidf_store.search.scoring import CosineScoring
 from tfidf_store.thresholds import THRESHOLDS
@@ -33,7 +43,7 @@ def best(context: Context, plan: Plan, k: int, min_score: float | None = None) -
         if collector.threshold > max(reached, least) * floor:
             everything = Collector(0, 1.0, max(reached, least) * floor)
             docs, sums, _ = _finalists(context, plan, _candidates(context, plan, everything), k, floor)
-    ranked = in_order(docs, sums, k, scale, scoring.most if plan.boosts is None else 1e300)
+    ranked = in_order(docs, sums, k, scale, scoring.max_score if plan.boosts is None else 1e300)
     return [pair for pair in ranked if pair[1] >= min_score * (1 - TIE)] if least and min_score else ranked
 
 
@@ -41,6 +51,9 @@ def matches(context: Context, plan: Plan, min_score: float | None = None) -> Any
     """Return the doc ids of all the documents that match, as an ascending array."""
     least = _least_sum(min_score, plan.scale) if min_score else 0.0
     if not least:
+        if lists := _large_alternatives(context, plan):
+            mask = plan.selection.mask if plan.selection else context.snapshot.live
+            return docs_in_any(lists, mask, context.snapshot.doc_count)
         flat: list[Addend] = [
             (lists, factor and 1.0, required, FLAT_WEIGHTS) for lists, factor, required, _ in plan.addends
         ]
@@ -52,6 +65,17 @@ def matches(context: Context, plan: Plan, min_score: float | None = None) -> Any
     if floor is None:
         return docs
     return array("I", compress(docs, map(least.__lt__, _corrected(context, plan, docs, sums))))
+
+
+def _large_alternatives(context: Context, plan: Plan) -> list[PostingList]:
+    """Return the plan's lists if any one of them makes a match, and a pass over all documents would pay."""
+    if plan.excluded or (plan.selection and plan.selection.lists):
+        return []
+    if any(is_required for _, _, is_required, _ in plan.addends):
+        return []
+    lists = [postings for both, factor, _, _ in plan.addends if factor for postings in both if postings]
+    is_large = sum(postings.size for postings in lists) > THRESHOLDS.dense_share * context.snapshot.doc_count
+    return lists if is_large else []
 
 
 def _least_sum(min_score: float, scale: float) -> float:

@@ -9,7 +9,7 @@ from tfidf_store.index.context import Context
 from tfidf_store.index.terms import flushed_lists, names_of, numbers_of
 from tfidf_store.index.vectors import vectors_of
 from tfidf_store.kernel import PostingList
-from tfidf_store.models import real_number, whole_number
+from tfidf_store.models import whole_number
 from tfidf_store.query.tree import Node, Query
 from tfidf_store.scoring.rankings import RankingChoice, name_of
 from tfidf_store.search import searching, top
@@ -31,7 +31,7 @@ def similar(context: Context, id: str | None, text: str | None, matching: Matchi
     if (id is None) == (text is None):
         raise InvalidInputError("similar takes either an id or text=")
     snapshot, limit = context.snapshot, whole_number("limit", limit)
-    least = None if matching.min_score is None else real_number("min_score", matching.min_score)
+    least = matching.least_score
     scoring = scoring_for(context, snapshot.settings.chosen_cosine(matching.ranking))
     selection = searching.selected(context, matching.where)
     own = None if id is None else context.doc_of(id)

@@ -5,7 +5,11 @@ The text is tokenized and inverted again, under the store's own token numbers, a
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import closing
+from functools import partial
 from itertools import chain, compress
 from operator import ne
 from typing import Any
@@ -43,9 +47,11 @@ from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.writing.merging import merger_of
 from tfidf_store.writing.rebuilding import Stored, stored_batches
 from tfidf_store.writing.vocabulary import Vocabulary
+from tfidf_store.writing.worker import Worker
 from tfidf_store.writing.writer import WriterState
 
 _SHOWN = 5
+_BATCHES_AHEAD = 2
 
 
 def find_problems(sql: Sql, tokenizer: TokenizerFunction | None, progress: Progress | None) -> list[str]:
@@ -72,13 +78,37 @@ def _index_problems(sql: Sql, reader: Reader, progress: Progress | None) -> Iter
         yield "the log would give a new document the number of an old one"
     if documents.count(sql) != snapshot.live_count:
         yield "the collection has another number of documents than its index"
-    check = _Check(sql, snapshot, WriterState("", reader).take_vocabulary(sql, head))
-    for stored in stored_batches(sql, progress):
-        check.read(stored)
+    vocabulary = WriterState("", reader).take_vocabulary(sql, head)
+    check = _Check(sql, snapshot, vocabulary)
+    with closing(
+        _tokenized(stored_batches(sql, snapshot.settings.analyzer, progress), vocabulary)
+    ) as batches:
+        for stored, found, names in batches:
+            check.read(stored, found, names)
     with reporting_damage():
         yield from check.problems()
         yield from _frequency_problems(sql, snapshot, check.dfs)
         yield from _norm_problems(sql, snapshot)
+
+
+def _tokenized(
+    batches: Iterable[Stored], vocabulary: Vocabulary
+) -> Generator[tuple[Stored, Tokens, list[str]], None, None]:
+    """Yield each batch with its tokens and their new names, while a worker tokenizes the next ones."""
+    worker = Worker()
+    ahead: deque[tuple[Stored, Future[tuple[Tokens, list[str]]]]] = deque()
+    try:
+        for stored in batches:
+            if ahead and not vocabulary.generation.settings.analyzer.tokenizer:
+                worker.start()
+            ahead.append((stored, worker.submit(partial(vocabulary.tokenize, stored.batch, stored.utf8))))
+            if len(ahead) > _BATCHES_AHEAD:
+                stored, future = ahead.popleft()
+                yield stored, *future.result()
+        for stored, future in ahead:
+            yield stored, *future.result()
+    finally:
+        worker.stop()
 
 
 class _Check:
@@ -88,6 +118,7 @@ class _Check:
         self._sql, self._snapshot = sql, snapshot
         self._live = snapshot.live_mask()
         self._live_docs = compress(range(snapshot.doc_count), self._live)
+        self._lengths = snapshot.generation.array(sql, Saved.LENGTHS) + snapshot.recent_lengths
         self._vocabulary = vocabulary
         self._vectorizer = Vectorizer()
         self.dfs = zeros("I", 0)
@@ -99,17 +130,16 @@ class _Check:
         entries = log.entries_after(sql, snapshot.generation.header.version)
         self._streams = {entry.document: entry.stream for entry in entries if entry.change == log.ADDED}
 
-    def read(self, stored: Stored) -> None:
+    def read(self, stored: Stored, found: Tokens, names: list[str]) -> None:
         snapshot, vocabulary, ids = self._snapshot, self._vocabulary, stored.batch.ids
         docs = [doc for _, doc in zip(ids, self._live_docs, strict=False)]
         if snapshot.doc_ids.numbers(docs) != stored.numbers:
             raise CorruptStoreError("the index does not list the same documents as the table")
         self._note("checksum", ids, stored.checksums, stored.batch.checksums(stored.utf8))
-        found, names = vocabulary.tokenize(stored.batch, stored.utf8)
         with reporting_damage():
             vocabulary.admit(self._sql, found, names)
             renumber(found.stream, vocabulary.numbers)
-            self._note("length", ids, found.lengths, [snapshot.length(self._sql, doc) for doc in docs])
+            self._note("length", ids, found.lengths, map(self._lengths.__getitem__, docs))
             flushed = bisect_left(docs, snapshot.flushed_count)
             self._note("vector", ids, self._vectorize(found)[:flushed], self._vectors)
             recent = [_part(found, place, place + 1)[0].tobytes() for place in range(flushed, len(docs))]
@@ -134,8 +164,7 @@ class _Check:
                 yield f"the text disagrees with the stored {part} of {_listed(ids)}"
         for number in self._wrong_segments:
             yield f"the text disagrees with the postings in segment {number}"
-        lengths = self._snapshot.generation.array(self._sql, Saved.LENGTHS) + self._snapshot.recent_lengths
-        if sum(compress(lengths, self._live)) != self._snapshot.total_length:
+        if sum(compress(self._lengths, self._live)) != self._snapshot.total_length:
             yield "the total length disagrees with the documents' lengths"
 
     def _note(self, part: str, ids: list[str], expected: Iterable[Any], stored: Iterable[Any]) -> None:

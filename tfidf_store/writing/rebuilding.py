@@ -37,7 +37,7 @@ _COLUMN_TYPES: list[set[type]] = [
 
 
 class Stored(NamedTuple):
-    """Some documents as the table holds them. The batch has no texts: `utf8` has."""
+    """Some documents as the table holds them. The batch lacks texts, and metadata unless it is searched."""
 
     numbers: list[int]
     checksums: list[int]
@@ -66,7 +66,7 @@ def rebuild(
         start_index(sql, state.name, analyzer, ranking)
         with writing(sql, state) as writer:
             reentry.under_way[sql.driver] = sql.collection, _refuse_reading
-            for stored in stored_batches(sql, progress):
+            for stored in stored_batches(sql, analyzer, progress):
                 writer.flush().add(stored.numbers, stored.batch, stored.utf8)
     except BaseException as error:
         state.reader.use_tokenizer(old_tokenizer)
@@ -75,7 +75,7 @@ def rebuild(
         raise
 
 
-def stored_batches(sql: Sql, progress: Progress | None) -> Iterator[Stored]:
+def stored_batches(sql: Sql, analyzer: Analyzer, progress: Progress | None) -> Iterator[Stored]:
     """Yield all documents, oldest first, without the help of the index."""
     done, total, after = 0, documents.count(sql), first_number(sql.collection)
     while sized := documents.sizes_after(sql, after):
@@ -87,7 +87,7 @@ def stored_batches(sql: Sql, progress: Progress | None) -> Iterator[Stored]:
             size += own + _DOCUMENT_OVERHEAD_BYTES
             if size >= THRESHOLDS.batch_characters or number == numbers[-1]:
                 rows = documents.stored_between(sql, after + 1, number)
-                yield _sound(rows)
+                yield _sound(rows, bool(analyzer.fields))
                 done, after, size = done + len(rows), number, 0
                 if progress:
                     progress(done, total)
@@ -99,7 +99,7 @@ def _refuse_reading() -> None:
     )
 
 
-def _sound(rows: list[Row]) -> Stored:
+def _sound(rows: list[Row], needs_metadata: bool) -> Stored:
     if not rows:
         raise BeyondRepairError("the table of documents is in disorder")
     numbers, checksums, *columns = map(list, zip(*rows, strict=True))
@@ -109,7 +109,7 @@ def _sound(rows: list[Row]) -> Stored:
     ids, utf8, titles, sources, lines, pages, metadata, *others = columns
     # What is left of a changed text is indexed. It no longer fits its checksum, so `check` names it.
     utf8 = [text if text.isascii() else text.decode(errors="replace").encode() for text in utf8]
-    objects = {each: each for each in set(metadata) if each and _is_object(each)}
+    objects = {each: each for each in set(metadata if needs_metadata else ()) if each and _is_object(each)}
     batch = Batch(
         ids, [], titles, sources, lines, pages, [objects.get(each, "") for each in metadata], *others
     )
