@@ -47,6 +47,11 @@ def test_raw_utf8_under_a_wrong_label(read, charset):
     assert (found.title, found.text, found.metadata) == ("Café", "déjà vu", {})
 
 
+@pytest.mark.parametrize("header", [b"", b"Content-Type: text/plain; charset=unknown\n"])
+def test_a_stray_zero_does_not_lose_the_body(read, header):
+    assert read("a.eml", b"Subject: Hi\n" + header + b"\nThe body here.\0\n").text == "The body here."
+
+
 def test_bad_mail(read):
     nested = "".join(f"Content-Type: multipart/mixed; boundary={n}\n\n--{n}\n" for n in range(2000))
     assert "encrypted" in failure(read, "a.eml", "Content-Type: multipart/encrypted; boundary=b\n\n--b--")

@@ -83,6 +83,8 @@ def _decoded(part: Any) -> str:
     """Mailers often name a character set that is unknown or wrong."""
     data = part.get_payload(decode=True)
     try:
-        return decode(data, part.get_content_charset()) or ""
+        text = decode(data, part.get_content_charset())
     except (LookupError, UnreadableFileError):
-        return decode(data) or ""
+        text = decode(data)
+    # The part says that it is text, so a stray zero does not make it binary.
+    return text or decode(data.replace(b"\0", b"")) or ""
