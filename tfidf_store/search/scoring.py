@@ -100,6 +100,12 @@ class CosineScoring:
 
     def corrections(self, context: Context, docs: Sequence[int]) -> list[float]:
         """Return each document's kept norm over its true norm."""
+        try:
+            return list(map(self._corrections.__getitem__, docs))
+        except KeyError:
+            return self._measured_corrections(context, docs)
+
+    def _measured_corrections(self, context: Context, docs: Sequence[int]) -> list[float]:
         snapshot, kept, known = context.snapshot, self._kept_squares, self._corrections
         if len(known) > _MOST_CORRECTIONS:
             known = self._corrections = {}
@@ -112,7 +118,7 @@ class CosineScoring:
                 known[doc] = math.sqrt(
                     abs(kept[doc]) / true_square(row, place, self.formula, snapshot.recent)
                 )
-        return [known.get(doc, 1.0) for doc in docs]
+        return [known.setdefault(doc, 1.0) for doc in docs]  # A recent document's norm is the true one.
 
 
 Scoring = Bm25Scoring | CosineScoring

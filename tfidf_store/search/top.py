@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Sequence
 from itertools import compress
+from operator import mul
 from typing import Any
 
 from tfidf_store.index.context import Context
@@ -28,6 +29,7 @@ Ranked = list[tuple[int, float]]
 _LIKELY_CORRECTION = 0.985
 """The k-th best is seldom corrected by less. If it is, the search runs again."""
 _MARGIN = 1 - 1e-9
+_SURELY_WEIGHED = 1e9 * WEIGHTLESS
 
 
 def best(context: Context, plan: Plan, k: int, min_score: float | None = None) -> Ranked:
@@ -129,6 +131,8 @@ def _corrected(context: Context, plan: Plan, docs: Sequence[int], sums: Sequence
     assert isinstance(plan.scoring, CosineScoring)
     corrections = plan.scoring.corrections(context, docs)
     flat = _flat_sums(plan, docs)
+    if not flat and min(products := list(map(mul, sums, corrections)), default=0) > _SURELY_WEIGHED:
+        return products
     return [
         max((total - (own := flat.get(doc, 0.0))) * correction + own, WEIGHTLESS)
         if total > WEIGHTLESS
