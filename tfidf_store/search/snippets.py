@@ -147,9 +147,14 @@ class Marker:
             for typed, edits, exact in self._near:
                 key = exact if isinstance(exact, str) else typed + "*"
                 self._respelt.update((word, key) for word, _, _ in trie.near(typed, edits))
+            self._useful.update(self._respelt)
+        if self._prefixes:
+            self._useful.update(spelling for spelling in spellings if spelling.startswith(self._prefixes))
+        self._names.update(dict.fromkeys(spellings, self._names[""]))
+        sought, is_unsought = self._sought, self._sought.isdisjoint
         for spelling, tokens in zip(spellings, self._analyzer.tokens_of(spellings), strict=True):
-            names = self._names[spelling] = self._sought.intersection((*tokens, mark + spelling))
-            if names or spelling.startswith(self._prefixes) or spelling in self._respelt:
+            if not is_unsought(tokens) or (mark and mark + spelling in sought):
+                self._names[spelling] = sought.intersection((*tokens, mark + spelling))
                 self._useful.add(spelling)
 
     def _break_after(self, place: int) -> int:
