@@ -6,7 +6,7 @@ from tfidf_store.kernel.buffers import u32s, u64s, zeros
 from tfidf_store.kernel.frequencies import DF_BITS, UNSCORED_DF
 from tfidf_store.kernel.positions import TOKEN_SHIFT, UNSCORED_BIT, next_position
 from tfidf_store.kernel.postings import PostingList, list_of_items
-from tfidf_store.kernel.types import Array, i64, p_u32, p_u64, u32, u64
+from tfidf_store.kernel.types import Array, bint, i64, p_u32, p_u64, u32, u64
 
 # The columns of the table of touched tokens. A link is an index plus 1, or 0 for none.
 TOKEN = cython.declare(i64, 0)
@@ -19,7 +19,10 @@ TOKEN_COLUMNS = cython.declare(i64, 4)
 @cython.final
 @cython.cclass
 class Recent:
-    """It never changes once made: `extended` returns a copy with more in it."""
+    """It never changes once made: `extended` returns a copy with more in it.
+
+    Occurrences and entries are only ever appended, so the first such copy goes on in the same buffers.
+    """
 
     flushed_buffer: Array
     flushed_dfs: p_u32
@@ -41,6 +44,7 @@ class Recent:
     entry_buffer: Array
     """The documents' vectors, joined: pairs of a row of the touched tokens and a count."""
     entry_ends: Array
+    is_extended: bint
 
     def __init__(self, flushed_dfs: Array, first_doc: i64) -> None:
         self.flushed_buffer = flushed_dfs
@@ -50,6 +54,7 @@ class Recent:
         self.doc_count = self.touched_count = self.occurrence_count = self.entry_count = 0
         self.touched_buffer = self.link_buffer = self.entry_buffer = self.entry_ends = zeros("I", 0)
         self.item_buffer = zeros("Q", 0)
+        self.is_extended = False
         self.touched = u32s(self.touched_buffer)
         self._set_buckets(zeros("I", 1))
 
@@ -63,9 +68,10 @@ class Recent:
         copy.entry_count = self.entry_count
         copy.touched_buffer = self.touched_buffer + zeros("I", TOKEN_COLUMNS * len(tokens))
         copy.touched = u32s(copy.touched_buffer)
-        copy.item_buffer = self.item_buffer + zeros("Q", more)
-        copy.link_buffer = self.link_buffer + zeros("I", more)
-        copy.entry_buffer = self.entry_buffer + zeros("I", 2 * more)
+        may_share, self.is_extended = not self.is_extended, True
+        copy.item_buffer = _with_room(self.item_buffer, self.occurrence_count, more, may_share)
+        copy.link_buffer = _with_room(self.link_buffer, self.occurrence_count, more, may_share)
+        copy.entry_buffer = _with_room(self.entry_buffer, 2 * self.entry_count, 2 * more, may_share)
         copy.entry_ends = self.entry_ends[:]
         copy._copy_buckets(self.bucket_buffer, self.touched_count + len(tokens))
         for token, change in zip(tokens, changes):  # noqa: B905 (Cython unrolls only the plain form.)
@@ -73,9 +79,6 @@ class Recent:
         for stream in streams:
             copy._add_document(u32s(stream), len(stream))
         del copy.touched_buffer[TOKEN_COLUMNS * copy.touched_count :]
-        del copy.item_buffer[copy.occurrence_count :]
-        del copy.link_buffer[copy.occurrence_count :]
-        del copy.entry_buffer[2 * copy.entry_count :]
         copy.touched = u32s(copy.touched_buffer)
         return copy
 
@@ -209,3 +212,11 @@ class Recent:
             entries[2 * self.touched[row + LAST_ENTRY] - 1] += 1
         self.entry_ends.append(self.entry_count)
         self.doc_count += 1
+
+
+@cython.cfunc
+def _with_room(buffer: Array, used: i64, more: i64, may_share: bint) -> Array:
+    """Return a buffer that begins as this one does, and then has at least `more` zeros."""
+    if may_share and used + more <= len(buffer):
+        return buffer
+    return buffer[:used] + zeros(buffer.typecode, more + used // 4)
