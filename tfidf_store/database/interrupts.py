@@ -1,5 +1,6 @@
 """Lets Ctrl-C stop a statement. Python runs signal handlers only in its own code, not inside SQLite's."""
 
+import _thread
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -40,27 +41,33 @@ def in_worker(driver: sqlite3.Connection, fetch: Callable[[], list[Any]]) -> lis
         return fetch()
     rows: list[Any] = []
     errors: list[BaseException] = []
-    is_done = threading.Event()
+    # Bare locks and a bare thread: a handler that raises inside an Event's wait, which Thread.start
+    # also calls, can leave the Event locked for ever.
+    running, done = threading.Lock(), threading.Lock()
+    done.acquire()
+    is_wanted = True
 
     def work() -> None:
-        try:
-            rows.extend(fetch())
-        except BaseException as error:
-            errors.append(error)
-        is_done.set()
+        with running:
+            try:
+                if is_wanted:
+                    rows.extend(fetch())
+            except BaseException as error:
+                errors.append(error)
+        done.release()
 
-    worker = threading.Thread(target=work)
     try:
         try:
-            worker.start()
+            _thread.start_new_thread(work, ())
         except RuntimeError:  # No thread can start while the interpreter exits.
             work()
-        while not is_done.wait(_SECONDS_BETWEEN_CHECKS):
+        while not done.acquire(timeout=_SECONDS_BETWEEN_CHECKS):
             pass
     finally:
-        while worker.is_alive() and not is_done.is_set():
+        is_wanted = False
+        while running.locked():
             driver.interrupt()
-            is_done.wait(_SECONDS_BETWEEN_CHECKS)
+            done.acquire(timeout=_SECONDS_BETWEEN_CHECKS)
     if errors:
         raise errors.pop()
     return rows
