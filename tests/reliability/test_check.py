@@ -241,3 +241,12 @@ def test_a_scan_of_rows_that_are_out_of_order_ends(path, monkeypatch):
 def test_an_error_in_the_progress_callback_is_not_taken_for_damage(damaged, method):
     with damaged("") as store, pytest.raises(ZeroDivisionError):
         method(store, progress=lambda done, total: done / 0)
+
+
+def test_an_id_that_has_become_a_blob_is_reported_as_damage(tmp_path):
+    with Store(tmp_path / "store.db") as store:
+        store.add_many(f"text {number}" for number in range(40))
+        with closing(sqlite3.connect(tmp_path / "store.db")) as connection, connection:
+            connection.execute(f"UPDATE tfidf_documents SET id = CAST(id AS BLOB) WHERE number = {OLDEST}")
+        with pytest.raises(CorruptStoreError, match="wrong type"):
+            list(store.documents())

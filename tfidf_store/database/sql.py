@@ -10,6 +10,7 @@ from typing import Any, NoReturn, cast
 
 from tfidf_store.database import interrupts
 from tfidf_store.database.failures import DRIVER_ERRORS, error_code, inherited_transaction, translated
+from tfidf_store.errors import CorruptStoreError
 
 Row = tuple[Any, ...]
 Cursor = sqlite3.Cursor
@@ -50,7 +51,11 @@ class Sql:
         if 0 < len(values) <= _MOST_BOUND:
             text, mentions = _listing_text(statement, len(values))
             return self.run(text, [*values, *[self.collection] * mentions] if mentions else values)
-        return self.rows(statement, listed=to_json(values))
+        try:
+            listed = to_json(values)
+        except (TypeError, ValueError) as error:  # Only a value that was read from the file can be unfit.
+            raise CorruptStoreError("a stored name or number has the wrong type") from error
+        return self.rows(statement, listed=listed)
 
     def run(self, text: str, values: Mapping[str, Any] | Sequence[Any] = ()) -> list[Row]:
         """Run SQL, waiting up to the timeout for a lock."""
