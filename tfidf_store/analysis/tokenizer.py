@@ -16,6 +16,9 @@ from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import GAP_BYTE, SECTION_END_BYTE, TokenWriter, WordCutter
 from tfidf_store.values import value_at
 
+STREAM_FLAG_BITS = 3
+"""How many bits of a stream's item lie below its token."""
+
 
 class Tokens(NamedTuple):
     stream: "array[int]"

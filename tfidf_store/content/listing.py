@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from tfidf_store.index.context import Context
 from tfidf_store.models import Document, Where
 from tfidf_store.search import searching
-from tfidf_store.search.options import Matching
 from tfidf_store.tables import documents, ownership
 
 
@@ -41,5 +40,5 @@ def _current(
 
 
 def _numbers_in_batches(context: Context, where: Where | None) -> list[list[int]]:
-    docs = searching.matches(context, None, Matching(where))
+    docs = searching.passing_docs(context, where)
     return list(map(context.snapshot.doc_ids.numbers, context.in_batches(docs)))

@@ -73,8 +73,7 @@ def matches(context: Context, text: str | None, matching: Matching) -> Any:
             raise InvalidInputError("without a query there is no score to boost; use order_by")
         if matching.ranking is not None:
             ranking_from(matching.ranking)
-        selection = selected(context, matching.where)
-        return selection.docs() if selection else allowed_docs(context.snapshot.live_mask())
+        return passing_docs(context, matching.where)
     _, plan = prepared(context, text, matching)
     return top.matches(context, plan, least) if plan else array("I")
 
@@ -98,6 +97,12 @@ def selected(context: Context, where: Where | None) -> Selection | None:
     return selection_of(context, parse_filter(where))
 
 
+def passing_docs(context: Context, where: Where | None) -> Any:
+    """Return the ascending doc ids of the live documents that pass a filter."""
+    selection = selected(context, where)
+    return selection.docs() if selection else allowed_docs(context.snapshot.live_mask())
+
+
 def passing(context: Context, where: Where, among: list[int] | None) -> list[int]:
     """Return the numbers of the documents that pass a filter, of some or of all."""
     from tfidf_store.query.filters import parse_filter
@@ -105,6 +110,6 @@ def passing(context: Context, where: Where, among: list[int] | None) -> list[int
 
     snapshot = context.snapshot
     if among is None:
-        return snapshot.doc_ids.numbers(matches(context, None, Matching(where)))
+        return snapshot.doc_ids.numbers(passing_docs(context, where))
     docs = array("I", snapshot.docs_of(sorted(set(among))))
     return snapshot.doc_ids.numbers(passing_among(context, parse_filter(where), docs))

@@ -13,8 +13,9 @@ from tfidf_store.index.context import Context
 from tfidf_store.index.terms import names_of, numbers_of
 from tfidf_store.kernel import mask_of
 from tfidf_store.models import Where
+from tfidf_store.search.searching import passing_docs
 from tfidf_store.vectors.labels import labeller
-from tfidf_store.vectors.rows import passing_docs, totals
+from tfidf_store.vectors.rows import totals
 from tfidf_store.vectors.weights import Counted, counted, weights_of
 
 Keyword = tuple[str, float]

@@ -11,17 +11,12 @@ from tfidf_store.kernel import Columns, SparseRows, mask_of, zeros
 from tfidf_store.models import Where
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.search import searching
-from tfidf_store.search.options import Matching
+from tfidf_store.search.searching import passing_docs
 from tfidf_store.tables import segments
 
 _SCANNED_SHARE = 1 / 16
 """Above this share of the documents, one pass over all vectors is quicker than looking each up."""
 _DOCUMENTS_PER_SUM = 20_000
-
-
-def passing_docs(context: Context, where: Where | None) -> Any:
-    """Return the ascending doc ids of the documents that pass a filter."""
-    return searching.matches(context, None, Matching(where))
 
 
 def chosen_docs(context: Context, ids: Iterable[str] | None, where: Where | None) -> Any:

@@ -1,5 +1,6 @@
 """Turns small changes into log entries, for as long as the log has room."""
 
+from tfidf_store.analysis.tokenizer import STREAM_FLAG_BITS
 from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.index.generation import vector_rows
 from tfidf_store.kernel import decode_vector, distinct_as_json, renumber
@@ -12,7 +13,6 @@ from tfidf_store.writing.vocabulary import Vocabulary
 _OCCURRENCES_PER_TOKEN = 8
 """How many occurrences fill the log as much as one distinct token does."""
 _CHARACTERS_PER_TOKEN = 8
-_STREAM_FLAG_BITS = 3
 _LARGE_STORE_DOCUMENTS = 1_000_000
 
 
@@ -41,7 +41,7 @@ class Appender:
         start, numbered = 0, to_json(new) if new else None
         for stop, length in zip(ends, lengths, strict=True):
             own = stream[start:stop]
-            held = distinct_as_json(own, _STREAM_FLAG_BITS)
+            held = distinct_as_json(own, STREAM_FLAG_BITS)
             change = Change(self.head.next_document, log.ADDED, length, numbered, held, bytearray(own))
             self._append(change, held.count(",") + len(own) // _OCCURRENCES_PER_TOKEN)
             start, numbered = stop, None

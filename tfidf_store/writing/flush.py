@@ -9,7 +9,7 @@ from functools import partial
 from itertools import accumulate, compress
 from typing import Any
 
-from tfidf_store.analysis.tokenizer import Tokens
+from tfidf_store.analysis.tokenizer import STREAM_FLAG_BITS, Tokens
 from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.damage import reporting_damage
@@ -131,7 +131,8 @@ class Flush:
         ends = array("I", accumulate(len(each) // stream.itemsize for each in streams))
         token_count = max(self._vocabulary.token_count, len(self._segments.dfs))
         # The snapshot checked these rows, but the file may have been damaged since.
-        if len(ends) != len(snapshot.recent_lengths) or max(stream, default=0) >> 3 >= token_count:
+        last_token = max(stream, default=0) >> STREAM_FLAG_BITS
+        if len(ends) != len(snapshot.recent_lengths) or last_token >= token_count:
             raise CorruptStoreError("the log holds an unknown token")
         self._segments.add_logged(Tokens(stream, ends, snapshot.recent_lengths), token_count)
 
