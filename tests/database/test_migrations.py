@@ -116,9 +116,11 @@ def test_the_fixture_of_every_revision_opens_whole(revision, path, tmp_path):
     assert layout(path).keys() == layout(new).keys()
 
 
-def test_the_script_writes_such_a_fixture(tmp_path):
+def test_the_script_writes_such_a_fixture(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     subprocess.run([sys.executable, ROOT / "scripts" / "make-fixture", tmp_path], check=True)
     made = tmp_path / f"{CURRENT}.db"
+    assert tmp_path.name.encode() not in made.read_bytes()
     assert query(made, "SELECT COUNT(*) > 0 FROM tfidf_segments") == [(1,)]
     assert query(made, "SELECT DISTINCT change FROM tfidf_log WHERE document ORDER BY 1") == [
         (-1,),
