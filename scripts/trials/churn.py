@@ -1,7 +1,5 @@
 """The same documents replaced again and again."""
 
-import resource
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
@@ -10,16 +8,12 @@ from time import process_time
 
 from tfidf_store import Document, Store
 
-from .crowds import MAX_WAL_BYTES
 from .model import QUERY, Figures, Model, random_text, require, require_sound
+from .usage import peak_memory, require_small_wal, wal_bytes
 
 _STAGES = 10
 _SEARCHES_PER_STAGE = 50
 _MOST_GROWTH = 1.25
-
-
-def peak_memory() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def churn(
@@ -30,7 +24,7 @@ def churn(
     batch: int = 1,
     memory: Callable[[], int] = peak_memory,
 ) -> Figures:
-    """Replace documents, searching now and then. The second half may need no more room than the first."""
+    """Replace documents, searching now and then. The file and the memory must stop growing."""
     path, random, model = folder / "churned.db", Random(0), Model()
     sizes, memories, search_times = [], [], []
     writes_per_stage = max(1, replacements // batch // _STAGES)
@@ -43,10 +37,10 @@ def churn(
                 store.add_many(fresh)
                 model.add_many(fresh)
                 if write % max(1, writes_per_stage // _SEARCHES_PER_STAGE) == 0:
-                    search_times.append(_search_time(store))
+                    search_times.append(_search_milliseconds(store))
             model.require_same(store)
             sizes.append(store.stats().bytes)
-            require(Path(f"{path}-wal").stat().st_size <= MAX_WAL_BYTES, "the WAL keeps growing")
+            require_small_wal(wal_bytes(path))
             memories.append(memory())
         require_sound(store)
     figures: Figures = {"replacements": writes_per_stage * batch * _STAGES}
@@ -58,7 +52,7 @@ def churn(
     return figures | {"search after a write, first half, ms": early, "the same, second half, ms": late}
 
 
-def _search_time(store: Store) -> float:
+def _search_milliseconds(store: Store) -> float:
     began = process_time()
     store.search(QUERY)
     return (process_time() - began) * 1e3

@@ -1,9 +1,7 @@
 """Many processes on one file."""
 
-import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from random import Random
@@ -13,8 +11,8 @@ from tfidf_store import Document, Store
 
 from .children import FORKING, PATIENCE, Child, results
 from .model import QUERY, Figures, Model, random_text, require, require_sound
+from .usage import require_small_wal, wal_bytes
 
-MAX_WAL_BYTES = 32 << 20
 _PAIRS = 20
 
 
@@ -51,9 +49,9 @@ def contention(
     with Store(path) as store:
         last = _PAIRS - 1 + sum(commits)
         require(store.get("clock").metadata["step"] == last, "a write was lost")
-        require(_state(last).by_id.keys() == {document.id for document in store.documents()}, "ids differ")
+        require(_model_at(last).by_id.keys() == {document.id for document in store.documents()}, "ids differ")
         require_sound(store)
-    require(max(wal_sizes) <= MAX_WAL_BYTES, f"the WAL grew to {max(wal_sizes):,} bytes")
+    require_small_wal(max(wal_sizes))
     return {
         "commits": sum(commits),
         "commits of the least served writer": min(commits),
@@ -69,7 +67,11 @@ class _Worst(NamedTuple):
 
 
 class _Crowd:
-    """Each commit takes the next step, so the step alone says what the store must hold."""
+    """Writers and readers of one store.
+
+    Each commit advances a counter, the step, and rewrites a pair of documents that depend on it alone.
+    So a reader can work out from the step what the whole store must hold.
+    """
 
     def __init__(self, path: Path, size: int, deadline: float, least_turns: int) -> None:
         self._path, self._deadline, self._least_turns = path, deadline, least_turns
@@ -84,7 +86,7 @@ class _Crowd:
         return self._repeat(member, self._search)
 
     def _repeat(self, member: int, turn: Callable[[Store, int], None]) -> _Worst:
-        """Nobody stops until all have had their turns, so one that is starved runs into its timeout."""
+        """Nobody stops until all have had their turns, so a starved writer fails with its timeout."""
         worst = _Worst()
         try:
             with Store(self._path) as store:
@@ -94,7 +96,8 @@ class _Crowd:
                     turn(store, member)
                     self.turns[member] += 1
                     worst = _Worst(
-                        max(worst.seconds, time.monotonic() - began), max(worst.wal_bytes, self._wal_bytes())
+                        max(worst.seconds, time.monotonic() - began),
+                        max(worst.wal_bytes, wal_bytes(self._path)),
                     )
         except BaseException:
             self._has_failed.value = True
@@ -114,14 +117,9 @@ class _Crowd:
         hits = store.search(query, limit=100)
         step = max(hit.metadata["step"] for hit in hits)
         require(step >= acknowledged, "a search missed a commit made before it began")
-        state = _state(step)
-        require(all(hit.text == state.by_id[hit.id].text for hit in hits), "a search saw half a commit")
-        state.require_scores(query, hits)
-
-    def _wal_bytes(self) -> int:
-        with suppress(FileNotFoundError):
-            return os.stat(f"{self._path}-wal").st_size
-        return 0
+        model = _model_at(step)
+        require(all(hit.text == model.by_id[hit.id].text for hit in hits), "a search saw half a commit")
+        model.require_scores(query, hits)
 
 
 @lru_cache(4 * _PAIRS)
@@ -133,6 +131,7 @@ def _pair(step: int) -> list[Document]:
     ]
 
 
-def _state(step: int) -> Model:
+def _model_at(step: int) -> Model:
+    """Return what the store holds after a step."""
     pairs = (document for earlier in range(step - _PAIRS + 1, step + 1) for document in _pair(earlier))
     return Model([Document("clock", id="clock"), *pairs])

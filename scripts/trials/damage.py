@@ -15,9 +15,9 @@ from tfidf_store.tables import schema
 from tfidf_store.thresholds import THRESHOLDS
 
 from .children import Child
-from .churn import peak_memory
 from .mangling import mangled
-from .model import QUERY, Figures, require, require_sound
+from .model import QUERY, Figures, TrialError, require, require_sound
+from .usage import peak_memory
 from .writes import Writes, filled, small_log
 
 _IDS = 120
@@ -51,33 +51,42 @@ _READS: list[Use] = [
     lambda store: store.vocabulary(),
     lambda store: len(store.duplicates(0.5)),
 ]
-_WRITES: list[Use] = [
+_ANCHOR_WRITES: list[Use] = [
     lambda store: store.add("w0 w5 fresh", id="anchor"),
     lambda store: store.set_metadata("anchor", {"n": 1}),
+]
+_UNDOABLE_WRITES: list[Use] = [
+    *_ANCHOR_WRITES,
     lambda store: store.remove(*(f"d{n}" for n in range(3))),
     lambda store: Writes.seeded(_IDS // 2, "load").bulk_load(store),
     lambda store: Writes.seeded(_IDS, "removal").bulk_removal(store),
-    lambda store: store.optimize(),
 ]
+_WRITES: list[Use] = [*_UNDOABLE_WRITES, Store.optimize]
 
 
-def damage(folder: Path, *, cases: int = 10_000, first: int = 0) -> Figures:
+class _RollBack(Exception):
+    """Raised to undo a transaction."""
+
+
+def damage(folder: Path, *, cases: int = 10_000, first_seed: int = 0) -> Figures:
     """Damage copies of a store. Each use must work or raise our error, and reindex must repair or refuse."""
     path, outcomes = folder / "sound.db", Counter[str]()
-    # Several rows to a segment, and norms that are patched.
+    # These give a segment several rows, and make flushes patch the norms.
     with small_log(), patch.multiple(THRESHOLDS, row_bytes=200, patched_share=1e9):
         with Store(path, analyzer=Analyzer(language="english")) as store:
             filled(store, _IDS)
             store.add("w0 w1 late arrivals", id="late")
         sound = path.read_bytes()
-        for start in range(first, first + cases, _CASES_PER_CHILD):
-            seeds = range(start, min(start + _CASES_PER_CHILD, first + cases))
+        every_seed = range(first_seed, first_seed + cases)
+        for start in range(0, cases, _CASES_PER_CHILD):
+            seeds = every_seed[start : start + _CASES_PER_CHILD]
             try:
                 outcomes += Child(_try_cases, folder, sound, seeds).result()
-            except AssertionError as error:
+            except TrialError as error:
+                # A case that passes deletes its file.
                 seed = max(int(left.stem.partition("-")[2]) for left in folder.glob("damaged-*.db"))
-                error.args = (f"{error}\nTo see it again: scripts/stress damage --first {seed} --cases 1",)
-                raise
+                command = f"scripts/stress damage --first-seed {seed} --cases 1"
+                raise TrialError(f"{error}\nTo see it again: {command}") from None
     return {"damaged files": cases, **dict(sorted(outcomes.items()))}
 
 
@@ -86,26 +95,26 @@ def _try_cases(folder: Path, sound: bytes, seeds: range) -> Counter[str]:
         with suppress(ValueError):  # Not every system has this limit.
             resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE, _ADDRESS_SPACE))
     outcomes, memory = Counter[str](), peak_memory()
-    used = [place for place, byte in enumerate(sound) if byte]
+    nonzero_offsets = [offset for offset, byte in enumerate(sound) if byte]
     for seed in seeds:
         path, random = folder / f"damaged-{seed}.db", Random(seed)
         if seed % 2:
             path.write_bytes(sound)
             outcomes[f"values: {_try_spoiled_values(path, random)}"] += 1
         else:
-            path.write_bytes(_with_changed_bytes(sound, used, random))
+            path.write_bytes(_with_changed_bytes(sound, nonzero_offsets, random))
             outcomes[f"bytes: {_try_changed_bytes(path, random)}"] += 1
         require(peak_memory() < memory + _MOST_MEMORY_GROWTH, "a huge allocation")
         path.unlink()
     return outcomes
 
 
-def _with_changed_bytes(sound: bytes, used: list[int], random: Random) -> bytes:
+def _with_changed_bytes(sound: bytes, offsets: list[int], random: Random) -> bytes:
     if random.random() < 0.1:
         return sound[: random.choice([random.randrange(1, len(sound)), random.randrange(1, 16) * 8192])]
     changed = bytearray(sound)
-    for place in random.sample(used, random.choice([1, 1, 1, 4])):
-        changed[place] ^= random.choice([1 << random.randrange(8), random.randrange(1, 256)])
+    for offset in random.sample(offsets, random.choice([1, 1, 1, 4])):
+        changed[offset] ^= random.choice([1 << random.randrange(8), random.randrange(1, 256)])
     return bytes(changed)
 
 
@@ -130,10 +139,10 @@ def _try_changed_bytes(path: Path, random: Random) -> str:
 
 
 def _try_spoiled_values(path: Path, random: Random) -> str:
-    """The documents are whole, so any error must say that there is damage, and reindex must mend it."""
+    """The documents are whole, so any error must say that there is damage, and reindex must repair it."""
     with Store(path) as store:
-        if random.random() < 0.3:  # What it remembers will then disagree with the file.
-            random.choice(_READS + _WRITES[:2])(store)
+        if random.random() < 0.3:  # The store's cache will then disagree with the file.
+            random.choice(_READS + _ANCHOR_WRITES)(store)
         with closing(sqlite3.connect(path)) as connection, connection:
             for _ in range(random.choice([1, 1, 2, 4])):
                 _spoil(connection, random)
@@ -167,11 +176,12 @@ def _spoil(connection: sqlite3.Connection, random: Random) -> None:
 
 
 def _require_harmless(store: Store, answers: list[object]) -> str:
-    with suppress(InterruptedError), store.transaction():
-        for write in _WRITES[:-1]:  # The last cannot be in a transaction.
+    """Where check finds nothing, writes must work and a rebuilt index must answer searches the same."""
+    with suppress(_RollBack), store.transaction():
+        for write in _UNDOABLE_WRITES:
             write(store)
         require_sound(store)
-        raise InterruptedError
+        raise _RollBack
     store.reindex()
     for search, answer in zip(_SEARCHES, answers, strict=False):
         require(search(store) == answer, "check missed damage that changes a search")
@@ -179,6 +189,7 @@ def _require_harmless(store: Store, answers: list[object]) -> str:
 
 
 def _attempt(use: Use, store: Store, allowed: type[StoreError]) -> object:
+    """Return the result, or the error if it is of the allowed type."""
     try:
         return use(store)
     except allowed as error:

@@ -48,9 +48,8 @@ def _with_spoiled_row(sound: Segment, random: Random) -> tuple[Segment, int]:
     rows, place = list(sound.rows), random.randrange(len(sound.rows))
     first, postings, positions = rows[place]
     for _ in range(random.choice([1, 1, 3])):
-        if (
-            random.random() < 0.85
-        ):  # The head of a row is mostly headers, which decide where the rest is read.
+        if random.random() < 0.85:
+            # A row begins with headers, which decide where the rest is read, so they get more of the damage.
             cut = random.choice([12, len(postings)])
             postings = mangled_bytes(postings[:cut], random) + postings[cut:]
         else:
@@ -81,7 +80,7 @@ def _decode(sound: Segment, random: Random) -> None:
         _require_doc_ids(kernel.decode_list(postings, _mask(sound, random))[0], sound)
 
 
-def _fold(sound: Segment, random: Random) -> None:
+def _combine_lists(sound: Segment, random: Random) -> None:
     spoiled, token = _with_spoiled_row(sound, random)
     postings, tally = postings_in([spoiled], token), kernel.Tally(0, len(sound.documents))
     if random.random() < 0.5:
@@ -176,10 +175,10 @@ def _read_metadata(sound: Segment, random: Random) -> None:
     lines = b"\n".join(random.choices(_METADATA, k=3))
     for _ in range(random.randint(1, 3)):
         at = random.randrange(len(lines) + 1)
-        with_sign = (
+        punctuated = (
             lines[:at] + bytes(random.choices(b'{}[]",:\\.-e0t\n')) + lines[at + random.randrange(2) :]
         )
-        lines = random.choice([with_sign, with_sign, mangled_bytes(lines, random)])
+        lines = random.choice([punctuated, punctuated, mangled_bytes(lines, random)])
     reader = kernel.ColumnReader(4, random.choice([[b'"a"'], [b'"b.c"', b'"b"', b'"c"']]))
     reader.add_rows([1, 2, 5, 9], b"1,5,9", lines, lambda line: b"")
     reader.column()
@@ -187,7 +186,7 @@ def _read_metadata(sound: Segment, random: Random) -> None:
 
 _USES: list[Callable[[Segment, Random], None]] = [
     _decode,
-    _fold,
+    _combine_lists,
     _search,
     _find_phrase,
     _merge,

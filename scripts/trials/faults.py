@@ -16,9 +16,10 @@ from tfidf_store.tables import schema
 
 from .children import Child
 from .model import Figures, require, require_sound
+from .usage import wal_bytes
 from .writes import KINDS, Target, Writes, filled, small_log
 
-PLACES = ("own file", "transaction", "app's transaction")
+SCOPES = ("own file", "transaction", "app's transaction")
 FAULTS = ("failure", "interrupt")
 
 
@@ -26,19 +27,19 @@ def faults(folder: Path, *, ids: int = 300, seeds: int = 3) -> Figures:
     """Break every kind of write at every statement, and fill the disk under it. Nothing may change."""
     counts, paths = Counter[str](), (folder / f"{number}.db" for number in itertools.count())
     for seed, kind in itertools.product(range(seeds), KINDS):
-        for place, fault in itertools.product(PLACES, FAULTS):
-            if (kind, place) != ("optimize", "transaction"):
-                counts[f"{fault}s, {place}"] += break_each_statement(
-                    next(paths), kind, place, fault, ids, seed
+        for scope, fault in itertools.product(SCOPES, FAULTS):
+            if (kind, scope) != ("optimize", "transaction"):
+                counts[f"{fault}s, {scope}"] += break_each_statement(
+                    next(paths), kind, scope, fault, ids, seed
                 )
-        for limit in LIMITS:  # More documents, as a small write seldom needs a new page.
+        for limit in DISK_LIMITS:  # More documents, as a small write seldom needs a new page.
             counts[f"full disks, by {limit}"] += fill_the_disk(next(paths), kind, limit, 5 * ids, seed)
     return dict(counts)
 
 
-def break_each_statement(path: Path, kind: str, place: str, fault: str, ids: int, seed: int = 0) -> int:
+def break_each_statement(path: Path, kind: str, scope: str, fault: str, ids: int, seed: int = 0) -> int:
     """Return how many statements the write was broken at before it ran to its end."""
-    with small_log(), _store_in(place, path) as store:
+    with small_log(), _store_in(scope, path) as store:
         model = filled(store, ids, seed)
         before = _rows(store)
         for n in itertools.count():
@@ -71,7 +72,7 @@ def fill_the_disk(path: Path, kind: str, limit: str, ids: int, seed: int = 0) ->
             before = _rows(store)
             for spare_pages in itertools.count():
                 try:
-                    with LIMITS[limit](store, path, spare_pages):
+                    with DISK_LIMITS[limit](store, path, spare_pages):
                         _write(kind, ids, seed, store)
                     break
                 except StorageError as error:
@@ -99,7 +100,7 @@ def _few_pages(store: Store, path: Path, spare_pages: int) -> Iterator[None]:
 def _small_files(store: Store, path: Path, spare_pages: int) -> Iterator[None]:
     """The system refuses to let the WAL grow, which as a rule is in the middle of a commit."""
     [(page_bytes,)], usual = _run(store, "PRAGMA page_size"), resource.getrlimit(resource.RLIMIT_FSIZE)
-    most = Path(f"{path}-wal").stat().st_size + spare_pages * page_bytes
+    most = wal_bytes(path) + spare_pages * page_bytes
     resource.setrlimit(resource.RLIMIT_FSIZE, (most, usual[1]))
     try:
         yield
@@ -107,7 +108,7 @@ def _small_files(store: Store, path: Path, spare_pages: int) -> Iterator[None]:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
 
 
-LIMITS = {"max_page_count": _few_pages, "file size": _small_files}
+DISK_LIMITS = {"max_page_count": _few_pages, "file size": _small_files}
 
 
 def _write(kind: str, ids: int, seed: object, target: Target) -> None:
@@ -132,7 +133,7 @@ class _Breaker:
             is_due = self._countdown == -1
             if not (is_due and isinstance(self.error, StorageError)):
                 rows = real_run(sql, text, values)
-                self._follow(text)
+                self._track_commit(text)
             if is_due:
                 self.has_fired = True
                 raise self.error
@@ -141,7 +142,8 @@ class _Breaker:
         with patch.object(Sql, "run", run):
             yield
 
-    def _follow(self, text: str) -> None:
+    def _track_commit(self, text: str) -> None:
+        """Note whether the outermost transaction commits before the fault."""
         if not self.has_fired and text.startswith(("BEGIN IMMEDIATE", "SAVEPOINT")):
             self._depth += 1
         elif not self.has_fired and text.startswith(("COMMIT", "RELEASE")):
@@ -150,13 +152,13 @@ class _Breaker:
 
 
 @contextmanager
-def _store_in(place: str, path: Path) -> Iterator[Store]:
-    """In a transaction, the writes that fill the store are the earlier work that a fault must spare."""
+def _store_in(scope: str, path: Path) -> Iterator[Store]:
+    """Open a store. A transaction stays open throughout, so a fault must not undo its earlier writes."""
     with ExitStack() as stack:
         store = stack.enter_context(Store(path))
-        if place == "transaction":
+        if scope == "transaction":
             stack.enter_context(store.transaction())
-        elif place == "app's transaction":
+        elif scope == "app's transaction":
             store = store.using(stack.enter_context(closing(sqlite3.connect(path))))
         yield store
 

@@ -27,7 +27,20 @@ _KEYS: list[Any] = [
     1,
     None,
 ]
-_OPERATORS = "$eq $ne $gt $gte $lt $lte $in $nin $contains $exists $and $or $not".split()  # noqa: SIM905
+_CONNECTIVES = ["$and", "$or", "$not"]
+_OPERATORS = [
+    "$eq",
+    "$ne",
+    "$gt",
+    "$gte",
+    "$lt",
+    "$lte",
+    "$in",
+    "$nin",
+    "$contains",
+    "$exists",
+    *_CONNECTIVES,
+]
 _VALUES = [0, 1, -1.5, 2**63, 10**400, math.inf, math.nan, True, None, "", "x", "\0", "\ud800", b"x", {1}]
 _METADATA: list[dict[str, Any]] = [
     {"a": 1},
@@ -49,7 +62,7 @@ def fuzz_filters(cases: int, random: Random) -> Figures:
     with Store(":memory:") as store:
         total = store.add_many(Document("x", metadata=metadata) for metadata in _METADATA)
         for _ in range(cases):
-            where = {random.choice(_KEYS + _OPERATORS[-3:]): _random_condition(random, 3)}
+            where = {random.choice(_KEYS + _CONNECTIVES): _random_condition(random, 3)}
             try:
                 passing = store.count(where=where)
             except InvalidInputError:

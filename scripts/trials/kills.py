@@ -1,4 +1,4 @@
-"""kill -9 in the middle of writes, against a ledger of those that were acknowledged."""
+"""kill -9 in the middle of writes, with a count of those that were acknowledged."""
 
 import itertools
 import time
@@ -23,18 +23,18 @@ def kills(folder: Path, *, rounds: int = 1000, ids: int = 1000, seed: int = 0) -
         with Store(path) as store:
             model = filled(store, ids, seed)
         for number in range(rounds):
-            script = _Script(ids, seed, number)
-            done = _write_until_killed(path, script, random.uniform(0, 0.02 + ids / 5000))
+            writes = _Round(ids, seed, number)
+            done = _write_until_killed(path, writes, random.uniform(0, 0.02 + ids / 5000))
             for step in range(done):
-                script.write(step, model)
+                writes.write(step, model)
             with Store(path) as store:
                 if not model.has_documents_of(store):
-                    script.write(done, model)
+                    writes.write(done, model)
                     unacknowledged += 1
                 model.require_same(store)
                 require_sound(store)
             acknowledged += done
-            interrupted[script.kind(done)] += 1
+            interrupted[writes.kind(done)] += 1
     return {
         "kills": rounds,
         "acknowledged writes, all there": acknowledged,
@@ -43,8 +43,8 @@ def kills(folder: Path, *, rounds: int = 1000, ids: int = 1000, seed: int = 0) -
     }
 
 
-class _Script:
-    """The endless writes of one round."""
+class _Round:
+    """An endless series of writes that the seed decides, for both the store and its model."""
 
     def __init__(self, ids: int, *seed: int) -> None:
         self._ids, self._seed = ids, seed
@@ -56,22 +56,22 @@ class _Script:
         KINDS[self.kind(step)](Writes.seeded(self._ids, *self._seed, step), target)
 
 
-def _write_until_killed(path: Path, script: _Script, seconds: float) -> int:
+def _write_until_killed(path: Path, writes: _Round, seconds: float) -> int:
     """Return how many writes the child acknowledged."""
-    ledger: Any = FORKING.RawValue("q", -1)
+    acknowledged: Any = FORKING.RawValue("q", -1)
 
     def write() -> None:
         store = Store(path)
         for step in itertools.count():
-            ledger.value = step
-            script.write(step, store)
+            acknowledged.value = step
+            writes.write(step, store)
 
     child, deadline = Child(write), time.monotonic() + PATIENCE
-    while ledger.value < 0 and child.is_working and time.monotonic() < deadline:
+    while acknowledged.value < 0 and child.is_working and time.monotonic() < deadline:
         time.sleep(0.001)
     time.sleep(seconds)
     if not child.is_working:
         child.result()
     child.kill()
-    require(ledger.value >= 0, "the writer never opened the store")
-    return int(ledger.value)
+    require(acknowledged.value >= 0, "the writer never opened the store")
+    return int(acknowledged.value)

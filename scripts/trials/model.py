@@ -11,10 +11,11 @@ from tfidf_store import Document, Hit, Store
 
 Figures = dict[str, float]
 
-WORDS = [f"w{rank}" for rank in range(300)]
+_WORDS = [f"w{rank}" for rank in range(300)]
 QUERY = "w0 w3 w17 w120"
+_MOST_WORDS = 30
 _PIVOT = 0.25
-_ZIPF = [1 / rank for rank in range(1, len(WORDS) + 1)]
+_ZIPF = [1 / rank for rank in range(1, len(_WORDS) + 1)]
 
 
 class TrialError(AssertionError):
@@ -26,9 +27,9 @@ def require(condition: object, failure: str) -> None:
         raise TrialError(failure)
 
 
-def random_text(random: Random, most_words: int = 30) -> str:
+def random_text(random: Random) -> str:
     """Return common words, and one that hardly any other text has."""
-    words = random.choices(WORDS, _ZIPF, k=random.randint(1, most_words))
+    words = random.choices(_WORDS, _ZIPF, k=random.randint(1, _MOST_WORDS))
     return " ".join([*words, f"rare{random.randrange(10**9)}"])
 
 
@@ -37,9 +38,6 @@ class Model:
 
     def __init__(self, documents: Iterable[Document] = ()) -> None:
         self.by_id = {document.id: document for document in documents}
-
-    def copy(self) -> "Model":
-        return Model(self.by_id.values())
 
     def add(self, text: str, *, id: str, metadata: dict[str, Any] | None = None) -> None:
         self.by_id[id] = Document(text, id=id, metadata=metadata or {})
@@ -79,19 +77,19 @@ class Model:
 
     def _scores(self, query: str) -> dict[str | None, float]:
         counts = {id: Counter(document.text.split()) for id, document in self.by_id.items()}
-        dfs = Counter(word for held in counts.values() for word in held)
+        dfs = Counter(word for tfs in counts.values() for word in tfs)
         idfs = {word: math.log((1 + len(counts)) / (1 + df)) + 1 for word, df in dfs.items()}
 
-        def unit_vector(held: Counter[str]) -> dict[str, float]:
-            weights = {word: (1 + math.log(n)) * idfs[word] for word, n in held.items() if word in idfs}
+        def unit_vector(tfs: Counter[str]) -> dict[str, float]:
+            weights = {word: (1 + math.log(n)) * idfs[word] for word, n in tfs.items() if word in idfs}
             norm = math.hypot(*weights.values())
             return {word: weight / norm for word, weight in weights.items()}
 
-        asked = unit_vector(Counter(query.split()))
-        vectors = {id: unit_vector(held) for id, held in counts.items() if asked.keys() & held.keys()}
-        mean_length = sum(held.total() for held in counts.values()) / max(len(counts), 1)
+        query_vector = unit_vector(Counter(query.split()))
+        vectors = {id: unit_vector(tfs) for id, tfs in counts.items() if query_vector.keys() & tfs.keys()}
+        mean_length = sum(tfs.total() for tfs in counts.values()) / max(len(counts), 1)
         return {
-            id: sum(asked[word] * vector.get(word, 0) for word in asked)
+            id: sum(query_vector[word] * vector.get(word, 0) for word in query_vector)
             * (counts[id].total() / mean_length) ** _PIVOT
             for id, vector in vectors.items()
         }

@@ -9,11 +9,14 @@ from typing import Any, NamedTuple
 
 from tfidf_store import kernel
 
+# The compiled kernel does not export its constants.
+_TOKEN_SHIFT, _STEP_NEXT = 3, 1
+
 Words = list[int]
-"""A document: the token at each place."""
+"""A document: the token at each position."""
 
 Lists = dict[int, dict[int, list[int]]]
-"""For each token, its places in each document that holds it."""
+"""For each token, its positions in each document that holds it."""
 
 
 class Segment(NamedTuple):
@@ -35,26 +38,28 @@ def random_documents(random: Random, count: int, token_count: int = 12) -> list[
 def lists_of(documents: list[Words]) -> Lists:
     lists: Lists = defaultdict(lambda: defaultdict(list))
     for doc, words in enumerate(documents):
-        for place, token in enumerate(words):
-            lists[token][doc].append(place)
-    return {token: dict(places) for token, places in lists.items()}
+        for position, token in enumerate(words):
+            lists[token][doc].append(position)
+    return {token: dict(by_doc) for token, by_doc in lists.items()}
 
 
 def stream_of(words: Iterable[int]) -> Any:
-    """Return words as the tokenizer would give them, each at the place after the last."""
-    return array("I", [token * 8 + 1 for token in words])
+    """Return words as the tokenizer would give them, each at the position after the last."""
+    return array("I", [token << _TOKEN_SHIFT | _STEP_NEXT for token in words])
 
 
 def segment_of(
-    documents: list[Words], token_count: int = 12, row_bytes: int = 60, room: int = 500
+    documents: list[Words], token_count: int = 12, row_bytes: int = 60, sorted_occurrences: int = 500
 ) -> Segment:
-    """`room` is how many occurrences are sorted at once."""
+    """Index the documents. The last two arguments stand for the thresholds of those names."""
     stream, ends = stream_of(chain(*documents)), array("I", accumulate(map(len, documents)))
     dfs, vectorizer = kernel.zeros("I", token_count), kernel.Vectorizer()
     vectorizer.start_segment(row_bytes)
     vectorizer.add(stream, ends, dfs)
     vectors = [(first, bytes(row)) for first, row in vectorizer.rows.take()]
-    inverter = kernel.Inverter([(stream, ends)], token_count, row_bytes, kernel.zeros("Q", room))
+    inverter = kernel.Inverter(
+        [(stream, ends)], token_count, row_bytes, kernel.zeros("Q", sorted_occurrences)
+    )
     return Segment(documents, rows_from(inverter), vectors, dfs)
 
 
@@ -65,7 +70,8 @@ def rows_from(maker: kernel.Inverter | kernel.Merger) -> list[tuple[int, bytes, 
 
 def merged(segments: list[Segment], live: bytes, row_bytes: int = 60) -> list[tuple[int, bytes, bytes]]:
     scanners = [
-        kernel.SegmentScanner(iter(each.rows), first, stop) for each, first, stop in _placed(segments)
+        kernel.SegmentScanner(iter(each.rows), first, stop)
+        for each, first, stop in _with_doc_ranges(segments)
     ]
     return rows_from(kernel.Merger(scanners, live, row_bytes))
 
@@ -74,7 +80,7 @@ def postings_in(segments: list[Segment], token: int) -> kernel.PostingList:
     """Return a token's list in neighbouring segments, with its positions."""
     found = [
         (first, stop, *row)
-        for segment, first, stop in _placed(segments)
+        for segment, first, stop in _with_doc_ranges(segments)
         for row in [row for row in segment.rows if row[0] <= token][-1:]
     ]
     postings = kernel.find_list(token, found)
@@ -82,6 +88,6 @@ def postings_in(segments: list[Segment], token: int) -> kernel.PostingList:
     return postings
 
 
-def _placed(segments: list[Segment]) -> Iterable[tuple[Segment, int, int]]:
+def _with_doc_ranges(segments: list[Segment]) -> Iterable[tuple[Segment, int, int]]:
     edges = [0, *accumulate(len(segment.documents) for segment in segments)]
     return zip(segments, edges, edges[1:], strict=False)

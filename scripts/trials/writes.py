@@ -14,6 +14,7 @@ from .model import Model, random_text
 Target = Store | Model
 
 _ANCHOR = "anchor"
+"""The id of a document that no write removes."""
 
 
 def small_log() -> AbstractContextManager[object]:
@@ -23,7 +24,7 @@ def small_log() -> AbstractContextManager[object]:
 
 @dataclass
 class Writes:
-    """Writes among so many ids. A bulk write touches a third of them."""
+    """Random writes to the ids from d0 up. A bulk write touches about a third of them."""
 
     id_count: int
     random: Random
@@ -54,7 +55,7 @@ class Writes:
         )
 
     def bulk_removal(self, target: Target) -> None:
-        """Segments that lose this much are merged."""
+        """Remove enough to make the store rewrite its segments."""
         target.remove(*(self._id() for _ in range(self.id_count // 2)))
 
     def transaction(self, target: Target) -> None:
