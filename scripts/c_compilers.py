@@ -12,7 +12,7 @@ from pathlib import Path
 HEADERS = Path(sysconfig.get_path("include"))
 # A fused multiply-add rounds differently, and the compiled kernel must give plain Python's answers.
 FLAGS = ["-O3", "-g0", "-DNDEBUG", "-fwrapv", "-fno-strict-aliasing", "-fno-math-errno", "-ffp-contract=off"]
-QUIET = ["-Wno-unused-function"]
+WARNING_FLAGS = ["-Wno-unused-function"]
 ZIG_LINK_FLAGS = {
     "darwin": ["-undefined", "dynamic_lookup"],
     "win32": [
@@ -43,7 +43,7 @@ def has_headers() -> bool:
 
 
 def machine_can_compile() -> bool:
-    """Try it, since a `cc` on the PATH may lack the C library's headers, or only offer to install itself."""
+    """Compile a tiny module, since a `cc` on the PATH may lack headers or be only an installer's stub."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.c")
         source.write_text(PROBE)
@@ -55,8 +55,8 @@ def machine_can_compile() -> bool:
 
 
 def flags() -> list[str]:
-    """The user's come last, so that they win."""
-    return [*FLAGS, *QUIET, *shlex.split(os.environ.get("CFLAGS", ""))]
+    """Return the compiler's flags. Those of $CFLAGS come last, so that they override ours."""
+    return [*FLAGS, *WARNING_FLAGS, *shlex.split(os.environ.get("CFLAGS", ""))]
 
 
 def compile_with_setuptools(source: Path, binary: Path) -> None:

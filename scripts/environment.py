@@ -1,4 +1,4 @@
-"""Virtual environments for `check` and `demo`, made with nothing but the standard library."""
+"""Virtual environments for the scripts, made with nothing but the standard library."""
 
 import os
 import subprocess
@@ -20,9 +20,9 @@ def prepare(name: str, requirement: str) -> Path:
 
     def run(*command: str | Path) -> None:
         if subprocess.run(command, cwd=ROOT).returncode:
-            sys.exit(f"{home.name} could not be set up; mend the cause shown above, and run this again")
+            sys.exit(f"{home.name} could not be set up; fix the cause shown above, and run this again")
 
-    # An environment cannot be moved, so its place is among the things that it was made for.
+    # An environment cannot be moved, so the stamp holds its path too.
     wanted = f"{home}\n{sys.version}\n{requirement}\n".encode() + (ROOT / "pyproject.toml").read_bytes()
     stamp = home / "made-for"
     if not stamp.exists() or stamp.read_bytes() != wanted:
