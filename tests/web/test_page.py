@@ -174,6 +174,25 @@ def test_the_store_its_duplicates_and_its_map(page):
     expect(page.locator(".text")).to_contain_text("raises the tides")
 
 
+def test_a_dozen_labelled_dots_all_stay_on_the_map(page):
+    points = [{"id": f"d{n}", "keywords": [], "x": n * 7 % 11, "y": n * 5 % 12} for n in range(12)]
+    page.route("**/api/map*", lambda route: route.fulfill(json={"points": points}))
+    visit(page, view="store")
+    for dot in points:
+        page.locator(".map").get_by_role("link", name=dot["id"], exact=True).click(trial=True)
+    coordinates = "dots => dots.flatMap(dot => ['--x', '--y'].map(name => +dot.style.getPropertyValue(name)))"
+    assert all(0 <= value <= 1 for value in page.locator(".map a").evaluate_all(coordinates))
+
+
+def test_leaving_a_view_that_still_loads_is_no_failure(page):
+    page.route(re.compile("api/(map|search)"), lambda route: None)  # These are never answered.
+    page.goto("?view=store")
+    expect(section(page, "Map")).to_contain_text("Working")
+    page.get_by_role("link", name="Search").click()
+    expect(section(page, "Map")).not_to_contain_text("Working")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
 def test_text_stays_text_and_fits_a_phone(page):
     page.set_viewport_size({"width": 340, "height": 700})
     for state in [
@@ -196,7 +215,7 @@ def test_text_stays_text_and_fits_a_phone(page):
 def test_the_arithmetic_shows_every_step(page, store):
     visit(page, view="score", collection="shop", id="item3", q="copper-kettle lid")
     dot_product, query, document, cosine, factor, bonus, score = map(
-        float, page.locator(".working dd").all_inner_texts()
+        float, page.locator(".arithmetic dd").all_inner_texts()
     )
     assert dot_product / query / document == pytest.approx(cosine, abs=0.002)
     assert cosine * factor + bonus == pytest.approx(score, abs=0.002)

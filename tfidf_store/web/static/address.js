@@ -1,6 +1,6 @@
 // The address holds all of the page's state, as query parameters.
 
-const SEARCH = ["collection", "ranking", "q", "match", "typos", "prefix", "where"];
+const SEARCH_PARAMETERS = ["collection", "ranking", "q", "match", "typos", "prefix", "where"];
 
 export function current() {
   return Object.fromEntries(new URLSearchParams(location.search));
@@ -12,7 +12,7 @@ export function pick(state, ...names) {
 
 /** The search that a state belongs to. It is kept while one looks at documents and words. */
 export function searchOf(state) {
-  return pick(state, ...SEARCH);
+  return pick(state, ...SEARCH_PARAMETERS);
 }
 
 /** BM25 has no vectors. While it is chosen, documents are compared under the store's own ranking. */
@@ -32,7 +32,7 @@ export function linkTo(values = {}) {
 }
 
 export function go(address, { replace = false } = {}) {
-  if (!replace) history.replaceState({ scrollY }, ""); // For Back to return to.
+  if (!replace) history.replaceState({ scrollY }, ""); // So that Back restores the scrolling.
   history[replace ? "replaceState" : "pushState"](null, "", address);
   dispatchEvent(new Event("addresschange"));
 }

@@ -11,7 +11,8 @@ const { q, collection, ranking, match, typos } = form.elements;
 function search({ isTyping }) {
   const state = current();
   const prefix = isTyping && /\S$/.test(q.value) ? "true" : null;
-  go(linkTo({ q: q.value, prefix }), { replace: !state.view && Boolean(state.q) });
+  const isSameSearch = !state.view && Boolean(state.q); // So Back undoes all the typing at once.
+  go(linkTo({ q: q.value, prefix }), { replace: isSameSearch });
 }
 
 function change(values) {
@@ -19,7 +20,7 @@ function change(values) {
 }
 
 /** An address may name a choice that the list lacks, such as the ranking "binary-plain". */
-function offer(select, value) {
+function ensureOption(select, value) {
   if (![...select.options].some((option) => option.value === value)) {
     select.append(html("option", { value }, value || "default"));
   }
@@ -27,7 +28,7 @@ function offer(select, value) {
 
 async function listCollections() {
   const { collections } = await get("collections");
-  for (const name of collections) offer(collection, name);
+  for (const name of collections) ensureOption(collection, name);
   document.querySelector("#collections").hidden = collection.length < 2;
 }
 
@@ -45,8 +46,8 @@ export function startControls() {
     const view = current().view === "store" ? "store" : null;
     go(linkTo({ view, collection: collection.value, where: null }));
   });
-  offer(collection, "");
-  const refresh = () => listCollections().catch(() => {}); // The view reports a server that is away.
+  ensureOption(collection, "");
+  const refresh = () => listCollections().catch(() => {}); // The view reports a server that is down.
   addEventListener("focus", refresh);
   refresh();
   if (!current().view) q.focus();
@@ -55,7 +56,7 @@ export function startControls() {
 export function showControls(state) {
   if (q.value !== (state.q ?? "")) q.value = state.q ?? "";
   for (const select of [collection, ranking]) {
-    offer(select, state[select.name] ?? "");
+    ensureOption(select, state[select.name] ?? "");
     select.value = state[select.name] ?? "";
   }
   for (const box of [match, typos]) box.checked = state[box.name] === box.value;

@@ -5,10 +5,10 @@ const box = document.querySelector("[name=q]");
 function move(event, step) {
   const stops = [box, ...document.querySelectorAll(".results .title")];
   const from = event.target.closest(".results > li")?.querySelector(".title") ?? event.target;
-  const place = from.matches("main") ? 0 : stops.indexOf(from);
-  if (place < 0 || !stops[place + step]) return;
+  const index = from.matches("main") ? 0 : stops.indexOf(from);
+  if (index < 0 || !stops[index + step]) return;
   event.preventDefault();
-  stops[place + step].focus();
+  stops[index + step].focus();
 }
 
 export function startKeyboard() {

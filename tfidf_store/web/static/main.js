@@ -22,7 +22,7 @@ const VIEWS = new Map([
 ]);
 
 const main = document.querySelector("main");
-let visit = new AbortController();
+let loading = new AbortController();
 
 async function build(state, signal) {
   const ask = (endpoint, parameters) => get(endpoint, { ...parameters, collection: state.collection }, signal);
@@ -31,13 +31,13 @@ async function build(state, signal) {
     if (!view) throw new Error(`There is no view called “${state.view}”.`);
     return await view(state, ask);
   } catch (error) {
-    return { title: "That did not work", content: failure(error, () => show()) };
+    return failure(error, show);
   }
 }
 
 async function show() {
-  visit.abort();
-  const { signal } = (visit = new AbortController());
+  loading.abort();
+  const { signal } = (loading = new AbortController());
   const state = current();
   showControls(state);
   main.ariaBusy = "true";

@@ -4,18 +4,18 @@ import { svg } from "../dom.js";
 import { decimal, whole } from "../format.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 400, 26, 222];
-const MOST_ON_A_PLAIN_SCALE = 200; // Beyond it, every rare word would stand on the axis.
+const MOST_ON_A_LINEAR_SCALE = 200; // Beyond it, every rare word would stand on the axis.
 
 const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
 
 /** Round numbers from 0 to the limit: at most six. */
 function ticks(limit) {
   const step = [1, 2, 5, 10, 20, 50].find((each) => limit / each <= 5);
-  return Array.from({ length: Math.floor(limit / step) + 1 }, (_, place) => place * step);
+  return Array.from({ length: Math.floor(limit / step) + 1 }, (_, index) => index * step);
 }
 
 export function idfCurve({ curve, df, idf, documents }) {
-  const isLog = documents > MOST_ON_A_PLAIN_SCALE;
+  const isLog = documents > MOST_ON_A_LINEAR_SCALE;
   const scale = isLog ? Math.log10 : (count) => count - 1;
   const highest = Math.ceil(curve[0][1]) || 1;
   const x = (count) => LEFT + ((RIGHT - LEFT) * scale(count)) / (scale(documents) || 1);

@@ -23,11 +23,11 @@ function neighbour(dots, from, [right, down]) {
 export function mapChart(points) {
   const isCrowded = points.length > MOST_LABELLED;
   const placed = spread(points, isCrowded ? ROOM_FOR_A_DOT : ROOM_FOR_A_LABEL);
-  const dots = placed.map(({ id, title, keywords, x, y }, place) => {
+  const dots = placed.map(({ id, title, keywords, x, y }, index) => {
     const attributes = {
       href: linkTo({ view: "document", id }),
       class: x > 0.5 && "right",
-      tabindex: place ? -1 : 0,
+      tabindex: index ? -1 : 0,
       "aria-label": title || id,
       "--x": x,
       "--y": y,
@@ -42,8 +42,8 @@ export function mapChart(points) {
     [from.link.tabIndex, to.link.tabIndex] = [-1, 0];
     to.link.focus();
   }
-  const name = ({ word, x, y }) => html("b", { "--x": x, "--y": y, dir: "auto" }, word);
+  const regionName = ({ word, x, y }) => html("b", { "--x": x, "--y": y, dir: "auto" }, word);
   const kind = isCrowded ? "map" : "map labelled";
   return html("div", { class: kind, role: "group", "aria-label": "Map of documents. The arrow keys move.", onkeydown },
-    html("div", {}, dots.map((dot) => dot.link), isCrowded && regions(dots).map(name)));
+    html("div", {}, dots.map((dot) => dot.link), isCrowded && regions(dots).map(regionName)));
 }

@@ -3,15 +3,16 @@
 const RADIUS = 0.09;
 const FEWEST_DOCUMENTS = 3;
 const MOST_REGIONS = 16;
+const [NAME_WIDTH, NAME_HEIGHT] = [0.28, 0.07];
 
 const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
-const overlap = (a, b) => Math.abs(a.x - b.x) < 0.28 && Math.abs(a.y - b.y) < 0.07;
+const overlap = (a, b) => Math.abs(a.x - b.x) < NAME_WIDTH && Math.abs(a.y - b.y) < NAME_HEIGHT;
 
-/** Where the most of a word's dots lie together. */
+/** The size and centre of the largest cluster of a word's dots. */
 function region([word, dots]) {
   const around = (centre) => dots.filter((dot) => Math.hypot(dot.x - centre.x, dot.y - centre.y) < RADIUS);
-  const crowd = dots.map(around).reduce((most, each) => (each.length > most.length ? each : most));
-  return { word, size: crowd.length, x: mean(crowd.map((dot) => dot.x)), y: mean(crowd.map((dot) => dot.y)) };
+  const cluster = dots.map(around).reduce((most, each) => (each.length > most.length ? each : most));
+  return { word, size: cluster.length, x: mean(cluster.map((dot) => dot.x)), y: mean(cluster.map((dot) => dot.y)) };
 }
 
 export function regions(dots) {

@@ -4,26 +4,31 @@ const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const MOST_TRIES = 2000;
 
 /** A function that stretches these values over the range from 0 to 1. */
-function fitting(values) {
+function scaleOf(values) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   return (value) => (most > least ? (value - least) / (most - least) : 0.5);
 }
 
-/** A point that comes within `width` and `height` of an earlier one spirals outward to the first free place. */
-export function spread(points, [width, height]) {
-  const [fitX, fitY] = [fitting(points.map(({ x }) => x)), fitting(points.map(({ y }) => y))];
+const clamp = (value) => Math.min(Math.max(value, 0), 1);
+
+/** Spirals outward from `start` to a spot that is clear of the others. It never leaves the square. */
+function freeSpot(start, others, [width, height]) {
+  const isFree = (x, y) => others.every((other) => Math.hypot((other.x - x) / width, (other.y - y) / height) >= 1);
+  for (let turn = 0; turn < MOST_TRIES; turn++) {
+    const [distance, angle] = [Math.sqrt(turn) / 2, turn * GOLDEN_ANGLE];
+    const x = clamp(start.x + width * distance * Math.cos(angle));
+    const y = clamp(start.y + height * distance * Math.sin(angle));
+    if (isFree(x, y)) return { x, y };
+  }
+  return start;
+}
+
+/** `room` is the width and height that each point wants to itself. */
+export function spread(points, room) {
+  const [scaleX, scaleY] = [scaleOf(points.map(({ x }) => x)), scaleOf(points.map(({ y }) => y))];
   const placed = [];
-  const isFree = (x, y) => Math.min(x, y) >= 0 && Math.max(x, y) <= 1
-    && placed.every((other) => Math.hypot((other.x - x) / width, (other.y - y) / height) >= 1);
   for (const point of points) {
-    const [homeX, homeY] = [fitX(point.x), fitY(point.y)];
-    let [x, y] = [homeX, homeY];
-    for (let turn = 1; turn < MOST_TRIES && !isFree(x, y); turn++) {
-      const distance = Math.sqrt(turn) / 2;
-      x = homeX + width * distance * Math.cos(turn * GOLDEN_ANGLE);
-      y = homeY + height * distance * Math.sin(turn * GOLDEN_ANGLE);
-    }
-    placed.push({ ...point, x, y });
+    placed.push({ ...point, ...freeSpot({ x: scaleX(point.x), y: scaleY(point.y) }, placed, room) });
   }
   return placed;
 }

@@ -3,6 +3,7 @@
 import { linkTo } from "../address.js";
 import { html } from "../dom.js";
 import { plain, whole } from "../format.js";
+import { section } from "./layout.js";
 
 // A facet counts a list under each of its items, so a choice must pass both a value and a list that holds it.
 const condition = (key, value) => ({ $or: [{ [key]: { $eq: value } }, { [key]: { $contains: value } }] });
@@ -29,7 +30,6 @@ function choice(key, { value, count }, chosen) {
 export function facetList(facets, where) {
   const chosen = conditionsOf(where);
   const groups = Object.entries(facets).filter(([, values]) => values.length);
-  const group = ([key, values]) => html("section", {},
-    html("h2", {}, key), html("ul", {}, values.map((value) => choice(key, value, chosen))));
+  const group = ([key, values]) => section(key, html("ul", {}, values.map((value) => choice(key, value, chosen))));
   return groups.length > 0 && html("aside", { class: "facets", "aria-label": "Filters" }, groups.map(group));
 }

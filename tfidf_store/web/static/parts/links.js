@@ -1,16 +1,23 @@
-// Links to a document and to a word.
+// Links to a document, a score and a word.
 
 import { linkTo } from "../address.js";
 import { html } from "../dom.js";
+import { decimal } from "../format.js";
 
 export function documentLink({ id, title }) {
   return html("a", { href: linkTo({ view: "document", id }), title: id, dir: "auto" }, title || id);
 }
 
-/** For a narrow column. Of a title that is a path of headings, the last says the most. */
+/** For a narrow column. If the title is a path of headings, it shows only the last. */
 export function shortDocumentLink({ id, title }) {
   const attributes = { href: linkTo({ view: "document", id }), class: "short", title: title || id, dir: "auto" };
   return html("a", attributes, title ? title.split(" › ").at(-1) : id);
+}
+
+/** Nothing if there is no score, as when there is no query. */
+export function scoreLink({ id, score }) {
+  return score != null && html("a", { class: "score", href: linkTo({ view: "score", id }) },
+    html("b", {}, decimal(score)), " Why this score?");
 }
 
 export function wordLink(word) {

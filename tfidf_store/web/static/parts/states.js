@@ -6,30 +6,26 @@ export function empty(heading, ...advice) {
   return html("div", { class: "state" }, html("h1", {}, heading), html("p", {}, advice));
 }
 
+/** A whole view, in place of the one that failed. */
 export function failure(error, retry) {
-  return html("div", { class: "state", role: "alert" },
-    html("h1", {}, "That did not work"),
+  const title = "That did not work";
+  const content = html("div", { class: "state", role: "alert" },
+    html("h1", {}, title),
     html("p", {}, error.message),
     html("button", { onclick: retry }, "Try again"));
+  return { title, content };
 }
 
-export function note(...text) {
-  return html("p", { class: "note" }, text);
-}
-
-export function section(heading, ...content) {
-  return html("section", {}, html("h2", {}, heading), content);
-}
-
-/** A place that is filled when its answer comes, so that a slow part holds up no other. */
+/** An element that is filled when its answer comes, so that a slow part holds up no other. */
 export function later(answer, build) {
-  const place = html("div", { "aria-busy": "true" }, html("p", { class: "note waiting" }, "Working…"));
+  const slot = html("div", { "aria-busy": "true" }, html("p", { class: "note waiting" }, "Working…"));
   answer
     .then(build)
-    .catch((error) => html("p", { class: "note failed", role: "alert" }, error.message))
+    // A request is aborted when the user leaves the view, which is no failure.
+    .catch((error) => error.name !== "AbortError" && html("p", { class: "note failed", role: "alert" }, error.message))
     .then((content) => {
-      place.replaceChildren(fragment(content));
-      place.ariaBusy = "false";
+      slot.replaceChildren(fragment(content));
+      slot.ariaBusy = "false";
     });
-  return place;
+  return slot;
 }

@@ -3,8 +3,10 @@
 import { cosineRankingOf, linkTo, searchOf } from "../address.js";
 import { html, marked } from "../dom.js";
 import { decimal, plain, whole } from "../format.js";
-import { shortDocumentLink, wordLink } from "../parts/links.js";
-import { later, note, section } from "../parts/states.js";
+import { details, heading, note, section } from "../parts/layout.js";
+import { scoreLink, shortDocumentLink, wordLink } from "../parts/links.js";
+import { pager } from "../parts/pager.js";
+import { later } from "../parts/states.js";
 import { barTable } from "../parts/tables.js";
 
 function keywordBars({ keywords }) {
@@ -29,21 +31,21 @@ function metadata(values) {
 
 /** A long text comes in parts. */
 function partLinks({ id, start, end, characters, previous_start }) {
-  const step = (to, text) => html("a", { class: "button", href: to != null && linkTo({ view: "document", id, start: to }) }, text);
-  return end - start < characters && html("nav", { class: "pager", "aria-label": "Parts of the text" },
-    step(previous_start, "← Earlier"),
-    html("span", {}, `Characters ${whole(start + 1)} to ${whole(end)} of ${whole(characters)}`),
-    step(end < characters ? end : null, "Later →"));
+  const partAt = (offset) => linkTo({ view: "document", id, start: offset });
+  return end - start < characters && pager("Parts of the text",
+    ["← Earlier", previous_start != null && partAt(previous_start)],
+    `Characters ${whole(start + 1)} to ${whole(end)} of ${whole(characters)}`,
+    ["Later →", end < characters && partAt(end)]);
 }
 
 function nextMatchButton(text) {
   const marks = text.querySelectorAll("mark");
-  let place = -1;
+  let index = -1;
   function onclick() {
-    marks[place]?.classList.remove("current");
-    place = (place + 1) % marks.length;
-    marks[place].classList.add("current");
-    marks[place].scrollIntoView({ block: "center" });
+    marks[index]?.classList.remove("current");
+    index = (index + 1) % marks.length;
+    marks[index].classList.add("current");
+    marks[index].scrollIntoView({ block: "center" });
   }
   return marks.length > 0 && html("button", { class: "next-match", onclick }, "Next match");
 }
@@ -54,12 +56,9 @@ export async function documentView(state, ask) {
   const title = shown.title || id;
   const text = html("div", { class: "text", dir: "auto" }, shown.characters ? marked(shown.text_parts) : note("It has no text."));
   const content = html("div", { class: "document" },
-    html("div", { class: "heading" },
-      html("p", { class: "eyebrow" }, "Document"),
-      html("h1", { dir: "auto" }, title),
-      html("p", { class: "details" },
-        shown.score != null && html("a", { class: "score", href: linkTo({ view: "score", id }) },
-          html("b", {}, decimal(shown.score)), " Why this score?"),
+    heading("Document", title,
+      details(
+        scoreLink(shown),
         title !== id && html("span", {}, id),
         html("a", { href: linkTo({ view: "compare", id }) }, "Compare with another"))),
     html("aside", {},

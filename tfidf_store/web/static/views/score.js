@@ -4,8 +4,9 @@ import { cosineRankingOf, go, linkTo, searchOf } from "../address.js";
 import { angleChart } from "../charts/angle.js";
 import { html } from "../dom.js";
 import { counted, decimal, percent, whole } from "../format.js";
+import { heading, note, section } from "../parts/layout.js";
 import { documentLink, wordLink } from "../parts/links.js";
-import { empty, note, section } from "../parts/states.js";
+import { empty } from "../parts/states.js";
 import { barTable } from "../parts/tables.js";
 
 /** A prefix, a near spelling, a phrase, a field's word and a bonus have no page of their own. */
@@ -35,8 +36,9 @@ function wordTable({ terms, term_count, score }, [first, second]) {
 }
 
 /** The arithmetic from the words' weights to the score, one step a line. Steps that change nothing are left out. */
-function working(explanation, [first, second]) {
+function arithmetic(explanation, [first, second]) {
   const { score, cosine, query_norm, document_norm, length_factor, bonus, ceiling } = explanation;
+  // The explanation folds the ceiling and the length factor into its norms. Here they are steps of their own.
   const lengths = [query_norm / ceiling, document_norm * length_factor];
   const lengthInWords = `${counted(explanation.length, "word")}; the mean is ${whole(explanation.mean_length)}`;
   const steps = cosine == null ? [["Sum of the words’ tf × idf", score - bonus]] : [
@@ -52,7 +54,7 @@ function working(explanation, [first, second]) {
   ].filter(Boolean);
   if (adjustments.length) steps.push(...adjustments, ["= score", score]);
   const line = ([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, decimal(value)));
-  return html("dl", { class: "working" }, steps.map(line));
+  return html("dl", { class: "arithmetic" }, steps.map(line));
 }
 
 function breakdown(explanation, names, caption) {
@@ -63,7 +65,7 @@ function breakdown(explanation, names, caption) {
   return [
     html("div", { class: "halves" },
       section("The angle between the vectors", angle),
-      section(`The arithmetic, under ${ranking}`, working(explanation, names))),
+      section(`The arithmetic, under ${ranking}`, arithmetic(explanation, names))),
     section("Word by word", wordTable(explanation, names), explanation.terms.length > 0 && note(caption)),
   ];
 }
@@ -73,16 +75,15 @@ export async function scoreView(state, ask) {
   if (!state.q?.trim()) return { title, content: empty("No query", "Search first, then ask why of a result.") };
   const explanation = await ask("explain", { ...searchOf(state), id: state.id });
   const content = html("div", {},
-    html("div", { class: "heading" },
-      html("p", { class: "eyebrow" }, title),
-      html("h1", {}, documentLink(explanation), ` scores ${decimal(explanation.score)} for `, html("q", {}, state.q.trim())),
+    heading(title,
+      [documentLink(explanation), ` scores ${decimal(explanation.score)} for `, html("q", {}, state.q.trim())],
       !explanation.is_match && note("A search would leave this document out.")),
     breakdown(explanation, ["Query", "Document"],
       "tf grows with the word’s count in the document. idf falls as more documents hold the word (df). The document’s weight is tf × idf."));
   return { title, content };
 }
 
-function chooser(state) {
+function idsForm(state) {
   const field = (label, name) => html("label", {}, html("span", {}, label),
     html("input", { type: "text", name, value: state[name], required: true, placeholder: "A document’s id" }));
   function onsubmit(event) {
@@ -96,11 +97,11 @@ export async function compareView(state, ask) {
   const title = "Two documents";
   const { id, other } = state;
   const explanation = id && other ? await ask("similarity", { id, other, ranking: cosineRankingOf(state) }) : null;
-  const heading = explanation
+  const headline = explanation
     ? [documentLink(explanation.first), " and ", documentLink(explanation), ` have a cosine of ${decimal(explanation.score)}`]
     : "Compare any two documents";
   const content = html("div", {},
-    html("div", { class: "heading" }, html("p", { class: "eyebrow" }, title), html("h1", {}, heading), chooser(state)),
+    heading(title, headline, idsForm(state)),
     explanation && breakdown(explanation, ["First", "Second"],
       "Count and tf are the second document’s. Each document’s weight is its own tf × idf."));
   return { title, content };

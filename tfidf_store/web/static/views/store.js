@@ -4,11 +4,12 @@ import { cosineRankingOf, go, linkTo } from "../address.js";
 import { mapChart } from "../charts/map.js";
 import { html } from "../dom.js";
 import { counted, decimal, size, whole } from "../format.js";
+import { details, note, section } from "../parts/layout.js";
 import { documentLink } from "../parts/links.js";
-import { later, note, section } from "../parts/states.js";
+import { later } from "../parts/states.js";
 import { tiles } from "../parts/tables.js";
 
-function map({ points }, documents) {
+function captionedMap({ points }, documents) {
   if (points.length < 2) return note("A map needs two documents or more.");
   const shown = points.length < documents ? `A sample of ${whole(points.length)} documents` : "Every document";
   return [mapChart(points), note(`${shown}. Each dot lies near those most like it; the axes mean nothing.`)];
@@ -45,7 +46,7 @@ export async function storeView(state, ask) {
   const content = html("div", {},
     html("div", { class: "heading" },
       html("h1", {}, title),
-      html("p", { class: "details" },
+      details(
         html("span", {}, `Ranked by ${stats.ranking}`),
         html("span", {}, language ? `Words stemmed as ${language}` : "Words as they are written"))),
     tiles([
@@ -54,7 +55,7 @@ export async function storeView(state, ask) {
       ["Mean length", counted(Math.round(stats.mean_length), "word")],
       ["File", size(stats.bytes)],
     ]),
-    section("Map", later(ask("map"), (answer) => map(answer, documents))),
+    section("Map", later(ask("map"), (answer) => captionedMap(answer, documents))),
     html("div", { class: "halves" },
       section("Duplicates", later(ask("duplicates", { ranking }), (answer) => duplicateList(answer, documents))),
       section("Words", note("See how rare a word is, and where it weighs most."), wordForm())));

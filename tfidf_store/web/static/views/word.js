@@ -4,8 +4,9 @@ import { linkTo, pick } from "../address.js";
 import { idfCurve } from "../charts/curve.js";
 import { html } from "../dom.js";
 import { counted, decimal, percent, whole } from "../format.js";
+import { details, heading, note, section } from "../parts/layout.js";
 import { shortDocumentLink } from "../parts/links.js";
-import { empty, note, section } from "../parts/states.js";
+import { empty } from "../parts/states.js";
 import { barTable, tiles } from "../parts/tables.js";
 
 function weightTable({ weights, df }) {
@@ -26,10 +27,8 @@ export async function wordView(state, ask) {
   const term = await ask("term", pick(state, "word", "ranking"));
   if (!term.df) return { title: word, content: empty("An unknown word", "No document holds ", html("q", {}, word), ".") };
   const content = html("div", {},
-    html("div", { class: "heading" },
-      html("p", { class: "eyebrow" }, "Word"),
-      html("h1", { dir: "auto" }, word),
-      html("p", { class: "details" },
+    heading("Word", word,
+      details(
         term.token !== word && html("span", {}, "indexed as ", html("span", { class: "word" }, term.token)),
         html("a", { href: linkTo({ q: word, prefix: null }) }, "Search for it"))),
     tiles([
