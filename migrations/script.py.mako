@@ -7,7 +7,7 @@ revision = "${up_revision}"
 down_revision = "${down_revision}"
 
 
-# Set schema.REVISION to this revision, and run scripts/make-fixture.
+# Set format.REVISION to this revision, and run scripts/make-fixture.
 # batch_alter_table drops the table: drop the views on it first, and never use it on tfidf_documents,
 # where it would cascade into the rows of an app that has a foreign key to it.
 def upgrade(op: Operations) -> None:

@@ -26,7 +26,7 @@ DIRECTIVES = (
 )
 OWN_IMPORT = re.compile(r"^from tfidf_store\.kernel(?:\.(\w+))? import (?:\([^)]*\)|.*)$", re.MULTILINE)
 NO_GIL = re.compile(r"^( *)@cython\.nogil$", re.MULTILINE)
-PYTHON_TYPE = re.compile(r'\bArray\b|(?<=-> )"\w+"')
+PYTHON_TYPE = re.compile(r'\bArray\b|(?<=-> )"[\w\[\]]+"')
 C_TYPE = re.compile(r"^(\w+): TypeAlias = \S+  # (cython\.\w+)$", re.MULTILINE)
 
 

@@ -9,8 +9,9 @@ from scripts.trials.segments import postings_in, random_documents, segment_of
 from tfidf_store import kernel
 
 
-def counted(words, widest_span):
-    return dict(zip(*kernel.decode_list(kernel.PhraseMatcher(words, widest_span).postings()), strict=True))
+def counted(phrase, lists, slop):
+    matcher = kernel.PhraseMatcher(phrase, [lists[token] for token in phrase], slop)
+    return dict(zip(*kernel.decode_list(matcher.postings()), strict=True))
 
 
 def positive(counts):
@@ -30,11 +31,10 @@ def corpus(request):
 def test_words_in_a_row(corpus):
     documents, lists, phrases = corpus
     for phrase in phrases:
-        words = [kernel.PhraseWord(lists[token], at, False, 1) for at, token in enumerate(phrase)]
         expected = (
             sum(each[at : at + len(phrase)] == phrase for at in range(len(each))) for each in documents
         )
-        assert counted(words[1:] + words[:1], -1) == positive(expected), phrase
+        assert counted(phrase, lists, None) == positive(expected), phrase
 
 
 @pytest.mark.parametrize("slop", [0, 4])
@@ -46,5 +46,4 @@ def test_words_near_each_other_in_any_order(corpus, slop):
     documents, lists, phrases = corpus
     for phrase in phrases[:4]:
         wanted, span = Counter(phrase), len(phrase) - 1 + slop
-        words = [kernel.PhraseWord(lists[token], 0, False, repeats) for token, repeats in wanted.items()]
-        assert counted(words, span) == positive(map(stretches, documents)), phrase
+        assert counted(phrase, lists, slop) == positive(map(stretches, documents)), phrase

@@ -6,27 +6,12 @@ from operator import itemgetter
 from tfidf_store.database.sql import Sql
 from tfidf_store.index.context import Context
 from tfidf_store.index.damage import reporting_damage
-from tfidf_store.kernel import PostingList, find_list, find_positions, lists_in
+from tfidf_store.kernel import PostingList, Term, find_list, find_positions, lists_in, updated_terms
 from tfidf_store.tables import segments, tokens
 from tfidf_store.tables.segments import Segment
 from tfidf_store.thresholds import THRESHOLDS
 
 _NAMES_PER_READ = 16
-
-
-class Term:
-    """A token, or another node of a query, in one snapshot. Its lists may hold removed documents."""
-
-    __slots__ = ("df", "lists", "tokens")
-
-    def __init__(self, df: int, lists: tuple[PostingList | None, ...], tokens: Collection[int] = ()) -> None:
-        self.df = df
-        self.lists = lists
-        """Its postings in the flushed documents and in the recent ones, each None if there are none."""
-        self.tokens = tokens
-        """The numbers of the tokens that it stands for in documents' vectors."""
-
-
 ABSENT = Term(0, (None, None))
 
 
@@ -35,20 +20,17 @@ def terms_of(context: Context, names: Collection[str]) -> list[Term]:
     snapshot, get = context.snapshot, context.cache.get
     generation = snapshot.generation.stamp
     terms: list[Term] = [get((generation, name)) for name in names]
-    if None in terms:
+    if not all(terms):
         read = _read_flushed(context, [name for name, term in zip(names, terms, strict=True) if term is None])
         terms = [term or read[name] for name, term in zip(names, terms, strict=True)]
     if snapshot.has_changes:
-        return [_with_recent(context, name, term) for name, term in zip(names, terms, strict=True)]
+        return updated_terms(names, terms, snapshot.recent, snapshot.new_tokens, snapshot.recent_lists)
     return terms
 
 
-def read_positions(context: Context, name: str, term: Term) -> None:
+def read_positions(context: Context, name: str, flushed: PostingList) -> None:
     """Give a token's flushed list its positions, which only phrases need."""
-    flushed, generation = term.lists[0], context.snapshot.generation
-    if flushed is None or flushed.has_positions:
-        return
-    [number] = term.tokens
+    generation, [number] = context.snapshot.generation, terms_of(context, [name])[0].tokens
     rows = segments.rows_with_positions(context.sql, generation.segments, number)
     with reporting_damage():
         flushed.set_positions(find_positions(number, rows))
@@ -120,13 +102,3 @@ def _read_flushed(context: Context, names: list[str]) -> dict[str, Term]:
                     size += postings.memory
                 context.cache.put((generation, name), read[name], size)
     return read
-
-
-def _with_recent(context: Context, name: str, flushed: Term) -> Term:
-    snapshot = context.snapshot
-    [number] = flushed.tokens or [snapshot.new_tokens.get(name, 0)]
-    if not number or not snapshot.recent.touches(number):
-        return flushed
-    recent = snapshot.recent_lists.get(number) or snapshot.recent.postings(number)
-    snapshot.recent_lists[number] = recent
-    return Term(snapshot.recent.df(number), (flushed.lists[0], recent), (number,))

@@ -14,15 +14,19 @@ if cython.compiled and not TYPE_CHECKING:
     from cython.cimports.cpython.sequence import PySequence_Fast_ITEMS
     from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
     from cython.cimports.intrinsics import count_trailing_zeros, highest_set_bit
-    from cython.cimports.libc.math import ceil, log, pow, sqrt
+    from cython.cimports.libc.math import ceil, log, log1p, pow, sqrt
     from cython.cimports.libc.string import memcpy
 else:
-    from math import ceil, log, pow, sqrt
+    from math import ceil, log, log1p, pow, sqrt
 
 
+ONE_ZERO: dict[str, Any] = {code: array(code, [0]) for code in "bBhHiIlLqQfd"}
+
+
+@cython.ccall
 def zeros(code: str, count: int) -> "array[Any]":
     """Return a new array of one of the `array` module's types."""
-    return array(code, [0]) * count
+    return ONE_ZERO[code] * count  # type: ignore[no-any-return]
 
 
 @cython.cfunc
@@ -111,6 +115,12 @@ def decode_utf8(data: p_u8, start: i64, length: i64) -> str:
 @cython.nogil
 def natural_log(number: f64) -> f64:
     return log(number)
+
+
+@cython.cfunc
+@cython.nogil
+def log_of_one_plus(number: f64) -> f64:
+    return log1p(number)
 
 
 @cython.cfunc

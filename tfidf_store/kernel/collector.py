@@ -4,6 +4,7 @@ import math
 
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import f64s, u32s, zeros
+from tfidf_store.kernel.sorting import smaller_gap
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u32, u32
 
 TIE = 1e-12
@@ -11,6 +12,8 @@ TIE = 1e-12
 WEIGHTLESS = 1e-200
 """The score of a match that weighs nothing. It is above 0, yet vanishes beside any real score."""
 NEGLIGIBLE = cython.declare(f64, 1e-100)
+LEAST_TIED = cython.declare(f64, 1 - TIE)
+INFINITE_SCORE = cython.declare(f64, math.inf)
 LEAST_SCORE = cython.declare(f64, WEIGHTLESS)
 
 
@@ -39,9 +42,12 @@ class Collector:
         self.threshold = threshold
         self.heap_buffer = zeros("d", k)
         self.heap = f64s(self.heap_buffer)
-        self.size = self.capacity = 0
-        self.doc_buffer = zeros("I", 0)
-        self.score_buffer = zeros("d", 0)
+        self.size = 0
+        self.capacity = 48
+        self.doc_buffer = zeros("I", self.capacity)
+        self.score_buffer = zeros("d", self.capacity)
+        self.docs = u32s(self.doc_buffer)
+        self.scores = f64s(self.score_buffer)
 
     def candidates(self) -> tuple[Array, Array]:
         """Return the documents that reach the threshold, in ascending order, and their scores."""
@@ -52,12 +58,11 @@ class Collector:
     def make_room(self) -> None:
         self._drop_beaten()
         if 2 * self.size >= self.capacity:
-            more: i64 = max(self.capacity, 128)
-            self.doc_buffer.extend(zeros("I", more))
-            self.score_buffer.extend(zeros("d", more))
+            self.doc_buffer *= 2
+            self.score_buffer *= 2
             self.docs = u32s(self.doc_buffer)
             self.scores = f64s(self.score_buffer)
-            self.capacity += more
+            self.capacity *= 2
 
     @cython.cfunc
     @cython.nogil
@@ -102,20 +107,64 @@ class Collector:
             self.size = kept
 
 
-def in_order(docs: Array, scores: Array, k: int, scale: f64, most: f64) -> list[tuple[int, float]]:
-    """Return the first k by score, then by age, with scores scaled and capped, and ties made equal."""
-    least_equal: f64 = math.inf
-    same: f64 = 1 - TIE
+@cython.ccall
+def sort_by_score(doc_buffer: Array, score_buffer: Array) -> None:
+    """Put two arrays in order, by Shell's sort: the highest score first, and then the lowest doc id."""
+    docs: p_u32 = u32s(doc_buffer)
+    scores: p_f64 = f64s(score_buffer)
+    count: i64 = min(len(doc_buffer), len(score_buffer))
+    gap: i64 = smaller_gap(count)
+    at: i64
+    while gap:
+        for at in range(gap, count):
+            doc: u32 = docs[at]
+            score: f64 = scores[at]
+            before: i64 = at - gap
+            while before >= 0 and (
+                scores[before] < score or (scores[before] == score and docs[before] > doc)
+            ):
+                docs[before + gap] = docs[before]
+                scores[before + gap] = scores[before]
+                before -= gap
+            docs[before + gap] = doc
+            scores[before + gap] = score
+        gap = smaller_gap(gap)
+
+
+def in_order(
+    doc_buffer: Array, score_buffer: Array, k: i64, scale: f64, most: f64
+) -> list[tuple[int, float]]:
+    """Return the first k by score, then by age, with scores scaled and capped, and ties made equal.
+
+    It uses the two arrays up.
+    """
+    sort_by_score(doc_buffer, score_buffer)
+    docs: p_u32 = u32s(doc_buffer)
+    scores: p_f64 = f64s(score_buffer)
+    count: i64 = min(len(doc_buffer), len(score_buffer))
+    least_equal: f64 = INFINITE_SCORE
     shown: f64 = 0
-    score: f64
-    ranked: list[tuple[float, int]] = []
-    for score, doc in sorted(zip(scores, docs), reverse=True):  # noqa: B905
-        if score < least_equal:
-            following: f64 = min(score * scale, most) if score > NEGLIGIBLE else 0.0
-            if len(ranked) >= k and following != shown:
-                break
-            shown = following
-        least_equal = score * same
-        ranked.append((-shown, doc))
-    ranked.sort()
-    return [(doc, 0 - negated) for negated, doc in ranked[:k]]
+    at: i64
+    for at in range(count):
+        if scores[at] < least_equal:
+            shown = min(scores[at] * scale, most) if scores[at] > NEGLIGIBLE else 0.0
+        least_equal = scores[at] * LEAST_TIED
+        scores[at] = shown
+    sort_by_score(doc_buffer, score_buffer)
+    ranked = []
+    for at in range(min(k, count)):
+        ranked.append((docs[at], scores[at]))
+    return ranked
+
+
+def corrected_sums(docs: Array, sums: Array, corrections: list[float], flat: dict[int, float]) -> Array:
+    """Return each document's sum times its correction, which spares the `flat` part of the sum."""
+    corrected_buffer = sums[:]
+    corrected: p_f64 = f64s(corrected_buffer)
+    at: i64
+    for at in range(min(len(sums), len(corrections))):
+        if corrected[at] > LEAST_SCORE:
+            spared: f64 = flat.get(docs[at], 0.0) if flat else 0.0
+            correction: f64 = corrections[at]
+            corrected[at] = max((corrected[at] - spared) * correction + spared, LEAST_SCORE)
+    return corrected_buffer

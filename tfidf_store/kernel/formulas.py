@@ -1,7 +1,7 @@
-"""The tf and idf of the TF-IDF rankings."""
+"""The tf and idf of the rankings."""
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import f64s, natural_log, u32s, zeros
+from tfidf_store.kernel.buffers import f64s, log_of_one_plus, natural_log, u32s, zeros
 from tfidf_store.kernel.frequencies import UNSCORED_DF
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u32, u32
 
@@ -20,6 +20,7 @@ class Formula:
     is_logarithmic: bint
     is_binary: bint
     is_smooth: bint
+    is_bm25: bint
     has_idf: bint
     documents: f64
     tf_buffer: Array
@@ -31,6 +32,7 @@ class Formula:
         self.is_logarithmic = tf == "log"
         self.is_binary = tf == "binary"
         self.is_smooth = idf == "smooth"
+        self.is_bm25 = idf == "bm25"
         self.has_idf = idf != "none"
         self.documents = documents
         self.tf_buffer = zeros("d", TABULATED)
@@ -83,6 +85,8 @@ class Formula:
     def _idf(self, df: f64) -> f64:
         if not self.has_idf:
             return 1.0
+        if self.is_bm25:
+            return log_of_one_plus(max(self.documents - df + 0.5, 0.0) / (df + 0.5))
         if self.is_smooth:
             return natural_log(max((1 + self.documents) / (1 + df), 1.0)) + 1
         return natural_log(max(self.documents / df, 1.0))

@@ -1,5 +1,6 @@
 """Whether words stand in a row, or near each other, in a document."""
 
+from collections.abc import Container, Sequence
 from typing import Any
 
 from tfidf_store.kernel import cython
@@ -80,19 +81,35 @@ class PhraseWord:
 @cython.final
 @cython.cclass
 class PhraseMatcher:
-    """Documents must be asked about in ascending order. The rarest word should come first."""
+    """Documents must be asked about in ascending order."""
 
     word_list: list[Any]
+    """The rarest first."""
     words: p_object
     word_count: i64
     widest_span: i64
     """How far the last word may be from the first where order is free, or -1 for words in a row."""
 
-    def __init__(self, words: list[PhraseWord], widest_span: i64) -> None:
-        self.word_list = [cython.cast(PhraseWord, word, typecheck=True) for word in words]
+    def __init__(
+        self, tokens: Sequence[Any], lists: list[PostingList], slop: int | None, joined: Container[int] = ()
+    ) -> None:
+        """Take each word's token and list. The words at the `joined` places must continue a compound.
+
+        Given a slop, the words may stand in any order, with at most so many others among them.
+        """
+        postings: PostingList  # noqa: F842
+        by_size = [(postings.size, place) for place, postings in enumerate(lists)]
+        by_size.sort()
+        if slop is None:
+            self.word_list = [PhraseWord(lists[at], at, at in joined, 1) for _, at in by_size]
+        else:
+            places: dict[Any, list[int]] = {}
+            for _, at in by_size:
+                places.setdefault(tokens[at], []).append(at)
+            self.word_list = [PhraseWord(lists[same[0]], 0, False, len(same)) for same in places.values()]
         self.words = objects(self.word_list)
-        self.word_count = len(words)
-        self.widest_span = widest_span
+        self.word_count = len(self.word_list)
+        self.widest_span = -1 if slop is None else len(lists) - 1 + slop
 
     def postings(self) -> PostingList:
         """Return the documents that have the phrase, and how often each does."""

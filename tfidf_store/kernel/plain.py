@@ -2,7 +2,7 @@
 
 from tfidf_store.kernel.buffers import zeros
 from tfidf_store.kernel.characters import GAP_BYTE, SECTION_END_BYTE, character_kinds
-from tfidf_store.kernel.collector import TIE, WEIGHTLESS, Collector, in_order
+from tfidf_store.kernel.collector import TIE, WEIGHTLESS, Collector, corrected_sums, in_order, sort_by_score
 from tfidf_store.kernel.column_reader import ColumnReader
 from tfidf_store.kernel.column_scans import leading_docs, put_factors, value_counts
 from tfidf_store.kernel.columns import KEY_KINDS, Column, KeySet, joined_masks
@@ -43,13 +43,23 @@ from tfidf_store.kernel.norms import (
 )
 from tfidf_store.kernel.numbering import distinct_as_json, forget_free_numbers, renumber, unnumbered_tokens
 from tfidf_store.kernel.pairs import PairFinder, connected_rows
-from tfidf_store.kernel.phrases import PhraseMatcher, PhraseWord
+from tfidf_store.kernel.phrases import PhraseMatcher
 from tfidf_store.kernel.postings import PostingList
 from tfidf_store.kernel.recent import Recent
 from tfidf_store.kernel.rows import find_list, find_positions, lists_in
 from tfidf_store.kernel.sorting import sort_further
 from tfidf_store.kernel.sparse import Columns, SparseRows
 from tfidf_store.kernel.spellings import Trie
+from tfidf_store.kernel.terms import (
+    FLAT_WEIGHTS,
+    Addend,
+    Term,
+    addends_for,
+    can_match,
+    flat_addends,
+    query_tfs,
+    updated_terms,
+)
 from tfidf_store.kernel.tokenize import UNSCORED, TokenWriter
 from tfidf_store.kernel.top import collect
 from tfidf_store.kernel.vectors import VectorRows, copy_live_vectors, decode_vector, split_vectors

@@ -16,7 +16,10 @@ from tfidf_store.kernel.cursors import Cursor, cursor_on
 from tfidf_store.kernel.phrases import PhraseMatcher
 from tfidf_store.kernel.postings import END, PostingList
 from tfidf_store.kernel.scorers import TermScorer
+from tfidf_store.kernel.sorting import sort_between
+from tfidf_store.kernel.terms import Addend, can_match
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_object, p_u8, p_u32, p_u64, u32, u64
+from tfidf_store.kernel.weights import Weights
 
 WIDEST_WINDOW = 2048
 POSTINGS_WORTH_THE_GIL = cython.declare(i64, 5000)
@@ -73,29 +76,41 @@ class Search:
         self.scores = f64s(self.buffers[3])
 
     @cython.cfunc
-    def open_terms(self, terms: list[Any]) -> i64:
+    def open_terms(self, addends: list[Addend], part: i64, weights: Weights) -> i64:
         """Return the doc id that all the terms' documents lie below."""
+        addend: Addend
         postings: PostingList
-        scorer: TermScorer
-        order = []
-        for place, (postings, _, _, is_required) in enumerate(terms):
-            order.append((is_required, -postings.size, place))
-        order.sort()
-        self.term_count = len(terms)
+        order_buffer = zeros("Q", len(addends))
+        order: p_u64 = u64s(order_buffer)  # Whether it is required, how rare it is, and its place.
+        self.term_count = 0
+        i: i64
+        for i in range(len(addends)):
+            addend = addends[i]
+            postings = addend.lists[part]  # type: ignore[assignment]
+            if postings is not None:
+                rarity: u64 = END - postings.size
+                order[self.term_count] = (cython.cast(u64, addend.is_required) << 31 | rarity) << 32 | i
+                self.term_count += 1
+        sort_between(order, 0, self.term_count)
         while len(self.scorer_list) < self.term_count:
             self.scorer_list.append(TermScorer())
         self.scorers = objects(self.scorer_list)
-        self.has_required = order[self.term_count - 1][0]
-        rarest: i64 = -order[self.term_count - 1][1]
+        self.has_required = order[self.term_count - 1] >> 63 != 0
+        rarest: i64 = END - (order[self.term_count - 1] >> 32 & END)
         doc_stop: i64 = 0
-        i: i64
         for i in range(self.term_count):
-            postings, weights, factor, is_required = terms[order[i][2]]
-            scorer = self.scorer_list[i]
-            scorer.open(postings, weights, factor, is_required)
+            addend = addends[order[i] & END]
+            postings = addend.lists[part]  # type: ignore[assignment]
+            scorer: TermScorer = self.scorer_list[i]
+            scorer.open(
+                postings,
+                addend.weights[part] if addend.weights else weights,
+                addend.factor,
+                addend.is_required,
+            )
             # Beside a rare required term, a long list is hardly read, and measuring it pays only with reuse.
             is_hardly_read: bint = self.has_required and postings.size > 8 * rarest and not postings.uses
-            if factor and (self.collector.k or self.collector.threshold) and not is_hardly_read:
+            if addend.factor and (self.collector.k or self.collector.threshold) and not is_hardly_read:
                 scorer.use_maxima()
             postings.uses += 1
             doc_stop = max(doc_stop, postings.doc_stop)
@@ -306,25 +321,29 @@ class Search:
 
 def collect(
     collector: Collector,
-    terms: list[Any],
+    addends: list[Addend],
+    part: i64,
+    weights: Weights,
     phrases: list[PhraseMatcher],
     exclusions: list[PostingList],
     mask: bytes | None,
     boosts: tuple[Array, float] | None,
     window: u32,
 ) -> None:
-    """Give the collector the documents that score above 0, have the phrases and are in no excluded list.
+    """Give the collector a part's documents that score above 0, have the phrases and are in no excluded list.
 
-    A term is its `PostingList`, its `Weights`, its factor, and whether it is required. The mask has a byte
-    for each doc id, 0 if it is not allowed. The boosts are a factor for each doc id, and the highest of them.
+    The weights are the ranking's. The mask has a byte for each doc id, 0 if it is not allowed. The boosts are
+    a factor for each doc id, and the highest of them.
     """
+    if not can_match(addends, part):
+        return
     search: Search
     try:
         search = _idle_searches.pop()
     except IndexError:
         search = Search()
     search.collector = collector
-    doc_stop: i64 = search.open_terms(terms)
+    doc_stop: i64 = search.open_terms(addends, part, weights)
     search.phrase_list = [cython.cast(PhraseMatcher, phrase, typecheck=True) for phrase in phrases]
     search.phrases = objects(search.phrase_list)
     search.phrase_count = len(phrases)

@@ -1,6 +1,5 @@
 """The ways to score a document, and their names. The kernel works out the formulas."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -49,8 +48,12 @@ class BM25:
         object.__setattr__(self, "k1", real_number("k1", self.k1, 0, 1000))
         object.__setattr__(self, "b", real_number("b", self.b, 0, 1))
 
+    def formula(self, documents: int) -> Formula:
+        """Its tf is the query's. A document's is in `Weights`."""
+        return Formula("count", "bm25", documents)
+
     def idf_of(self, documents: int, df: int) -> float:
-        return math.log1p((documents - df + 0.5) / (df + 0.5))
+        return self.formula(documents).idf(df)
 
 
 Ranking = TfIdf | BM25

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from tfidf_store.analysis.marks import NAME_FIELD
 from tfidf_store.index.context import Context
-from tfidf_store.index.terms import Term
-from tfidf_store.kernel import WEIGHTLESS
+from tfidf_store.kernel import WEIGHTLESS, Term
 from tfidf_store.query.tree import Group, InField, Node, Query, grouped, in_field, written
 from tfidf_store.search.nodes import terms_of
 from tfidf_store.search.scoring import Scoring

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from tfidf_store.index.context import Context
-from tfidf_store.index.terms import Term
 from tfidf_store.index.vectors import vectors_of
-from tfidf_store.kernel import counts_at
+from tfidf_store.kernel import Term, counts_at
 from tfidf_store.query.tree import Node, Query, written
 from tfidf_store.scoring.rankings import name_of
 from tfidf_store.search import searching

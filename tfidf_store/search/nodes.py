@@ -10,8 +10,8 @@ from typing import NamedTuple
 from tfidf_store.analysis.marks import NAME_FIELD, UNSCORED_MARK, field_token
 from tfidf_store.index import terms as dictionary
 from tfidf_store.index.context import Context
-from tfidf_store.index.terms import ABSENT, Term
-from tfidf_store.kernel import ListUnion, PostingList, Tally, decode_list, subtracted
+from tfidf_store.index.terms import ABSENT
+from tfidf_store.kernel import ListUnion, PostingList, Tally, Term, decode_list, subtracted
 from tfidf_store.query.tree import TEXT_FIELD, Group, InField, Near, Node, Phrase, Prefix, in_field
 from tfidf_store.search.near import flushed_near, near
 from tfidf_store.search.phrases import as_indexed, phrase_matcher

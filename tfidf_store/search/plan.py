@@ -1,29 +1,32 @@
 """A query with the statistics of one snapshot: what each term weighs, and what a match must meet."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tfidf_store.index import terms as dictionary
 from tfidf_store.index.context import Context
-from tfidf_store.index.terms import Term
-from tfidf_store.kernel import WEIGHTLESS, Formula, PostingList, Tally, Weights
+from tfidf_store.index.snapshot import Snapshot
+from tfidf_store.kernel import (
+    FLAT_WEIGHTS,
+    Addend,
+    Formula,
+    PostingList,
+    Tally,
+    Term,
+    Weights,
+    addends_for,
+    query_tfs,
+)
 from tfidf_store.query.tree import InField, Near, Node, Phrase, Query
 from tfidf_store.search import nodes
 from tfidf_store.search.phrases import as_indexed
-from tfidf_store.search.scoring import FLAT, Scoring
-from tfidf_store.search.selection import Lists, Selection
+from tfidf_store.search.scoring import Scoring
+from tfidf_store.search.selection import Selection
 from tfidf_store.thresholds import THRESHOLDS
-
-Addend = tuple[Lists, float, bool, tuple[Weights, ...] | None]
-"""A term's postings, its factor, whether it is required, and any weights of its own for each part."""
 
 _NEAR_SPELLING_SHARE = 0.25
 _TOKENS_ONLY = frozenset([str])
-
-FLAT_WEIGHTS = FLAT, FLAT
-"""An addend with these adds its factor to a score as it is. No norm applies to it, and so no correction."""
 
 
 class Plan(NamedTuple):
@@ -45,10 +48,14 @@ class Plan(NamedTuple):
     def scale(self) -> float:
         return self.scoring.scale / self.norm
 
+    def mask(self, snapshot: Snapshot) -> bytes | None:
+        """Return a byte for each doc id, 0 if it may not match. None allows all."""
+        return self.selection.mask if self.selection else snapshot.live
+
 
 def typed_tfs(scoring: Scoring, typed: Iterable[Node]) -> dict[Node, float]:
     """Return how much each node counts in a query, given each once for every time that it was typed."""
-    return {node: scoring.query_tf(count) for node, count in Counter(typed).items()}
+    return query_tfs(typed, scoring.formula)
 
 
 def with_typos_discounted(context: Context, tfs: Mapping[Node, float]) -> dict[Node, float]:
@@ -67,9 +74,41 @@ def plan_for(
     """Return None if nothing can match. `tfs` may stand in for the query's scored nodes."""
     scored, conditions, excluded, _, compounds, searches_names = query
     if tfs is None:
-        tfs = dict.fromkeys(scored, 1.0)
-        if len(tfs) < len(scored):
-            tfs = typed_tfs(scoring, scored)
+        tfs = query_tfs(scored, scoring.formula)
+    required, phrases = _required(conditions) if conditions else ({}, {})
+    wanted = {**tfs, **required} if required else tfs
+    if has_only_tokens := _TOKENS_ONLY.issuperset(map(type, wanted)):
+        terms = dictionary.terms_of(context, wanted)  # type: ignore[arg-type]
+    else:
+        terms, tfs = nodes.terms_of(context, wanted), with_typos_discounted(context, tfs)
+    addends, squares = addends_for(wanted, terms, tfs, required, scoring.formula)
+    if addends is None:
+        return None
+    is_cosine = scoring.is_cosine
+    by_node = dict(zip(wanted, terms)) if phrases or not has_only_tokens else {}  # noqa: B905
+    if is_cosine and not has_only_tokens and len(tfs) > 1:
+        squares = _overlapping_square([(by_node[node], tf) for node, tf in tfs.items()], scoring)
+    norm = math.sqrt(squares) if is_cosine and squares else 1.0
+    if compounds or searches_names:
+        from tfidf_store.search.bonuses import bonuses_for, ceiling
+
+        bonuses = bonuses_for(context, scoring, query, tfs)
+        scale = scoring.scale / norm
+        addends += [Addend(term.lists, amount / scale, False, FLAT_WEIGHTS) for _, term, amount in bonuses]
+        norm *= ceiling(scoring, bonuses)
+    if not addends:
+        return None
+    if len(addends) > THRESHOLDS.separate_terms:
+        addends = _with_rarest_summed(context, scoring, addends)
+    exclusions = nodes.terms_of(context, dict.fromkeys(excluded)) if excluded else []
+    in_a_row = []
+    for phrase, words in phrases.items():
+        in_a_row.append((phrase, [*map(by_node.__getitem__, words)]))
+    return Plan(scoring, addends, norm, in_a_row, exclusions)
+
+
+def _required(conditions: Iterable[Node]) -> tuple[dict[Node, None], dict[Phrase, Sequence[Node]]]:
+    """Return the required nodes, with each phrase's words in its place, and the phrases with their words."""
     required: dict[Node, None] = {}
     phrases: dict[Phrase, Sequence[Node]] = {}
     words: Sequence[Node]
@@ -79,53 +118,10 @@ def plan_for(
         elif type(node) is InField and type(indexed := as_indexed(node)) is Phrase:
             words = phrases[indexed] = [InField(token, node.field) for token in node.node.tokens]  # type: ignore[union-attr]
         else:
-            required[node] = None
-            continue
+            words = (node,)
         for word in words:
             required[word] = None
-
-    wanted = {**tfs, **required} if required else tfs
-    if has_only_tokens := _TOKENS_ONLY.issuperset(map(type, wanted)):
-        terms = dictionary.terms_of(context, wanted)  # type: ignore[arg-type]
-    else:
-        terms, tfs = nodes.terms_of(context, wanted), with_typos_discounted(context, tfs)
-    addends: list[Addend] = []
-    squares, idf_of, is_cosine = 0.0, scoring.idf, scoring.is_cosine
-    by_node = dict(zip(wanted, terms))  # noqa: B905
-    for node, term in by_node.items():
-        if not term.df:
-            if node in required:
-                return None
-        elif tf := tfs.get(node):
-            idf = idf_of(term.df)
-            weight = tf * idf
-            squares += weight * weight
-            if weight:
-                addends.append((term.lists, weight * idf if is_cosine else weight, node in required, None))
-            else:  # As under a plain idf, for a token that every document holds.
-                addends.append((term.lists, WEIGHTLESS, node in required, FLAT_WEIGHTS))
-        else:
-            addends.append((term.lists, 0.0, True, FLAT_WEIGHTS))
-
-    if is_cosine and not has_only_tokens and len(tfs) > 1:
-        squares = _overlapping_square([(by_node[node], tf) for node, tf in tfs.items()], scoring)
-    norm = math.sqrt(squares) if is_cosine and squares else 1.0
-    if compounds or searches_names:
-        from tfidf_store.search.bonuses import bonuses_for, ceiling
-
-        bonuses = bonuses_for(context, scoring, query, tfs)
-        scale = scoring.scale / norm
-        addends += [(term.lists, amount / scale, False, FLAT_WEIGHTS) for _, term, amount in bonuses]
-        norm *= ceiling(scoring, bonuses)
-    if not addends:
-        return None
-    if len(addends) > THRESHOLDS.separate_terms:
-        addends = _with_rarest_summed(context, scoring, addends)
-    exclusions = nodes.terms_of(context, dict.fromkeys(excluded)) if excluded else []
-    in_a_row = (
-        [(phrase, [by_node[word] for word in phrases[phrase]]) for phrase in phrases] if phrases else []
-    )
-    return Plan(scoring, addends, norm, in_a_row, exclusions)
+    return required, phrases
 
 
 def summed(context: Context, scoring: Scoring, lists: Iterable[tuple[int, PostingList, float]]) -> Addend:
@@ -140,29 +136,27 @@ def summed(context: Context, scoring: Scoring, lists: Iterable[tuple[int, Postin
         Weights.cosine(binary, tally.values, first, None)
         for tally, first in zip(tallies, firsts, strict=True)
     ]
-    return (
-        tuple(each if each.size else None for each in map(Tally.as_list, tallies)),
-        1.0,
-        False,
-        tuple(weights),
-    )
+    both = tuple(each if each.size else None for each in map(Tally.as_list, tallies))
+    return Addend(both, 1.0, False, tuple(weights))
 
 
 def _with_rarest_summed(context: Context, scoring: Scoring, addends: list[Addend]) -> list[Addend]:
     """A search visits every term in every window, which thousands of short lists are not worth."""
-    addends.sort(key=lambda addend: (not addend[2] and addend[3] is None, -_size(addend[0])))
-    separate = max(THRESHOLDS.separate_terms, sum(bool(required or own) for _, _, required, own in addends))
-    lists = (
-        (part, postings, factor)
-        for both, factor, _, _ in addends[separate:]
-        for part, postings in enumerate(both)
-        if postings
-    )
-    return [*addends[:separate], summed(context, scoring, lists)]
+    special = [addend for addend in addends if addend.is_required or addend.weights]
+    plain = [addend for addend in addends if not (addend.is_required or addend.weights)]
+    plain.sort(key=posting_count, reverse=True)
+    separate = max(THRESHOLDS.separate_terms - len(special), 0)
+    return [*special, *plain[:separate], summed(context, scoring, lists_of(plain[separate:]))]
 
 
-def _size(lists: Lists) -> int:
-    return sum(postings.size for postings in lists if postings)
+def lists_of(addends: Iterable[Addend]) -> Iterator[tuple[int, PostingList, float]]:
+    """Yield the addends' lists, each with its part and factor."""
+    for addend in addends:
+        yield from ((part, postings, addend.factor) for part, postings in enumerate(addend.lists) if postings)
+
+
+def posting_count(addend: Addend) -> int:
+    return sum(postings.size for postings in addend.lists if postings)
 
 
 def _overlapping_square(terms: list[tuple[Term, float]], scoring: Scoring) -> float:

@@ -6,7 +6,6 @@ from tfidf_store.query.tree import Query
 from tfidf_store.search.options import Matching
 from tfidf_store.search.plan import Plan, plan_for
 from tfidf_store.search.scoring import scoring_for
-from tfidf_store.tables import origins
 
 
 def planned(context: Context, text: str, matching: Matching) -> tuple[Query, Plan | None]:
@@ -21,18 +20,8 @@ def planned(context: Context, text: str, matching: Matching) -> tuple[Query, Pla
         matching.typos,
         matching.synonyms,
     )
-    if scoring.max_score > 1 and _has_files(context):  # A plain cosine is that of the vectors alone.
+    if scoring.searches_names:
         from tfidf_store.search.bonuses import with_names
 
         query = with_names(context, query)
     return query, plan_for(context, scoring, query)
-
-
-def _has_files(context: Context) -> bool:
-    snapshot = context.snapshot
-    key = snapshot.generation.stamp, "has files", None
-    stamp, has_files = context.cache.get(key) or (None, False)
-    if stamp != snapshot.stamp:
-        has_files = origins.are_any(context.sql)
-        context.cache.put(key, (snapshot.stamp, has_files), 0)
-    return has_files

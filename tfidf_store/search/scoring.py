@@ -14,11 +14,9 @@ from tfidf_store.index.norms import current_norms
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.kernel import Weights, cosine_factors, recent_squares, true_square
 from tfidf_store.scoring.rankings import BM25, Ranking, RankingChoice, TfIdf, ranking_from
+from tfidf_store.tables import origins
 from tfidf_store.tables.generation import Saved
 from tfidf_store.thresholds import THRESHOLDS
-
-FLAT = Weights()
-"""Weighs every posting 1, whatever its count and its document."""
 
 _KEPT_SNAPSHOTS = 3
 _MOST_CORRECTIONS = 50_000
@@ -36,7 +34,10 @@ class Bm25Scoring:
 
     def __init__(self, context: Context, ranking: BM25) -> None:
         snapshot = context.snapshot
-        self.ranking, self.stamp, self._documents = ranking, snapshot.stamp, snapshot.live_count
+        self.ranking, self.stamp = ranking, snapshot.stamp
+        self.formula = ranking.formula(snapshot.live_count)
+        self.idf, self.query_tf = self.formula.idf, self.formula.tf
+        self.searches_names = origins.are_any(context.sql)
         mean = snapshot.mean_length
         constants = (
             ranking.k1,
@@ -53,13 +54,6 @@ class Bm25Scoring:
         """Return the weights of the flushed documents (part 0) or of the recent ones (part 1)."""
         return self._weights[part]
 
-    def idf(self, df: int) -> float:
-        return self.ranking.idf_of(self._documents, df)
-
-    def query_tf(self, count: int) -> float:
-        """Return how much a term counts that was typed so often."""
-        return count
-
 
 class CosineScoring:
     """A weight is tf × length ^ pivot / norm. `scale` then divides by the mean length ^ pivot."""
@@ -73,6 +67,8 @@ class CosineScoring:
         self.idf, self.query_tf = self.formula.idf, self.formula.tf
         self.scale = float(snapshot.mean_length**-ranking.pivot)
         self.max_score = math.inf if ranking.pivot else 1.0
+        # A plain cosine is that of the vectors alone.
+        self.searches_names = bool(ranking.pivot) and origins.are_any(context.sql)
         norms, self.floor = current_norms(context, ranking.cosine)
         self._kept_squares = norms.squares
         self._corrections: dict[int, float] = {}
@@ -127,7 +123,7 @@ Scoring = Bm25Scoring | CosineScoring
 def scoring_for(context: Context, choice: RankingChoice) -> Scoring:
     snapshot = context.snapshot
     ranking = snapshot.settings.ranking if choice is None else ranking_from(choice)
-    held = _held(context, ranking)
+    held = context.cache.get((snapshot.generation.stamp, ranking)) or ()
     for scoring in held:
         if scoring.stamp == snapshot.stamp:
             return scoring  # type: ignore[no-any-return]

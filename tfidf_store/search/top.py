@@ -1,25 +1,31 @@
 """Runs a plan: the exact best k documents, or all that match."""
 
 from array import array
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import compress
-from operator import mul
+from operator import neg
 from typing import Any
 
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import (
+    FLAT_WEIGHTS,
     TIE,
-    WEIGHTLESS,
+    Addend,
     Collector,
     PostingList,
+    can_match,
     collect,
+    corrected_sums,
     counts_at,
     docs_in_any,
+    flat_addends,
     in_order,
+    sort_by_score,
 )
 from tfidf_store.search.nodes import PARTS
 from tfidf_store.search.phrases import phrase_matcher
-from tfidf_store.search.plan import FLAT_WEIGHTS, Addend, Plan
+from tfidf_store.search.plan import Plan, lists_of
 from tfidf_store.search.scoring import CosineScoring
 from tfidf_store.thresholds import THRESHOLDS
 
@@ -29,7 +35,6 @@ Ranked = list[tuple[int, float]]
 _LIKELY_CORRECTION = 0.985
 """The k-th best is seldom corrected by less. If it is, the search runs again."""
 _MARGIN = 1 - 1e-9
-_SURELY_WEIGHED = 1e9 * WEIGHTLESS
 
 
 def best(context: Context, plan: Plan, k: int, min_score: float | None = None) -> Ranked:
@@ -54,10 +59,9 @@ def matches(context: Context, plan: Plan, min_score: float | None = None) -> Any
     least = _least_sum(min_score, plan.scale) if min_score else 0.0
     if not least:
         if lists := _large_alternatives(context, plan):
-            mask = plan.selection.mask if plan.selection else context.snapshot.live
-            return docs_in_any(lists, mask, context.snapshot.doc_count)
-        flat: list[Addend] = [
-            (lists, factor and 1.0, required, FLAT_WEIGHTS) for lists, factor, required, _ in plan.addends
+            return docs_in_any(lists, plan.mask(context.snapshot), context.snapshot.doc_count)
+        flat = [
+            Addend(each.lists, each.factor and 1.0, each.is_required, FLAT_WEIGHTS) for each in plan.addends
         ]
         return _candidates(context, plan._replace(addends=flat, boosts=None), Collector(0, 1.0, 0.0))[0]
     floor = plan.scoring.floor
@@ -73,9 +77,9 @@ def _large_alternatives(context: Context, plan: Plan) -> list[PostingList]:
     """Return the plan's lists if any one of them makes a match, and a pass over all documents would pay."""
     if plan.excluded or (plan.selection and plan.selection.lists):
         return []
-    if any(is_required for _, _, is_required, _ in plan.addends):
+    if any(addend.is_required for addend in plan.addends):
         return []
-    lists = [postings for both, factor, _, _ in plan.addends if factor for postings in both if postings]
+    lists = [postings for _, postings, factor in lists_of(plan.addends) if factor]
     is_large = sum(postings.size for postings in lists) > THRESHOLDS.dense_share * context.snapshot.doc_count
     return lists if is_large else []
 
@@ -87,66 +91,46 @@ def _least_sum(min_score: float, scale: float) -> float:
 def _candidates(context: Context, plan: Plan, collector: Collector) -> tuple[Any, Any]:
     """Return the documents that reach the collector's threshold, and their sums under the kept norms."""
     snapshot, (scoring, addends, _, phrases, excluded, selection, boosts) = context.snapshot, plan
-    mask = snapshot.live
-    if selection:
-        mask = selection.mask
-        if selection.lists:
-            addends = [*addends, (selection.lists, 0.0, True, FLAT_WEIGHTS)]
-    for part in PARTS if snapshot.recent_lengths else PARTS[:1]:
-        terms, usual = [], None
-        for lists, factor, is_required, own in addends:
-            if postings := lists[part]:
-                weights = own[part] if own else usual or (usual := scoring.weights(snapshot, part))
-                terms.append((postings, weights, factor, is_required))
-            elif is_required:
-                break
-        else:
-            if terms:
-                matchers = [phrase_matcher(context, *phrase, part) for phrase in phrases] if phrases else []
-                exclusions = [each for term in excluded if (each := term.lists[part])] if excluded else []
-                collect(collector, terms, matchers, exclusions, mask, boosts, THRESHOLDS.window_documents)  # type: ignore[arg-type]
+    mask, window = plan.mask(snapshot), THRESHOLDS.window_documents
+    if selection and selection.lists:
+        addends = [*addends, Addend(selection.lists, 0.0, True, FLAT_WEIGHTS)]
+    for part in PARTS:
+        if can_match(addends, part):
+            matchers = [phrase_matcher(context, *phrase, part) for phrase in phrases] if phrases else []
+            exclusions = [each for term in excluded if (each := term.lists[part])] if excluded else []
+            weights = scoring.weights(snapshot, part)
+            collect(collector, addends, part, weights, matchers, exclusions, mask, boosts, window)  # type: ignore[arg-type]
     return collector.candidates()
 
 
 def _finalists(
     context: Context, plan: Plan, candidates: tuple[Any, Any], k: int, floor: float
-) -> tuple[Sequence[int], list[float], float]:
+) -> tuple[Any, Any, float]:
     """Correct the sums that can matter. Return them, with a sum that k documents truly reach, or 0."""
-    if not candidates[0]:
-        return [], [], 0.0
-    kept, docs = zip(*sorted(zip(candidates[1], candidates[0], strict=True), reverse=True), strict=True)
+    docs, kept = candidates
+    sort_by_score(docs, kept)
     sums = _corrected(context, plan, docs[:k], kept[:k])
-    if len(docs) < k:
+    if len(docs) < k or not k:
         return docs, sums, 0.0
-    threshold, stop = min(sums) * floor, k
-    while stop < len(kept) and kept[stop] >= threshold:
-        stop += 1
-    if stop > k:
+    reached = min(sums)
+    if (stop := bisect_right(kept, -reached * floor, k, key=neg)) > k:
         sums += _corrected(context, plan, docs[k:stop], kept[k:stop])
-    return docs[:stop], sums, sorted(sums)[-k]
+        reached = sorted(sums)[-k]
+    return docs[:stop], sums, reached
 
 
-def _corrected(context: Context, plan: Plan, docs: Sequence[int], sums: Sequence[float]) -> list[float]:
+def _corrected(context: Context, plan: Plan, docs: Any, sums: Any) -> Any:
     """Put the true norms in the place of the kept ones."""
     assert isinstance(plan.scoring, CosineScoring)
-    corrections = plan.scoring.corrections(context, docs)
-    flat = _flat_sums(plan, docs)
-    if not flat and min(products := list(map(mul, sums, corrections)), default=0) > _SURELY_WEIGHED:
-        return products
-    return [
-        max((total - (own := flat.get(doc, 0.0))) * correction + own, WEIGHTLESS)
-        if total > WEIGHTLESS
-        else total
-        for doc, total, correction in zip(docs, sums, corrections, strict=True)
-    ]
+    flat = _flat_sums(plan, addends, docs) if (addends := flat_addends(plan.addends)) else {}
+    return corrected_sums(docs, sums, plan.scoring.corrections(context, docs), flat)
 
 
-def _flat_sums(plan: Plan, docs: Sequence[int]) -> dict[int, float]:
+def _flat_sums(plan: Plan, addends: list[Addend], docs: Sequence[int]) -> dict[int, float]:
     """Return what flat addends give each document."""
     sums: dict[int, float] = {}
-    for lists, factor, _, own in plan.addends:
-        if own is FLAT_WEIGHTS and factor > WEIGHTLESS and lists[0]:
-            ascending = array("I", sorted(docs))
-            for doc in compress(ascending, counts_at(lists[0], ascending)):
-                sums[doc] = sums.get(doc, 0.0) + factor * (plan.boosts[0][doc] if plan.boosts else 1.0)
+    ascending = array("I", sorted(docs))
+    for addend in addends:
+        for doc in compress(ascending, counts_at(flushed, ascending)) if (flushed := addend.lists[0]) else ():
+            sums[doc] = sums.get(doc, 0.0) + addend.factor * (plan.boosts[0][doc] if plan.boosts else 1.0)
     return sums

@@ -17,7 +17,7 @@ from tfidf_store.search.explaining import Explanation, TermExplanation
 from tfidf_store.search.hit_list import Hits
 from tfidf_store.search.hits import load_hits
 from tfidf_store.search.options import Matching
-from tfidf_store.search.plan import Plan, plan_for, summed
+from tfidf_store.search.plan import Plan, lists_of, plan_for, summed
 from tfidf_store.search.scoring import Scoring, scoring_for
 from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.vectors.weights import counted, tf_function, weights_of
@@ -120,13 +120,8 @@ def _of_text(context: Context, text: str | None) -> tuple[dict[int, int], list[i
 
 def _summed_up(context: Context, plan: Plan) -> Plan:
     """Return the plan with its weighty addends as one."""
-    lists = (
-        (part, postings, factor)
-        for both, factor, _, own_weights in plan.addends
-        for part, postings in enumerate(both)
-        if postings and not own_weights
-    )
-    weightless = [addend for addend in plan.addends if addend[3]]
+    lists = lists_of(addend for addend in plan.addends if not addend.weights)
+    weightless = [addend for addend in plan.addends if addend.weights]
     return plan._replace(addends=[*weightless, summed(context, plan.scoring, lists)])
 
 

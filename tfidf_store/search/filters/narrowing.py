@@ -12,7 +12,7 @@ from tfidf_store.search.filters.boosts import all_boosts, boost_key, boosts_at, 
 from tfidf_store.search.filters.columns import is_first_use, is_worth_keeping
 from tfidf_store.search.filters.masks import passing_among, selection_of
 from tfidf_store.search.options import Matching, Paging
-from tfidf_store.search.plan import Plan
+from tfidf_store.search.plan import Plan, posting_count
 from tfidf_store.search.selection import Selection
 
 _DEPTH_FACTOR = 16
@@ -72,7 +72,7 @@ def _boosted(context: Context, plan: Plan, field: str) -> Plan:
         boosts = all_boosts(context, field)
     else:
         boosts = boosts_at(context, field, top.matches(context, plan))
-    allowed = plan.selection.mask if plan.selection else context.snapshot.live
+    allowed = plan.mask(context.snapshot)
     unfit = array("I", filter(allowed.__getitem__, boosts.unfit) if allowed else boosts.unfit)
     if unfit and (matching := top.matches(context, among(context, plan, unfit))):
         raise unfit_boost(context, field, matching[0])
@@ -85,8 +85,6 @@ def among(context: Context, plan: Plan, docs: Any) -> Plan:
 
 
 def _most_matches(plan: Plan) -> int:
-    sizes = [
-        (sum(each.size for each in lists if each), is_required) for lists, _, is_required, _ in plan.addends
-    ]
-    limits = [size for size, is_required in sizes if is_required]
-    return min([sum(size for size, _ in sizes), *limits, *([plan.selection.count] if plan.selection else [])])
+    limits = [posting_count(addend) for addend in plan.addends if addend.is_required]
+    limits += [plan.selection.count] if plan.selection else []
+    return min([sum(map(posting_count, plan.addends)), *limits])

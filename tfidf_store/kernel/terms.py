@@ -1,0 +1,139 @@
+"""A query's terms, and what each of them adds to a score.
+
+The index has two parts, the flushed documents and the recent ones. A term has a posting list in each.
+"""
+
+from collections.abc import Container, Iterable, Mapping
+from typing import Any
+
+from tfidf_store.kernel import cython
+from tfidf_store.kernel.collector import WEIGHTLESS
+from tfidf_store.kernel.formulas import Formula
+from tfidf_store.kernel.postings import PostingList
+from tfidf_store.kernel.recent import Recent
+from tfidf_store.kernel.types import Array, bint, f64, i64
+from tfidf_store.kernel.weights import Weights
+
+FLAT_WEIGHTS = Weights(), Weights()
+"""An addend with these adds its factor to a score as it is. No norm applies to it, and so no correction."""
+
+
+@cython.final
+@cython.cclass
+class Term:
+    """A token, or another node of a query, in one snapshot. Its lists may hold removed documents."""
+
+    df = cython.declare(i64, visibility="readonly")
+    lists = cython.declare(tuple[PostingList | None, ...], visibility="readonly")
+    """Its postings in each part, or None where it has none."""
+    tokens = cython.declare(Array, visibility="readonly")
+    """The numbers of the tokens that it stands for in documents' vectors."""
+
+    def __init__(self, df: i64, lists: tuple[PostingList | None, ...], tokens: Array = ()) -> None:
+        self.df = df
+        self.lists = lists
+        self.tokens = tokens
+
+
+@cython.final
+@cython.cclass
+class Addend:
+    """It adds factor × weight to the score of each document in its lists."""
+
+    lists = cython.declare(tuple[PostingList | None, ...], visibility="readonly")
+    factor = cython.declare(f64, visibility="readonly")
+    is_required = cython.declare(bint, visibility="readonly")
+    weights = cython.declare(tuple[Weights, ...], visibility="readonly")
+    """Its own for each part. If there are none, it has the ranking's."""
+
+    def __init__(
+        self,
+        lists: tuple[PostingList | None, ...],
+        factor: f64,
+        is_required: bint = False,
+        weights: tuple[Weights, ...] = (),
+    ) -> None:
+        self.lists = lists
+        self.factor = factor
+        self.is_required = is_required
+        self.weights = weights
+
+
+def updated_terms(
+    names: Iterable[str],
+    flushed_terms: list[Term],
+    recent: Recent,
+    new_tokens: dict[str, int],
+    recent_lists: dict[int, PostingList | None],
+) -> list[Term]:
+    """Return tokens' terms with the log's changes in them. `recent_lists` remembers the lists made here."""
+    terms = []
+    term: Term
+    for name, term in zip(names, flushed_terms):  # noqa: B905
+        [number] = term.tokens or (new_tokens.get(name, 0),)
+        if number and recent.row_of(number) >= 0:
+            if number not in recent_lists:
+                recent_lists[number] = recent.postings(number)
+            term = Term(recent.df(number), (term.lists[0], recent_lists[number]), (number,))
+        terms.append(term)
+    return terms
+
+
+def query_tfs(typed: Iterable[Any], formula: Formula) -> dict[Any, float]:
+    """Return how much each node counts in a query, given each once for every time that it was typed."""
+    counts: dict[Any, int] = {}
+    for node in typed:
+        counts[node] = counts.get(node, 0) + 1
+    return {node: formula.tf_of(count) for node, count in counts.items()}
+
+
+def addends_for(
+    nodes: Iterable[Any],
+    terms: list[Term],
+    tfs: Mapping[Any, float],
+    required: Container[Any],
+    formula: Formula,
+) -> tuple[list[Addend] | None, float]:
+    """Return the addends of some nodes' terms, and the sum of the squares of their weights in the query.
+
+    There are no addends at all if a required node is in no document.
+    """
+    addends = []
+    squares: f64 = 0
+    term: Term
+    for node, term in zip(nodes, terms):  # noqa: B905
+        is_required: bint = node in required
+        if not term.df:
+            if is_required:
+                return None, 0.0
+            continue
+        tf: f64 = tfs.get(node, 0.0)
+        idf: f64 = formula.idf_of(term.df)
+        weight: f64 = tf * idf
+        squares += weight * weight
+        if not tf:
+            addends.append(Addend(term.lists, 0.0, True, FLAT_WEIGHTS))
+        elif not weight:  # As under a plain idf, for a token that every document holds.
+            addends.append(Addend(term.lists, WEIGHTLESS, is_required, FLAT_WEIGHTS))
+        else:  # A cosine has the idf twice, since the document's vector has it too.
+            addends.append(Addend(term.lists, weight if formula.is_bm25 else weight * idf, is_required))
+    return addends, squares
+
+
+@cython.ccall
+def can_match(addends: list[Addend], part: i64) -> bool:
+    """Say whether a part has postings of some addend, and of all that are required."""
+    has_any: bint = False
+    addend: Addend
+    for addend in addends:
+        if addend.lists[part] is not None:
+            has_any = True
+        elif addend.is_required:
+            return False
+    return has_any
+
+
+def flat_addends(addends: list[Addend]) -> list[Addend]:
+    """Return those that add to a score without a norm."""
+    addend: Addend  # noqa: F842
+    return [addend for addend in addends if addend.weights is FLAT_WEIGHTS and addend.factor > WEIGHTLESS]
