@@ -6,7 +6,7 @@ class Thresholds:
     batch_characters = 3_000_000
     """How much text is checked and tokenized at once."""
     log_tokens = 120_000
-    """What a small store's log may hold, in its documents' distinct tokens. A new process reads it all."""
+    """What a small store's log may hold, in its documents' distinct tokens. No larger batch is logged."""
     log_entry_tokens = 30
     """What an entry of the log counts for, besides its tokens."""
     kept_log_entries = 4096
@@ -17,8 +17,6 @@ class Thresholds:
     sorted_occurrences = 4_000_000
     """How many of a segment's occurrences are put in order of token at once."""
     row_bytes = 1000
-    array_page_bytes = 16_000
-    """It must stay the same for as long as a store lives, since a flush writes only the pages that differ."""
 
     # Merging
     merged_segments = 4

@@ -13,7 +13,7 @@ from tfidf_store import CorruptStoreError, kernel
 
 from .mangling import mangled_bytes
 from .model import Figures, require
-from .segments import Segment, lists_of, merged, postings_in, random_documents, segment_of, stream_of
+from .segments import Segment, merged, postings_in, random_documents, segment_of, stream_of
 
 _CASES_PER_SEGMENT = 50
 _METADATA = [
@@ -149,12 +149,12 @@ def _scan_vectors(sound: Segment, random: Random) -> None:
 def _read_log(sound: Segment, random: Random) -> None:
     words, first_doc = random.choice(sound.documents), len(sound.documents)
     data = mangled_bytes(stream_of(words).tobytes(), random)
-    tokens = [*lists_of([words]), *random.choices([1, 2, 2**29, 2**32 - 1], k=random.randrange(3))]
-    changes = random.choices([1, 1, 1, 1, 0, -1, -(2**40), 2**31], k=len(tokens))
     stream = array("I", data[: len(data) // 4 * 4])
-    recent = kernel.Recent(sound.dfs, first_doc).extended(tokens, changes, [stream])
+    listed = kernel.tokens_to_json(kernel.distinct_tokens(stream_of(words))).encode()
+    removed = kernel.tokens_from_json(random.choice([b"", listed, mangled_bytes(listed, random)]))
+    recent = kernel.Recent(sound.dfs, first_doc).extended([stream], removed, random.choice([50, 2**29]))
     kernel.recent_squares(_FORMULA, recent)
-    kernel.Drift(_FORMULA, kernel.zeros("f", len(sound.dfs)), 0.9).check_touched(recent)
+    kernel.Drift(_FORMULA, kernel.zeros("f", len(sound.dfs)), 0.9).check_touched(recent, None)
     for token in recent.vector(first_doc)[0]:
         require(recent.postings(token), "a recent document is missing from its token's list")
 

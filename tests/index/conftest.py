@@ -10,7 +10,6 @@ SMALL_THRESHOLDS = {
     "segment_occurrences": 400,
     "sorted_occurrences": 150,
     "row_bytes": 40,
-    "array_page_bytes": 64,
     "merged_bytes": 4000,
     "flush_tolerance": 0.85,
     "reader_tolerance": 0.75,
@@ -30,3 +29,4 @@ def small_thresholds(monkeypatch):
     """Make a store of a hundred documents flush, merge, prune, patch, rescore and evict."""
     for name, value in SMALL_THRESHOLDS.items():
         monkeypatch.setattr(THRESHOLDS, name, value)
+    monkeypatch.setattr("tfidf_store.tables.generation.ARRAY_PAGE_BYTES", 64)

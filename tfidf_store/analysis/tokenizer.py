@@ -16,13 +16,10 @@ from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import GAP_BYTE, SECTION_END_BYTE, TokenWriter, WordCutter
 from tfidf_store.values import value_at
 
-STREAM_FLAG_BITS = 3
-"""How many bits of a stream's item lie below its token."""
-
 
 class Tokens(NamedTuple):
     stream: "array[int]"
-    """One item for each occurrence: token << 3 | UNSCORED | step. Token 0 only moves the position on."""
+    """One item for each occurrence. kernel/positions.py has their layout."""
     ends: "array[int]"
     """Where each document's items end in the stream."""
     lengths: "array[int]"

@@ -18,7 +18,7 @@ from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.context import Context
 from tfidf_store.index.terms import flushed_lists
-from tfidf_store.kernel import Drift, Formula, measure_squares, patch_squares, references_for, zeros
+from tfidf_store.kernel import Drift, Formula, Recent, measure_squares, patch_squares, references_for, zeros
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.tables import segments
 from tfidf_store.tables.generation import Saved
@@ -26,6 +26,15 @@ from tfidf_store.tables.segments import Segment
 from tfidf_store.thresholds import THRESHOLDS
 
 _serials = itertools.count()
+
+
+class Checked(NamedTuple):
+    """The last snapshot whose log was compared with the references."""
+
+    recent: Recent
+    documents: int
+    floor: float
+    """It holds for the tokens that this log touches, at these dfs, among at least so many documents."""
 
 
 class Norms(NamedTuple):
@@ -42,6 +51,7 @@ class Norms(NamedTuple):
     least_reference: float
     is_exact: bool
     """Whether they are the true norms at the flush."""
+    checked: Checked | None = None
 
 
 def current_norms(context: Context, cosine: TfIdf) -> tuple[Norms, float | None]:
@@ -119,6 +129,9 @@ def _followed(context: Context, formula: Formula, norms: Norms) -> tuple[Norms, 
         floor = drift.floor
         norms = norms._replace(documents=documents, floor=floor, least_reference=drift.least_reference)
 
+    checked = norms.checked if norms.checked and norms.checked.documents <= documents else None
     drift = Drift(formula, norms.references, THRESHOLDS.reader_tolerance)
-    drift.check_touched(snapshot.recent)
-    return patched(sql, generation.segments, formula, norms, drift.targets), min(floor, drift.floor)
+    drift.check_touched(snapshot.recent, checked.recent if checked else None)
+    checked = Checked(snapshot.recent, documents, min(drift.floor, checked.floor) if checked else drift.floor)
+    norms = patched(sql, generation.segments, formula, norms, drift.targets)
+    return norms._replace(checked=checked), min(floor, checked.floor)

@@ -12,7 +12,7 @@ from operator import lt
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.generation import Generation
-from tfidf_store.kernel import PostingList, Recent
+from tfidf_store.kernel import PostingList, Recent, tokens_from_json
 from tfidf_store.tables import log
 from tfidf_store.tables.format import are_own
 from tfidf_store.tables.generation import Saved
@@ -72,22 +72,22 @@ class Snapshot:
         newer = copy.copy(self)
         newer.version, newer.stamp = entries[-1].number, entries[-1].stamp
         added = [entry for entry in entries if entry.change == log.ADDED]
-        removed = [entry.document for entry in entries if entry.change == log.REMOVED]
+        removed = [entry for entry in entries if entry.change == log.REMOVED]
         if added or removed:
             next_token, numbered = entries[-1].next_token, [each.new_tokens for each in added]
             if new := log.joined_tokens(list(filter(None, numbered))) if any(numbered) else {}:
                 newer.new_tokens = self.new_tokens | new
             self.generation.require_possible(new.values(), len(newer.new_tokens), next_token)
-            tokens, changes = log.frequency_changes(sql, self.version)
-            token_count = max(next_token, self.generation.header.token_count)
-            if tokens and not 0 < min(tokens) <= max(tokens) < token_count:
-                raise CorruptStoreError("the log holds an unknown token")
-            newer.recent = self.recent.extended(tokens, changes, [array("I", each.stream) for each in added])
+            newer.recent = self.recent.extended(
+                [array("I", each.stream) for each in added],
+                tokens_from_json(b"".join([each.removed_tokens for each in removed])),
+                max(next_token, self.generation.header.token_count),
+            )
             newer.recent_lists, newer.has_changes = {}, True
         if added:
             newer._add(sql, added)
         if removed:
-            newer._remove(sql, removed)
+            newer._remove(sql, [each.document for each in removed])
         return newer
 
     def _add(self, sql: Sql, added: list[log.Entry]) -> None:

@@ -7,7 +7,8 @@ from tfidf_store.kernel.cursors import Cursor, cursor_on
 from tfidf_store.kernel.formulas import Formula
 from tfidf_store.kernel.frequencies import DF_BITS
 from tfidf_store.kernel.postings import PostingList
-from tfidf_store.kernel.recent import DF, TOKEN, TOKEN_COLUMNS, Recent
+from tfidf_store.kernel.recent import Recent
+from tfidf_store.kernel.touched import TouchedTokens
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u32, u32
 from tfidf_store.kernel.vectors import VectorReader
 
@@ -42,7 +43,7 @@ def measure_squares(rows: list[bytes], doc: i64, formula: Formula, idfs: Array, 
 
 def true_square(row: bytes, place: i64, formula: Formula, recent: Recent) -> float:
     """Return the squared norm, as of now, of one of a row's vectors."""
-    reader: VectorReader = VectorReader(recent.flushed_token_count)
+    reader: VectorReader = VectorReader(recent.touched.flushed_token_count)
     reader.find(row, place)
     square: f64 = LEAST_SQUARE
     while reader.next_entry():
@@ -54,12 +55,13 @@ def true_square(row: bytes, place: i64, formula: Formula, recent: Recent) -> flo
 
 def recent_squares(formula: Formula, recent: Recent) -> Array:
     """Return the squared norms, as of now, of the recent documents."""
-    idf_buffer = zeros("d", recent.touched_count)
+    idf_buffer = zeros("d", recent.touched.count)
     idfs: p_f64 = f64s(idf_buffer)
     row: i64
-    for row in range(recent.touched_count):
-        idfs[row] = formula.idf_of(recent.touched[TOKEN_COLUMNS * row + DF])
-    squares = zeros("d", recent.doc_count)
+    for row in range(recent.touched.count):
+        idfs[row] = formula.idf_of(recent.touched.dfs[row])
+    square_buffer = zeros("d", recent.doc_count)
+    squares: p_f64 = f64s(square_buffer)
     entries: p_u32 = u32s(recent.entry_buffer)
     ends: p_u32 = u32s(recent.entry_ends)
     place: i64
@@ -67,10 +69,10 @@ def recent_squares(formula: Formula, recent: Recent) -> Array:
     for place in range(recent.doc_count):
         square: f64 = LEAST_SQUARE
         for entry in range(ends[place - 1] if place else 0, ends[place]):
-            weight: f64 = formula.tf_of(entries[2 * entry + 1]) * idfs[entries[2 * entry] >> 2]
+            weight: f64 = formula.tf_of(entries[2 * entry + 1]) * idfs[entries[2 * entry]]
             square += weight * weight
-        f64s(squares)[place] = square
-    return squares
+        squares[place] = square
+    return square_buffer
 
 
 def cosine_factors(squares: Array, lengths: Array, pivot: f64) -> Array:
@@ -157,12 +159,18 @@ class Drift:
         for token in range(min(len(dfs), self.token_count)):
             self._check(token, values[token], may_raise)
 
-    def check_touched(self, recent: Recent) -> None:
+    def check_touched(self, recent: Recent, checked: Recent | None) -> None:
+        """Check the log's tokens, except those that had the same df in a state already checked."""
+        touched: TouchedTokens = recent.touched
+        before: TouchedTokens = touched if checked is None else checked.touched
+        known: i64 = 0 if checked is None else before.count
         row: i64
-        for row in range(recent.touched_count):
-            token: u32 = recent.touched[TOKEN_COLUMNS * row + TOKEN]
-            if token < self.token_count:
-                self._check(token, recent.touched[TOKEN_COLUMNS * row + DF], False)
+        for row in range(touched.count):
+            token: u32 = touched.tokens[row]
+            df: u32 = touched.dfs[row]
+            is_known: bint = row < known and before.tokens[row] == token and before.dfs[row] == df
+            if not is_known and token < self.token_count:
+                self._check(token, df, False)
 
     @cython.cfunc
     def _check(self, token: i64, df: u32, may_raise: bint) -> None:

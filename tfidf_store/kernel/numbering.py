@@ -1,12 +1,14 @@
-"""Between a tokenizer's own token numbers and the store's. `numbers` maps them, with 0 for none."""
+"""Token numbers: from a tokenizer's own to the store's, and to and from the log's JSON.
 
+`numbers` has the store's number for each of the tokenizer's, or 0 for none.
+"""
+
+from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import bit_width, u32s, zeros
-from tfidf_store.kernel.positions import TOKEN_SHIFT
-from tfidf_store.kernel.types import Array, i64, p_u32, u32, u64
+from tfidf_store.kernel.buffers import bit_width, u8s, u32s, zeros
+from tfidf_store.kernel.positions import FLAG_BITS, TOKEN_SHIFT
+from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, u32, u64
 from tfidf_store.kernel.varints import Output
-
-FLAG_BITS = cython.declare(u32, 7)
 
 
 def renumber(stream: Array, numbers: Array) -> None:
@@ -48,23 +50,63 @@ def forget_free_numbers(numbers: Array, dfs: Array) -> list[int]:
     return forgotten
 
 
-def distinct_as_json(values: Array, shift: u32) -> str:
-    """Return an array's distinct values but 0 as JSON, each without its lowest `shift` bits."""
-    items: p_u32 = u32s(values)
-    bucket_buffer = zeros("I", 2 << bit_width(len(values)))
+def highest_token(stream: Array) -> int:
+    items: p_u32 = u32s(stream)
+    highest: u32 = 0
+    i: i64
+    for i in range(len(stream)):
+        highest = max(highest, items[i])
+    return highest >> TOKEN_SHIFT
+
+
+def distinct_tokens(stream: Array) -> Array:
+    """Return a stream's tokens, each once."""
+    items: p_u32 = u32s(stream)
+    bucket_buffer = zeros("I", 2 << bit_width(len(stream)))
     buckets: p_u32 = u32s(bucket_buffer)
     mask: u64 = len(bucket_buffer) - 1
-    text: Output = Output(11 * len(values) + 2)
+    token_buffer = zeros("I", len(stream))
+    tokens: p_u32 = u32s(token_buffer)
+    count: i64 = 0
     i: i64
-    for i in range(len(values)):
-        token: u64 = items[i] >> shift
+    for i in range(len(stream)):
+        token: u64 = items[i] >> TOKEN_SHIFT
         bucket: u64 = (token * 0x61C88647 >> 12) & mask
         while buckets[bucket] and buckets[bucket] != token:
             bucket = (bucket + 1) & mask
-        if buckets[bucket] != token:
-            buckets[bucket] = token
-            _write_decimal(text, token)
+        tokens[count] = token
+        count += buckets[bucket] != token
+        buckets[bucket] = token
+    return token_buffer[:count]
+
+
+def tokens_to_json(tokens: Array) -> str:
+    values: p_u32 = u32s(tokens)
+    text: Output = Output(11 * len(tokens))
+    i: i64
+    for i in range(len(tokens)):
+        _write_decimal(text, values[i])
     return f"[{text.part(1, text.size).decode()}]"
+
+
+def tokens_from_json(text: bytes) -> Array:
+    """Return the tokens of any number of JSON arrays that stand one after another."""
+    data: p_u8 = u8s(text)
+    token_buffer = zeros("I", len(text) // 2)
+    tokens: p_u32 = u32s(token_buffer)
+    count: i64 = 0
+    token: u64 = 0
+    at: i64
+    for at in range(len(text)):
+        if ord("0") <= data[at] <= ord("9") and token < 1 << 28:
+            token = 10 * token + data[at] - ord("0")
+        elif data[at] not in (ord("["), ord(","), ord("]")):
+            raise CorruptStoreError("the log's tokens cannot be decoded")
+        elif token:
+            tokens[count] = token
+            count += 1
+            token = 0
+    return token_buffer[:count]
 
 
 @cython.cfunc

@@ -41,7 +41,15 @@ from tfidf_store.kernel.norms import (
     true_square,
     widened,
 )
-from tfidf_store.kernel.numbering import distinct_as_json, forget_free_numbers, renumber, unnumbered_tokens
+from tfidf_store.kernel.numbering import (
+    distinct_tokens,
+    forget_free_numbers,
+    highest_token,
+    renumber,
+    tokens_from_json,
+    tokens_to_json,
+    unnumbered_tokens,
+)
 from tfidf_store.kernel.pairs import PairFinder, connected_rows
 from tfidf_store.kernel.phrases import PhraseMatcher
 from tfidf_store.kernel.postings import PostingList

@@ -1,7 +1,8 @@
 """From the tokenizer's stream to positions.
 
-An item of the stream is token × 8, plus 4 if the token is unscored, plus its step from the item before. A
-stored position is twice the word's place in the document, plus 1 if the word continues a compound.
+An item of the stream is token × 8, plus 4 if the token is unscored, plus its step from the item before.
+Token 0 only moves the position on. A stored position is twice the word's place in the document, plus 1 if the
+word continues a compound.
 """
 
 from tfidf_store.kernel import cython
@@ -9,6 +10,7 @@ from tfidf_store.kernel.types import u32, u64
 from tfidf_store.kernel.varints import LOW_HALF
 
 TOKEN_SHIFT = cython.declare(u32, 3)
+FLAG_BITS = cython.declare(u32, 7)
 UNSCORED_BIT = cython.declare(u32, 4)
 
 FIELD_GAP = 64

@@ -6,14 +6,15 @@ from tfidf_store.kernel.buffers import u32s, u64s, zeros
 from tfidf_store.kernel.frequencies import DF_BITS, UNSCORED_DF
 from tfidf_store.kernel.positions import TOKEN_SHIFT, UNSCORED_BIT, next_position
 from tfidf_store.kernel.postings import PostingList, list_of_items
+from tfidf_store.kernel.touched import TouchedTokens
 from tfidf_store.kernel.types import Array, bint, i64, p_u32, p_u64, u32, u64
 
-# The columns of the table of touched tokens. A link is an index plus 1, or 0 for none.
-TOKEN = cython.declare(i64, 0)
-DF = cython.declare(i64, 1)
-LAST_OCCURRENCE = cython.declare(i64, 2)
-LAST_ENTRY = cython.declare(i64, 3)
-TOKEN_COLUMNS = cython.declare(i64, 4)
+# The columns of the table of links.
+LINK_EARLIER = cython.declare(i64, 0)
+"""The same token's entry before this one plus 1, or 0 for none."""
+LINK_DOC = cython.declare(i64, 1)
+LINK_POSITIONS_END = cython.declare(i64, 2)
+LINK_COLUMNS = cython.declare(i64, 3)
 
 
 @cython.final
@@ -21,65 +22,50 @@ TOKEN_COLUMNS = cython.declare(i64, 4)
 class Recent:
     """It never changes once made: `extended` returns a copy with more in it.
 
-    Occurrences and entries are only ever appended, so the first such copy goes on in the same buffers.
+    An *entry* is one token in one document. Entries and positions are only ever appended, so the first such
+    copy goes on in the same buffers. These move as they grow, so they are only read under the GIL.
     """
 
-    flushed_buffer: Array
-    flushed_dfs: p_u32
-    flushed_token_count: i64
+    touched: TouchedTokens
     first_doc: i64
     doc_count = cython.declare(i64, visibility="readonly")
-    touched_count = cython.declare(i64, visibility="readonly")
-    touched_buffer: Array
-    touched: p_u32
-    bucket_buffer: Array
-    buckets: p_u32
-    """A hash table of links to the touched tokens."""
-    bucket_mask: u64
-    occurrence_count: i64
-    item_buffer: Array
-    link_buffer: Array
-    """For each occurrence, a link to the same token's occurrence before."""
     entry_count: i64
     entry_buffer: Array
     """The documents' vectors, joined: pairs of a row of the touched tokens and a count."""
     entry_ends: Array
+    link_buffer: Array
+    """A row for each entry."""
+    position_count: i64
+    position_buffer: Array
     is_extended: bint
 
     def __init__(self, flushed_dfs: Array, first_doc: i64) -> None:
-        self.flushed_buffer = flushed_dfs
-        self.flushed_dfs = u32s(flushed_dfs)
-        self.flushed_token_count = len(flushed_dfs)
+        self.touched = TouchedTokens(flushed_dfs)
         self.first_doc = first_doc
-        self.doc_count = self.touched_count = self.occurrence_count = self.entry_count = 0
-        self.touched_buffer = self.link_buffer = self.entry_buffer = self.entry_ends = zeros("I", 0)
-        self.item_buffer = zeros("Q", 0)
+        self.doc_count = self.entry_count = self.position_count = 0
+        self.entry_buffer = zeros("I", 0)
+        self.entry_ends = zeros("I", 0)
+        self.link_buffer = zeros("I", 0)
+        self.position_buffer = zeros("I", 0)
         self.is_extended = False
-        self.touched = u32s(self.touched_buffer)
-        self._set_buckets(zeros("I", 1))
 
-    def extended(self, tokens: list[int], changes: list[int], streams: list[Array]) -> "Recent":
-        """Return the state after some tokens' df has changed, and some documents have been added."""
-        more: i64 = sum(map(len, streams))
-        copy: Recent = Recent(self.flushed_buffer, self.first_doc)
+    def extended(self, streams: list[Array], removed: Array, token_count: i64) -> "Recent":
+        """Return the state after documents have been added, and others removed, whose tokens come joined."""
+        is_first, self.is_extended = not self.is_extended, True
+        copy: Recent = Recent.__new__(Recent)
+        copy.touched = self.touched.copy(is_first)
+        copy.first_doc = self.first_doc
         copy.doc_count = self.doc_count
-        copy.touched_count = self.touched_count
-        copy.occurrence_count = self.occurrence_count
         copy.entry_count = self.entry_count
-        copy.touched_buffer = self.touched_buffer + zeros("I", TOKEN_COLUMNS * len(tokens))
-        copy.touched = u32s(copy.touched_buffer)
-        may_share, self.is_extended = not self.is_extended, True
-        copy.item_buffer = _with_room(self.item_buffer, self.occurrence_count, more, may_share)
-        copy.link_buffer = _with_room(self.link_buffer, self.occurrence_count, more, may_share)
-        copy.entry_buffer = _with_room(self.entry_buffer, 2 * self.entry_count, 2 * more, may_share)
+        copy.position_count = self.position_count
         copy.entry_ends = self.entry_ends[:]
-        copy._copy_buckets(self.bucket_buffer, self.touched_count + len(tokens))
-        for token, change in zip(tokens, changes):  # noqa: B905 (Cython unrolls only the plain form.)
-            copy._change_df(token, change)
+        copy.entry_buffer = _continued(self.entry_buffer, 2 * self.entry_count, is_first)
+        copy.link_buffer = _continued(self.link_buffer, LINK_COLUMNS * self.entry_count, is_first)
+        copy.position_buffer = _continued(self.position_buffer, self.position_count, is_first)
+        copy.is_extended = False
         for stream in streams:
-            copy._add_document(u32s(stream), len(stream))
-        del copy.touched_buffer[TOKEN_COLUMNS * copy.touched_count :]
-        copy.touched = u32s(copy.touched_buffer)
+            copy._add_document(u32s(stream), len(stream), token_count)
+        copy._subtract(u32s(removed), len(removed), token_count)
         return copy
 
     def touches(self, token: u32) -> bool:
@@ -89,44 +75,53 @@ class Recent:
         return self.marked_df(token) & DF_BITS
 
     def flushed_df(self, token: u32) -> int:
-        return self.flushed_dfs[token] & DF_BITS if token < self.flushed_token_count else 0
+        return self.touched.flushed_df(token) & DF_BITS
 
     def is_scored(self, token: u32) -> bool:
         return self.marked_df(token) < UNSCORED_DF
 
     def all_dfs(self) -> Array:
         """Return the whole array of frequencies as it is now."""
-        dfs = self.flushed_buffer[:]
+        touched: TouchedTokens = self.touched
+        token_count: i64 = touched.flushed_token_count
         row: i64
-        for row in range(self.touched_count):
-            token: u32 = self.touched[TOKEN_COLUMNS * row + TOKEN]
-            if token >= len(dfs):
-                dfs.extend(zeros("I", token + 1 - len(dfs)))
-            dfs[token] = self.touched[TOKEN_COLUMNS * row + DF]
-        return dfs
+        for row in range(touched.count):
+            token_count = max(token_count, touched.tokens[row] + 1)
+        df_buffer = touched.flushed_buffer + zeros("I", token_count - touched.flushed_token_count)
+        dfs: p_u32 = u32s(df_buffer)
+        for row in range(touched.count):
+            dfs[touched.tokens[row]] = touched.dfs[row]
+        return df_buffer
 
     def postings(self, token: u32) -> PostingList | None:
         """Return a token's list in the recent documents, with positions, if they have it."""
         row: i64 = self.row_of(token)
-        if row < 0 or not self.touched[row + LAST_OCCURRENCE]:
+        link: i64 = self.touched.last_entries[row] if row >= 0 else 0
+        if not link:
             return None
-        items: p_u64 = u64s(self.item_buffer)
+        size: i64 = self._occurrences(link)
+        item_buffer = zeros("Q", size)
+        items: p_u64 = u64s(item_buffer)
+        entries: p_u32 = u32s(self.entry_buffer)
         links: p_u32 = u32s(self.link_buffer)
-        found = zeros("Q", 0)
-        link: u32 = self.touched[row + LAST_OCCURRENCE]
+        positions: p_u32 = u32s(self.position_buffer)
+        back: i64
         while link:
-            found.append(items[link - 1])
-            link = links[link - 1]
-        found.reverse()
-        return list_of_items(found, len(found), True)
+            entry: i64 = link - 1
+            doc: u64 = links[LINK_COLUMNS * entry + LINK_DOC]
+            last: i64 = links[LINK_COLUMNS * entry + LINK_POSITIONS_END] - 1
+            for back in range(entries[2 * entry + 1]):
+                size -= 1
+                items[size] = doc << 32 | positions[last - back]
+            link = links[LINK_COLUMNS * entry + LINK_EARLIER]
+        return list_of_items(item_buffer, len(item_buffer), True)
 
     def vector(self, doc: int) -> tuple[Array, Array]:
         """Return a recent document's tokens, in ascending order, and their counts."""
-        place = doc - self.first_doc
-        entries: p_u32 = u32s(self.entry_buffer)
+        place, entries = doc - self.first_doc, self.entry_buffer
         tokens, counts = zeros("I", 0), zeros("I", 0)
         span = range(self.entry_ends[place - 1] if place else 0, self.entry_ends[place])
-        pairs = [(self.touched[entries[2 * entry] + TOKEN], entries[2 * entry + 1]) for entry in span]
+        pairs = [(self.touched.tokens[entries[2 * entry]], entries[2 * entry + 1]) for entry in span]
         for token, count in sorted(pairs):
             tokens.append(token)
             counts.append(count)
@@ -135,88 +130,100 @@ class Recent:
     @cython.cfunc
     @cython.nogil
     def marked_df(self, token: u32) -> u32:
-        row: i64 = self.row_of(token)
-        if row >= 0:
-            return self.touched[row + DF]
-        return self.flushed_dfs[token] if token < self.flushed_token_count else 0
+        return self.touched.marked_df(token)
 
     @cython.cfunc
     @cython.nogil
     def row_of(self, token: u32) -> i64:
-        """Return where a token's row starts in the table of touched tokens, or a negative number."""
-        link: i64 = self.buckets[self._bucket_of(token)]
-        return TOKEN_COLUMNS * (link - 1)
+        return self.touched.row_of(token)
 
     @cython.cfunc
-    @cython.nogil
-    def _bucket_of(self, token: u32) -> u64:
-        bucket: u64 = (cython.cast(u64, token) * 0x61C88647 >> 12) & self.bucket_mask
-        while self.buckets[bucket] and self.touched[TOKEN_COLUMNS * (self.buckets[bucket] - 1)] != token:
-            bucket = (bucket + 1) & self.bucket_mask
-        return bucket
-
-    @cython.cfunc
-    def _set_buckets(self, buckets: Array) -> None:
-        self.bucket_buffer = buckets
-        self.buckets = u32s(buckets)
-        self.bucket_mask = len(buckets) - 1
-
-    @cython.cfunc
-    def _copy_buckets(self, buckets: Array, token_count: int) -> None:
-        if 2 * token_count < len(buckets):
-            self._set_buckets(buckets[:])
-            return
-        self._set_buckets(zeros("I", 2 << token_count.bit_length()))
-        row: i64
-        for row in range(self.touched_count):
-            self.buckets[self._bucket_of(self.touched[TOKEN_COLUMNS * row + TOKEN])] = row + 1
-
-    @cython.cfunc
-    def _change_df(self, token: u32, change: i64) -> None:
-        marked: u32 = self.marked_df(token)
-        df: i64 = (marked & DF_BITS) + change
-        if not 0 <= df <= DF_BITS:
-            raise CorruptStoreError("the log removes a token more often than it was added")
-        if self.row_of(token) < 0:
-            self.touched[TOKEN_COLUMNS * self.touched_count + TOKEN] = token
-            self.touched_count += 1
-            self.buckets[self._bucket_of(token)] = self.touched_count
-        self.touched[self.row_of(token) + DF] = marked & UNSCORED_DF | df
-
-    @cython.cfunc
-    def _add_document(self, stream: p_u32, size: i64) -> None:
-        items: p_u64 = u64s(self.item_buffer)
-        links: p_u32 = u32s(self.link_buffer)
+    def _occurrences(self, link: i64) -> i64:
+        """Return the sum of the counts of an entry and of its token's earlier ones."""
         entries: p_u32 = u32s(self.entry_buffer)
+        links: p_u32 = u32s(self.link_buffer)
+        total: i64 = 0
+        while link:
+            total += entries[2 * link - 1]
+            link = links[LINK_COLUMNS * (link - 1) + LINK_EARLIER]
+        return total
+
+    @cython.cfunc
+    def _subtract(self, tokens: p_u32, size: i64, token_count: i64) -> None:
+        at: i64
+        for at in range(size):
+            row: i64 = self.touched.row_of(tokens[at])
+            if row < 0:
+                row = self.touched.add(tokens[at], token_count)
+            if not self.touched.dfs[row] & DF_BITS:
+                raise CorruptStoreError("the log removes a token more often than it was added")
+            self.touched.dfs[row] -= 1
+
+    @cython.cfunc
+    def _add_document(self, stream: p_u32, size: i64, token_count: i64) -> None:
+        _lengthen(self.entry_buffer, 2 * (self.entry_count + size))
+        _lengthen(self.link_buffer, LINK_COLUMNS * (self.entry_count + size))
+        _lengthen(self.position_buffer, self.position_count + size)
+        item_entries = zeros("I", size)
         first_entry: i64 = self.entry_count
-        high_half: u64 = (self.first_doc + self.doc_count) << 32
+        self._add_entries(stream, size, token_count, u32s(item_entries))
+        self._add_positions(stream, size, first_entry, u32s(item_entries))
+        self.entry_ends.append(self.entry_count)
+        self.doc_count += 1
+
+    @cython.cfunc
+    def _add_entries(self, stream: p_u32, size: i64, token_count: i64, entry_of: p_u32) -> None:
+        """Count a document's tokens, and note the entry of each of its stream's items."""
+        touched: TouchedTokens = self.touched
+        entries: p_u32 = u32s(self.entry_buffer)
+        links: p_u32 = u32s(self.link_buffer)
+        first_entry: i64 = self.entry_count
+        at: i64
+        for at in range(size):
+            token: u32 = stream[at] >> TOKEN_SHIFT
+            if not token:
+                continue
+            row: i64 = touched.row_of(token)
+            if row < 0:
+                row = touched.add(token, token_count)
+            if touched.last_entries[row] <= first_entry:
+                entries[2 * self.entry_count] = row
+                links[LINK_COLUMNS * self.entry_count + LINK_EARLIER] = touched.last_entries[row]
+                links[LINK_COLUMNS * self.entry_count + LINK_DOC] = self.first_doc + self.doc_count
+                self.entry_count += 1
+                touched.last_entries[row] = self.entry_count
+                mark: u32 = UNSCORED_DF if stream[at] & UNSCORED_BIT else touched.dfs[row] & UNSCORED_DF
+                touched.dfs[row] = mark | (touched.dfs[row] + 1) & DF_BITS
+            entry_of[at] = touched.last_entries[row] - 1
+            entries[2 * entry_of[at] + 1] += 1
+
+    @cython.cfunc
+    def _add_positions(self, stream: p_u32, size: i64, first_entry: i64, entry_of: p_u32) -> None:
+        """Sort a document's positions by entry, by counting."""
+        entries: p_u32 = u32s(self.entry_buffer)
+        links: p_u32 = u32s(self.link_buffer)
+        positions: p_u32 = u32s(self.position_buffer)
+        entry: i64
+        for entry in range(first_entry, self.entry_count):
+            links[LINK_COLUMNS * entry + LINK_POSITIONS_END] = self.position_count
+            self.position_count += entries[2 * entry + 1]
         position: u64 = 0
         at: i64
         for at in range(size):
             position = next_position(position, stream[at]) if at else 0
-            if not stream[at] >> TOKEN_SHIFT:
-                continue
-            row: i64 = self.row_of(stream[at] >> TOKEN_SHIFT)
-            if row < 0:
-                raise CorruptStoreError("the log holds an unknown token")
-            if stream[at] & UNSCORED_BIT:
-                self.touched[row + DF] |= UNSCORED_DF
-            items[self.occurrence_count] = high_half | position
-            links[self.occurrence_count] = self.touched[row + LAST_OCCURRENCE]
-            self.occurrence_count += 1
-            self.touched[row + LAST_OCCURRENCE] = self.occurrence_count
-            if self.touched[row + LAST_ENTRY] <= first_entry:
-                entries[2 * self.entry_count] = row
-                self.entry_count += 1
-                self.touched[row + LAST_ENTRY] = self.entry_count
-            entries[2 * self.touched[row + LAST_ENTRY] - 1] += 1
-        self.entry_ends.append(self.entry_count)
-        self.doc_count += 1
+            if stream[at] >> TOKEN_SHIFT:
+                end_at: i64 = LINK_COLUMNS * entry_of[at] + LINK_POSITIONS_END
+                positions[links[end_at]] = position
+                links[end_at] += 1
 
 
 @cython.cfunc
-def _with_room(buffer: Array, used: i64, more: i64, may_share: bint) -> Array:
-    """Return a buffer that begins as this one does, and then has at least `more` zeros."""
-    if may_share and used + more <= len(buffer):
-        return buffer
-    return buffer[:used] + zeros(buffer.typecode, more + used // 4)
+def _continued(buffer: Array, used: i64, may_share: bint) -> Array:
+    """Return a buffer that begins as this one does, and has only zeros after that."""
+    return buffer if may_share else buffer[:used]
+
+
+@cython.cfunc
+def _lengthen(buffer: Array, size: i64) -> None:
+    if len(buffer) < size:
+        buffer.extend(zeros("I", size - len(buffer) + len(buffer) // 16))

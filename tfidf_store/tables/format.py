@@ -7,6 +7,9 @@ VERSION_TABLE = "tfidf_alembic_version"
 KEY_SPAN = 1 << 32
 """A row's key is its segment × this + its first token or document. An array's pages are keyed likewise."""
 
+ARRAY_PAGE_BYTES = 16_000
+"""The size of each page of an array but the last. A flush writes only the pages that differ."""
+
 COLLECTION_SPAN = 1 << 40
 """The numbers of a collection's documents, tokens, log entries and pages begin at its own number × this."""
 MOST_COLLECTION = (1 << 23) - 2

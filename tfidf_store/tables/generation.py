@@ -8,8 +8,7 @@ from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.tables.catalog import read_settings
 from tfidf_store.tables.compiled import segments as statements
-from tfidf_store.tables.format import KEY_SPAN, first_number
-from tfidf_store.thresholds import THRESHOLDS
+from tfidf_store.tables.format import ARRAY_PAGE_BYTES, KEY_SPAN, first_number
 
 _PAGES_PER_READ = 8
 
@@ -82,10 +81,10 @@ def write_array(sql: Sql, which: Saved, values: Any, saved: Any) -> None:
     if values is saved:
         return
     new, old = memoryview(values).cast("B"), memoryview(saved).cast("B")
-    page_bytes, base = THRESHOLDS.array_page_bytes, first_number(sql.collection) + which.value[0] * KEY_SPAN
-    page_count = -(-len(new) // page_bytes)
+    base = first_number(sql.collection) + which.value[0] * KEY_SPAN
+    page_count = -(-len(new) // ARRAY_PAGE_BYTES)
     for page in range(page_count):
-        span = slice(page * page_bytes, (page + 1) * page_bytes)
+        span = slice(page * ARRAY_PAGE_BYTES, (page + 1) * ARRAY_PAGE_BYTES)
         if (data := bytearray(new[span])) != old[span]:
             sql.rows(statements.SAVE_PAGE, key=base + page, page=data)
     sql.rows(statements.DROP_PAGES, low=base + page_count, high=base + KEY_SPAN - 1)

@@ -52,6 +52,8 @@ class Entry(NamedTuple):
     length: int
     new_tokens: str | None
     stream: bytes
+    removed_tokens: bytes
+    """A removed document's `tokens`. An added one's follow from its stream."""
 
 
 _COLUMNS = Head._fields + Change._fields
@@ -107,18 +109,13 @@ def edited_after(sql: Sql, number: int) -> list[int]:
     return column_of(sql.rows(statements.EDITED, after=number))
 
 
-def tokens_of(sql: Sql, document: int, after: int) -> str:
+def tokens_of(sql: Sql, document: int, after: int, head: Head) -> str:
     """Return the `tokens` of the entry that added a document."""
-    rows = sql.rows(statements.ADDED_TOKENS, document=document, after=after)
+    latest = head.number - (head.next_document - 1 - document)  # Each later document has an entry after it.
+    rows = sql.rows(statements.ADDED_TOKENS, document=document, after=after, latest=latest)
     if not rows or not isinstance(held := rows[0][0], str):
         raise CorruptStoreError("a document is missing from the index")
     return held
-
-
-def frequency_changes(sql: Sql, after: int) -> tuple[list[int], list[int]]:
-    """Sum the later entries by token, as the view of frequencies does. Return the tokens and their sums."""
-    tokens, changes = sql.rows(statements.FREQUENCY_CHANGES, after=after)[0]
-    return json.loads(tokens), json.loads(changes)
 
 
 def mark_flushed(sql: Sql, after: Head, last_flush: int, kept_entries: int) -> None:

@@ -1,11 +1,11 @@
 """Turns small changes into log entries, for as long as the log has room."""
 
-from tfidf_store.analysis.tokenizer import STREAM_FLAG_BITS
 from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.index.generation import vector_rows
-from tfidf_store.kernel import decode_vector, distinct_as_json, renumber
+from tfidf_store.kernel import decode_vector, distinct_tokens, renumber, tokens_to_json
 from tfidf_store.tables import log
 from tfidf_store.tables.documents import Batch
+from tfidf_store.tables.generation import Header
 from tfidf_store.tables.log import Change, Head
 from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.writing.vocabulary import Vocabulary
@@ -13,6 +13,7 @@ from tfidf_store.writing.vocabulary import Vocabulary
 _OCCURRENCES_PER_TOKEN = 8
 """How many occurrences fill the log as much as one distinct token does."""
 _CHARACTERS_PER_TOKEN = 8
+_MOST_GROWTH = 4
 _LARGE_STORE_DOCUMENTS = 1_000_000
 
 
@@ -23,13 +24,11 @@ class Appender:
         self.head = head
         self._sql = sql
         self._vocabulary = vocabulary
-        # A large store's arrays take a new process longer to read, so its log is kept shorter.
-        share = min(vocabulary.generation.header.doc_count / _LARGE_STORE_DOCUMENTS, 1)
-        self._capacity = THRESHOLDS.log_tokens / (1 + 3 * share)
 
     def has_room(self, entry_count: int, characters: int = 0) -> bool:
         likely = 2 * THRESHOLDS.log_entry_tokens * entry_count + characters // _CHARACTERS_PER_TOKEN
-        return self.head.backlog + likely <= self._capacity
+        room = _capacity(self._vocabulary.generation.header) - self.head.backlog
+        return likely <= min(room, THRESHOLDS.log_tokens)
 
     def add(self, batch: Batch, utf8: list[bytes]) -> None:
         vocabulary = self._vocabulary
@@ -41,18 +40,19 @@ class Appender:
         start, numbered = 0, to_json(new) if new else None
         for stop, length in zip(ends, lengths, strict=True):
             own = stream[start:stop]
-            held = distinct_as_json(own, STREAM_FLAG_BITS)
-            change = Change(self.head.next_document, log.ADDED, length, numbered, held, bytearray(own))
-            self._append(change, held.count(",") + len(own) // _OCCURRENCES_PER_TOKEN)
+            held = distinct_tokens(own)
+            number, listed = self.head.next_document, tokens_to_json(held)
+            change = Change(number, log.ADDED, length, numbered, listed, bytearray(own))
+            self._append(change, len(held) + len(own) // _OCCURRENCES_PER_TOKEN)
             start, numbered = stop, None
 
     def remove(self, number: int) -> None:
         generation = self._vocabulary.generation
         if (doc := generation.doc_ids.doc(number)) < 0:
-            held = log.tokens_of(self._sql, number, generation.header.version)
+            held = log.tokens_of(self._sql, number, generation.header.version, self.head)
         else:
             [(place, row)] = vector_rows(self._sql, generation.segments, [doc])
-            held = distinct_as_json(decode_vector(row, place, generation.header.token_count)[0], 0)
+            held = tokens_to_json(decode_vector(row, place, generation.header.token_count)[0])
         self._append(Change(number, log.REMOVED, tokens=held), held.count(","))
 
     def note_edit(self, number: int) -> None:
@@ -68,3 +68,13 @@ class Appender:
             self._vocabulary.next_token,
         )
         log.append(self._sql, self.head, change)
+
+
+def _capacity(header: Header) -> float:
+    """A flush costs more in a larger store, so its log is longer, and flushed less often.
+
+    A very large store's arrays take a new process long to read, which leaves less time for the log.
+    """
+    least = THRESHOLDS.log_tokens
+    grown = min(max(least, header.total_length / _OCCURRENCES_PER_TOKEN), _MOST_GROWTH * least)
+    return grown / (1 + (_MOST_GROWTH - 1) * min(header.doc_count / _LARGE_STORE_DOCUMENTS, 1))

@@ -9,13 +9,21 @@ from functools import partial
 from itertools import accumulate, compress
 from typing import Any
 
-from tfidf_store.analysis.tokenizer import STREAM_FLAG_BITS, Tokens
+from tfidf_store.analysis.tokenizer import Tokens
 from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.generation import vector_rows
 from tfidf_store.index.snapshot import Snapshot
-from tfidf_store.kernel import DocIds, changed_frequencies, dfs_of, kept_values, subtract_vector, zeros
+from tfidf_store.kernel import (
+    DocIds,
+    changed_frequencies,
+    dfs_of,
+    highest_token,
+    kept_values,
+    subtract_vector,
+    zeros,
+)
 from tfidf_store.tables import generation, log, segments, tokens
 from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.generation import Header, Saved
@@ -131,8 +139,7 @@ class Flush:
         ends = array("I", accumulate(len(each) // stream.itemsize for each in streams))
         token_count = max(self._vocabulary.token_count, len(self._segments.dfs))
         # The snapshot checked these rows, but the file may have been damaged since.
-        last_token = max(stream, default=0) >> STREAM_FLAG_BITS
-        if len(ends) != len(snapshot.recent_lengths) or last_token >= token_count:
+        if len(ends) != len(snapshot.recent_lengths) or highest_token(stream) >= token_count:
             raise CorruptStoreError("the log holds an unknown token")
         self._segments.add_logged(Tokens(stream, ends, snapshot.recent_lengths), token_count)
 
