@@ -12,7 +12,7 @@ from tfidf_store.kernel.postings import (
     POSITIONS_AT,
     PostingList,
 )
-from tfidf_store.kernel.types import Array, i64, p_f64, p_u8, p_u32, u32, u64
+from tfidf_store.kernel.types import Array, bint, i64, p_f64, p_u8, p_u32, u32, u64
 from tfidf_store.kernel.varints import LOW_HALF, packed_bytes, unpack
 
 
@@ -22,10 +22,12 @@ class Cursor:
     postings: PostingList
     doc_buffer: Array
     docs: p_u32
-    """The doc ids of the block that the cursor is in, followed by END."""
+    """The doc ids of the block that the cursor is in, and END in any places that are left."""
     weight_buffer: Array
     weights: p_f64
     """Room for a weight for each of them."""
+    is_weighed: bint
+    """Whether the weights have been set, from where the cursor stands."""
     block: i64
     size: i64
     index: i64
@@ -39,7 +41,7 @@ class Cursor:
     position_width: u32
 
     def __init__(self) -> None:
-        self.doc_buffer = zeros("I", BLOCK_SIZE + 16)
+        self.doc_buffer = zeros("I", BLOCK_SIZE)
         self.docs = u32s(self.doc_buffer)
         self.weight_buffer = zeros("d", BLOCK_SIZE)
         self.weights = f64s(self.weight_buffer)
@@ -68,17 +70,24 @@ class Cursor:
     @cython.cfunc
     @cython.nogil
     def index_of(self, target: u32) -> i64:
-        """Return the index of the block's next document at or after a target that is at most END."""
-        docs: p_u32 = self.docs
-        index: i64 = self.index
-        while docs[index + 15] < target:
-            index += 16
-        # Counting has no branch to mispredict, and the compiler does it four at a time.
-        smaller: u32 = 0
-        step: i64
-        for step in range(16):
-            smaller += docs[index + step] < target
-        return index + smaller
+        """Return the index of the block's first document at or after a target that is at most its last.
+
+        It narrows the block down to 16 places, to 4 and to 1, by counting, which has no branch to mispredict.
+        """
+        index: i64 = 16 * self._count_below(target, 0, 16, 8)
+        index += 4 * self._count_below(target, index, 4, 4)
+        return index + self._count_below(target, index, 1, 4)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def _count_below(self, target: u32, start: i64, run_length: i64, run_count: i64) -> i64:
+        """Return how many of some runs of documents lie wholly below a target that the last one reaches."""
+        count: i64 = 0
+        run: i64
+        for run in range(1, run_count):
+            count += self.docs[start + run * run_length - 1] < target
+        return count
 
     @cython.cfunc
     @cython.nogil
@@ -100,9 +109,10 @@ class Cursor:
         while width <= 14 and index + 4 <= gap_count:  # Four gaps fit in one load.
             gaps: u64 = load64(data, bit >> 3) >> (bit & 7)
             for step in range(4):
-                doc += (gaps & mask) + 1
-                docs[index + step] = doc & LOW_HALF
+                doc += gaps & mask  # Each step waits for this sum, so the 1 is added aside.
+                docs[index + step] = (doc + step + 1) & LOW_HALF
                 gaps >>= width
+            doc += 4
             bit += 4 * width
             index += 4
         while index < gap_count:
@@ -114,9 +124,10 @@ class Cursor:
             self.postings.is_damaged = True
             index = 0
         docs[index] = self.postings.lasts[block]
-        for step in range(16):
-            docs[index + 1 + step] = END
+        for step in range(index + 1, BLOCK_SIZE):
+            docs[step] = END
         self.block = block
+        self.is_weighed = False
         self.size = index + 1
         self.index = self.passed = self.passed_bits = 0
         self.counts_bit = 8 * (gaps_at + packed_bytes(gap_count, width))
@@ -134,24 +145,19 @@ class Cursor:
     def find_positions(self) -> i64:
         """Prepare `step` for the posting that the cursor is on, and return how many positions it has."""
         row: i64 = self.block * BLOCK_COLUMNS
-        widest: u32 = position_width_in(self.postings.blocks[row + HEADER])
+        widest: i64 = position_width_in(self.postings.blocks[row + HEADER])
         start: i64 = self.postings.blocks[row + POSITIONS_AT]
         stop: i64 = self.postings.blocks[row + BLOCK_COLUMNS + POSITIONS_AT]
         first: i64 = start + packed_bytes(self.size, 2)
         if first > stop:
             self.postings.is_damaged = True
             return 0
-        passed_bits: i64 = self.passed_bits
-        index: i64
-        for index in range(self.passed, self.index):
-            passed_bits += self.count_at(index) * self._position_width(start, widest, index)
-        self.passed_bits = passed_bits
-        self.passed = self.index
+        self._pass_positions(start, widest)
         count: i64 = self.count_at(self.index)
-        width: i64 = self._position_width(start, widest, self.index)
-        self.position_width = width
-        self.positions_bit = 8 * first + passed_bits
-        if self.positions_bit + count * width > 8 * stop:
+        width: i64 = widest - 2 * unpack(self.postings.positions, 8 * start + 2 * self.index, 2)
+        self.position_width = width & 63
+        self.positions_bit = 8 * first + self.passed_bits
+        if width < 1 or self.passed_bits < 0 or self.positions_bit + count * width > 8 * stop:
             self.postings.is_damaged = True
             return 0
         return count
@@ -165,9 +171,28 @@ class Cursor:
 
     @cython.cfunc
     @cython.nogil
-    def _position_width(self, start: i64, widest: i64, index: i64) -> i64:
-        saving: i64 = (self.postings.positions[start + (index >> 2)] >> 2 * (index & 3)) & 3
-        return max(widest - 2 * saving, 1)
+    def _pass_positions(self, start: i64, widest: i64) -> cython.void:
+        """Add up the bits that the positions take of the postings before the cursor's."""
+        width: u32 = self.count_width
+        mask: u64 = LOW_HALF >> (32 - width)
+        per_load: i64 = 28 if width <= 2 else 8 if width <= 7 else 1
+        total: i64 = 0
+        saved: i64 = 0
+        while self.passed < self.index:
+            bit: i64 = self.counts_bit + self.passed * width
+            counts: u64 = load64(self.postings.packed.data, bit >> 3) >> (bit & 7)
+            savings: u64 = load64(self.postings.positions, start + (self.passed >> 2)) >> 2 * (
+                self.passed & 3
+            )
+            taken: i64 = min(self.index - self.passed, per_load)
+            for _ in range(taken):
+                count: i64 = (counts & mask) + 1
+                total += count
+                saved += count * (savings & 3)
+                counts >>= width
+                savings >>= 2
+            self.passed += taken
+        self.passed_bits += total * widest - 2 * saved
 
 
 @cython.cfunc

@@ -7,7 +7,7 @@ from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import objects, u64s, zeros
 from tfidf_store.kernel.cursors import Cursor, cursor_on
 from tfidf_store.kernel.postings import END, PostingList, list_of_items
-from tfidf_store.kernel.types import bint, i64, p_object, p_u64, u32, u64
+from tfidf_store.kernel.types import bint, i64, p_f64, p_object, p_u32, p_u64, u32, u64
 
 
 @cython.final
@@ -118,13 +118,13 @@ class PhraseMatcher:
         items: p_u64 = u64s(item_buffer)
         size: i64 = 0
         with cython.nogil:
-            doc: u32 = self._next_shared(0)
+            doc: u32 = self._next_shared(0, END)
             while doc != END:
                 count: u64 = self.count_in(doc, END)
                 if count:
                     items[size] = cython.cast(u64, doc) << 32 | count
                     size += 1
-                doc = self._next_shared(doc + 1)
+                doc = self._next_shared(doc + 1, END)
         self.require_sound()
         return list_of_items(item_buffer, size, False)
 
@@ -138,18 +138,27 @@ class PhraseMatcher:
     @cython.nogil
     def count_in(self, doc: u32, enough: i64) -> i64:
         """Return how often a document has the phrase, counting no further than is enough."""
-        i: i64
-        for i in range(self.word_count):
-            if not cython.cast(PhraseWord, self.words[i]).enter(doc):
-                return 0
-        return self._count_in_a_row(enough) if self.widest_span < 0 else self._count_near(enough)
+        return self._count_in_a_row(doc, enough) if self.widest_span < 0 else self._count_near(doc, enough)
 
     @cython.cfunc
     @cython.nogil
-    def _next_shared(self, doc: u32) -> u32:
-        """Leapfrog to the next document that has all the words."""
+    def nominate(self, start: u32, stop: u32, candidates: p_u32, scores: p_f64) -> i64:
+        """List the documents in a window that have the phrase, each with the score 0, and return how many."""
+        count: i64 = 0
+        doc: u32 = self._next_shared(start, stop)
+        while doc < stop:
+            candidates[count] = doc
+            scores[count] = 0
+            count += self.count_in(doc, 1)
+            doc = self._next_shared(doc + 1, stop)
+        return count
+
+    @cython.cfunc
+    @cython.nogil
+    def _next_shared(self, doc: u32, stop: u32) -> u32:
+        """Leapfrog to the next document that has all the words, or to one from `stop` on."""
         i: i64 = 0
-        while i < self.word_count and doc != END:
+        while i < self.word_count and doc < stop:
             found: u32 = cython.cast(PhraseWord, self.words[i]).cursor.seek(doc)
             i = i + 1 if found == doc or i == 0 else 0
             doc = found
@@ -157,11 +166,17 @@ class PhraseMatcher:
 
     @cython.cfunc
     @cython.nogil
-    def _count_in_a_row(self, enough: i64) -> i64:
+    def _count_in_a_row(self, doc: u32, enough: i64) -> i64:
+        """A word's positions are looked for only once the rarer words stand in their places."""
+        entered: i64 = 0
         count: i64 = 0
         start: i64 = 0
         i: i64 = 0
         while count < enough:
+            if i == entered:
+                if not cython.cast(PhraseWord, self.words[i]).enter(doc):
+                    break
+                entered += 1
             found: i64 = cython.cast(PhraseWord, self.words[i]).next_start(start)
             if found >= END:
                 break
@@ -175,10 +190,13 @@ class PhraseMatcher:
 
     @cython.cfunc
     @cython.nogil
-    def _count_near(self, enough: i64) -> i64:
+    def _count_near(self, doc: u32, enough: i64) -> i64:
         """Count the occurrences at which a stretch begins that is short enough and holds all the words."""
         count: i64 = 0
         i: i64
+        for i in range(self.word_count):
+            if not cython.cast(PhraseWord, self.words[i]).enter(doc):
+                return 0
         while count < enough:
             first: i64 = END
             last: i64 = 0

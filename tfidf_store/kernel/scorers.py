@@ -137,24 +137,29 @@ class TermScorer:
     def refine(self, count: i64, threshold: f64, candidates: p_u32, scores: p_f64) -> i64:
         """Add the term's weight to each candidate, keep those that may still win, and return how many."""
         rest: f64 = self.rest
+        factor: f64 = self.factor
+        is_optional: bint = not self.is_required
         block: i64 = self.block
         kept: i64 = 0
-        i: i64
-        for i in range(count):
-            doc: u32 = candidates[i]
-            score: f64 = scores[i]
-            if self.lasts[block] < doc or block != self.cursor.block:
-                while self.lasts[block] < doc:
-                    block += 1
-                if score + self._most_in_block(block) + rest <= threshold:
+        i: i64 = 0
+        while i < count:
+            while self.lasts[block] < candidates[i]:
+                block += 1
+            if block > self.cursor.block:
+                if scores[i] + self._most_in_block(block) + rest <= threshold:
+                    i += 1
                     continue
-            if self.cursor.seek(doc) == doc:
-                score += self.factor * self.weights.of(self.cursor.count_at(self.cursor.index), doc)
-            elif self.is_required:
-                continue
-            candidates[kept] = doc
-            scores[kept] = score
-            kept += score + rest > threshold
+                self.cursor.enter(block)
+            last: u32 = self.lasts[self.cursor.block]
+            while i < count and candidates[i] <= last:  # No branch here depends on whether the term is held.
+                doc: u32 = candidates[i]
+                index: i64 = self.cursor.index_of(doc)
+                is_held: bint = self.cursor.docs[index] == doc
+                score: f64 = scores[i] + is_held * factor * self.weights.of(self.cursor.count_at(index), doc)
+                candidates[kept] = doc
+                scores[kept] = score
+                kept += (score + rest > threshold) & (is_held | is_optional)
+                i += 1
         return kept
 
     @cython.cfunc

@@ -3,7 +3,8 @@
 Terms are in order, the commonest first. In each window, the first few cannot lift a document over the
 threshold by themselves. Only the others, the essential terms, nominate documents, and the first few are then
 looked up for those that are still in the running. If any term is required, the rarest such is the one
-essential term.
+essential term. A phrase nominates its documents itself until it has matched 2k times: before that, scores would
+exclude too few of them to be worth working out.
 """
 
 from typing import Any
@@ -42,10 +43,16 @@ class Search:
     scorer_list: list[Any]
     scorers: p_object
     term_count: i64
+    doc_stop: u32
+    """All the terms' documents lie below it."""
     has_required: bint
     phrase_list: list[Any]
     phrases: p_object
     phrase_count: i64
+    phrase_leads: bint
+    """Whether the window's candidates are the first phrase's documents."""
+    phrase_matches: i64
+    most_led_matches: i64
     exclusion_list: list[Any]
     exclusions: p_object
     exclusion_count: i64
@@ -76,8 +83,7 @@ class Search:
         self.scores = f64s(self.buffers[3])
 
     @cython.cfunc
-    def open_terms(self, addends: list[Addend], part: i64, weights: Weights) -> i64:
-        """Return the doc id that all the terms' documents lie below."""
+    def open_terms(self, addends: list[Addend], part: i64, weights: Weights) -> None:
         addend: Addend
         postings: PostingList
         order_buffer = zeros("Q", len(addends))
@@ -97,7 +103,7 @@ class Search:
         self.scorers = objects(self.scorer_list)
         self.has_required = order[self.term_count - 1] >> 63 != 0
         rarest: i64 = END - (order[self.term_count - 1] >> 32 & END)
-        doc_stop: i64 = 0
+        self.doc_stop = 0
         for i in range(self.term_count):
             addend = addends[order[i] & END]
             postings = addend.lists[part]  # type: ignore[assignment]
@@ -113,8 +119,10 @@ class Search:
             if addend.factor and (self.collector.k or self.collector.threshold) and not is_hardly_read:
                 scorer.use_maxima()
             postings.uses += 1
-            doc_stop = max(doc_stop, postings.doc_stop)
-        return doc_stop
+            self.doc_stop = max(self.doc_stop, postings.doc_stop)
+        for scorer in self.scorer_list[: self.term_count]:  # Each weighs the others' documents too.
+            if scorer.weights.doc_stop < self.doc_stop:
+                raise CorruptStoreError("a segment lies beyond the documents")
 
     @cython.cfunc
     def run(self) -> None:
@@ -166,7 +174,7 @@ class Search:
         self.start = 0
         self.window = min(WIDEST_WINDOW if self.collector.threshold else 128, self.widest_window)
         self.candidate_count = self.collected = 0
-        while self.start != END:
+        while self.start < self.doc_stop or self.collected < self.candidate_count:
             self.collector.make_room()
             if is_long:
                 with cython.nogil:
@@ -195,9 +203,9 @@ class Search:
         while self._collect():
             threshold: f64 = self.collector.threshold / self.most_boost * MARGIN
             self.start = self._next_start(threshold)
-            if self.start == END:
+            if self.start >= self.doc_stop:
                 return
-            stop: u32 = min(self.start + self.window, END - 1)
+            stop: u32 = min(self.start + self.window, self.doc_stop)
             self.candidate_count = self._score_window(self.start, stop, threshold)
             self.collected = 0
             self.start = stop
@@ -238,7 +246,14 @@ class Search:
             return 0
 
         count: i64
-        if self.has_required or first_essential == last:
+        self.phrase_leads = self.phrase_count > 0 and self.phrase_matches < self.most_led_matches
+        if self.phrase_leads:
+            first_essential = self.term_count
+            count = cython.cast(PhraseMatcher, self.phrases[0]).nominate(
+                start, stop, self.candidates, self.scores
+            )
+            self.phrase_matches += count
+        elif self.has_required or first_essential == last:
             first_essential = last
             count = cython.cast(TermScorer, self.scorers[last]).nominate(
                 start, stop, threshold, self.candidates, self.scores
@@ -313,7 +328,7 @@ class Search:
         for i in range(self.exclusion_count):
             if cython.cast(Cursor, self.exclusions[i]).seek(doc) == doc:
                 return False
-        for i in range(self.phrase_count):
+        for i in range(self.phrase_leads, self.phrase_count):
             if not cython.cast(PhraseMatcher, self.phrases[i]).count_in(doc, 1):
                 return False
         return True
@@ -343,10 +358,13 @@ def collect(
     except IndexError:
         search = Search()
     search.collector = collector
-    doc_stop: i64 = search.open_terms(addends, part, weights)
+    search.open_terms(addends, part, weights)
+    doc_stop: i64 = search.doc_stop
     search.phrase_list = [cython.cast(PhraseMatcher, phrase, typecheck=True) for phrase in phrases]
     search.phrases = objects(search.phrase_list)
     search.phrase_count = len(phrases)
+    search.phrase_matches = 0
+    search.most_led_matches = 2 * collector.k or END
     search.exclusion_list = [cursor_on(postings) for postings in exclusions]
     search.exclusions = objects(search.exclusion_list)
     search.exclusion_count = len(exclusions)

@@ -81,13 +81,14 @@ class Weights:
     @cython.cfunc
     @cython.nogil
     def weigh_until(self, cursor: Cursor, stop: u32) -> i64:
-        """Set the cursor's weights from where it stands, for its block's documents before a doc id.
+        """Set the cursor's weights from where it stands, and return how many of its block lie before a doc id.
 
-        Return the index at which those end.
+        The whole block is weighed at once, so that the waits for its documents' norms overlap.
         """
-        end: i64 = cursor.size if cursor.docs[cursor.size - 1] < stop else cursor.index_of(stop)
-        self._weigh_range(cursor, cursor.index, end, self.slope)
-        return end
+        if not cursor.is_weighed:
+            self._weigh_range(cursor, cursor.index, cursor.size, self.slope)
+            cursor.is_weighed = True
+        return cursor.size if cursor.docs[cursor.size - 1] < stop else cursor.index_of(stop)
 
     @cython.cfunc
     def require_covering(self, postings: PostingList, cursor: Cursor) -> None:
