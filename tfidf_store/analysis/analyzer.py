@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
 from tfidf_store.analysis import cutting, languages, settings
@@ -182,7 +183,7 @@ class Analyzer:
 
     def meanings(self, words: list[str]) -> list[tuple[str, tuple[str, ...]]]:
         """Return the spelling and the tokens of each word as it was cut. A stop word has no tokens."""
-        spellings, dropped = [word if word.isascii() else self._normal(word) for word in words], self._dropped
+        spellings, dropped = self._all_normal(words), self._dropped
         return [
             (spelling, () if spelling in dropped else tokens)
             for spelling, tokens in zip(spellings, self.tokens_of(spellings), strict=True)
@@ -253,8 +254,13 @@ class Analyzer:
         return custom_spans(self.tokenizer, text) if self.tokenizer else cutting.spans(text)
 
     def _kept(self, words: list[str]) -> list[str]:
-        spellings, dropped = [word if word.isascii() else self._normal(word) for word in words], self._dropped
-        return [spelling for spelling in spellings if spelling not in dropped]
+        return list(filterfalse(self._dropped.__contains__, self._all_normal(words)))
+
+    def _all_normal(self, words: list[str]) -> list[str]:
+        """Most words are normal as they come, and one look at all of them tells."""
+        joined = " ".join(words)
+        is_normal = UNSCORED_MARK not in joined and self._normal(joined) == joined
+        return words if is_normal else [word if word.isascii() else self._normal(word) for word in words]
 
     def _normal(self, word: str) -> str:
         if word.isascii():

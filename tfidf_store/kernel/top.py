@@ -3,8 +3,8 @@
 Terms are in order, the commonest first. In each window, the first few cannot lift a document over the
 threshold by themselves. Only the others, the essential terms, nominate documents, and the first few are then
 looked up for those that are still in the running. If any term is required, the rarest such is the one
-essential term. A phrase nominates its documents itself until it has matched 2k times: before that, scores would
-exclude too few of them to be worth working out.
+essential term. A phrase nominates its documents itself until it has matched 2k times: before that, scores
+would exclude too few of them to be worth working out.
 """
 
 from typing import Any

@@ -81,7 +81,7 @@ class Weights:
     @cython.cfunc
     @cython.nogil
     def weigh_until(self, cursor: Cursor, stop: u32) -> i64:
-        """Set the cursor's weights from where it stands, and return how many of its block lie before a doc id.
+        """Set the cursor's weights from where it stands, and return the index at which a doc id is reached.
 
         The whole block is weighed at once, so that the waits for its documents' norms overlap.
         """
