@@ -1,7 +1,7 @@
 """The one cache of a store: whatever was read or worked out from its index, bounded in bytes."""
 
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from tfidf_store.database import forks
@@ -39,20 +39,20 @@ class Cache:
         return entry.value
 
     def put(self, key: Key, value: object, size: int) -> None:
+        self.put_all([(key, value, size)])
+
+    def put_all(self, items: Iterable[tuple[Key, object, int]]) -> None:
+        """Keep some values, each given with its key and its size."""
         entries = self._entries
         with self._lock:
-            if key in entries:
-                self._size -= entries.pop(key).size
-            entry = _Entry(value, size)
-            self._size += entry.size
-            while self._size > THRESHOLDS.cache_bytes and entries:
-                oldest, its_entry = next(iter(entries.items()))
-                if its_entry.is_used:
-                    its_entry.is_used = False
-                    entries.move_to_end(oldest)
-                else:
-                    self._size -= entries.pop(oldest).size
-            entries[key] = entry
+            for key, value, size in items:
+                if key in entries:
+                    self._size -= entries.pop(key).size
+                entry = _Entry(value, size)
+                self._size += entry.size
+                while self._size > THRESHOLDS.cache_bytes and entries:
+                    self._age_oldest()
+                entries[key] = entry
 
     def clear(self) -> None:
         with self._lock:
@@ -64,3 +64,11 @@ class Cache:
             for key in list(dict.keys(self._entries)):
                 if key[0] == stamp:
                     self._size -= self._entries.pop(key).size
+
+    def _age_oldest(self) -> None:
+        key, entry = next(iter(self._entries.items()))
+        if entry.is_used:
+            entry.is_used = False
+            self._entries.move_to_end(key)
+        else:
+            self._size -= self._entries.pop(key).size

@@ -1,12 +1,11 @@
 """The term dictionary: from a token's name to its number, its df and its postings."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from operator import itemgetter
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.index.context import Context
 from tfidf_store.index.damage import reporting_damage
-from tfidf_store.kernel import PostingList, Term, find_list, find_positions, lists_in, updated_terms
+from tfidf_store.kernel import PostingList, Term, find_positions, flushed_terms, lists_in, updated_terms
 from tfidf_store.tables import segments, tokens
 from tfidf_store.tables.segments import Segment
 from tfidf_store.thresholds import THRESHOLDS
@@ -88,17 +87,10 @@ def _read_flushed(context: Context, names: list[str]) -> dict[str, Term]:
     snapshot, read = context.snapshot, dict.fromkeys(names, ABSENT)
     distinct, generation = list(read), snapshot.generation.stamp
     for start in range(0, len(distinct), _NAMES_PER_READ):
-        some = distinct[start : start + _NAMES_PER_READ]
-        found = segments.rows_by_name(context.sql, some)
+        rows = segments.rows_by_name(context.sql, distinct[start : start + _NAMES_PER_READ])
         with reporting_damage():
-            for name in some:
-                size = len(name)
-                if name in found:
-                    number, rows = found[name]
-                    rows.sort(key=itemgetter(0))
-                    postings = find_list(number, rows)
-                    lists = postings if postings.size else None, None
-                    read[name] = Term(snapshot.recent.flushed_df(number), lists, (number,))
-                    size += postings.memory
-                context.cache.put((generation, name), read[name], size)
+            read |= flushed_terms(rows, snapshot.recent)
+    context.cache.put_all(
+        [((generation, name), term, len(name) + term.memory) for name, term in read.items()]
+    )
     return read

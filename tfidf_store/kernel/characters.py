@@ -103,6 +103,10 @@ class FoldedText:
 
     @cython.cfunc
     def learn(self, block: i64) -> cython.void:
+        data: bytes
+        kinds: bytes
+        end: u32
+        index: i64
         data, kinds, ends = self.fold_block(block)  # type: ignore[operator]
         place: i64 = self.bounds.size
         self.bounds.push(self.folds.size)

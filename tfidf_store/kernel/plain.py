@@ -65,6 +65,7 @@ from tfidf_store.kernel.terms import (
     addends_for,
     can_match,
     flat_addends,
+    flushed_terms,
     query_tfs,
     updated_terms,
 )

@@ -11,6 +11,7 @@ from tfidf_store.kernel.collector import WEIGHTLESS
 from tfidf_store.kernel.formulas import Formula
 from tfidf_store.kernel.postings import PostingList
 from tfidf_store.kernel.recent import Recent
+from tfidf_store.kernel.rows import find_list
 from tfidf_store.kernel.types import Array, bint, f64, i64
 from tfidf_store.kernel.weights import Weights
 
@@ -33,6 +34,11 @@ class Term:
         self.df = df
         self.lists = lists
         self.tokens = tokens
+
+    @property
+    def memory(self) -> int:
+        """About how many bytes its lists take."""
+        return sum([postings.memory for postings in self.lists if postings is not None])
 
 
 @cython.final
@@ -57,6 +63,23 @@ class Addend:
         self.factor = factor
         self.is_required = is_required
         self.weights = weights
+
+
+def flushed_terms(rows: list[tuple[Any, ...]], recent: Recent) -> dict[str, Term]:
+    """Return the terms of tokens as the last flush left them.
+
+    Each row is one for `find_list`, followed by the token's name and number. What is not there is None.
+    """
+    grouped: dict[tuple[str, int], list[Any]] = {}
+    for row in rows:
+        if row[5] is not None:
+            grouped.setdefault(row[4:], []).extend(() if row[2] is None else (row,))
+    terms = {}
+    for (name, number), own in grouped.items():
+        own.sort()
+        postings: PostingList = find_list(number, own)
+        terms[name] = Term(recent.flushed_df(number), (postings if postings.size else None, None), (number,))
+    return terms
 
 
 def updated_terms(

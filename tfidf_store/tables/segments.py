@@ -74,18 +74,9 @@ def add_vectors(sql: Sql, segment: int, rows: list[tuple[int, bytearray]]) -> No
         sql.insert("tfidf_vectors", key=_keys(segment, firsts), vectors=vectors)
 
 
-def rows_by_name(sql: Sql, names: list[str]) -> dict[str, tuple[int, list[Row]]]:
-    """Return the number of each of these tokens that has been flushed, and the rows that may hold its lists.
-
-    A row begins with its segment's first doc id and stop, its own first token, and its bytes.
-    """
-    found: dict[str, tuple[int, list[Row]]] = {}
-    for row in sql.rows_for(statements.ROWS_BY_NAME, names):
-        if row[5] is not None:
-            listed = found.setdefault(row[4], (row[5], []))[1]
-            if row[2] is not None:
-                listed.append(row)
-    return found
+def rows_by_name(sql: Sql, names: list[str]) -> list[Row]:
+    """Return the row that may hold each token's list in each segment, for the kernel's `flushed_terms`."""
+    return sql.rows_for(statements.ROWS_BY_NAME, names)
 
 
 def rows_with_positions(sql: Sql, listed: Sequence[Segment], token: int) -> list[Row]:
