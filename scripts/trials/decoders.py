@@ -13,7 +13,15 @@ from tfidf_store import CorruptStoreError, kernel
 
 from .mangling import mangled_bytes
 from .model import Figures, require
-from .segments import Segment, merged, postings_in, random_documents, segment_of, stream_of
+from .segments import (
+    Segment,
+    merged,
+    posting_digests,
+    postings_in,
+    random_documents,
+    segment_of,
+    stream_of,
+)
 
 _CASES_PER_SEGMENT = 50
 _METADATA = [
@@ -120,8 +128,10 @@ def _find_phrase(sound: Segment, random: Random) -> None:
 
 def _merge(sound: Segment, random: Random) -> None:
     spoiled, _ = _with_spoiled_row(sound, random)
-    rows = merged([spoiled, sound], _mask(sound, random) * 2)
-    kernel.have_same_lists(*(kernel.SegmentScanner(iter(each), 0, 0) for each in (rows, spoiled.rows)))
+    if random.random() < 0.5:
+        merged([spoiled, sound], _mask(sound, random) * 2)
+    else:
+        posting_digests(spoiled, random.choice([1, 1000]))
 
 
 def _read_vectors(sound: Segment, random: Random) -> None:
@@ -138,12 +148,15 @@ def _read_vectors(sound: Segment, random: Random) -> None:
 
 def _scan_vectors(sound: Segment, random: Random) -> None:
     row, doc, copies = _spoiled_vectors(sound, random), random.randrange(5), kernel.VectorRows(60)
-    if random.random() < 0.5:
-        squares = kernel.zeros("d", len(sound.documents))
-        kernel.measure_squares([row], doc, _FORMULA, _FORMULA.idf_table(sound.dfs), squares)
-    kernel.copy_live_vectors(row, _mask(sound, random), doc, copies)
-    for _, copied in copies.take():
-        kernel.split_vectors(bytes(copied))
+    doc_count, idfs = len(sound.documents), _FORMULA.idf_table(sound.dfs)
+    match random.randrange(3):
+        case 0:
+            kernel.measure_squares([row], doc, _FORMULA, idfs, kernel.zeros("d", doc_count))
+        case 1:
+            kernel.VectorDigester(doc_count, _FORMULA, idfs).add([(0, row), (doc, row)], 0, doc_count + doc)
+        case _:
+            kernel.copy_live_vectors(row, _mask(sound, random), doc, copies)
+            copies.take()
 
 
 def _read_log(sound: Segment, random: Random) -> None:

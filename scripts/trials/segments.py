@@ -76,6 +76,14 @@ def merged(segments: list[Segment], live: bytes, row_bytes: int = 60) -> list[tu
     return rows_from(kernel.Merger(scanners, live, row_bytes))
 
 
+def posting_digests(segment: Segment, bundle_bytes: int) -> Any:
+    digests = kernel.zeros("Q", len(segment.documents))
+    scanner = kernel.SegmentScanner(iter(segment.rows), 0, len(digests))
+    while bundle := kernel.ListBundle(scanner, bundle_bytes):
+        bundle.add_to(digests)
+    return digests
+
+
 def postings_in(segments: list[Segment], token: int) -> kernel.PostingList:
     """Return a token's list in neighbouring segments, with its positions."""
     found = [

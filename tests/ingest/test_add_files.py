@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from tests.readers.test_files import PNG, docx, paragraph, pdf
-from tfidf_store import Document, InvalidInputError, Report, Store
+from tfidf_store import Analyzer, Document, InvalidInputError, Report, Store
 from tfidf_store.ingest import loading
 from tfidf_store.readers.files import MAX_TEXT_FILE_BYTES
 
@@ -216,3 +216,17 @@ def test_adding_plain_text_loads_no_other_reader(write, tmp_path):
     command = [sys.executable, "-c", script, tmp_path / "s.db", write("a.txt", "apple")]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert not {"chardet", "pathspec", "pypdfium2", "mammoth", "selectolax"} & set(loaded)
+
+
+@pytest.mark.parametrize(("word", "id"), [("banana", "notes/b.md"), ("sub", "notes/sub/c.txt")])
+def test_an_error_in_the_users_tokenizer_names_the_file(notes, word, id):
+    def picky(text):
+        if word in text:
+            raise KeyError(word)
+        return [(text, 0, len(text))]
+
+    with Store(":memory:", analyzer=Analyzer(tokenizer=picky)) as store:
+        with pytest.raises(InvalidInputError, match=f"{id}': the tokenizer 'picky' raised") as raised:
+            store.add_files(notes)
+        assert type(raised.value.__cause__) is KeyError
+        assert len(store) == 0

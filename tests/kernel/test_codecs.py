@@ -62,10 +62,11 @@ def test_a_segment_holds_its_documents(seed):
         assert decoded(postings_in([segment], token), mask) == allowed
     assert list(segment.dfs) == [len(expected.get(token, ())) for token in range(token_count)]
 
+    stops = [*(first for first, _ in segment.vectors[1:]), len(documents)]
     vectors = {
         first + place: list(zip(*kernel.decode_vector(row, place, token_count), strict=True))
-        for first, row in segment.vectors
-        for place in range(len(kernel.split_vectors(row)))
+        for (first, row), stop in zip(segment.vectors, stops, strict=False)
+        for place in range(stop - first)
     }
     assert vectors == {doc: sorted(Counter(words).items()) for doc, words in enumerate(documents)}
 
@@ -87,14 +88,6 @@ def test_a_merge_gives_the_segment_of_the_live_documents(seed):
     for _, row in (row for segment in segments for row in segment.vectors):
         doc = kernel.copy_live_vectors(row, live, doc, copies)
     assert copies.take() == expected.vectors
-
-
-def test_segments_are_the_same_however_their_rows_are_cut_and_differ_by_a_position():
-    def scanner(documents, row_bytes):
-        return kernel.SegmentScanner(iter(segment_of(documents, row_bytes=row_bytes).rows), 0, 0)
-
-    assert kernel.have_same_lists(scanner([[1, 2, 3]], 1), scanner([[1, 2, 3]], 1000))
-    assert not kernel.have_same_lists(scanner([[1, 2, 3]], 1), scanner([[1, 3, 2]], 1))
 
 
 @given(st.sets(st.integers(1, 60) | st.integers(2**40, 2**40 + 5)), st.data())

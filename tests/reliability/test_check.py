@@ -10,7 +10,7 @@ import pytest
 from scripts.trials.model import Model
 from scripts.trials.writes import filled, small_log
 from tests.database.outside import query
-from tfidf_store import Analyzer, CorruptStoreError, Store
+from tfidf_store import Analyzer, CorruptStoreError, Document, Store
 from tfidf_store.database.sql import Sql
 from tfidf_store.tables.generation import Saved
 from tfidf_store.thresholds import THRESHOLDS
@@ -157,6 +157,56 @@ def test_check_finds_any_changed_byte_of_a_document(path):
                     assert store.check(), (stored, place - found.start(), bit)
                 cases += 1
     assert cases > 100
+
+
+@pytest.mark.parametrize(
+    ("script", "finding"),
+    [
+        ("INSERT INTO tfidf_metadata VALUES (99999, '{}', 0)", "belongs to no document"),
+        (f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '', {OLDEST})", "is empty"),
+        ("UPDATE tfidf_metadata SET checksum = NULL", "set it again"),
+        ("UPDATE tfidf_metadata SET json = CAST(json AS BLOB)", "cannot be read"),
+        ("UPDATE tfidf_documents SET checksum = -checksum WHERE id = 'anchor'", "'anchor' has changed"),
+        ("UPDATE tfidf_documents SET checksum = x'00' WHERE id = 'anchor'", "'anchor' has changed"),
+        ("UPDATE tfidf_documents SET page = 3 WHERE id = 'anchor'", "'anchor' has changed"),
+        ("UPDATE tfidf_documents SET line = 'one' WHERE id = 'anchor'", "'anchor' cannot be read"),
+        ("UPDATE tfidf_tokens SET token = 'other' WHERE token = 'w1'", "postings of 'anchor'"),
+    ],
+)
+def test_check_says_what_has_changed(damaged, script, finding):
+    with damaged(script) as store:
+        assert any(finding in problem for problem in store.check())
+
+
+def test_check_and_reindex_read_documents_of_any_mix_of_sizes(path, monkeypatch):
+    monkeypatch.setattr(THRESHOLDS, "batch_characters", 1000)
+    texts = ["w0 " * size for size in [0, 1, 2000, 1, 2000, *[1] * 50, *[300] * 10]]
+    with Store(path) as store:
+        store.add_many(Document(text, line=place or None) for place, text in enumerate(texts))
+        steps = []
+        store.reindex(progress=lambda done, total: steps.append(done))
+        assert store.check() == []
+        assert store.df("w0") == len(texts) - 1
+    assert len(steps) > 10
+    assert steps == sorted(set(steps))
+    assert steps[-1] == len(texts)
+
+
+def test_check_reads_past_a_nul_where_sqlite_stops_joining_values(path):
+    class OldGroupConcat(list):
+        def step(self, value, separator):
+            self.append(str(value or ""))
+
+        def finalize(self):
+            return "".join(self).partition("\0")[0]
+
+    with closing(sqlite3.connect(path)) as connection:
+        connection.create_aggregate("group_concat", 2, OldGroupConcat)
+        store = Store(connection)
+        store.add_many([Document("w0\0w1", title="a\0b"), Document("w2")])
+        assert store.check() == []
+        store.reindex()
+        assert store.df("w1") == store.df("b") == store.df("w2") == 1
 
 
 def test_check_finds_a_document_that_has_moved_to_another_collection(damaged):

@@ -4,8 +4,11 @@ import time
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 
+from tfidf_store import validation
+from tfidf_store.analysis.tokenizer import Tokenizer
 from tfidf_store.database.scoped import ScopedDatabase
-from tfidf_store.errors import UnreadableFileError
+from tfidf_store.errors import InvalidInputError, UnreadableFileError
+from tfidf_store.index.settings import read_settings
 from tfidf_store.ingest.plan import FROM_ELSEWHERE, Plan
 from tfidf_store.ingest.reading import Candidate, Content, read
 from tfidf_store.ingest.report import Report
@@ -93,9 +96,30 @@ class Loader:
             self._commit_whole([], gone)
 
     def _commit_whole(self, batch: list[Content], gone: list[str]) -> None:
-        with self._database.reading() if self._dry_run else self._database.writing() as sql:
-            plan = Plan(sql, batch, gone)
-            if not self._dry_run:
-                with writing(sql, self._state) as writer:
-                    plan.apply(writer)
+        try:
+            with self._database.reading() if self._dry_run else self._database.writing() as sql:
+                plan = Plan(sql, batch, gone)
+                if not self._dry_run:
+                    with writing(sql, self._state) as writer:
+                        plan.apply(writer)
+        except InvalidInputError:
+            self._require_tokenizable(batch)
+            raise
         plan.add_to(self._report)
+
+    def _require_tokenizable(self, batch: list[Content]) -> None:
+        """Give a user's tokenizer one file at a time, to name the one on which it fails."""
+        if not (function := self._state.reader.tokenizer):
+            return
+        with self._database.reading() as sql:
+            analyzer = read_settings(sql, function).analyzer
+        if analyzer.tokenizer is not function:
+            return
+        tokenizer = Tokenizer(analyzer)
+        for content in batch:
+            try:
+                for part in validation.batches(content.documents):
+                    utf8, names = list(map(str.encode, part.texts)), [content.file.name] * len(part.ids)
+                    tokenizer.tokenize(utf8, part.titles, part.metadata, names)
+            except InvalidInputError as error:
+                raise InvalidInputError(f"cannot index {content.file.id!r}: {error}") from error.__cause__

@@ -1,4 +1,4 @@
-"""Going through whole segments in order of token: to merge them, or to compare two."""
+"""Going through whole segments in order of token: to merge them, or to check them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -143,20 +143,3 @@ class Merger:
         self.item_buffer.extend(zeros("Q", item_count))
         self.items = u64s(self.item_buffer)
         self.item_capacity = len(self.item_buffer)
-
-
-def have_same_lists(left: SegmentScanner, right: SegmentScanner) -> bool:
-    """Say whether two segments hold the same lists and positions, however they are cut into rows."""
-    while left.reader.token == right.reader.token != NO_MORE_TOKENS:
-        if _entry_of(left) != _entry_of(right):
-            return False
-        left.advance()
-        right.advance()
-    return left.reader.token == right.reader.token
-
-
-@cython.cfunc
-def _entry_of(scanner: SegmentScanner) -> tuple[bytes, bytes]:
-    reader: RowReader = scanner.reader
-    row: bytes = cython.cast(bytes, reader.row.buffer)
-    return row[reader.list_at : reader.list_at + reader.list_size], reader.positions_in(scanner.positions)

@@ -17,6 +17,7 @@ from tfidf_store.kernel.derived import (
     list_of,
     mask_of,
 )
+from tfidf_store.kernel.digests import ListBundle, StreamDigester, VectorDigester
 from tfidf_store.kernel.doc_ids import DocIds, kept_values, maybe_seen
 from tfidf_store.kernel.formulas import Formula
 from tfidf_store.kernel.frequencies import (
@@ -28,7 +29,7 @@ from tfidf_store.kernel.frequencies import (
 )
 from tfidf_store.kernel.invert import Inverter, Vectorizer
 from tfidf_store.kernel.layout import Layout
-from tfidf_store.kernel.merge import Merger, SegmentScanner, have_same_lists
+from tfidf_store.kernel.merge import Merger, SegmentScanner
 from tfidf_store.kernel.neighbours import Neighbourhood
 from tfidf_store.kernel.norms import (
     Drift,
@@ -50,6 +51,7 @@ from tfidf_store.kernel.numbering import (
     tokens_to_json,
     unnumbered_tokens,
 )
+from tfidf_store.kernel.packed import Packed, integers_in
 from tfidf_store.kernel.pairs import PairFinder, connected_rows
 from tfidf_store.kernel.phrases import PhraseMatcher
 from tfidf_store.kernel.postings import PostingList
@@ -71,5 +73,5 @@ from tfidf_store.kernel.terms import (
 )
 from tfidf_store.kernel.tokenize import UNSCORED, TokenWriter
 from tfidf_store.kernel.top import collect
-from tfidf_store.kernel.vectors import VectorRows, copy_live_vectors, decode_vector, split_vectors
+from tfidf_store.kernel.vectors import VectorRows, copy_live_vectors, decode_vector
 from tfidf_store.kernel.weights import Weights

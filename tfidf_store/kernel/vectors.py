@@ -141,17 +141,6 @@ def decode_vector(row: bytes, place: i64, token_count: i64) -> tuple[Array, Arra
     return token_buffer[:size], count_buffer[:size]
 
 
-def split_vectors(row: bytes) -> list[bytes]:
-    """Return a row's vectors, still encoded."""
-    reader: VectorReader = VectorReader(0)
-    reader.open(row)
-    vectors = []
-    while reader.next_vector():
-        vectors.append(row[reader.row.at : reader.vector_stop])
-    reader.require_sound()
-    return vectors
-
-
 def copy_live_vectors(row: bytes, live: bytes, doc: i64, target: VectorRows) -> int:
     """Add a row's live vectors, given its first doc id. Return the doc id after its last."""
     reader: VectorReader = VectorReader(0)

@@ -157,29 +157,6 @@ def count(sql: Sql) -> int:
     return total
 
 
-def sizes_after(sql: Sql, number: int) -> list[tuple[int, int]]:
-    """Return the next few thousand documents' numbers, each with the bytes of its text."""
-    return sql.rows(statements.SIZES, number=number)
-
-
-def stored_between(sql: Sql, low: int, high: int) -> list[Row]:
-    """Return all that is stored of the documents in a range of numbers, with text as bytes."""
-    try:
-        return sql.rows(statements.STORED, low=low, high=high)
-    except CorruptStoreError:  # Perhaps a value is no longer UTF-8. Its document's checksum will tell.
-        rows = sql.rows(statements.STORED_AS_BYTES, low=low, high=high)
-        return [(*map(_decoded, row[:3]), row[3], *map(_decoded, row[4:])) for row in rows]
-
-
-def _decoded(value: Any) -> Any:
-    return value.decode(errors="replace") if isinstance(value, bytes) else value
-
-
-def metadata_after(sql: Sql, number: int) -> list[Row]:
-    """Return the next rows of metadata: number, JSON as bytes, checksum, and the document's id."""
-    return sql.rows(statements.STORED_METADATA, number=number)
-
-
 def database_bytes(sql: Sql) -> int:
     return int(sql.run("PRAGMA page_count")[0][0] * sql.run("PRAGMA page_size")[0][0])
 

@@ -1,6 +1,7 @@
-"""A second thread for the kernel's share of a large write, while the caller's runs SQL."""
+"""A second thread for the kernel's share of a large write or a check, while the caller's runs SQL."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from queue import SimpleQueue
 from threading import Thread
@@ -36,6 +37,16 @@ class Worker:
         else:
             future.set_result(task())
         return future
+
+    def results(self, tasks: Iterable[Callable[[], Result]], ahead: int) -> Iterator[Result]:
+        """Yield the tasks' results in order, with so many further tasks submitted."""
+        futures: deque[Future[Result]] = deque()
+        for task in tasks:
+            futures.append(self.submit(task))
+            if len(futures) > ahead:
+                yield futures.popleft().result()
+        while futures:
+            yield futures.popleft().result()
 
     def stop(self) -> None:
         """Drop the tasks that have not begun, and wait for the one that has."""

@@ -4,7 +4,6 @@ from sqlalchemy import (
     ClauseElement,
     ColumnElement,
     LargeBinary,
-    Text,
     bindparam,
     case,
     cast,
@@ -15,7 +14,7 @@ from sqlalchemy import (
 )
 
 from tfidf_store.tables.schema import documents, metadata
-from tfidf_store.tables.statements import LISTED, has, is_below_own_end, is_in_own_range, is_own
+from tfidf_store.tables.statements import LISTED, has, is_in_own_range, is_own
 
 _d, _m = documents.c, metadata.c
 _listed_documents = LISTED.outerjoin(documents, _d.number == LISTED.c.value)
@@ -47,30 +46,6 @@ NUMBER = select(_d.number).where(has(documents, "id", bindparam("id")))
 NUMBERS = select(_d.number).where(is_in_own_range(_d.number)).order_by(_d.number)
 LAST_NUMBER = select(func.max(_d.number)).where(is_in_own_range(_d.number))
 COUNT = select(func.count()).where(is_own(documents))
-
-SIZES = (
-    select(_d.number, func.length(_utf8))
-    .where(_d.number > bindparam("number"), is_below_own_end(_d.number))
-    .order_by(_d.number)
-    .limit(20_000)
-)
-STORED = (
-    select(_d.number, _d.checksum, _d.id, _utf8, _d.title, _d.source, _d.line, _d.page, _m.json)
-    .add_columns(_d.is_chunk, _d.name, _d.overlap)
-    .outerjoin_from(documents, metadata, _m.document == _d.number)
-    .where(_d.number.between(bindparam("low"), bindparam("high")))
-    .order_by(_d.number)
-)
-STORED_AS_BYTES = STORED.with_only_columns(
-    *(cast(each, LargeBinary) if isinstance(each.type, Text) else each for each in STORED.selected_columns)
-)
-STORED_METADATA = (
-    select(_m.document, cast(_m.json, LargeBinary), _m.checksum, _d.id)
-    .outerjoin_from(metadata, documents, _m.document == _d.number)
-    .where(_m.document > bindparam("number"), is_below_own_end(_m.document))
-    .order_by(_m.document)
-    .limit(2000)
-)
 
 SET_ORIGINAL = update(documents).values(original=bindparam("was")).where(_d.number == bindparam("now"))
 SAVE_SET_KEYS = (

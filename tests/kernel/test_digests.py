@@ -1,0 +1,68 @@
+import json
+import zlib
+from array import array
+from itertools import accumulate, chain
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scripts.trials.segments import posting_digests, random_documents, segment_of, stream_of
+from tfidf_store import CorruptStoreError, kernel
+
+FORMULA = kernel.Formula("log", "smooth", 1000)
+
+
+def digested(documents):
+    digester = kernel.StreamDigester()
+    for part in (documents[:3], documents[3:]):
+        digester.add(stream_of(chain(*part)), array("I", accumulate(map(len, part))), 12)
+    return digester
+
+
+def vector_digests(rows, doc_count):
+    digester = kernel.VectorDigester(doc_count, FORMULA, kernel.zeros("d", 12))
+    digester.add(rows, 0, doc_count)
+    return digester.digests
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_segment_gives_the_digests_of_its_documents(seed):
+    random = Random(seed)
+    documents = random_documents(random, random.choice([1, 20, 600]))
+    segment, expected = segment_of(documents), digested(documents)
+    assert posting_digests(segment, random.choice([1, 100, 10_000])) == expected.postings
+    assert vector_digests(segment.vectors, len(documents)) == expected.vectors
+    assert list(expected.dfs) == [sum(token in words for words in documents) for token in range(12)]
+
+
+def test_different_documents_have_different_digests():
+    documents = random_documents(Random(0), 2000)
+    found = digested(documents)
+    assert len(set(found.postings)) == len(set(map(tuple, documents)))
+    assert len(set(found.vectors)) == len({tuple(sorted(words)) for words in documents})
+
+
+@pytest.mark.parametrize(
+    "row", [b"\2\2\0\0", b"\4\3\2\3\0\0", b"\2\3\x82\0"], ids=["repeated token", "count of 0", "too long"]
+)
+def test_an_impossible_vector_has_another_digest(row):
+    assert vector_digests([(0, b"\2\3\2\0")], 2) == digested([[1, 1], []]).vectors
+    assert vector_digests([(0, row)], 2) != digested([[1, 1], []]).vectors
+
+
+@given(st.lists(st.tuples(st.binary(max_size=40), st.integers(0, 2**63))))
+def test_packed_values_come_back_and_give_zlibs_crcs(pairs):
+    values, starts = [value for value, _ in pairs], [start for _, start in pairs]
+    packed = kernel.Packed(b"".join(values), array("Q", map(len, values)))
+    crcs = kernel.integers_in(json.dumps(starts, separators=(",", ":")).encode())
+    assert list(crcs) == starts
+    packed.continue_crcs(crcs)
+    assert list(crcs) == list(map(zlib.crc32, values, starts))
+    assert packed.values() == values
+
+
+def test_packed_values_must_fit_their_bytes():
+    with pytest.raises(CorruptStoreError):
+        kernel.Packed(b"abc", array("Q", [2, 2**64 - 1]))
