@@ -13,7 +13,7 @@ from pathlib import Path
 from .engines import Engine, Variant, engine_class
 from .results import OURS, RANKINGS
 from .timing import seconds
-from .workload import Query, Record, draw_runs, read_queries, read_records
+from .workload import Query, Record, query_sets, read_queries, read_records
 
 
 class Bench:
@@ -21,7 +21,6 @@ class Bench:
         self.corpus = corpus
         self.name = corpus.name.partition(".")[0]
         self.options = options
-        self.load_seconds: dict[str, float] = {}
         status = corpus.stat()
         self.folder = work.resolve() / f"{self.name}-{status.st_size}-{status.st_mtime_ns}"
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -43,8 +42,7 @@ class Bench:
 
     @cached_property
     def query_sets(self) -> dict[str, list[Query]]:
-        runs = {f"{length}-word": draw_runs(self.records, length, len(self.queries)) for length in (3, 12)}
-        return {name: queries for name, queries in {"web": self.queries, **runs}.items() if queries}
+        return query_sets(self.records, self.queries, len(self.queries))
 
     def chosen(self, engines: Sequence[str], others: Sequence[str] = ()) -> list[str]:
         """Return those of the engines that the options allow. The others run only with --all-peers."""
@@ -53,19 +51,13 @@ class Bench:
 
     def build(self, engine: str, variant: Variant = "plain") -> float:
         """Build an engine's index afresh, and return the seconds that it took."""
-        folder, marker = self._place(engine, variant)
-        marker.unlink(missing_ok=True)
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        elapsed = seconds(engine_class(engine)(folder, variant=variant).load, self.records)
-        flush(folder)
-        marker.touch()
-        return elapsed
+        with building(self._folder_of(engine, variant)) as folder:
+            return seconds(engine_class(engine)(folder, variant=variant).load, self.records)
 
     def index(self, engine: str, variant: Variant = "plain") -> Path:
         """Return the folder of an engine's index, for reading only."""
-        folder, marker = self._place(engine, variant)
-        if not marker.exists():
+        folder = self._folder_of(engine, variant)
+        if not marker_of(folder).exists():
             self.build(engine, variant)
         return folder
 
@@ -81,9 +73,8 @@ class Bench:
             for column, ranking in (RANKINGS if name == OURS else {name: None}).items()
         }
 
-    def _place(self, engine: str, variant: Variant) -> tuple[Path, Path]:
-        folder = self.folder / (engine if variant == "plain" else f"{engine}-{variant}")
-        return folder, folder.with_suffix(".built")
+    def _folder_of(self, engine: str, variant: Variant) -> Path:
+        return self.folder / (engine if variant == "plain" else f"{engine}-{variant}")
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -96,6 +87,22 @@ class Bench:
             shutil.copytree(index, folder, dirs_exist_ok=True)
             flush(folder)
             yield folder
+
+
+def marker_of(folder: Path) -> Path:
+    """Return the file whose presence says that a folder's index is whole."""
+    return folder.with_suffix(".built")
+
+
+@contextmanager
+def building(folder: Path) -> Iterator[Path]:
+    """Empty a folder, and mark it once an index has been built in it."""
+    marker_of(folder).unlink(missing_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    yield folder
+    flush(folder)
+    marker_of(folder).touch()
 
 
 def flush(folder: Path) -> None:

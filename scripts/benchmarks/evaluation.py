@@ -19,7 +19,7 @@ from .options import existing_file, some_of
 from .report import markdown, number
 from .results import OURS
 from .timing import seconds_each
-from .workload import Record, draw_runs, make_query, read_json_lines, read_queries, read_records
+from .workload import Record, make_query, query_sets, read_json_lines, read_queries, read_records
 
 DESCRIPTION = """\
 Print nDCG@10 and MAP for tfidf-store's rankings, and for its peers with English stemming and stop words.
@@ -135,8 +135,7 @@ def score_table(collections: Sequence[Collection], engines: Sequence[str]) -> st
 def expand_times(corpus: Path, query_file: Path | None) -> str:
     """Return a table of the mean time of a warm top-10 search, with and without `expand`."""
     records = read_records(corpus)
-    query_sets = {"web": read_queries(query_file)} if query_file else {}
-    query_sets |= {f"{length}-word": draw_runs(records, length, TIMED_QUERIES) for length in (3, 12)}
+    web = read_queries(query_file) if query_file else []
     with tempfile.TemporaryDirectory() as folder, Store(Path(folder, "store.db"), analyzer=EXPANDED) as store:
         store.add_many(Document(record.text, id=record.id) for record in records)
 
@@ -146,8 +145,7 @@ def expand_times(corpus: Path, query_file: Path | None) -> str:
 
         body = [
             [label, *(milliseconds([query.text for query in queries], expand) for expand in (False, True))]
-            for label, queries in query_sets.items()
-            if queries
+            for label, queries in query_sets(records, web, TIMED_QUERIES).items()
         ]
     return markdown([f"{corpus.name.partition('.')[0]}: ms a query", "English BM25", "with expand"], body)
 

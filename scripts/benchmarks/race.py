@@ -1,15 +1,15 @@
 """Open engines racing over the same queries."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from math import inf
 from statistics import fmean
 from time import perf_counter
 
 from .engines import Engine
 from .results import OTHER_HITS, OURS, PER_BASE_UNIT, Cell, Row
-from .timing import rounds, seconds_each
+from .timing import rounds
 from .workload import Query
 
 SLOW_PASS_SECONDS = 0.4
@@ -17,43 +17,67 @@ SMALLEST_SAMPLE = 4
 # The engines' tokenizers differ a little, and so do their matches.
 HIT_COUNT_TOLERANCE = 0.1
 
+Passes = Sequence[Sequence[Query]]
+"""The queries of the warm-up, and then those of each timed pass."""
+
 
 @dataclass(frozen=True)
 class Lap:
-    """An engine's best pass over the first queries of a set: each query's seconds and number of hits."""
+    """An engine's pass over the first queries of a set: each query's seconds and number of hits."""
 
     seconds: list[float]
     hit_counts: list[int]
 
 
-def warm_up(engine: Engine, queries: Sequence[Query]) -> list[int]:
-    """Count the hits of each query, or of as many as a slow engine has time for."""
-    hit_counts = []
-    deadline = perf_counter() + SLOW_PASS_SECONDS
+def run_lap(engine: Engine, queries: Sequence[Query], most_seconds: float = inf) -> Lap:
+    lap, deadline = Lap([], []), perf_counter() + most_seconds
     for query in queries:
-        hit_counts.append(len(engine.search(query)))
-        if engine.slow and len(hit_counts) >= SMALLEST_SAMPLE and perf_counter() > deadline:
+        start = perf_counter()
+        hit_count = len(engine.search(query))
+        end = perf_counter()
+        lap.seconds.append(end - start)
+        lap.hit_counts.append(hit_count)
+        if end > deadline and len(lap.seconds) >= SMALLEST_SAMPLE:
             break
-    return hit_counts
+    return lap
 
 
-def race(engines: Mapping[str, Engine], queries: Sequence[Query], passes: int) -> dict[str, Lap]:
-    hit_counts = {name: warm_up(engine, queries) for name, engine in engines.items()}
-    trials = {
-        name: partial(seconds_each, engine.search, queries[: len(hit_counts[name])])
-        for name, engine in engines.items()
-    }
-    return {name: Lap(min(laps, key=sum), hit_counts[name]) for name, laps in rounds(trials, passes).items()}
+def best_lap(laps: Iterable[Lap]) -> Lap:
+    return min(laps, key=lambda lap: sum(lap.seconds))
+
+
+def warm_up(engine: Engine, queries: Sequence[Query]) -> int:
+    """Answer the queries, or as many as a slow engine has time for, and return how many."""
+    return len(run_lap(engine, queries, SLOW_PASS_SECONDS if engine.slow else inf).seconds)
+
+
+def unvaried(queries: Sequence[Query], passes: int) -> Passes:
+    return [queries] * passes
+
+
+def race(engines: Mapping[str, Engine], passes: Passes) -> dict[str, Lap]:
+    """Return each engine's best lap."""
+
+    def laps(engine: Engine, size: int) -> Iterator[Lap]:
+        return (run_lap(engine, queries[:size]) for queries in timed)
+
+    first, *timed = passes
+    trials = {name: laps(engine, warm_up(engine, first)).__next__ for name, engine in engines.items()}
+    return {name: best_lap(each) for name, each in rounds(trials, len(timed)).items()}
 
 
 def race_rows(
-    engines: Mapping[str, Engine], query_sets: Mapping[str, Sequence[Query]], passes: int
+    engines: Mapping[str, Engine],
+    query_sets: Mapping[str, Sequence[Query]],
+    timed_passes: int,
+    vary: Callable[[Sequence[Query], int], Passes] = unvaried,
 ) -> Iterator[Row]:
-    """Open the engines, and race them over each set of queries."""
+    """Race the engines over each set of queries, from which `vary` makes those of each pass."""
     with opened(engines):
         for label, queries in query_sets.items():
-            if queries:
-                yield lap_row(label, race(engines, queries, passes))
+            passes = vary(queries, 1 + timed_passes)
+            if passes[0]:
+                yield lap_row(label, race(engines, passes))
 
 
 @contextmanager

@@ -13,6 +13,14 @@ Reading = Callable[[Row], list[float]]
 """Gives a row's figures: one for each of our rankings in it, or none if it lacks a column."""
 
 
+class Figure(NamedTuple):
+    value: float
+    ranking: int
+    """Its place among the figures of its row."""
+    where: str
+    note: str
+
+
 class Verdict(NamedTuple):
     what: str
     target: str
@@ -33,17 +41,17 @@ class Target:
     case: str = ".*"
     corpus: str = ".*"
     on_mean: bool = False
-    """Whether the bound is on the geometric mean. Otherwise every reading must keep it."""
+    """Whether the bound is on each ranking's geometric mean. Otherwise every figure must keep it."""
     unit: str = "×"
 
-    def readings(self, tables: Sequence[Table]) -> list[tuple[float, str, str]]:
+    def readings(self, tables: Sequence[Table]) -> list[Figure]:
         return [
-            (figure, f"{table.corpus}, {row.case}", row.note)
+            Figure(value, ranking, f"{table.corpus}, {row.case}", row.note)
             for table in tables
             if table.section == self.section and re.fullmatch(self.corpus, table.corpus)
             for row in table.rows
             if re.fullmatch(self.case, row.case)
-            for figure in self.read(row)
+            for ranking, value in enumerate(self.read(row))
         ]
 
     def verdict(self, tables: Sequence[Table]) -> Verdict:
@@ -51,13 +59,21 @@ class Target:
         target, readings = f"{self.sign} {number(self.bound)}{self.unit}", self.readings(tables)
         if not readings:
             return Verdict(what, target, "", "not measured", "")
-        worst, where, _ = min(readings) if self.sign == "≥" else max(readings)
-        figure = geometric_mean(figure for figure, _, _ in readings) if self.on_mean else worst
+        worst_of = min if self.sign == "≥" else max
+        worst = worst_of(readings)
+        figure = worst_of(means_by_ranking(readings)) if self.on_mean else worst.value
         met = figure >= self.bound if self.sign == "≥" else figure <= self.bound
         outcome = "met" if met else "MISSED"
-        if any(OTHER_HITS in note for _, _, note in readings):
+        if any(OTHER_HITS in each.note for each in readings):
             outcome += ", but the hits differ"
-        return Verdict(what, target, number(figure) + self.unit, outcome, where)
+        return Verdict(what, target, number(figure) + self.unit, outcome, worst.where)
+
+
+def means_by_ranking(figures: Sequence[Figure]) -> list[float]:
+    return [
+        geometric_mean(figure.value for figure in figures if figure.ranking == ranking)
+        for ranking in {figure.ranking for figure in figures}
+    ]
 
 
 def speed(*peers: str) -> Reading:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
-REPEAT_SECONDS = 30
+MOST_ROUNDS_SECONDS = 30
 TURNS = 10
 
 
@@ -23,7 +23,7 @@ def seconds_each(call: Callable[[Item], object], items: Iterable[Item]) -> list[
 def rounds(trials: Mapping[str, Callable[[], Item]], count: int) -> dict[str, list[Item]]:
     """Run each trial once a round. Long rounds are not repeated, as they average their own noise."""
     results: dict[str, list[Item]] = {name: [] for name in trials}
-    deadline = perf_counter() + REPEAT_SECONDS
+    deadline = perf_counter() + MOST_ROUNDS_SECONDS
     for _ in range(count):
         for name, trial in trials.items():
             results[name].append(trial())

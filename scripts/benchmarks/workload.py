@@ -101,22 +101,43 @@ def draw_runs(records: Sequence[Record], length: int, count: int) -> list[Query]
     return list(runs.values())
 
 
-def with_typos(queries: Sequence[Query]) -> list[Query]:
-    """Change a letter in one word of each query, and mark that word with `~`.
+def query_sets(records: Sequence[Record], web: list[Query], count: int) -> dict[str, list[Query]]:
+    """Return the web's queries, and `count` runs of 3 and of 12 words. An empty set is left out."""
+    runs = {f"{length}-word": draw_runs(records, length, count) for length in (3, 12)}
+    return {name: queries for name, queries in {"web": web, **runs}.items() if queries}
 
-    The word has 5 to 7 letters, at which length engines allow one edit. A query with no such word is dropped.
+
+def with_typos(queries: Sequence[Query], passes: int) -> list[list[Query]]:
+    """Return the queries once for each pass, with a wrong letter in one word and `~` after that word.
+
+    Every pass misspells the same word of a query, and no misspelling is used twice, since a store keeps
+    what it found for one. The word has 5 to 7 letters, at which length engines allow one edit.
+    A query is dropped if it has no such word, or if the word's misspellings have run out.
     """
-    chance, misspelt = random.Random(SEED), []
+    chance = random.Random(SEED)
+    used: set[str] = set()
+    misspelt: list[list[Query]] = [[] for _ in range(passes)]
     for query in queries:
-        words = list(query.words)
-        if fit := [n for n, word in enumerate(words) if re.fullmatch("[a-z]{5,7}", word)]:
-            chosen = chance.choice(fit)
-            letters = list(words[chosen])
-            position = chance.randrange(len(letters))
-            letters[position] = chance.choice(ascii_lowercase.replace(letters[position], ""))
-            words[chosen] = "".join(letters) + "~"
-            misspelt.append(Query(" ".join(words), words, "fuzzy"))
+        fit = [n for n, word in enumerate(query.words) if re.fullmatch("[a-z]{5,7}", word)]
+        if not fit:
+            continue
+        chosen = chance.choice(fit)
+        unused = [typo for typo in misspellings(query.words[chosen]) if typo not in used]
+        if len(unused) < passes:
+            continue
+        for each_pass, typo in zip(misspelt, chance.sample(unused, passes), strict=True):
+            used.add(typo)
+            words = [*query.words[:chosen], f"{typo}~", *query.words[chosen + 1 :]]
+            each_pass.append(Query(" ".join(words), words, "fuzzy"))
     return misspelt
+
+
+def misspellings(word: str) -> list[str]:
+    return [
+        word[:position] + wrong + word[position + 1 :]
+        for position, right in enumerate(word)
+        for wrong in ascii_lowercase.replace(right, "")
+    ]
 
 
 def shuffled(records: Sequence[Record], count: int) -> list[Record]:

@@ -44,7 +44,7 @@ def test_phrases_all_words_and_filters(name: str, tmp_path: Path) -> None:
 
 def test_tantivy_is_given_the_operators_in_its_own_terms(tmp_path: Path) -> None:
     with loaded("tantivy", tmp_path, variant="titled") as engine:
-        [typo] = with_typos([make_query("rocket")])
+        [[typo]] = with_typos([make_query("rocket")], 1)
         assert {id for id, _ in engine.search(typo)} == {"both", "reversed"}
         assert found(engine, "rocket painted", "proximity") == ["reversed"]
         assert found(engine, "red wall", "proximity") == []

@@ -18,7 +18,15 @@ def test_a_good_mean_does_not_hide_a_slow_cell() -> None:
 
 def test_both_of_our_rankings_are_judged() -> None:
     row = compare("web", "s", {"ours": 1, "ours, BM25": 4, "tantivy": 4})
-    assert measured(Table("search", "tiny", [row])) == [("2×", "MISSED"), ("1×", "MISSED")]
+    assert measured(Table("search", "tiny", [row])) == [("1×", "MISSED"), ("1×", "MISSED")]
+
+
+def test_one_rankings_good_mean_does_not_hide_the_others() -> None:
+    rows = [
+        compare("web", "s", {"ours": 1, "ours, BM25": 8, "tantivy": 16}),
+        compare("3-word", "s", {"ours": 1, "ours, BM25": 4, "tantivy": 18}),
+    ]
+    assert measured(Table("search", "tiny", rows)) == [("3×", "MISSED"), ("2×", "met")]
 
 
 def test_threads_are_judged_on_our_row_alone() -> None:

@@ -32,10 +32,17 @@ def test_runs_are_consecutive_words_and_the_same_every_time(corpus: Path) -> Non
 
 
 def test_a_typo_is_one_edit_in_one_marked_word() -> None:
-    [query] = with_typos([make_query("a red rocket"), make_query("too few")])
+    [[query]] = with_typos([make_query("a red rocket"), make_query("too few")], 1)
     assert query.words[:2] == ["a", "red"]
     assert query.text.endswith("~")
     assert Levenshtein.distance(query.text[:-1], "a red rocket") == 1
+
+
+def test_passes_misspell_the_same_words_and_never_in_the_same_way() -> None:
+    passes = with_typos([make_query(f"{n} orbit") for n in range(40)], 4)
+    # Five letters can be misspelt in 125 ways, which last for 31 queries.
+    assert [[query.words[0] for query in each] for each in passes] == [list(map(str, range(31)))] * 4
+    assert len({query.words[1] for each in passes for query in each}) == 31 * 4
 
 
 def test_tenants_hold_their_stated_shares() -> None:

@@ -6,23 +6,24 @@ from pathlib import Path
 from tfidf_store import Analyzer, Document, Store
 
 from ..workload import Query, Record
-from .base import TOP, DurableEngine, Hits
+from .base import TOP, DurableEngine, Hits, Variant
 
 
 def store_path(folder: Path) -> Path:
     return folder / "store.db"
 
 
+def document_of(record: Record, variant: Variant) -> Document:
+    if variant == "tagged":
+        return Document(record.text, id=record.id, metadata=record.metadata)
+    return Document(record.text, id=record.id, title=record.title if variant == "titled" else None)
+
+
 class Ours(DurableEngine):
     def load(self, records: Sequence[Record]) -> None:
         analyzer = Analyzer(language="english") if self.english else None
         with Store(store_path(self.folder), analyzer=analyzer) as store:
-            store.add_many(map(self._document, records))
-
-    def _document(self, record: Record) -> Document:
-        if self.variant == "tagged":
-            return Document(record.text, id=record.id, metadata=record.metadata)
-        return Document(record.text, id=record.id, title=record.title if self.variant == "titled" else None)
+            store.add_many(document_of(record, self.variant) for record in records)
 
     def open(self) -> None:
         self.store = Store(store_path(self.folder))

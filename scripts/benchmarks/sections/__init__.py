@@ -40,10 +40,12 @@ SECTIONS = {
         "vectors.vectors", "the vectorizer, similar, matrix, duplicates", (OURS, "scikit-learn")
     ),
     "release": Section("release.heavy_calls", "the heaviest calls against --release", (OURS,)),
-    "every-call": Section("release.every_call", "every method against --release", (OURS,), usual=False),
+    "every-call": Section("release.every_call", "the methods of --release, against it", (OURS,), usual=False),
     "scale": Section(
         "processes.scale", "load and the search command on --larger", (OURS,), per_corpus=False, usual=False
     ),
-    "wide": Section("wide.wide", "every method and command at two sizes, and churned", (OURS,), usual=False),
+    "wide": Section(
+        "wide.wide", "every method, command and web request at two sizes, and churned", (OURS,), usual=False
+    ),
 }
 USUAL = [name for name, section in SECTIONS.items() if section.usual]

@@ -1,4 +1,7 @@
-"""The calls that the wide and every-call sections time: every method and command, and awkward queries."""
+"""The calls that both the wide and every-call sections time: those of release 0.1.0, and awkward queries.
+
+The calls that 0.1.0 lacks are in newer_calls.py.
+"""
 
 import json
 import os
@@ -20,6 +23,7 @@ CALL_SECONDS = 0.2
 LONG_SECONDS = 5
 MOST_REPETITIONS = 20
 PROP_RECORDS = 200
+FACETS = ["tenant", "shelf", "year"]
 
 Call = Callable[[int], object]
 """Takes the number of the repetition, and varies its arguments with it."""
@@ -182,15 +186,15 @@ def commands(path: Path, props: Props) -> dict[str, Call]:
             ("init", "list", "export", "vocabulary", "stats", "duplicates", "check"), lambda _: []
         ),
     }
-    return _commands(path, arguments)
+    return command_calls(path, arguments)
 
 
 def rebuilding_calls(store: Store, path: Path) -> dict[str, Call]:
     methods: dict[str, Call] = {"optimize": lambda _: store.optimize(), "reindex": lambda _: store.reindex()}
-    return methods | _commands(path, dict.fromkeys(methods, lambda _: []))
+    return methods | command_calls(path, dict.fromkeys(methods, lambda _: []))
 
 
-def _commands(path: Path, arguments: dict[str, Arguments]) -> dict[str, Call]:
+def command_calls(path: Path, arguments: dict[str, Arguments]) -> dict[str, Call]:
     def command(name: str) -> Call:
         return lambda n: python(*CLI, name, *arguments[name](n), "--db", path)
 

@@ -7,7 +7,7 @@ from tfidf_store import Store
 
 from ..bench import Bench
 from ..engines.ours import Ours
-from ..race import lap_row, race
+from ..race import lap_row, race, unvaried
 from ..results import OURS, RANKINGS, Row, compare
 from ..timing import seconds, seconds_each
 from ..workload import Record, rewritten, shuffled
@@ -31,7 +31,8 @@ def grown_store(bench: Bench) -> Iterator[Row]:
             for ranking in RANKINGS.values():
                 grown.ranking = bulk.ranking = ranking
                 for label, queries in bench.query_sets.items():
-                    laps = race({OURS: grown, "bulk-loaded": bulk}, queries, bench.options.passes)
+                    passes = unvaried(queries, 1 + bench.options.passes)
+                    laps = race({OURS: grown, "bulk-loaded": bulk}, passes)
                     # The stores hold different documents, so their hits need not agree.
                     yield replace(lap_row(f"{label}, {ranking or 'default'}", laps), note="")
 

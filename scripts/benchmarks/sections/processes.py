@@ -3,7 +3,9 @@
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import cycle
+from math import isclose
 from pathlib import Path
 from statistics import median
 
@@ -11,7 +13,7 @@ from ..bench import Bench
 from ..children import CLI, cost_of, python
 from ..engines.ours import Ours, store_path
 from ..results import OURS, Row, compare, skipped
-from ..timing import rounds, seconds
+from ..timing import best_of, rounds, seconds
 from ..workload import Query, Record, new_records
 
 SEARCHER = """
@@ -30,6 +32,8 @@ typer.run(main)
 """
 LOGGED_DOCUMENTS = "SELECT count(*) FROM tfidf_log WHERE tokens IS NOT NULL"
 RUNS_PER_PASS = 5
+LARGER_TIMES = 5
+SIZE_TOLERANCE = 0.02
 
 
 def memory(bench: Bench) -> Iterator[Row]:
@@ -58,13 +62,26 @@ def scale(bench: Bench) -> Iterator[Row]:
         yield skipped("all", "no --larger corpus was given")
         return
     larger = Bench(bench.options.larger, bench.folder.parent, bench.options)
-    loads = {"smaller": bench.load_seconds.get(OURS) or bench.build(OURS), "larger": larger.build(OURS)}
+    check_proportion(bench.records, larger.records)
+    builds = {"smaller": partial(bench.build, OURS), "larger": partial(larger.build, OURS)}
+    loads = best_of(builds, bench.options.passes)
     sizes = f"{len(bench.records):,} and {len(larger.records):,} documents"
     yield compare("load", "s", loads, sizes, base="smaller")
     with full_log(bench) as (small_folder, _), full_log(larger) as (large_folder, _):
         folders = {"smaller": small_folder, "larger": large_folder}
         trials = {name: search_command(folder, bench.queries) for name, folder in folders.items()}
         yield compare("search command", "ms", medians(bench, trials), sizes, base="smaller")
+
+
+def check_proportion(smaller: Sequence[Record], larger: Sequence[Record]) -> None:
+    """The targets for growth hold for one proportion only."""
+    characters = [sum(len(record.text) for record in records) for records in (smaller, larger)]
+    for what, times in {
+        "documents": len(larger) / len(smaller),
+        "text": characters[1] / characters[0],
+    }.items():
+        if not isclose(times, LARGER_TIMES, rel_tol=SIZE_TOLERANCE):
+            raise ValueError(f"--larger has {times:.2f} times the last corpus's {what}, not {LARGER_TIMES}")
 
 
 def search_command(folder: Path, queries: Sequence[Query]) -> Callable[[], float]:
@@ -84,6 +101,8 @@ def full_log(bench: Bench) -> Iterator[tuple[Path, int]]:
     records = new_records(bench.records, bench.options.single_adds)
     with bench.copy_of(bench.index(OURS)) as folder:
         fitting, _ = add_until_flushed(folder, records)
+    if fitting == len(records):
+        raise RuntimeError(f"{fitting:,} adds did not fill the log; raise --single-adds")
     with bench.copy_of(bench.index(OURS)) as folder:
         added, logged = add_until_flushed(folder, records[:fitting])
         if added < fitting:

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import fmean
@@ -13,29 +12,28 @@ from typing import NamedTuple
 
 from tfidf_store import Store
 
-from ..bench import Bench, flush
+from ..bench import Bench, building, marker_of
 from ..children import in_new_process
 from ..engines.ours import Ours, store_path
 from ..results import OURS, Row, compare, skipped
 from ..workload import read_records
-from .calls import Props, rebuilding_calls, repeated, search_calls, small_calls, whole_store_calls
+from .calls import FACETS, Props, rebuilding_calls, repeated, search_calls, small_calls, whole_store_calls
 
 RELEASE = "release"
-FACETS = ["tenant", "shelf", "year"]
-PAGE = "a page with its total and three facets"
 # The release's figure for a call is kept for later runs, if it took longer than this.
 KEEP_SECONDS = 20
-REPEAT_SECONDS = 0.5
+# A call is timed again, in another process, until its timings add up to this.
+ENOUGH_SECONDS = 0.5
 
 
-class Cost(NamedTuple):
+class CallTime(NamedTuple):
     seconds: float
     cpu_seconds: float
     load_average: float
 
 
 def page(store: Store, query: str) -> object:
-    if hasattr(store, "search_page"):
+    if hasattr(store, "search_page"):  # Release 0.1.0 lacks it.
         found = store.search_page(query, facets=FACETS)
         return found.hits, found.total, found.facets
     return store.search(query), store.count(query), [store.facets(key, query) for key in FACETS]
@@ -48,7 +46,7 @@ HEAVY_CALLS: dict[str, tuple[int, Callable[[Store, Props, int], object]]] = {
     "a 1,000-word query": (5, lambda store, props, n: store.search(props.common(n, 1000))),
     "order_by": (5, lambda store, props, n: store.search(props.common(n), order_by="-number")),
     "a filter's first use": (1, lambda store, props, n: store.search(props.common(n), where={"shelf": 7})),
-    PAGE: (20, lambda store, props, n: page(store, props.query(n))),
+    "a page with its total and three facets": (20, lambda store, props, n: page(store, props.query(n))),
 }
 """How many times to make each call, and the call."""
 
@@ -59,45 +57,42 @@ def heavy_calls(bench: Bench) -> Iterator[Row]:
         return
     props, theirs = Props.drawn_from(bench.records), release_index(bench)
     for name in HEAVY_CALLS:
-        if name == PAGE and not hasattr(Store, "search_page"):
-            yield skipped(name, "this version has no search_page")
-            continue
-        ours = least_cost(bench, name, bench.index(OURS, "tagged"), props)
-        release, note = release_cost(bench, name, theirs, props)
+        ours = least_time(bench, name, bench.index(OURS, "tagged"), props)
+        release, note = release_time(bench, name, theirs, props)
         yield compare(name, "ms", {OURS: ours.seconds, RELEASE: release}, note)
 
 
-def release_cost(bench: Bench, name: str, folder: Path, props: Props) -> tuple[float, str]:
+def release_time(bench: Bench, name: str, folder: Path, props: Props) -> tuple[float, str]:
     """Return the release's seconds for a call, and a note if an earlier run measured them."""
     file = folder.with_suffix(".json")
     kept = json.loads(file.read_text()) if file.exists() else {}
     if name in kept:
-        cost = Cost(*kept[name])
+        time = CallTime(*kept[name])
         # The machine may have been busier then, and waiting for a core is not the release's fault.
-        note = f"the release's CPU time in an earlier run, at a load average of {cost.load_average:.1f}"
-        return min(cost.seconds, cost.cpu_seconds), note
-    cost = least_cost(bench, name, folder, props, bench.options.release)
-    if cost.seconds > KEEP_SECONDS:
-        file.write_text(json.dumps({**kept, name: cost}))
-    return cost.seconds, ""
+        note = f"the release's CPU time in an earlier run, at a load average of {time.load_average:.1f}"
+        return min(time.seconds, time.cpu_seconds), note
+    time = least_time(bench, name, folder, props, bench.options.release)
+    if time.seconds > KEEP_SECONDS:
+        file.write_text(json.dumps({**kept, name: time}))
+    return time.seconds, ""
 
 
-def least_cost(bench: Bench, name: str, folder: Path, props: Props, release: Path | None = None) -> Cost:
-    costs: list[Cost] = []
-    while len(costs) < bench.options.passes and sum(cost.seconds for cost in costs) < REPEAT_SECONDS:
-        costs.append(in_new_process(time_heavy_call, name, folder, props, release=release))
-    return min(costs)
+def least_time(bench: Bench, name: str, folder: Path, props: Props, release: Path | None = None) -> CallTime:
+    times: list[CallTime] = []
+    while len(times) < bench.options.passes and sum(time.seconds for time in times) < ENOUGH_SECONDS:
+        times.append(in_new_process(time_heavy_call, name, folder, props, release=release))
+    return min(times)
 
 
-def time_heavy_call(name: str, folder: Path, props: Props) -> Cost:
-    """Return the mean cost of the calls, the first included, in a store that has answered one search."""
+def time_heavy_call(name: str, folder: Path, props: Props) -> CallTime:
+    """Return the mean time of the calls, the first included, in a store that has answered one search."""
     count, call = HEAVY_CALLS[name]
     with Store(store_path(folder)) as store:
         store.search(props.common(0))
         start, cpu_start = perf_counter(), process_time()
         for n in range(count):
             call(store, props, n)
-        return Cost(
+        return CallTime(
             (perf_counter() - start) / count, (process_time() - cpu_start) / count, os.getloadavg()[0]
         )
 
@@ -132,12 +127,9 @@ def release_index(bench: Bench) -> Path:
     sources = sorted((bench.options.release / "tfidf_store").rglob("*.py"))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     folder = bench.folder / f"{RELEASE}-{digest[:12]}"
-    if not folder.with_suffix(".built").exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        in_new_process(load, bench.corpus, folder, release=bench.options.release)
-        flush(folder)
-        folder.with_suffix(".built").touch()
+    if not marker_of(folder).exists():
+        with building(folder):
+            in_new_process(load, bench.corpus, folder, release=bench.options.release)
     return folder
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from statistics import fmean
 
 from ..bench import Bench
 from ..children import in_new_process
 from ..engines import Engine, engine_class
-from ..race import hit_count_doubt, opened, race_rows
+from ..race import Lap, best_lap, hit_count_doubt, lap_row, opened, race_rows, run_lap
 from ..results import OURS, Row, compare, skipped
 from ..timing import best_of, rounds, seconds, seconds_each
 from ..workload import Query
@@ -26,19 +25,19 @@ def first_pass(bench: Bench) -> Iterator[Row]:
         trials = {
             name: partial(in_new_process, open_and_search, each, queries) for name, each in engines.items()
         }
-        means = {}
+        laps = {}
         for name, runs in rounds(trials, bench.options.passes).items():
             openings[name] += [opening for opening, _ in runs]
-            means[name] = min(mean for _, mean in runs)
-        yield compare(label, "µs", means)
+            laps[name] = best_lap(lap for _, lap in runs)
+        yield lap_row(label, laps)
     yield compare("opening", "ms", {name: min(times) for name, times in openings.items()})
 
 
-def open_and_search(engine: Engine, queries: Sequence[Query]) -> tuple[float, float]:
-    """Return the seconds to open, and the mean seconds of a query."""
-    times = seconds(engine.open), fmean(seconds_each(engine.search, queries))
+def open_and_search(engine: Engine, queries: Sequence[Query]) -> tuple[float, Lap]:
+    """Return the seconds to open, and the pass that follows."""
+    opening, lap = seconds(engine.open), run_lap(engine, queries)
     engine.close()
-    return times
+    return opening, lap
 
 
 def batch(bench: Bench) -> Iterator[Row]:

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterator
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 
@@ -11,6 +10,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from tfidf_store import Store
+from tfidf_store.integrations.sklearn import TfidfStoreVectorizer
 
 from ..bench import Bench
 from ..children import cost_of
@@ -49,10 +49,6 @@ def vectors(bench: Bench) -> Iterator[Row]:
 
 
 def vectorizer(bench: Bench) -> Row:
-    if not find_spec("tfidf_store.integrations.sklearn"):
-        return skipped("fit_transform", "this version has no TfidfStoreVectorizer")
-    from tfidf_store.integrations.sklearn import TfidfStoreVectorizer
-
     texts = [record.text for record in bench.records]
     trials = {
         OURS: lambda: seconds(TfidfStoreVectorizer().fit_transform, texts),

@@ -5,15 +5,18 @@ import signal
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from statistics import fmean
 
-from tfidf_store import Analyzer, Document, Store
+from tfidf_store import Analyzer, Store
 
 from ..bench import Bench
-from ..engines.ours import store_path
+from ..engines.ours import document_of, store_path
 from ..results import PER_BASE_UNIT, Cell, Row
 from ..timing import seconds
 from ..workload import Record
+from . import newer_calls
 from .calls import (
     Call,
     Props,
@@ -65,12 +68,8 @@ def shaped(records: Sequence[Record], shape: str) -> list[Record]:
     return list(records)
 
 
-def tagged_document(record: Record) -> Document:
-    return Document(record.text, id=record.id, metadata=record.metadata)
-
-
 def time_calls(bench: Bench, size: int, churned: bool, props: Props) -> Iterator[tuple[str, Timing]]:
-    options = bench.options
+    options, tagged_document = bench.options, partial(document_of, variant="tagged")
     records = shaped(bench.records[:size], options.shape)
     with bench.scratch() as folder, Store(store_path(folder), analyzer=Analyzer(**options.analyzer)) as store:
         path = store_path(folder)
@@ -79,17 +78,25 @@ def time_calls(bench: Bench, size: int, churned: bool, props: Props) -> Iterator
             churning = seconds(lambda: churn(store, records, options.single_adds, with_metadata=True))
             yield "churning a tenth", Timing(LINEAR, churning)
             store.add_many([tagged_document(record) for record in props.records if record.id not in store])
-        # Writes come late and rebuilds last, so that most calls meet the store in the state named.
-        groups = [
-            (LINEAR, search_calls(store, props)),
-            (LINEAR, whole_store_calls(store, path, props)),
-            (FLAT, small_calls(store, path, props)),
-            (LINEAR, commands(path, props)),
-            (LINEAR, rebuilding_calls(store, path)),
-        ]
-        for exponent, calls in groups:
+        for exponent, calls in call_groups(store, path, props):
             for name in filter(re.compile(options.calls).search, calls):
                 yield from time_call(name, calls[name], exponent, options.patience).items()
+
+
+def call_groups(store: Store, path: Path, props: Props) -> Iterator[tuple[float, dict[str, Call]]]:
+    """Yield calls, with how fast their cost may grow. A group may write to the store as it is made.
+
+    Writes come late and rebuilds last, so that most calls meet the store in the state named.
+    """
+    yield LINEAR, search_calls(store, props)
+    yield LINEAR, newer_calls.whole_store_calls(store, props)
+    yield LINEAR, newer_calls.web_requests(store, props)
+    yield LINEAR, whole_store_calls(store, path, props)
+    yield FLAT, small_calls(store, path, props)
+    yield FLAT, newer_calls.small_calls(store, path, props)
+    yield LINEAR, commands(path, props) | newer_calls.commands(store, path, props)
+    yield LINEAR, rebuilding_calls(store, path)
+    yield LINEAR, {"clear": lambda _: store.clear()}  # Only its first call finds any documents.
 
 
 def time_call(name: str, call: Call, exponent: float, patience: float) -> dict[str, Timing]:
