@@ -22,7 +22,8 @@ from .timing import seconds_each
 from .workload import Record, make_query, query_sets, read_json_lines, read_queries, read_records
 
 DESCRIPTION = """\
-Print nDCG@10 and MAP for tfidf-store's rankings, and for its peers with English stemming and stop words.
+Print nDCG@10 and MAP for tfidf-store's rankings, and for its peers with English stemming and stop words
+(FTS5 has no stop words).
 
 A FOLDER is a collection in BEIR's layout: corpus.jsonl[.gz], queries.jsonl, and qrels.tsv or
 qrels/test.tsv. Collections in one parent folder share a table and a mean. scripts/known-items builds two.
