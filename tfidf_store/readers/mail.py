@@ -1,11 +1,11 @@
 """A mail's text, subject, sender and date."""
 
-import email
 import email.policy
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC
 from email.message import Message
+from email.parser import BytesFeedParser
 from email.utils import parsedate_to_datetime
 from typing import IO, Any
 
@@ -17,6 +17,7 @@ from tfidf_store.readers.text import FileText, damaged, encrypted, with_newlines
 
 MAX_HEADER_CHARACTERS = 10_000
 
+_FEED_BYTES = 1 << 16
 _UTF8_MARK = "\ufeff".encode()
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
@@ -30,7 +31,7 @@ class _Policy(email.policy.Compat32):
 
 def read_mail(file: IO[bytes]) -> FileText:
     try:
-        message = email.message_from_bytes(file.read().removeprefix(_UTF8_MARK).lstrip(), policy=_Policy())
+        message = _parse(file.read().removeprefix(_UTF8_MARK).lstrip())
         if not message.keys():
             raise damaged("mail")
         metadata = _metadata(message)
@@ -38,6 +39,14 @@ def read_mail(file: IO[bytes]) -> FileText:
         return FileText(text, _header(message, "subject") or None, metadata=metadata)
     except (RecursionError, ValueError, LookupError, AttributeError, TypeError) as error:
         raise damaged("mail") from error
+
+
+def _parse(data: bytes) -> Message:
+    """Given the whole mail at once, the parser would copy it at four bytes a character."""
+    parser = BytesFeedParser(policy=_Policy())
+    for start in range(0, len(data), _FEED_BYTES):
+        parser.feed(data[start : start + _FEED_BYTES])
+    return parser.close()
 
 
 def _metadata(message: Message) -> Metadata:
