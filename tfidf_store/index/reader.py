@@ -2,7 +2,6 @@
 
 from tfidf_store.analysis.custom import TokenizerFunction
 from tfidf_store.database.sql import Sql
-from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.cache import Cache
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.generation import Generation
@@ -68,7 +67,7 @@ class Reader:
             relatives = [each for each in self._snapshots if each.generation is generation]
             relatives.sort(key=lambda each: -each.version)
             ancestor = next((each for each in relatives if log.holds(sql, each.version, each.stamp)), None)
-            snapshot = (ancestor or Snapshot(sql, generation)).caught_up(sql)
-        if snapshot.stamp != stamp:
-            raise CorruptStoreError("the log does not reach back to the last flush")
+            start = ancestor or Snapshot(sql, generation)
+            snapshot = start.after(sql, log.entries_after(sql, start.version))
+        snapshot.require_stamp(stamp)
         return snapshot

@@ -1,43 +1,22 @@
-"""The index as of one commit: a generation, and the log since. A snapshot never changes.
+"""The index as of one commit: a generation, and the log since. A snapshot never changes."""
 
-Documents are known by their doc ids, which ascend with age: first the flushed ones, then the log's *recent*
-ones. A removed document keeps its doc id, marked as dead, until a merge drops it.
-"""
-
-import copy
 from array import array
-from collections.abc import Iterable
-from operator import lt
 
 from tfidf_store.database.sql import Sql
-from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.generation import Generation
+from tfidf_store.index.roster import Roster
 from tfidf_store.kernel import PostingList, Recent, tokens_from_json
 from tfidf_store.tables import log
-from tfidf_store.tables.format import are_own
 from tfidf_store.tables.generation import Saved
 
 
-class Snapshot:
+class Snapshot(Roster):
     def __init__(self, sql: Sql, generation: Generation) -> None:
         """The snapshot just after the flush."""
-        header = generation.header
-        self.generation = generation
+        super().__init__(sql, generation)
         self.settings = generation.settings
-        self.version = header.version
-        """The number of the last log entry that it holds."""
-        self.stamp = header.stamp
-        self.flushed_count = header.doc_count
-        self.doc_count = header.doc_count
-        """How many doc ids there are, counting those of removed documents."""
-        self.live_count = header.live_count
-        self.total_length = header.total_length
-        self.doc_ids = generation.doc_ids
-        self.live = generation.live(sql)
-        """A byte for each doc id, 0 if its document has been removed. None means that all are live."""
-        self.recent = Recent(generation.array(sql, Saved.DFS), header.doc_count)
+        self.recent = Recent(generation.array(sql, Saved.DFS), self.flushed_count)
         """The recent documents' postings and vectors, and every token's df as of now."""
-        self.recent_lengths = array("I")
         self.recent_lists: dict[int, PostingList | None] = {}
         """The recent postings of the tokens that have been asked for. There is no more than the log holds."""
         self.new_tokens: dict[str, int] = {}
@@ -45,74 +24,15 @@ class Snapshot:
         self.has_changes = False
         """Whether any document has come or gone since the flush."""
 
-    @property
-    def mean_length(self) -> float:
-        return max(self.total_length, 1) / max(self.live_count, 1)
-
-    def live_mask(self) -> bytes:
-        return b"\1" * self.doc_count if self.live is None else self.live
-
-    def length(self, sql: Sql, doc: int) -> int:
-        if doc >= self.flushed_count:
-            return self.recent_lengths[doc - self.flushed_count]
-        return int(self.generation.array(sql, Saved.LENGTHS)[doc])
-
-    def docs_of(self, numbers: Iterable[int]) -> list[int]:
-        """Return the doc ids of documents, given the numbers of their rows."""
-        docs = list(map(self.doc_ids.doc, numbers))
-        if -1 in docs:
-            raise CorruptStoreError("a document is missing from the index")
-        return docs
-
-    def caught_up(self, sql: Sql) -> "Snapshot":
-        """Return the snapshot that the connection sees, a descendant that shares most of this one."""
-        entries = log.entries_after(sql, self.version)
-        if not entries:
-            return self
-        newer = copy.copy(self)
-        newer.version, newer.stamp = entries[-1].number, entries[-1].stamp
-        added = [entry for entry in entries if entry.change == log.ADDED]
-        removed = [entry for entry in entries if entry.change == log.REMOVED]
-        if added or removed:
-            next_token, numbered = entries[-1].next_token, [each.new_tokens for each in added]
-            if new := log.joined_tokens(list(filter(None, numbered))) if any(numbered) else {}:
-                newer.new_tokens = self.new_tokens | new
-            self.generation.require_possible(new.values(), len(newer.new_tokens), next_token)
-            newer.recent = self.recent.extended(
-                [array("I", each.stream) for each in added],
-                tokens_from_json(b"".join([each.removed_tokens for each in removed])),
-                max(next_token, self.generation.header.token_count),
-            )
-            newer.recent_lists, newer.has_changes = {}, True
-        if added:
-            newer._add(sql, added)
-        if removed:
-            newer._remove(sql, [each.document for each in removed])
-        return newer
-
-    def _add(self, sql: Sql, added: list[log.Entry]) -> None:
-        lengths = array("I", [entry.length for entry in added])
-        numbers = [entry.document for entry in added]
-        last = self.doc_ids.numbers([self.doc_count - 1])[0] if self.doc_count else 0
-        if not all(map(lt, [last, *numbers], numbers)) or not are_own(
-            sql.collection, numbers[0], numbers[-1]
-        ):
-            raise CorruptStoreError("the documents' numbers are impossible")
-        self.doc_ids = self.doc_ids.copy(self.doc_count)
-        self.doc_ids.extend(numbers)
-        self.doc_count += len(added)
-        self.live_count += len(added)
-        self.total_length += sum(lengths)
-        self.recent_lengths = self.recent_lengths + lengths
-        if self.live is not None:
-            self.live += b"\1" * len(added)
-
-    def _remove(self, sql: Sql, numbers: list[int]) -> None:
-        live = bytearray(self.live_mask())
-        for doc in self.docs_of(numbers):
-            if not live[doc]:
-                raise CorruptStoreError("the log removes a document twice")
-            live[doc] = 0
-            self.total_length -= self.length(sql, doc)
-        self.live = bytes(live)
-        self.live_count -= len(numbers)
+    def _apply(self, sql: Sql, added: list[log.Entry], removed: list[log.Entry], next_token: int) -> None:
+        numbered = [entry.new_tokens for entry in added if entry.new_tokens]
+        if new := log.joined_tokens(numbered) if numbered else {}:
+            self.new_tokens = self.new_tokens | new
+        self.generation.require_possible(new.values(), len(self.new_tokens), next_token)
+        self.recent = self.recent.extended(
+            [array("I", entry.stream) for entry in added],
+            tokens_from_json(b"".join([entry.removed_tokens for entry in removed])),
+            max(next_token, self.generation.header.token_count),
+        )
+        self.recent_lists, self.has_changes = {}, True
+        super()._apply(sql, added, removed, next_token)

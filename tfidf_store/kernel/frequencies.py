@@ -52,6 +52,18 @@ def subtract_vector(row: bytes, place: i64, dfs: Array) -> None:
     reader.require_sound()
 
 
+def subtract_tokens(tokens: Array, dfs: Array) -> None:
+    """Take documents out of the frequencies, given the distinct tokens of each, joined."""
+    values: p_u32 = u32s(dfs)
+    held: p_u32 = u32s(tokens)
+    token_count: i64 = len(dfs)
+    at: i64
+    for at in range(len(tokens)):
+        if held[at] >= token_count or not values[held[at]] & DF_BITS:
+            raise CorruptStoreError("the log removes a token more often than it was added")
+        values[held[at]] -= 1
+
+
 def changed_frequencies(before: Array, after: Array) -> tuple[list[int], dict[int, list[int]]]:
     """Return the tokens that are gone, whose marks are cleared, and the others that were there by change."""
     old: p_u32 = u32s(before)

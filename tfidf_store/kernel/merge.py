@@ -11,7 +11,7 @@ from tfidf_store.kernel.invert import ITEMS_PER_CHUNK
 from tfidf_store.kernel.postings import END, PostingList
 from tfidf_store.kernel.rows import NO_MORE_TOKENS, RowReader, RowWriter
 from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, p_u64, u64
-from tfidf_store.kernel.varints import LOW_HALF
+from tfidf_store.kernel.varints import LOW_HALF, PADDING
 
 
 @cython.final
@@ -22,6 +22,8 @@ class SegmentScanner:
     rows: Iterator[Any]
     reader: RowReader
     positions: bytes
+    """The row's positions, padded."""
+    position_data: p_u8
     first_doc: i64
     doc_stop: i64
 
@@ -42,9 +44,21 @@ class SegmentScanner:
             raise CorruptStoreError("a segment's tokens are out of order")
 
     @cython.cfunc
+    def read_list(self, postings: PostingList) -> None:
+        """Fill a list with the token's. Its positions stay in the row, so it holds only until `advance`."""
+        stop: i64 = self.reader.positions_at + self.reader.positions_size
+        postings.clear()
+        postings.positions = self.position_data
+        postings.position_bytes = self.reader.positions_at
+        self.reader.append_to(postings, self.first_doc, self.doc_stop)
+        if postings.position_bytes != stop or stop + PADDING > len(self.positions):
+            raise CorruptStoreError("positions and postings disagree")
+
+    @cython.cfunc
     def _next_row(self) -> None:
         first_token, postings, positions = next(self.rows, (0, b"", b""))
-        self.positions = bytes(positions)
+        self.positions = bytes(positions) + bytes(PADDING)
+        self.position_data = u8s(self.positions)
         self.reader.open(first_token, bytes(postings))
         if postings and self.reader.token != first_token:
             raise CorruptStoreError("a row of postings is under the wrong key")
@@ -111,9 +125,7 @@ class Merger:
 
     @cython.cfunc
     def _take_list(self, scanner: SegmentScanner) -> None:
-        self.postings.clear()
-        scanner.reader.append_to(self.postings, scanner.first_doc, scanner.doc_stop)
-        self.postings.set_positions(scanner.reader.positions_in(scanner.positions))
+        scanner.read_list(self.postings)
         self.cursor.open(self.postings)
         block: i64
         for block in range(self.postings.block_count):

@@ -25,6 +25,7 @@ from tfidf_store.kernel.frequencies import (
     dfs_of,
     next_free_token,
     scored_token_count,
+    subtract_tokens,
     subtract_vector,
 )
 from tfidf_store.kernel.invert import Inverter, Vectorizer

@@ -70,8 +70,11 @@ def pin_newest(sql: Sql, cursor: Cursor) -> int | None:
     return stamp
 
 
-def head(sql: Sql) -> Head:
+def head(sql: Sql, likely: Head | None = None) -> Head:
+    """Return the state after the last entry. `likely` is a sound one, which it may well be."""
     rows = sql.rows(statements.HEAD)
+    if likely and rows == [likely]:
+        return likely
     if not rows or set(map(type, rows[0])) != {int}:
         read_settings(sql)  # It says so if the collection has been dropped.
         raise CorruptStoreError("the log's last entry is missing or unreadable")

@@ -14,14 +14,16 @@ from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.generation import vector_rows
-from tfidf_store.index.snapshot import Snapshot
+from tfidf_store.index.roster import Roster
 from tfidf_store.kernel import (
     DocIds,
     changed_frequencies,
     dfs_of,
     highest_token,
     kept_values,
+    subtract_tokens,
     subtract_vector,
+    tokens_from_json,
     zeros,
 )
 from tfidf_store.tables import generation, log, segments, tokens
@@ -41,27 +43,28 @@ _BYTES_WORTH_A_THREAD = 200_000
 
 
 class Flush:
-    """It changes only copies of the snapshot's arrays, so a rollback leaves nothing behind in memory."""
+    """It changes only copies of the generation's arrays, so a rollback leaves nothing behind in memory."""
 
-    def __init__(self, sql: Sql, snapshot: Snapshot, vocabulary: Vocabulary) -> None:
-        self._sql, self._old, self._vocabulary = sql, snapshot.generation, vocabulary
-        self._doc_ids = snapshot.doc_ids.copy(snapshot.doc_count)
-        self._live = bytearray(snapshot.live_mask())
-        self._lengths = self._saved(Saved.LENGTHS) + snapshot.recent_lengths
-        self._total_length = snapshot.total_length
+    def __init__(self, sql: Sql, head: Head, vocabulary: Vocabulary) -> None:
+        self._sql, self._old, self._vocabulary = sql, vocabulary.generation, vocabulary
+        entries = log.entries_after(sql, self._old.header.version)
+        with reporting_damage():
+            roster = Roster(sql, self._old).after(sql, entries)
+        roster.require_stamp(head.stamp)
+        self._doc_ids = roster.doc_ids.copy(roster.doc_count)
+        self._live = bytearray(roster.live_mask())
+        self._lengths = self._saved(Saved.LENGTHS) + roster.recent_lengths
+        self._total_length = roster.total_length
         self._worker = Worker()
-        self._segments = SegmentWriter(sql, self._worker, self._old.segments, snapshot.recent.all_dfs())
+        self._segments = SegmentWriter(sql, self._worker, self._old.segments, self._saved(Saved.DFS)[:])
         self._tokenizing: deque[tuple[Sequence[int], Future[tuple[Tokens, list[str]]]]] = deque()
         self._new_tokens: deque[tuple[str, Any]] = deque()
         self._note_new((list(vocabulary.logged), vocabulary.logged.values()))
-        if snapshot.recent_lengths:
-            self._take_log(snapshot)
+        self._take_log(entries, roster.recent_lengths)
 
     def add(self, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> None:
         """Begin to index a batch of documents."""
-        # A user's own tokenizer may rely on the thread that it is called on.
-        if sum(map(len, utf8)) > _BYTES_WORTH_A_THREAD and not self._old.settings.analyzer.tokenizer:
-            self._worker.start()
+        self._share_work(sum(map(len, utf8)))
         self._tokenizing.append(
             (numbers, self._worker.submit(partial(self._vocabulary.tokenize, batch, utf8)))
         )
@@ -87,6 +90,7 @@ class Flush:
         """Save everything, and return the log's new head. `fully` merges all, and keeps no history."""
         sql = self._sql
         self._take_tokenized(ahead=0)
+        self._share_work(4 * self._segments.occurrences)
         self._segments.end_segment()
         self._segments.wait_for_dfs()
         dfs = self._segments.dfs
@@ -131,17 +135,22 @@ class Flush:
     def _saved(self, which: Saved) -> Any:
         return self._old.array(self._sql, which)
 
-    def _take_log(self, snapshot: Snapshot) -> None:
-        entries = log.entries_after(self._sql, self._old.header.version)
+    def _share_work(self, byte_count: int) -> None:
+        # A user's own tokenizer may rely on the thread that it is called on.
+        if byte_count > _BYTES_WORTH_A_THREAD and not self._old.settings.analyzer.tokenizer:
+            self._worker.start()
+
+    def _take_log(self, entries: list[log.Entry], lengths: Any) -> None:
         streams = [entry.stream for entry in entries if entry.change == log.ADDED]
+        removed = [entry.removed_tokens for entry in entries if entry.change == log.REMOVED]
         with reporting_damage():
-            stream = array("I", b"".join(streams))
+            stream, removed_tokens = array("I", b"".join(streams)), tokens_from_json(b"".join(removed))
         ends = array("I", accumulate(len(each) // stream.itemsize for each in streams))
-        token_count = max(self._vocabulary.token_count, len(self._segments.dfs))
-        # The snapshot checked these rows, but the file may have been damaged since.
-        if len(ends) != len(snapshot.recent_lengths) or highest_token(stream) >= token_count:
-            raise CorruptStoreError("the log holds an unknown token")
-        self._segments.add_logged(Tokens(stream, ends, snapshot.recent_lengths), token_count)
+        if streams:
+            if highest_token(stream) >= self._vocabulary.token_count or ends[-1] != len(stream):
+                raise CorruptStoreError("the log holds an unknown token")
+            self._segments.add(Tokens(stream, ends, lengths), None, self._vocabulary.token_count)
+        subtract_tokens(removed_tokens, self._segments.dfs)
 
     def _take_tokenized(self, ahead: int) -> None:
         vocabulary = self._vocabulary

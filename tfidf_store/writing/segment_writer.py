@@ -30,19 +30,40 @@ class SegmentWriter:
         self._counted: Future[Any] | None = None
         self._begin_segment()
 
-    def add(self, tokens: Tokens, numbers: Any, token_count: int) -> None:
-        """Take documents whose tokens are a tokenizer's. `numbers` has the store's for them."""
-        self._add(tokens, token_count, numbers, self.dfs)
+    def _begin_segment(self) -> None:
+        self._number = next(self.numbers)
+        self._batches: list[tuple[Any, Any]] = []
+        self._doc_count = self._token_count = 0
+        self.occurrences = 0
+        """How many the segment being made has so far."""
 
-    def add_logged(self, tokens: Tokens, token_count: int) -> None:
-        """Take documents from the log. Their tokens have the store's numbers, and are counted in `dfs`."""
-        self._add(tokens, token_count, None, zeros("I", token_count))
+    def add(self, tokens: Tokens, numbers: Any, token_count: int) -> None:
+        """Take documents. `numbers` has the store's number for each token, or is None if they have those."""
+        is_first = not self._batches
+
+        def vectorize() -> list[tuple[int, bytearray]]:
+            if numbers is not None:
+                renumber(tokens.stream, numbers)
+            if is_first:
+                self._vectorizer.start_segment(THRESHOLDS.row_bytes)
+            self.dfs.extend(zeros("I", token_count - len(self.dfs)))
+            self._vectorizer.add(tokens.stream, tokens.ends, self.dfs)
+            return self._vectorizer.rows.take()
+
+        self._counted = self._worker.submit(vectorize)
+        self._unsaved.append((self._counted, partial(segments.add_vectors, self._sql, self._number)))
+        self._batches.append((tokens.stream, tokens.ends))
+        self._doc_count += len(tokens.ends)
+        self.occurrences += len(tokens.stream) + len(tokens.ends)
+        self._token_count = max(self._token_count, token_count)
+        if self.occurrences >= THRESHOLDS.segment_occurrences:
+            self.end_segment()
 
     def end_segment(self) -> None:
         """Have the documents so far inverted."""
         if self._batches:
             self.segments = self.with_open_segment()
-            invert = partial(self._invert, self._batches, self._occurrences, self._token_count)
+            invert = partial(self._invert, self._batches, self.occurrences, self._token_count)
             self._unsaved.append(
                 (self._worker.submit(invert), partial(self._save_postings, len(self.segments) - 1))
             )
@@ -63,32 +84,6 @@ class SegmentWriter:
         while self._unsaved and (wait or self._unsaved[0][0].done()):
             future, store = self._unsaved.popleft()
             store(future.result())
-
-    def _begin_segment(self) -> None:
-        self._number = next(self.numbers)
-        self._batches: list[tuple[Any, Any]] = []
-        self._doc_count = self._occurrences = self._token_count = 0
-
-    def _add(self, tokens: Tokens, token_count: int, numbers: Any, dfs: Any) -> None:
-        is_first = not self._batches
-
-        def vectorize() -> list[tuple[int, bytearray]]:
-            if numbers is not None:
-                renumber(tokens.stream, numbers)
-            if is_first:
-                self._vectorizer.start_segment(THRESHOLDS.row_bytes)
-            dfs.extend(zeros("I", token_count - len(dfs)))
-            self._vectorizer.add(tokens.stream, tokens.ends, dfs)
-            return self._vectorizer.rows.take()
-
-        self._counted = self._worker.submit(vectorize)
-        self._unsaved.append((self._counted, partial(segments.add_vectors, self._sql, self._number)))
-        self._batches.append((tokens.stream, tokens.ends))
-        self._doc_count += len(tokens.ends)
-        self._occurrences += len(tokens.stream) + len(tokens.ends)
-        self._token_count = max(self._token_count, token_count)
-        if self._occurrences >= THRESHOLDS.segment_occurrences:
-            self.end_segment()
 
     def _invert(self, batches: list[Any], occurrences: int, token_count: int) -> deque[list[Any]]:
         if len(self._workspace) < (size := min(occurrences, THRESHOLDS.sorted_occurrences)):

@@ -61,7 +61,7 @@ class Writer:
     def __init__(self, sql: Sql, state: WriterState) -> None:
         self.sql = sql
         self._state = state
-        head = log.head(sql)
+        head = log.head(sql, state.left[0] if state.left else None)
         self._go_on_from(head, state.take_vocabulary(sql, head))
         self.next_number = self._log.head.next_document
         """No document has had this number or a higher one."""
@@ -139,8 +139,7 @@ class Writer:
 
             self._flushing = ExitStack()
             self._flushing.enter_context(self.sql.large_cache())
-            snapshot = self._state.reader.snapshot(self.sql, self._log.head.stamp)
-            self._flush = Flush(self.sql, snapshot, self._vocabulary)
+            self._flush = Flush(self.sql, self._log.head, self._vocabulary)
             self._flushing.callback(self._flush.close)
         return self._flush
 

@@ -8,4 +8,4 @@ NEW_TOKENS = 'SELECT tfidf_log.new_tokens FROM tfidf_log WHERE tfidf_log.number 
 EDITED = 'SELECT tfidf_log.document FROM tfidf_log WHERE tfidf_log.number > :after AND tfidf_log.number < :collection * 1099511627776 + 1099511627776 AND tfidf_log.change = 0 AND tfidf_log.document IS NOT NULL'
 ADDED_TOKENS = 'SELECT tfidf_log.tokens FROM tfidf_log WHERE tfidf_log.number > :after AND tfidf_log.number <= :latest AND tfidf_log.document = :document AND tfidf_log.change = 1 ORDER BY tfidf_log.number DESC LIMIT 1 OFFSET 0'
 TRIM = 'DELETE FROM tfidf_log WHERE tfidf_log.number >= :collection * 1099511627776 AND tfidf_log.number <= :number'
-STRIP = 'UPDATE tfidf_log SET new_tokens=NULL, tokens=NULL, stream=NULL WHERE tfidf_log.number > :after AND tfidf_log.number < :collection * 1099511627776 + 1099511627776 AND (tfidf_log.tokens IS NOT NULL OR tfidf_log.new_tokens IS NOT NULL)'
+STRIP = 'UPDATE OR FAIL tfidf_log SET new_tokens=NULL, tokens=NULL, stream=NULL WHERE tfidf_log.number > :after AND tfidf_log.number < :collection * 1099511627776 + 1099511627776 AND (tfidf_log.tokens IS NOT NULL OR tfidf_log.new_tokens IS NOT NULL)'

@@ -34,6 +34,7 @@ ADDED_TOKENS = (
 TRIM = delete(log).where(_l.number >= BASE, _l.number <= bindparam("number"))
 STRIP = (
     update(log)
+    .prefix_with("OR FAIL")
     .where(_is_later, or_(_l.tokens.is_not(None), _l.new_tokens.is_not(None)))
     .values(new_tokens=null(), tokens=null(), stream=null())
 )

@@ -21,4 +21,5 @@ FREQUENCIES = select(_view.token, _view.df).where(
     _view.collection == select(settings.c.name).where(settings.c.collection == COLLECTION).scalar_subquery()
 )
 DELETE = delete(tokens).where(_is_listed)
-ADD_TO_DF = update(tokens).where(_is_listed).values(df=_t.df + bindparam("change"))
+# Our transaction undoes a failure. OR FAIL spares SQLite a copy of each page that the statement touches.
+ADD_TO_DF = update(tokens).prefix_with("OR FAIL").where(_is_listed).values(df=_t.df + bindparam("change"))
