@@ -1,6 +1,7 @@
 import json
 import zlib
 from array import array
+from contextlib import suppress
 from itertools import accumulate, chain
 from random import Random
 
@@ -35,6 +36,15 @@ def test_a_segment_gives_the_digests_of_its_documents(seed):
     assert posting_digests(segment, random.choice([1, 100, 10_000])) == expected.postings
     assert vector_digests(segment.vectors, len(documents)) == expected.vectors
     assert list(expected.dfs) == [sum(token in words for words in documents) for token in range(12)]
+
+
+def test_every_changed_bit_of_the_positions_is_noticed():
+    segment = segment_of(random_documents(Random(1), 12), row_bytes=10_000)
+    [(first, postings, positions)], sound = segment.rows, posting_digests(segment, 100)
+    for bit in range(8 * len(positions)):
+        changed = (int.from_bytes(positions) ^ 1 << bit).to_bytes(len(positions))
+        with suppress(CorruptStoreError):
+            assert posting_digests(segment._replace(rows=[(first, postings, changed)]), 100) != sound
 
 
 def test_different_documents_have_different_digests():

@@ -66,6 +66,15 @@ DAMAGE = {
     ),
     "lost log": ("DELETE FROM tfidf_log", "log's last entry"),
     "log's tokens": ("UPDATE tfidf_log SET tokens = '[' WHERE tokens NOT NULL", "malformed JSON"),
+    "one of the log's tokens": (
+        f"UPDATE tfidf_log SET tokens = json_insert(tokens, '$[#]', 99999) WHERE {NEWEST_ENTRY}",
+        "list of tokens",
+    ),
+    "live mark": (
+        "UPDATE tfidf_arrays SET page = flip(page, instr(page, x'01') - 1)"
+        f" WHERE key = {Saved.LIVE.value[0]} << 32",
+        "marks of live documents",
+    ),
     "log's size": ("UPDATE tfidf_log SET backlog = x'00'", "log's last entry"),
     "log's new token": (
         f"UPDATE tfidf_log SET new_tokens = json_set(new_tokens, '$.log', 1 << 28) WHERE {NEWEST_ENTRY}",

@@ -17,7 +17,7 @@ from tfidf_store.kernel.derived import (
     list_of,
     mask_of,
 )
-from tfidf_store.kernel.digests import ListBundle, StreamDigester, VectorDigester
+from tfidf_store.kernel.digests import StreamDigester
 from tfidf_store.kernel.doc_ids import DocIds, kept_values, maybe_seen
 from tfidf_store.kernel.formulas import Formula
 from tfidf_store.kernel.frequencies import (
@@ -61,6 +61,7 @@ from tfidf_store.kernel.rows import find_list, find_positions, lists_in
 from tfidf_store.kernel.sorting import sort_further
 from tfidf_store.kernel.sparse import Columns, SparseRows
 from tfidf_store.kernel.spellings import Trie
+from tfidf_store.kernel.stored_digests import ListBundle, VectorDigester
 from tfidf_store.kernel.terms import (
     FLAT_WEIGHTS,
     Addend,

@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from tfidf_store.database.sql import Sql, column_of
+from tfidf_store.database.sql import Row, Sql, column_of
 from tfidf_store.kernel import Packed, integers_in
 from tfidf_store.tables.compiled import scans as statements
 
@@ -43,16 +43,16 @@ def columns_of(sql: Sql, outline: Outline) -> Columns:
     integers = ["number", "checksum", "json_checksum", *(f"{name}_size" for name in outline.sizes)]
     [row] = select(
         *(f"json_group_array({name})" for name in integers),
-        *(f"coalesce(group_concat({name}, ''), '')" for name in outline.sizes),
+        *(f"group_concat({name}, '')" for name in outline.sizes),
     )
     values, unreadable = {}, None
     for name, listed, data in zip(outline.sizes, row[3 : len(integers)], row[len(integers) :], strict=True):
         if b"null" in listed:
             unreadable = json.loads(listed).index(None)
             continue
-        if len(data) < outline.sizes[name]:  # An old SQLite ends the joined values at a NUL.
+        if len(data or b"") < outline.sizes[name]:  # An old SQLite ends the joined values at a NUL.
             data = b"".join(filter(None, column_of(select(name))))
-        values[name] = Packed(data, integers_in(listed))
+        values[name] = Packed(data or b"", integers_in(listed))
     numbers, checksums, metadata_checksums = map(integers_in, row[:3])
     return Columns(numbers, checksums, metadata_checksums, values, unreadable)
 
@@ -60,3 +60,8 @@ def columns_of(sql: Sql, outline: Outline) -> Columns:
 def metadata_count(sql: Sql) -> int:
     total: int = sql.rows(statements.METADATA_COUNT)[0][0]
     return total
+
+
+def logged_tokens(sql: Sql, after: int) -> list[Row]:
+    """Return the stream and the list of tokens of each later log entry that adds a document."""
+    return sql.rows(statements.LOGGED_TOKENS, after=after)

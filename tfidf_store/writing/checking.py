@@ -4,6 +4,7 @@ The text is tokenized again, under the store's own token numbers. Each document'
 digests as its postings and its vector do (`kernel/digests.py`).
 """
 
+from array import array
 from collections.abc import Iterator
 from itertools import chain, compress, zip_longest
 from operator import ne
@@ -18,7 +19,7 @@ from tfidf_store.index.cache import Cache
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.snapshot import Snapshot
-from tfidf_store.kernel import Drift, dfs_of, kept_values
+from tfidf_store.kernel import Drift, dfs_of, distinct_tokens, kept_values, tokens_to_json
 from tfidf_store.models import Progress
 from tfidf_store.tables import catalog, documents, log, scans, tokens
 from tfidf_store.tables.generation import Saved
@@ -27,7 +28,7 @@ from tfidf_store.writing.worker import Worker
 from tfidf_store.writing.writer import WriterState
 
 _SHOWN = 5
-_TASKS_AHEAD = 12
+_TASKS_AHEAD = 24
 
 
 def find_problems(sql: Sql, tokenizer: TokenizerFunction | None, progress: Progress | None) -> list[str]:
@@ -108,6 +109,12 @@ def _document_problems(sql: Sql, snapshot: Snapshot, text: TextSide, index: Inde
             yield f"the text disagrees with the stored {part} of {_listed(ids, len(numbers))}"
     if text.wrongly_logged:
         yield f"the text disagrees with the stored log entry of {_listed(text.wrongly_logged)}"
+    for stream, listed in scans.logged_tokens(sql, snapshot.generation.header.version):
+        if listed != tokens_to_json(distinct_tokens(array("I", stream))):
+            yield "a log entry's list of tokens disagrees with its occurrences"
+            break
+    if live.count(1) != snapshot.live_count:
+        yield "the marks of live documents disagree with their count"
     if sum(kept_values(lengths, live)) != snapshot.total_length:
         yield "the total length disagrees with the documents' lengths"
 

@@ -34,7 +34,7 @@ from tfidf_store.writing.worker import Worker
 
 Task = Callable[[], None]
 
-_BATCHES_AHEAD = 4
+_BATCHES_AHEAD = 8
 _OTHER_DOCUMENTS = "the index does not list the same documents as the table"
 
 

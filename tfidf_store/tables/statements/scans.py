@@ -1,10 +1,10 @@
-"""Statements by which `check` and `reindex` read all documents."""
+"""Statements by which `check` and `reindex` read all documents, and the log."""
 
 from typing import Any
 
 from sqlalchemy import ColumnElement, Integer, LargeBinary, bindparam, case, cast, func, select
 
-from tfidf_store.tables.schema import documents, metadata
+from tfidf_store.tables.schema import documents, log, metadata
 from tfidf_store.tables.statements import is_below_own_end, is_in_own_range
 
 _d, _m = documents.c, metadata.c
@@ -51,3 +51,6 @@ BETWEEN = (
 )
 
 METADATA_COUNT = select(func.count()).where(is_in_own_range(_m.document))
+LOGGED_TOKENS = select(log.c.stream, log.c.tokens).where(
+    log.c.number > bindparam("after"), is_below_own_end(log.c.number), log.c.change == 1
+)
