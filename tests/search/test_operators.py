@@ -267,3 +267,17 @@ def test_the_commonest_shapes_mean_what_the_full_grammar_makes_of_them(woods, qu
     assert [hit.score for hit in quick] == pytest.approx([hit.score for hit in full], abs=1e-12)
     marks = [[(hit.id, hit.highlights, hit.title_html()) for hit in hits] for hits in (quick, full)]
     assert marks[0] == marks[1]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("p q r a AND b s t u", ["a b"]),
+        ("p q r NOT a b s t u", ["b"]),
+        ("p q r\n-a s t b u", ["b"]),
+        ("+(p q a r s) t u b", ["a", "a b"]),
+        ("p q r a ) AND b s t u", ["a b"]),
+    ],
+)
+def test_an_operator_among_many_words_binds_only_its_neighbours(store_of, query, found):
+    assert sorted(hit.id for hit in store_of("a", "b", "a b").search(query)) == found

@@ -184,3 +184,14 @@ def test_explain_shows_the_name(notes):
     earned = {term.token: term.contribution for term in why.terms if term.is_bonus}
     assert earned == pytest.approx({"name:sourdough": 0.25, "name:(all words)": 0.75})
     assert (why.cosine, why.bonus, why.score) == pytest.approx((0, hit.score, hit.score))
+
+
+@pytest.mark.parametrize("match", ["any", "all"])
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [("won't", []), ("Won’t start", [0]), ("won't start -x", [0]), ("won't sta*", [0]), ("won", [0, 1])],
+)
+def test_stop_words_leave_no_other_word_of_a_negated_verb(store_of, query, found, match):
+    texts = "The lift won't start", "Our team won"
+    store = store_of(*texts, analyzer=Analyzer(stop_words="english"))
+    assert sorted(ids(store.search(query, match=match))) == sorted(texts[n] for n in found)

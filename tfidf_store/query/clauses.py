@@ -1,10 +1,12 @@
 """From a query's items to its tree: what scores, what is required, and what is excluded."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.query.items import is_loose, unfinished, with_runs_joined
+from tfidf_store.query.prose import compounds_in, prose_tokens, unusual_chunks, without_negated_verbs
 from tfidf_store.query.syntax import Item, Text, read
 from tfidf_store.query.tree import (
     MAX_COMPOUNDS,
@@ -64,7 +66,8 @@ class _Builder:
         required, optional, excluded = self._clause(items, None, False, is_whole=True)
         # A match has a scored node anyway, which is all that most optional nodes ask. But a word that is
         # negated twice scores too.
-        if not required and (not all(map(_is_any_word, optional)) or any(map(_has_negation, excluded))):
+        others = [node for node in optional if type(node) is not str]
+        if not required and (not all(map(_is_any_word, others)) or any(map(_has_negation, excluded))):
             required = _parts(grouped("or", optional))
         return Query(self._scored, required, excluded, self._shown, list(self._compounds.values()))
 
@@ -75,7 +78,10 @@ class _Builder:
         for item in with_runs_joined(items):
             body, sign, field = item
             if isinstance(body, Text) and is_loose(item):
-                self._add_loose(body, field or outer, is_negated, is_whole, clause)
+                if is_whole and self._interpreter.is_plain and not (field or body.mark or self._needs_all):
+                    self._add_prose(body.text, clause)
+                else:
+                    self._add_loose(body, field or outer, is_negated, is_whole, clause)
             elif node := self._node(item, outer, is_negated):
                 is_binding = body.is_quoted if isinstance(body, Text) else body.operator == "AND"
                 if not (sign == "+" or is_binding or self._needs_all or _is_negation(node)):
@@ -113,7 +119,7 @@ class _Builder:
         phrase = row[0].condition if len(row) == 1 else interpreter.in_a_row(words, text.slop)
         if not is_negated:
             self._score(meanings, field)
-            self._note_compounds(text.text, meanings, field)
+            self._note_compounds(interpreter.compounds(text.text, meanings), field)
             self.has_content |= bool(meanings)
             is_shown_whole = len(row) > 1 and text.slop is None
             shown = [node for each in (marked if is_shown_whole else meanings) for node in each.scored]
@@ -123,11 +129,24 @@ class _Builder:
         node = grouped("and", [phrase, *conditions])
         return node and in_field(node, field)
 
+    def _add_prose(self, text: str, clause: Clause) -> None:
+        """Take optional words in bulk, which is several times as fast as `_add_loose`."""
+        unusual = unusual_chunks(text, self._analyzer)
+        tokens = prose_tokens(text, self._analyzer, self._dropped, bool(unusual))
+        self._scored += tokens
+        self._shown += tokens
+        clause.optional.extend(tokens)
+        self.has_content |= bool(tokens)
+        if unusual and len(self._compounds) < MAX_COMPOUNDS:
+            self._note_compounds(compounds_in(unusual, self._analyzer), None)
+
     def _add_loose(
         self, text: Text, field: str | None, is_negated: bool, is_whole: bool, clause: Clause
     ) -> None:
         """Any part of a word makes a match of the whole query. A group asks for the word itself."""
         analyzer, dropped = self._analyzer, self._dropped
+        kept = without_negated_verbs(text.text + text.mark, analyzer)
+        text = text._replace(text=kept.removesuffix(text.mark))
         typed = self._interpreter.meanings(text, is_negated)
         meanings = [
             each._replace(scored=[]) if each.word.spelling in dropped and _may_go(each, text.text) else each
@@ -136,7 +155,7 @@ class _Builder:
         ngrams = []
         if not is_negated:
             ngrams = self._score(meanings, field)
-            self._note_compounds(text.text, typed, field)
+            self._note_compounds(self._interpreter.compounds(text.text, typed), field)
         # A fixed vocabulary may know a word only as part of an n-gram.
         holders: dict[Node, Node] = {
             stem: ngram for ngram in ngrams for stem in ngram.split(" ") if not analyzer.allowed([stem])
@@ -161,8 +180,8 @@ class _Builder:
         self._scored += _all_in([*(node for each in meanings for node in each.scored), *ngrams], field)
         return ngrams
 
-    def _note_compounds(self, text: str, meanings: list[Meaning], field: str | None) -> None:
-        for intact, scored, typed in self._interpreter.compounds(text, meanings):
+    def _note_compounds(self, compounds: Iterable[Compound], field: str | None) -> None:
+        for intact, scored, typed in compounds:
             if len(self._compounds) == MAX_COMPOUNDS:
                 return
             compound = Compound(in_field(intact, field), tuple(_all_in([*scored], field)), typed)

@@ -8,25 +8,46 @@ from tfidf_store.query.tree import MAX_COMPOUNDS, Compound, Node, Query
 
 _PUNCTUATION = ".,;:!?()[]\"'"
 _NAME = re.compile(r"(?<![^\W_])[^\W_]++(?:[._@/:\\][^\W_]++)++")
+_NEGATED_VERB = r"(?<!\w)\w++(?<=[nN])['’][tT](?![\w*~])"
 
 
 def prose_query(text: str, analyzer: Analyzer, needs_all: bool) -> Query | None:
     """Return what the full grammar would, or None if that is needed. Each word must have one token."""
-    (words, parts), dropped = analyzer.spellings_and_parts(text), analyzer.function_words
-    chunks = [chunk.strip(_PUNCTUATION) for chunk in dict.fromkeys(text.split())]
-    unusual = list(filterfalse(analyzer.is_plain, chunks))
+    unusual, dropped = unusual_chunks(text, analyzer), analyzer.function_words
     if needs_all and unusual:
         return None
-    if dropped:
-        in_names = analyzer.spellings(" ".join(_NAME.findall(text))) if unusual else []
-        words = [*filterfalse(dropped.__contains__, words), *filter(dropped.__contains__, in_names)] or words
-    tokens = analyzer.stems(words + parts)
+    tokens = prose_tokens(text, analyzer, dropped, bool(unusual))
+    if dropped and not tokens:
+        tokens = prose_tokens(text, analyzer, frozenset(), False)
     return Query(
-        tokens, tokens if needs_all else (), (), None, _compounds(unusual, analyzer) if unusual else ()
+        tokens, tokens if needs_all else (), (), None, compounds_in(unusual, analyzer) if unusual else ()
     )
 
 
-def _compounds(chunks: list[str], analyzer: Analyzer) -> list[Compound]:
+def prose_tokens(text: str, analyzer: Analyzer, dropped: frozenset[str], may_have_names: bool) -> list[str]:
+    """Return the tokens of the words, and then of their parts. A dropped word stays only inside a name."""
+    words, parts = analyzer.spellings_and_parts(without_negated_verbs(text, analyzer))
+    if dropped:
+        in_names = analyzer.spellings(" ".join(_NAME.findall(text))) if may_have_names else []
+        words = [*filterfalse(dropped.__contains__, words), *filter(dropped.__contains__, in_names)]
+    return analyzer.stems(words + parts)
+
+
+def without_negated_verbs(text: str, analyzer: Analyzer) -> str:
+    """Where stop words leave nothing of "don't", they would leave "won" of "won't", which is another word."""
+    stop_words = analyzer.stop_words
+    if stop_words and ("'" in text or "’" in text) and "don" in stop_words and "t" in stop_words:
+        return re.sub(_NEGATED_VERB, " ", text)
+    return text
+
+
+def unusual_chunks(text: str, analyzer: Analyzer) -> list[str]:
+    """Return the distinct stretches between spaces that may hold a compound."""
+    chunks = [chunk.strip(_PUNCTUATION) for chunk in dict.fromkeys(text.split())]
+    return list(filterfalse(analyzer.is_plain, chunks))
+
+
+def compounds_in(chunks: list[str], analyzer: Analyzer) -> list[Compound]:
     from tfidf_store.query.syntax import Text
     from tfidf_store.query.words import Interpreter
 

@@ -20,7 +20,9 @@ _LEXEME = r"""
       (?: (?P<opening> \( ) (?! - [^\s()]*+ \) )  # "(-r)" is an aside.
         | \[{0,3} ["“„«] (?P<phrase> [^"“”„«»]*+ ) ["”“»] (?: ~ (?= [0-9] ) 0* (?P<slop> [0-9]+ ) )?
         | (?P<chunk> (?: [^\s()]++ | \( [^\s()]*+ \) )++ ) )
-"""
+      # No operator reaches the words between an operand and a further word, so they are taken as one.
+      (?(opening) | (?P<run> (?: \s++ WORD (?= \s++ WORD ) )*+ ) )
+""".replace("WORD", r"(?! AND | OR | NOT ) \w [^\s():*~]*+ (?! \S )")
 
 
 class Text(NamedTuple):
@@ -54,7 +56,7 @@ Lexeme = tuple[str, Item]
 def read(text: str, analyzer: Analyzer) -> list[Item]:
     """Return the items that stand side by side in a query. NOT binds most tightly, then AND, then OR."""
     pattern = _pattern(("title", TEXT_FIELD, *(analyzer.fields or ())))
-    lexemes = _balanced([_lexeme(found) for found in pattern.finditer(text)])
+    lexemes = _balanced([lexeme for found in pattern.finditer(text) for lexeme in _lexemes(found)])
     return _side_by_side(_last_first(lexemes))
 
 
@@ -70,8 +72,8 @@ def _pattern(fields: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(_LEXEME.replace("FIELDS", "|".join(map(re.escape, fields))), re.VERBOSE)
 
 
-def _lexeme(found: re.Match[str]) -> Lexeme:
-    symbol, sign, field, opening, phrase, slop, chunk = found.groups("")
+def _lexemes(found: re.Match[str]) -> list[Lexeme]:
+    symbol, sign, field, opening, phrase, slop, chunk, run = found.groups("")
     if chunk:
         bare = chunk.rstrip(_CLOSING_PUNCTUATION)
         mark = bare[-1] if bare.endswith((PREFIX_MARK, TYPO_MARK)) else ""
@@ -80,7 +82,8 @@ def _lexeme(found: re.Match[str]) -> Lexeme:
         body = Text(symbol, found.start())
     else:
         body = Text(phrase, found.start("phrase"), "", True, min(int(slop[:9]), MAX_SLOP) if slop else None)
-    return symbol or opening, Item(body, sign, field or None)
+    lexeme = symbol or opening, Item(body, sign, field or None)
+    return [lexeme, ("", Item(Text(run, found.start("run"))))] if run else [lexeme]
 
 
 def _balanced(lexemes: list[Lexeme]) -> list[Lexeme]:

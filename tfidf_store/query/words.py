@@ -35,6 +35,8 @@ class Interpreter:
         self._typos = typos
         self._synonyms = None if synonyms is None else Synonyms(synonyms, analyzer)
         self._expansions: set[Node] = set()
+        self.is_plain = analyzer.has_one_token_per_word and not typos and synonyms is None
+        """Whether a word without a mark stands for just its token and those of its parts."""
 
     def meanings(self, text: Text, is_strict: bool = False) -> list[Meaning]:
         """If strict, no synonym or part stands in for a word, and only a tilde allows typos."""
