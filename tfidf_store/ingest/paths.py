@@ -88,19 +88,28 @@ def real_path(path: AnyPath, listings: dict[str, dict[str, str]] | None = None) 
 
 def _as_on_disk(path: str, listings: dict[str, dict[str, str]]) -> str:
     """A disk that is blind to case, or to how an accent is encoded, takes many spellings of one name."""
-    folder, name = os.path.split(path)
-    if not name:
-        return path.upper() if path[1:2] == ":" else path
-    folder = _as_on_disk(folder, listings)
-    others = {name.swapcase(), *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))} - {name}
-    if any(os.path.lexists(os.path.join(folder, other)) for other in others):
-        with suppress(OSError):
-            os.lstat(os.path.join(folder, name))
-            if folder not in listings:
-                names = os.listdir(folder)
-                listings[folder] = {_folded(each): each for each in names} | {each: each for each in names}
-            name = listings[folder].get(name) or listings[folder].get(_folded(name), name)
-    return os.path.join(folder, name)
+    drive, rest = os.path.splitdrive(path)
+    found = drive.upper() if path[1:2] == ":" else drive
+    for name in filter(None, rest.split(os.sep)):
+        found += os.sep
+        found += _listed_name(found, name, listings) if _has_other_spelling(found, name) else name
+    return found if rest.strip(os.sep) else found + rest
+
+
+def _has_other_spelling(folder: str, name: str) -> bool:
+    """The folder ends with a separator."""
+    forms = () if name.isascii() else (unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))
+    return any(other != name and os.path.lexists(folder + other) for other in {name.swapcase(), *forms})
+
+
+def _listed_name(folder: str, name: str, listings: dict[str, dict[str, str]]) -> str:
+    with suppress(OSError):
+        os.lstat(folder + name)
+        if folder not in listings:
+            names = os.listdir(folder)
+            listings[folder] = {_folded(each): each for each in names} | {each: each for each in names}
+        return listings[folder].get(name) or listings[folder].get(_folded(name), name)
+    return name
 
 
 def _folded(name: str) -> str:

@@ -1,6 +1,7 @@
 """The ways to score a document, and their names. The kernel works out the formulas."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, get_args
 
 from tfidf_store.errors import InvalidInputError
@@ -9,6 +10,8 @@ from tfidf_store.models import real_number
 
 Tf = Literal["log", "relative", "count", "binary"]
 Idf = Literal["smooth", "plain", "none"]
+
+_formula = lru_cache(maxsize=8)(Formula)  # Making one fills its tables.
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class TfIdf:
         return TfIdf(self.tf, self.idf) if self.pivot else self
 
     def formula(self, documents: int) -> Formula:
-        return Formula(self.tf, self.idf, documents)
+        return _formula(self.tf, self.idf, documents)
 
     def idf_of(self, documents: int, df: int) -> float:
         return self.formula(documents).idf(df)

@@ -23,8 +23,11 @@ _BLOCK_CHARACTERS = 4096
 _OVERLAP = 2 * SNIPPET_CHARACTERS
 _LEAD = 60
 _GAP = ("", 0, 0, False)  # Stands before a word's parts, so that no phrase runs into them.
-_BREAK = re.compile(r"[\s。，、；！？]|\Z")
+_BREAKS = r"[\s。，、；！？]"
+_BREAK = re.compile(rf"{_BREAKS}|\Z")
+_LAST_BREAK = re.compile(rf"(?s:.*){_BREAKS}")
 _BLOCK_BREAK = re.compile(r"[\s!-\"$-*,-/:-@\[-`{-~。，、；！？]|\Z")
+_NO_SPACE = re.compile(r"\S")
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？]|\n\s*\n")
 
 
@@ -70,9 +73,9 @@ class Marker:
 
     def passage(self) -> Passage:
         """Return the stretch with the most of the query's words, the rarer in its block the better."""
-        text, matches = self._text, self._matches(*self._best_block)
+        text, matches = self._text, self._matches(*self._best_block) if self._key_count or self._near else []
         if not matches:
-            start = len(text) - len(text.lstrip())
+            start = found.start() if (found := _NO_SPACE.search(text)) else len(text)
             return Passage(text, start, self._end_after(start, start), [], start)
         first, last = _best_window(matches)
         spare = max(0, SNIPPET_CHARACTERS - (last.end - first.start))
@@ -126,7 +129,9 @@ class Marker:
         covered: dict[tuple[str, ...], int] = {}
         for place in [place for place, word in enumerate(spellings) if word in useful] if useful else ():
             word = spellings[place]
-            yield from ((place, prefix + "*") for prefix in self._prefixes if word.startswith(prefix))
+            for prefix in self._prefixes:
+                if word.startswith(prefix):
+                    yield place, prefix + "*"
             if word in self._respelt:
                 yield place, self._respelt[word]
             for name in names[word]:
@@ -176,36 +181,29 @@ class Marker:
         limit = max(start + SNIPPET_CHARACTERS, place)
         if limit >= len(self._text):
             return len(self._text)
-        breaks = [found.start() for found in _BREAK.finditer(self._text, place, limit + 1) if found[0]]
-        return breaks[-1] if breaks else limit
+        found = _LAST_BREAK.match(self._text, place, limit + 1)
+        return found.end() - 1 if found else limit
 
 
 def _best_window(matches: list[Match]) -> tuple[Match, Match]:
     """Return the first and last match of the best stretch that fits in a snippet."""
-    totals = Counter(match.key for match in matches)
-    inside: Counter[str] = Counter()
+    keys = [match.key for match in matches]
+    sizes = {key: key.count(" ") + 1 for key in keys}
+    worths = {key: sizes[key] + 1 / total for key, total in Counter(keys).items()}
+    inside = dict.fromkeys(sizes, 0)
     best, most, worth, first = (matches[0], matches[0]), 0.0, 0.0, 0
     for place, last in enumerate(matches):
         inside[last.key] += 1
-        worth += _worth(last.key, totals) * (inside[last.key] == 1)
+        worth += worths[last.key] * (inside[last.key] == 1)
         while first < place and (
-            last.end - matches[first].start > SNIPPET_CHARACTERS or _is_spare(matches[first], inside)
+            inside[key := keys[first]] > sizes[key] or last.end - matches[first].start > SNIPPET_CHARACTERS
         ):
-            key = matches[first].key
             inside[key] -= 1
-            worth -= _worth(key, totals) * (inside[key] == 0)
+            worth -= worths[key] * (inside[key] == 0)
             first += 1
         if worth > most + 1e-9:
             best, most = (matches[first], last), worth
     return best
-
-
-def _is_spare(match: Match, inside: Counter[str]) -> bool:
-    return inside[match.key] > match.key.count(" ") + 1
-
-
-def _worth(key: str, totals: Counter[str]) -> float:
-    return 1 + key.count(" ") + 1 / totals[key]
 
 
 def _merged(matches: list[Match]) -> list[tuple[int, int]]:
