@@ -39,11 +39,13 @@ class Thresholds:
     # Reading
     cache_bytes = 96 << 20
     rows_per_read = 256
+    directory_bytes = 8000
+    """A call that wants a token for every so many bytes of a segment reads the keys of all its rows first."""
     tokens_per_read = 500_000
     """How long the documents that are read at once may be, together."""
     window_documents = 2048
     separate_terms = 1024
-    """A longer query has its rarest terms added up beforehand, one list at a time."""
+    """A longer query's terms are added up one list at a time. Half as many will do if they are common."""
     keeping_share = 1 / 4
     """A column or a filter's mask is made for all documents once calls have asked about this share."""
     dense_share = 1 / 8

@@ -82,7 +82,7 @@ def _require_doc_ids(docs: "array[int]", sound: Segment) -> None:
 def _decode(sound: Segment, random: Random) -> None:
     spoiled, token = _with_spoiled_row(sound, random)
     rows, doc_count = [row[:2] for row in spoiled.rows], len(sound.documents)
-    for _, postings in kernel.lists_in(rows, {token, token + 1}, 0, doc_count):
+    for _, postings in kernel.lists_in(rows, array("I", [token, token + 1]), 0, doc_count):
         if random.random() < 0.5:
             kernel.counts_at(postings, array("I", range(0, doc_count, 3)))
         _require_doc_ids(kernel.decode_list(postings, _mask(sound, random))[0], sound)
@@ -90,15 +90,17 @@ def _decode(sound: Segment, random: Random) -> None:
 
 def _combine_lists(sound: Segment, random: Random) -> None:
     spoiled, token = _with_spoiled_row(sound, random)
-    postings, tally = postings_in([spoiled], token), kernel.Tally(0, len(sound.documents))
+    postings, factors = postings_in([spoiled], token), array("d", [1.0] * len(sound.documents))
     if random.random() < 0.5:
-        kernel.patch_squares(postings, _FORMULA, 1.0, 2.0, tally.values)
+        kernel.patch_squares(postings, _FORMULA, 1.0, 2.0, factors)
     union = kernel.ListUnion(len(sound.documents) * random.choice([1, 100]))
     for each in (postings, postings_in([sound], 1)):
         union.add(each)
     _require_doc_ids(kernel.docs_in_any([postings], None, len(sound.documents)), sound)
-    tally.add_weights(kernel.subtracted(union.as_list(), postings, 1), kernel.Weights(), 1.0)
-    _require_doc_ids(kernel.decode_list(tally.as_list())[0], sound)
+    tally = kernel.Tally(kernel.Weights.cosine(_FORMULA, factors, 0, None))
+    for each in (kernel.subtracted(union.as_list(), postings, 1), postings):
+        tally.add(each, 1.0)
+    _require_doc_ids(kernel.decode_list(tally.finish()[0])[0], sound)
 
 
 def _search(sound: Segment, random: Random) -> None:

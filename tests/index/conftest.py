@@ -17,6 +17,7 @@ SMALL_THRESHOLDS = {
     "lookup_postings": 0,
     "cache_bytes": 60_000,
     "rows_per_read": 3,
+    "directory_bytes": 30,
     "tokens_per_read": 400,
     "window_documents": 16,
     "separate_terms": 4,

@@ -55,7 +55,9 @@ def test_a_segment_holds_its_documents(seed):
     )
     expected, mask = counts_of(documents), bytes(random.random() < 0.5 for _ in documents)
 
-    lists = kernel.lists_in([row[:2] for row in segment.rows], range(token_count), 0, len(documents))
+    lists = kernel.lists_in(
+        [row[:2] for row in segment.rows], array("I", range(token_count)), 0, len(documents)
+    )
     assert {token: decoded(postings) for token, postings in lists} == expected
     for token in range(1, min(token_count, 20)):
         allowed = {doc: count for doc, count in expected.get(token, {}).items() if mask[doc]}
@@ -81,7 +83,7 @@ def test_a_merge_gives_the_segment_of_the_live_documents(seed):
 
     rows = merged(segments, live)
     assert rows == expected.rows
-    lists = kernel.lists_in([row[:2] for row in rows], range(100), 0, sum(live))
+    lists = kernel.lists_in([row[:2] for row in rows], array("I", range(100)), 0, sum(live))
     assert {token: decoded(postings) for token, postings in lists} == counts_of(expected.documents)
 
     copies, doc = kernel.VectorRows(60), 0

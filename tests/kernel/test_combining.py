@@ -1,6 +1,7 @@
 """Unions of posting lists, whether they are merged or marked in an array."""
 
 from array import array
+from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -39,3 +40,30 @@ def test_a_list_beyond_the_documents_is_damage():
         kernel.ListUnion(DOC_COUNT).add(beyond)
     with pytest.raises(CorruptStoreError):
         kernel.docs_in_any([beyond], None, DOC_COUNT)
+
+
+def test_a_dense_union_is_whole_across_the_stretches_that_it_is_encoded_in():
+    few, many = {5: 9, 8191: 2, 8192: 3, 29_999: 4}, dict.fromkeys(range(1, 17_000, 2), 2)
+    union = kernel.ListUnion(30_000)
+    union.add_all(enumerate(map(list_of, [few, many])))
+    assert list(zip(*kernel.decode_list(union.as_list()), strict=True)) == sorted((many | few).items())
+
+
+@given(st.lists(COUNTS, max_size=4), st.booleans())
+def test_a_tally_sums_what_its_lists_weigh(lists, is_cosine):
+    lengths = range(1, DOC_COUNT + 1)
+    cosine = kernel.Weights.cosine(kernel.Formula("log", "none", 0), array("d", lengths), 0, None)
+    weights = cosine if is_cosine else kernel.Weights.bm25(1.2, 0.75, 9, 9, array("I", lengths), 0)
+    tally, expected = kernel.Tally(weights), Counter()
+    for factor, counts in enumerate(lists, 1):
+        tally.add(list_of(counts), factor)
+        expected.update({doc: factor * weights.weigh(count, doc) for doc, count in counts.items()})
+    postings, sums = tally.finish()
+    found = {doc: sums.weigh(count, doc) for doc, count in zip(*kernel.decode_list(postings), strict=True)}
+    assert found == pytest.approx(dict(expected))
+
+
+@given(st.sets(st.integers(0, 40)), st.sets(st.integers(0, 50)))
+def test_the_row_that_may_hold_a_token_is_the_last_to_begin_at_or_before_it(firsts, tokens):
+    expected = {max((first for first in firsts if first <= token), default=-1) for token in tokens} - {-1}
+    assert kernel.rows_holding(array("I", sorted(firsts)), array("I", sorted(tokens))) == sorted(expected)

@@ -215,3 +215,12 @@ def test_values_that_hardly_repeat():
             5,
             6,
         ]
+
+
+@pytest.mark.parametrize(
+    "values", [[1 + n * 2**-52 for n in range(9)], [f"the same start {n}" for n in range(9)]]
+)
+def test_values_that_differ_only_in_their_last_byte_are_told_apart(store_of, values):
+    store = store_of(*(Document("x", id=str(n), metadata={"k": value}) for n, value in enumerate(values)))
+    assert store.ids(where={"k": {"$gt": values[2], "$lte": values[5]}}) == ["3", "4", "5"]
+    assert store.ids(where={"k": {"$in": [values[1], values[7]]}}) == ["1", "7"]

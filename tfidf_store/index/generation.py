@@ -24,6 +24,8 @@ class Generation:
         self.stamp = header.stamp
         self.settings = settings
         self.segments = segments.read_all(sql)
+        self.directories: dict[int, Any] = {}
+        """The first tokens of each segment's rows, by its number, once some call has needed them."""
         self._arrays: dict[Saved, Any] = {}
         edges = [0, *(edge for each in self.segments for edge in (each.first_doc, each.doc_stop))]
         edges.append(header.doc_count)

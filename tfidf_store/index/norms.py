@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.context import Context
-from tfidf_store.index.terms import flushed_lists
+from tfidf_store.index.terms import segment_lists
 from tfidf_store.kernel import Drift, Formula, Recent, measure_squares, patch_squares, references_for, zeros
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.tables import segments
@@ -97,7 +97,7 @@ def patched(
     squares, references = norms.squares[:], norms.references[:]
     for token, target in targets.items():
         references[token] = target
-    for token, postings in flushed_lists(sql, listed, targets):
+    for token, postings in segment_lists(sql, listed, targets, {}):
         patch_squares(postings, formula, norms.references[token], references[token], squares)
     return norms._replace(serial=next(_serials), squares=squares, references=references, is_exact=False)
 

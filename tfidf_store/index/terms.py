@@ -1,11 +1,21 @@
 """The term dictionary: from a token's name to its number, its df and its postings."""
 
+from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.index.context import Context
 from tfidf_store.index.damage import reporting_damage
-from tfidf_store.kernel import PostingList, Term, find_positions, flushed_terms, lists_in, updated_terms
+from tfidf_store.kernel import (
+    PostingList,
+    Term,
+    find_positions,
+    flushed_terms,
+    lists_in,
+    rows_holding,
+    updated_terms,
+)
 from tfidf_store.tables import segments, tokens
 from tfidf_store.tables.segments import Segment
 from tfidf_store.thresholds import THRESHOLDS
@@ -37,18 +47,29 @@ def read_positions(context: Context, name: str, flushed: PostingList) -> None:
         context.cache.put((generation.stamp, name), cached, flushed.memory)
 
 
-def flushed_lists(
-    sql: Sql, listed: Sequence[Segment], numbers: Iterable[int]
-) -> Iterator[tuple[int, PostingList]]:
+def flushed_lists(context: Context, numbers: Iterable[int]) -> Iterator[tuple[int, PostingList]]:
     """Yield the lists of many tokens, segment by segment and uncached. Each holds until the next comes."""
-    ascending, step = sorted(numbers), 8 * THRESHOLDS.rows_per_read
-    for start in range(0, len(ascending), step):
-        some = ascending[start : start + step]
-        wanted = set(some)
-        for segment in listed:
-            rows = segments.rows_with_tokens(sql, segment.number, some)
+    generation = context.snapshot.generation
+    return segment_lists(context.sql, generation.segments, numbers, generation.directories)
+
+
+def segment_lists(
+    sql: Sql, listed: Sequence[Segment], numbers: Iterable[int], directories: dict[int, Any]
+) -> Iterator[tuple[int, PostingList]]:
+    """Do as `flushed_lists` does for any segments. Many tokens share rows, which a directory finds once."""
+    ascending, step = array("I", sorted(numbers)), 8 * THRESHOLDS.rows_per_read
+    for segment in listed:
+        number = segment.number
+        if number not in directories and len(ascending) * THRESHOLDS.directory_bytes > segment.size:
+            directories[number] = segments.first_tokens(sql, number)
+        for start in range(0, len(ascending), step):
+            some = ascending[start : start + step]
+            if number in directories:
+                rows = segments.rows_beginning(sql, number, rows_holding(directories[number], some))
+            else:
+                rows = segments.rows_with_tokens(sql, number, some)
             with reporting_damage():
-                yield from lists_in(rows, wanted, segment.first_doc, segment.doc_stop)
+                yield from lists_in(rows, some, segment.first_doc, segment.doc_stop)
 
 
 def numbers_of(context: Context, names: Sequence[str]) -> list[int]:
@@ -56,6 +77,15 @@ def numbers_of(context: Context, names: Sequence[str]) -> list[int]:
     new = context.snapshot.new_tokens
     flushed = tokens.numbers(context.sql, names)
     return [number or new.get(name, 0) for name, number in zip(names, flushed, strict=True)]
+
+
+def number_of(context: Context, name: str) -> int:
+    """Do as `numbers_of` does for one token, whose flushed number is then kept."""
+    key = context.snapshot.generation.stamp, "number", name
+    if (number := context.cache.get(key)) is None:
+        number = tokens.numbers(context.sql, [name])[0] or 0
+        context.cache.put(key, number, len(name))
+    return number or context.snapshot.new_tokens.get(name, 0)
 
 
 def names_of(context: Context, numbers: Sequence[int]) -> list[str]:

@@ -199,6 +199,7 @@ class ColumnReader:
         return True
 
     @cython.cfunc
+    @cython.nogil
     def _draft_head(self, kind: u8, length: i64, skipped: i64) -> cython.void:
         store64(self.head, 0, length)
         self.head[4] = kind

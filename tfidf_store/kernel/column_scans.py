@@ -13,13 +13,11 @@ from tfidf_store.kernel.columns import (
     column_from,
     compare_keys,
     item_length,
+    key_head,
 )
 from tfidf_store.kernel.growing import GrowingList
-from tfidf_store.kernel.interning import INTERN_LOW_HALF, Interner, first_bytes
+from tfidf_store.kernel.interning import Interner
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, p_u64, u32, u64
-
-ODD_BYTES = cython.declare(u64, 0x00FF00FF00FF00FF)
-ODD_PAIRS = cython.declare(u64, 0x0000FFFF0000FFFF)
 
 
 def value_counts(column: Column) -> tuple[Column, Array]:
@@ -87,16 +85,7 @@ class ValueCounter:
 
 @cython.cfunc
 @cython.inline
-def key_head(column: Column, code: u32) -> u64:
-    """Return a key's first eight bytes as a number that sorts as they do."""
-    word: u64 = first_bytes(column.data, column.starts[code], column.length(code))
-    word = (word & ODD_BYTES) << 8 | word >> 8 & ODD_BYTES
-    word = (word & ODD_PAIRS) << 16 | word >> 16 & ODD_PAIRS
-    return (word & INTERN_LOW_HALF) << 32 | word >> 32
-
-
-@cython.cfunc
-@cython.inline
+@cython.nogil
 def compare_codes(column: Column, a: u32, b: u32, direction: i64) -> i64:
     """Compare as `order_by` does. What is no number, string or boolean comes last in either direction."""
     if a == b:
@@ -105,8 +94,8 @@ def compare_codes(column: Column, a: u32, b: u32, direction: i64) -> i64:
     b_is_last: bint = b == 0 or column.data[column.starts[b]] > KIND_TRUE
     if a_is_last or b_is_last:
         return a_is_last - b_is_last
-    a_head: u64 = key_head(column, a)
-    b_head: u64 = key_head(column, b)
+    a_head: u64 = key_head(column.data, column.starts[a], column.length(a))
+    b_head: u64 = key_head(column.data, column.starts[b], column.length(b))
     if a_head != b_head:
         return direction if a_head > b_head else -direction
     return direction * compare_keys(
@@ -152,6 +141,7 @@ def leading_docs(column: Column, docs: Array, k: i64, direction: i64) -> tuple[A
 
 
 @cython.cfunc
+@cython.nogil
 def replace_last_code(column: Column, heap: p_u32, k: i64, code: u32, direction: i64) -> cython.void:
     parent: i64 = 0
     child: i64 = 1

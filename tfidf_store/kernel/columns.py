@@ -9,7 +9,7 @@ from typing import Any
 
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import load64, u8s, u32s, zeros
-from tfidf_store.kernel.interning import Interner
+from tfidf_store.kernel.interning import Interner, first_bytes
 from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, u8, u32, u64
 
 KIND_NUMBER = cython.declare(u8, 1)
@@ -28,6 +28,22 @@ KEY_PADDING = bytes(8)
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
+def key_head(data: p_u8, start: i64, length: i64) -> u64:
+    """Return a key's first eight bytes as a number. Two keys whose heads differ sort as those do."""
+    word: u64 = first_bytes(data, start, length) if length else 0
+    # Given local masks, the compiler makes one instruction of all this.
+    odd_bytes: u64 = 0x00FF00FF00FF00FF
+    odd_pairs: u64 = 0x0000FFFF0000FFFF
+    low_half: u64 = 0xFFFFFFFF
+    word = (word & odd_bytes) << 8 | word >> 8 & odd_bytes
+    word = (word & odd_pairs) << 16 | word >> 16 & odd_pairs
+    return (word & low_half) << 32 | word >> 32
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
 def compare_keys(a: p_u8, a_start: i64, a_length: i64, b: p_u8, b_start: i64, b_length: i64) -> i64:
     """Return a number below, at or above 0 as the first key sorts before, with or after the second."""
     i: i64
@@ -39,6 +55,7 @@ def compare_keys(a: p_u8, a_start: i64, a_length: i64, b: p_u8, b_start: i64, b_
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 def item_length(data: p_u8, at: i64) -> i64:
     """Return the length of the item of a list whose key begins four bytes on."""
     return load64(data, at) & 0x7FFFFFFF
@@ -54,21 +71,28 @@ class KeySet:
     bounds: p_u8
     low_length: i64
     high_length: i64
+    low_head: u64
+    high_head: u64
+    """Every key in the set has a head from the one to the other."""
 
     def __init__(self, listed: list[bytes] | None, low: bytes = b"", high: bytes = b"") -> None:
-        self.bound_buffer = low + high
-        self.bounds = u8s(self.bound_buffer)
-        self.low_length = len(low)
-        self.high_length = len(high)
         self.listed = None
         if listed is not None:
+            low, high = min(listed, default=b""), max(listed, default=b"")
             self.listed = Interner()
             for key in listed:
                 self.listed.extend_draft(u8s(key), 0, len(key))
                 self.listed.finish_draft(True)
             self.listed.verify()
+        self.bound_buffer = low + high + KEY_PADDING
+        self.bounds = u8s(self.bound_buffer)
+        self.low_length = len(low)
+        self.high_length = len(high)
+        self.low_head = key_head(self.bounds, 0, self.low_length)
+        self.high_head = key_head(self.bounds, self.low_length, self.high_length)
 
     @cython.cfunc
+    @cython.nogil
     def holds(self, data: p_u8, start: i64, length: i64) -> bint:
         if self.listed is not None:
             return self.listed.slots[self.listed.find(data, start, length) + 1] != 0
@@ -114,6 +138,7 @@ class Column:
 
     @cython.cfunc
     @cython.inline
+    @cython.nogil
     def code(self, row: i64) -> u32:
         return self.codes[row if self.place_buffer is None else self.places[row]]
 
@@ -125,11 +150,12 @@ class Column:
     def at(self, docs: Array) -> "Column":
         """Return the column of an array of doc ids, given that of all. The array must not change."""
         doc_of: p_u32 = u32s(docs)
-        last: u32 = 0
+        doc_count: u32 = len(self.code_buffer)
+        beyond: u32 = 0
         i: i64
         for i in range(len(docs)):
-            last = max(last, doc_of[i])
-        if docs and last >= len(self.code_buffer):
+            beyond |= doc_of[i] >= doc_count
+        if beyond:
             raise IndexError("no such document")
         return Column(self.code_buffer, self.start_buffer, self.byte_buffer, docs)
 
@@ -147,21 +173,46 @@ class Column:
 
     def passes(self, wanted: KeySet, as_whole: bint) -> bytes:
         """Return a byte for each row: 1 if one of its items is wanted, or `as_whole` its own key, else 0."""
-        verdict_buffer = bytearray(self.key_count)
-        verdicts: p_u8 = u8s(verdict_buffer)  # One more than the answer, once that is known.
-        verdicts[0] = 1
         answer_buffer = bytearray(self.row_count)
         answers: p_u8 = u8s(answer_buffer)
+        row_count: i64 = self.row_count
         row: i64
-        for row in range(self.row_count):
-            code: u32 = self.code(row)
-            if not verdicts[code]:
-                verdicts[code] = 2 if self._passes(code, wanted, as_whole) else 1
-            answers[row] = verdicts[code] - 1
+        if self.key_count > 4 * row_count:  # Most keys are those of other documents.
+            for row in range(row_count):
+                answers[row] = self._passes(self.code(row), wanted, as_whole)
+        else:
+            verdict_buffer = self._verdicts(wanted, as_whole)
+            verdicts: p_u8 = u8s(verdict_buffer)
+            for row in range(row_count):
+                answers[row] = verdicts[self.code(row)]
         return bytes(answer_buffer)
 
     @cython.cfunc
+    def _verdicts(self, wanted: KeySet, as_whole: bint) -> bytearray:
+        """Return `_passes` for each code. Its key's head mostly settles that."""
+        verdict_buffer = bytearray(self.key_count)
+        verdicts: p_u8 = u8s(verdict_buffer)
+        data: p_u8 = self.data
+        starts: p_u32 = self.starts
+        low: u64 = wanted.low_head
+        high: u64 = wanted.high_head
+        is_range: bint = as_whole and wanted.listed is None
+        code: i64
+        for code in range(1, self.key_count):
+            head: u64 = key_head(data, starts[code], starts[code + 1] - starts[code])
+            if head >> 56 == KIND_LIST or head in (low, high):
+                verdicts[code] = self._passes(code, wanted, as_whole)
+            elif is_range:
+                verdicts[code] = (low < head) & (head < high)
+            elif low < head < high:
+                verdicts[code] = self._passes(code, wanted, as_whole)
+        return verdict_buffer
+
+    @cython.cfunc
+    @cython.nogil
     def _passes(self, code: u32, wanted: KeySet, as_whole: bint) -> bint:
+        if not code:
+            return False
         at: i64 = self.starts[code]
         if as_whole and wanted.holds(self.data, at, self.length(code)):
             return True
@@ -175,6 +226,7 @@ class Column:
 
     @cython.cfunc
     @cython.inline
+    @cython.nogil
     def length(self, code: u32) -> i64:
         return self.starts[code + 1] - self.starts[code]
 

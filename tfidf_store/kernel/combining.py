@@ -1,16 +1,21 @@
 """Unions and differences of posting lists, at a cost in proportion to the lists and not to the store."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import u32s, u64s, zeros
+from tfidf_store.kernel.codec import ListEncoder, most_list_bytes
 from tfidf_store.kernel.cursors import Cursor
 from tfidf_store.kernel.derived import counts_at, decode_list, list_of
 from tfidf_store.kernel.postings import PostingList, list_of_items
-from tfidf_store.kernel.types import Array, i64, p_u32, p_u64, u64
+from tfidf_store.kernel.types import Array, i64, p_u32, p_u64, u32, u64
+from tfidf_store.kernel.varints import LOW_HALF, Output
 
 DOCS_PER_MERGED_POSTING = cython.declare(i64, 32)
+DOCS_PER_ENCODING = cython.declare(i64, 8192)
+"""So many counts are encoded at a time, in memory that stays in the processor's cache."""
 
 
 @cython.final
@@ -25,6 +30,7 @@ class ListUnion:
     merged_count: i64
     count_buffer: Array
     """A count for each doc id. It takes the postings once so many have been merged that it costs less."""
+    counts: p_u32
     cursor: Cursor
 
     def __init__(self, doc_count: i64) -> None:
@@ -34,6 +40,7 @@ class ListUnion:
         self.count_buffer = zeros("I", 0)
         self.cursor = Cursor()
 
+    @cython.ccall
     def add(self, postings: PostingList) -> None:
         if postings.doc_stop > self.doc_count:
             raise CorruptStoreError("a segment lies beyond the documents")
@@ -46,26 +53,41 @@ class ListUnion:
             run = _merged_runs(self.runs.pop(), run)
         self.runs.append(run)
 
+    def add_all(self, lists: Iterable[tuple[int, PostingList]]) -> None:
+        """Add lists that each come with their token."""
+        for _, postings in lists:
+            self.add(postings)
+
     def as_list(self) -> PostingList:
-        run = _counted_items(self.count_buffer)
+        run = zeros("Q", 0)
         while self.runs:
             run = _merged_runs(self.runs.pop(), run)
-        return list_of_items(run, len(run), False)
+        if not self.count_buffer:
+            return list_of_items(run, len(run), False)
+        counts: p_u32 = self.counts
+        items: p_u64 = u64s(run)
+        i: i64
+        for i in range(len(run)):
+            counts[items[i] >> 32] = max(counts[items[i] >> 32], items[i] & LOW_HALF)
+        return list_of_counts(counts, 0, self.doc_count)
 
     @cython.cfunc
     def _raise_counts(self, postings: PostingList) -> None:
         if not self.count_buffer:
             self.count_buffer = zeros("I", self.doc_count)
+            self.counts = u32s(self.count_buffer)
             self.merged_count = self.doc_count
-        counts: p_u32 = u32s(self.count_buffer)
+        counts: p_u32 = self.counts
         cursor: Cursor = self.cursor
+        docs: p_u32 = cursor.docs
         cursor.open(postings)
         block: i64
         index: i64
         for block in range(postings.block_count):
             cursor.enter(block)
             for index in range(cursor.size):
-                counts[cursor.docs[index]] = max(counts[cursor.docs[index]], cursor.count_at(index))
+                doc: u32 = docs[index]
+                counts[doc] = max(counts[doc], cursor.count_at(index))
         postings.require_sound()
 
 
@@ -96,18 +118,29 @@ def _items_in(postings: PostingList) -> Array:
 
 
 @cython.cfunc
-def _counted_items(count_buffer: Array) -> Array:
-    counts: p_u32 = u32s(count_buffer)
-    doc_count: i64 = len(count_buffer)
-    run = zeros("Q", doc_count + 1)
-    items: p_u64 = u64s(run)
-    size: i64 = 0
+def list_of_counts(counts: p_u32, first_doc: i64, doc_count: i64) -> PostingList:
+    """Return the documents whose count is not 0. Each stretch is appended as a segment's list would be."""
+    item_buffer = zeros("Q", min(doc_count, DOCS_PER_ENCODING))
+    items: p_u64 = u64s(item_buffer)
+    encoder: ListEncoder = ListEncoder(False)
+    encoded: Output = Output(most_list_bytes(len(item_buffer)))
+    no_positions: Output = Output(0)
+    made: PostingList = PostingList()
+    start: i64 = 0
     doc: i64
-    for doc in range(doc_count):
-        items[size] = cython.cast(u64, doc) << 32 | counts[doc]
-        size += counts[doc] != 0
-    del run[size:]
-    return run
+    while start < doc_count:
+        stop: i64 = min(start + DOCS_PER_ENCODING, doc_count)
+        size: i64 = 0
+        for doc in range(start, stop):
+            items[size] = cython.cast(u64, doc - start) << 32 | counts[doc]
+            size += counts[doc] != 0
+        if size:
+            encoded.size = 0
+            encoder.encode(items, 0, size, encoded, no_positions)
+            first: i64 = first_doc + start
+            made.append(encoded.data, 0, encoded.size, first, first + (items[size - 1] >> 32) + 1)
+        start = stop
+    return made
 
 
 @cython.cfunc

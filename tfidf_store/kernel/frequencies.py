@@ -21,6 +21,17 @@ def dfs_of(dfs: Array, tokens: list[int]) -> list[int]:
     return found
 
 
+def places_between(dfs: list[int], least: i64, most: i64) -> list[int]:
+    """Return the places in a list at which the df is within two limits."""
+    found = []
+    place: i64
+    for place in range(len(dfs)):
+        df: i64 = dfs[place]
+        if least <= df <= most:
+            found.append(place)
+    return found
+
+
 def scored_token_count(dfs: Array) -> int:
     """Return how many scored tokens some document holds."""
     values: p_u32 = u32s(dfs)

@@ -105,6 +105,7 @@ class MemberFinder:
         self.name_length = len(quoted_name)
 
     @cython.cfunc
+    @cython.nogil
     def value_in(self, data: p_u8, at: i64) -> i64:
         """Return the offset of the member's value in an object. A list is odd, as its items may have one."""
         self.object_end = JSON_ODD

@@ -9,7 +9,7 @@ from tfidf_store.kernel.columns import KEY_KINDS, Column, KeySet, joined_masks
 from tfidf_store.kernel.combining import ListUnion, subtracted
 from tfidf_store.kernel.cutting import APART, JOINED, NEXT, SAME, WordCutter
 from tfidf_store.kernel.derived import (
-    Tally,
+    allowed_count,
     allowed_docs,
     counts_at,
     decode_list,
@@ -24,6 +24,7 @@ from tfidf_store.kernel.frequencies import (
     changed_frequencies,
     dfs_of,
     next_free_token,
+    places_between,
     scored_token_count,
     subtract_tokens,
     subtract_vector,
@@ -57,11 +58,12 @@ from tfidf_store.kernel.pairs import PairFinder, connected_rows
 from tfidf_store.kernel.phrases import PhraseMatcher
 from tfidf_store.kernel.postings import PostingList
 from tfidf_store.kernel.recent import Recent
-from tfidf_store.kernel.rows import find_list, find_positions, lists_in
+from tfidf_store.kernel.rows import find_list, find_positions, lists_in, rows_holding
 from tfidf_store.kernel.sorting import sort_further
 from tfidf_store.kernel.sparse import Columns, SparseRows
 from tfidf_store.kernel.spellings import Trie
 from tfidf_store.kernel.stored_digests import ListBundle, VectorDigester
+from tfidf_store.kernel.tally import Tally
 from tfidf_store.kernel.terms import (
     FLAT_WEIGHTS,
     Addend,

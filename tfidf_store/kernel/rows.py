@@ -6,15 +6,15 @@ before or the row's first; the size of its list; the size of its positions) and 
 positions are joined in a row of their own.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import u64s, zeros
+from tfidf_store.kernel.buffers import u32s, u64s, zeros
 from tfidf_store.kernel.codec import ListEncoder, most_list_bytes
 from tfidf_store.kernel.postings import PostingList
-from tfidf_store.kernel.types import Array, bint, i64, p_u64
+from tfidf_store.kernel.types import Array, bint, i64, p_u32, p_u64
 from tfidf_store.kernel.varints import Input, Output
 
 NO_MORE_TOKENS = cython.declare(i64, 1 << 40)
@@ -191,17 +191,49 @@ def find_positions(token: i64, rows: list[tuple[Any, ...]]) -> bytes:
     return b"".join(found)
 
 
+def rows_holding(first_tokens: Array, tokens: Array) -> list[int]:
+    """Given the first tokens of all a segment's rows, return those of the rows that may hold some tokens.
+
+    Both arrays ascend.
+    """
+    firsts: p_u32 = u32s(first_tokens)
+    wanted: p_u32 = u32s(tokens)
+    row_count: i64 = len(first_tokens)
+    token_count: i64 = len(tokens)
+    found = []
+    place: i64 = 0
+    row: i64
+    for row in range(row_count):
+        while place < token_count and wanted[place] < firsts[row]:
+            place += 1
+        if place < token_count and (row + 1 == row_count or wanted[place] < firsts[row + 1]):
+            found.append(firsts[row])
+    return found
+
+
 def lists_in(
-    rows: list[tuple[int, bytes]], wanted: Container[int], first_doc: i64, doc_stop: i64
+    rows: list[tuple[int, bytes]], tokens: Array, first_doc: i64, doc_stop: i64
 ) -> Iterator[tuple[int, PostingList]]:
-    """Yield the wanted tokens of some of a segment's rows. Each list holds only until the next comes."""
+    """Yield the lists that a segment's rows have for some tokens. Each holds only until the next comes.
+
+    The rows and the array of tokens ascend.
+    """
     reader: RowReader = RowReader()
     postings: PostingList = PostingList()
-    for first_token, row in rows:
-        reader.open(first_token, row)
-        while reader.token != NO_MORE_TOKENS:
-            if reader.token in wanted:
+    wanted: p_u32 = u32s(tokens)
+    token_count: i64 = len(tokens)
+    place: i64 = 0
+    row: i64
+    for row in range(len(rows)):
+        reader.open(rows[row][0], rows[row][1])
+        token_stop: i64 = rows[row + 1][0] if row + 1 < len(rows) else NO_MORE_TOKENS
+        while place < token_count and wanted[place] < token_stop:
+            while reader.token < wanted[place]:
+                reader.advance()
+            if reader.token == NO_MORE_TOKENS:
+                break
+            if reader.token == wanted[place]:
                 postings.clear()
                 reader.append_to(postings, first_doc, doc_stop)
                 yield reader.token, postings
-            reader.advance()
+            place += 1

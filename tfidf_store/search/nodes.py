@@ -3,15 +3,17 @@
 The postings of a node that is no token are derived from those of the tokens under it.
 """
 
+from array import array
 from collections.abc import Collection, Iterable, Mapping
 from functools import reduce
+from itertools import compress
 from typing import NamedTuple
 
 from tfidf_store.analysis.marks import NAME_FIELD, UNSCORED_MARK, field_token
 from tfidf_store.index import terms as dictionary
 from tfidf_store.index.context import Context
 from tfidf_store.index.terms import ABSENT
-from tfidf_store.kernel import ListUnion, PostingList, Tally, Term, decode_list, subtracted
+from tfidf_store.kernel import ListUnion, PostingList, Term, decode_list, list_of, subtracted
 from tfidf_store.query.tree import TEXT_FIELD, Group, InField, Near, Node, Phrase, Prefix, in_field
 from tfidf_store.search.near import flushed_near, near
 from tfidf_store.search.phrases import as_indexed, phrase_matcher
@@ -62,7 +64,8 @@ def _derived_term(context: Context, node: Node) -> Term:
         )
         term = Term(0, lists)  # Nodes made from these lists may be kept for snapshots in which they are live.
         if df := sum(_live_count(postings, snapshot.live) for postings in lists if postings):
-            least_df, tokens = _stands_for(context, node, {**flushed.words, **recent.words})
+            words = {**flushed.words, **recent.words} if recent.words else flushed.words
+            least_df, tokens = _stands_for(context, node, words)
             term = Term(max(df, least_df), lists, tokens)
         size = sum(postings.memory for postings in lists if postings) + _WORD_BYTES * len(flushed.words)
         cache.put(key, (flushed, snapshot.stamp, term), size + 60 * len(term.tokens) + len(repr(node)))
@@ -96,9 +99,7 @@ def _derive_words(context: Context, node: Prefix | Near, field: str | None, part
             if recent := snapshot.recent.postings(number):
                 union.add(recent)
     else:
-        segments = snapshot.generation.segments
-        for _, postings in dictionary.flushed_lists(context.sql, segments, words.values()):
-            union.add(postings)
+        union.add_all(dictionary.flushed_lists(context, words.values()))
     if isinstance(node, Near) and (exact := _lists(context, [in_field(node.exact, field)], part)[0]):
         union.add(exact)
     return _Derived(union.as_list(), words)
@@ -109,7 +110,8 @@ def _words(context: Context, node: Prefix | Near, mark: str, part: int) -> dict[
         close = (near if part == RECENT else flushed_near)(context, mark, node.spelling, node.edits)
         return {word: number for word, number, _ in close}
     scan = dictionary.starting_with if part == RECENT else dictionary.flushed_starting_with
-    return {name[len(mark) :]: number for name, number in scan(context, mark + node.start).items()}
+    found = scan(context, mark + node.start)
+    return {name[len(mark) :]: number for name, number in found.items()} if mark else found
 
 
 def _derive_in_field(context: Context, node: InField, part: int) -> PostingList | None:
@@ -162,19 +164,19 @@ def _derive_all(context: Context, nodes: Iterable[Node], part: int) -> PostingLi
 def _stands_for(context: Context, node: Node, words: Mapping[str, int]) -> tuple[int, frozenset[int]]:
     """Return the least df at which a node outweighs none of its words, and their tokens in the vectors."""
     recent, analyzer = context.snapshot.recent, context.snapshot.settings.analyzer
-    live = {word: number for word, number in words.items() if recent.df(number)}
-    tokens, dfs = set(live.values()), list(map(recent.df, live.values()))
-    if live and analyzer.word_mark:
-        names = analyzer.tokens_of(list(live))
+    dfs = list(map(recent.df, words.values()))
+    tokens = list(compress(words.values(), dfs))
+    if tokens and analyzer.word_mark:
+        names = analyzer.tokens_of(list(compress(words, dfs)))
         numbers = iter(dictionary.numbers_of(context, [name for each in names for name in each]))
         by_word = [[number for _ in each if (number := next(numbers))] for each in names]
-        tokens = {number for each in by_word for number in each}
+        tokens = [number for each in by_word for number in each]
         dfs = [min(map(recent.df, each), default=0) for each in by_word]
     for under in _alternatives(node):
         terms = terms_of(context, under.tokens if isinstance(under, Phrase) else [under])
         if df := min(term.df for term in terms):
             dfs.append(df)
-            tokens.update(*(term.tokens for term in terms))
+            tokens += [number for term in terms for number in term.tokens]
     return max(dfs, default=0), frozenset(tokens)
 
 
@@ -213,9 +215,8 @@ def _intersection(short: PostingList, long: PostingList) -> PostingList:
 
 def _every_document(context: Context, part: int) -> PostingList:
     snapshot = context.snapshot
-    tally = Tally(snapshot.flushed_count, snapshot.doc_count) if part else Tally(0, snapshot.flushed_count)
-    tally.fill(1)
-    return tally.as_list()
+    docs = range(snapshot.flushed_count, snapshot.doc_count) if part else range(snapshot.flushed_count)
+    return list_of(array("I", docs))
 
 
 def _live_count(postings: PostingList, live: bytes | None) -> int:

@@ -10,11 +10,9 @@ from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.kernel import (
     FLAT_WEIGHTS,
     Addend,
-    Formula,
     PostingList,
     Tally,
     Term,
-    Weights,
     addends_for,
     query_tfs,
 )
@@ -98,8 +96,8 @@ def plan_for(
         norm *= ceiling(scoring, bonuses)
     if not addends:
         return None
-    if len(addends) > THRESHOLDS.separate_terms:
-        addends = _with_rarest_summed(context, scoring, addends)
+    if 2 * len(addends) > THRESHOLDS.separate_terms and _is_worth_summing(context, addends):
+        addends = with_plain_summed(context, scoring, addends)
     exclusions = nodes.terms_of(context, dict.fromkeys(excluded)) if excluded else []
     in_a_row = []
     for phrase, words in phrases.items():
@@ -126,27 +124,26 @@ def _required(conditions: Iterable[Node]) -> tuple[dict[Node, None], dict[Phrase
 
 def summed(context: Context, scoring: Scoring, lists: Iterable[tuple[int, PostingList, float]]) -> Addend:
     """Return one addend for any number of lists, each with its part and factor, taken one by one."""
-    snapshot = context.snapshot
-    firsts = 0, snapshot.flushed_count
-    tallies = Tally(*firsts), Tally(snapshot.flushed_count, snapshot.doc_count)
+    tallies = [Tally(scoring.weights(context.snapshot, part)) for part in nodes.PARTS]
     for part, postings, factor in lists:
-        tallies[part].add_weights(postings, scoring.weights(snapshot, part), factor)
-    binary = Formula("binary", "none", 0)
-    weights = [
-        Weights.cosine(binary, tally.values, first, None)
-        for tally, first in zip(tallies, firsts, strict=True)
-    ]
-    both = tuple(each if each.size else None for each in map(Tally.as_list, tallies))
-    return Addend(both, 1.0, False, tuple(weights))
+        tallies[part].add(postings, factor)
+    both, weights = zip(*map(Tally.finish, tallies), strict=True)
+    return Addend(tuple(each if each.size else None for each in both), 1.0, False, weights)
 
 
-def _with_rarest_summed(context: Context, scoring: Scoring, addends: list[Addend]) -> list[Addend]:
-    """A search visits every term in every window, which thousands of short lists are not worth."""
+def with_plain_summed(context: Context, scoring: Scoring, addends: list[Addend]) -> list[Addend]:
+    """Return the addends with those that are optional, and have the ranking's weights, as one."""
     special = [addend for addend in addends if addend.is_required or addend.weights]
     plain = [addend for addend in addends if not (addend.is_required or addend.weights)]
-    plain.sort(key=posting_count, reverse=True)
-    separate = max(THRESHOLDS.separate_terms - len(special), 0)
-    return [*special, *plain[:separate], summed(context, scoring, lists_of(plain[separate:]))]
+    return [*special, summed(context, scoring, lists_of(plain))] if plain else special
+
+
+def _is_worth_summing(context: Context, addends: list[Addend]) -> bool:
+    """A search visits every term in every window, and a sum takes a few passes over all the documents."""
+    if len(addends) > THRESHOLDS.separate_terms:
+        return True
+    is_dense = sum(map(posting_count, addends)) > context.snapshot.doc_count
+    return is_dense and not any(addend.is_required for addend in addends)
 
 
 def lists_of(addends: Iterable[Addend]) -> Iterator[tuple[int, PostingList, float]]:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from tfidf_store.index.snapshot import Snapshot
-from tfidf_store.kernel import PostingList, allowed_docs, list_of, mask_of
+from tfidf_store.kernel import PostingList, allowed_count, allowed_docs, list_of, mask_of
 from tfidf_store.thresholds import THRESHOLDS
 
 Lists = tuple[PostingList | None, ...]
@@ -17,7 +17,7 @@ class Selection:
     def __init__(self, snapshot: Snapshot, mask: bytes, docs: Any = None) -> None:
         self.mask = mask
         """A byte for each doc id: 1 if it is selected, else 0."""
-        self.count = mask.count(1) if docs is None else len(docs)
+        self.count = allowed_count(mask) if docs is None else len(docs)
         self._docs = docs
         self._flushed_count = snapshot.flushed_count
 

@@ -9,9 +9,7 @@ from tfidf_store.analysis.marks import NAME_FIELD, field_token
 from tfidf_store.index import terms
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import decode_list
-from tfidf_store.query import syntax
 from tfidf_store.query.parser import check_text
-from tfidf_store.query.words import start_of
 from tfidf_store.search.near import near
 from tfidf_store.search.selection import Selection
 
@@ -22,6 +20,8 @@ _SHORTEST_FOR_TWO_EDITS = 6
 
 def complete(context: Context, prefix: str, limit: int, selection: Selection | None) -> list[str]:
     """Return the commonest words that begin as the last word of `prefix` does."""
+    from tfidf_store.query.words import start_of
+
     check_text(prefix)
     analyzer = context.snapshot.settings.analyzer
     last, mark = analyzer.last_word(prefix), analyzer.word_mark
@@ -40,11 +40,9 @@ def suggest(context: Context, text: str, selection: Selection | None) -> str | N
         word.spelling: analyzer.word_mark + word.spelling if analyzer.chars else word.tokens[0]
         for word in typed
     }
-    names = [*tokens.values(), *(field_token(NAME_FIELD, token) for token in tokens.values())]
-    numbers = terms.numbers_of(context, names)
-    dfs = _frequencies(context, set(numbers) - {0}, selection)
-    known = {spelling for spelling, number in zip([*tokens] * 2, numbers, strict=True) if dfs[number]}
-    unknown = [spelling for spelling in tokens if spelling not in known]
+    unknown = _unknown(context, tokens, selection)
+    in_names = {spelling: field_token(NAME_FIELD, tokens[spelling]) for spelling in unknown}
+    unknown = _unknown(context, in_names, selection)
     respelt = {spelling: _nearest(context, spelling, selection) for spelling in unknown[:MAX_RESPELLED_WORDS]}
     pieces, done = [], 0
     for word in typed:
@@ -54,8 +52,22 @@ def suggest(context: Context, text: str, selection: Selection | None) -> str | N
     return "".join(pieces) + text[done:] if pieces else None
 
 
+def _unknown(context: Context, tokens: dict[str, str], selection: Selection | None) -> list[str]:
+    """Return the spellings whose token none of the selected documents has."""
+    if not tokens:
+        return []
+    numbers = terms.numbers_of(context, list(tokens.values()))
+    dfs = _frequencies(context, set(numbers) - {0}, selection)
+    return [spelling for spelling, number in zip(tokens, numbers, strict=True) if not dfs[number]]
+
+
 def _typed_words(text: str, analyzer: Analyzer) -> Iterator[Word]:
     """Yield the query's words, but for prefixes and those that it excludes."""
+    if text.islower() and text.replace(" ", "").isalnum():  # No operator, so the grammar need not be loaded.
+        yield from analyzer.words(text)
+        return
+    from tfidf_store.query import syntax
+
     for part in syntax.texts(syntax.read(text, analyzer)):
         for word in analyzer.words(part.text)[: -1 if part.mark == syntax.PREFIX_MARK else None]:
             yield word._replace(start=part.start + word.start, end=part.start + word.end)
@@ -78,11 +90,11 @@ def _nearest(context: Context, spelling: str, selection: Selection | None) -> st
 
 def _frequencies(context: Context, numbers: Collection[int], selection: Selection | None) -> Counter[int]:
     """Return how many of the selected documents have each token."""
-    snapshot, recent = context.snapshot, context.snapshot.recent
+    recent = context.snapshot.recent
     if selection is None:
         return Counter({number: recent.df(number) for number in numbers})
     dfs: Counter[int] = Counter()
-    for number, postings in terms.flushed_lists(context.sql, snapshot.generation.segments, numbers):
+    for number, postings in terms.flushed_lists(context, numbers):
         dfs[number] += len(decode_list(postings, selection.mask)[0])
     for number in filter(recent.touches, numbers):
         if logged := recent.postings(number):

@@ -7,7 +7,7 @@ from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.marks import is_unscored
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
-from tfidf_store.index.terms import numbers_of, terms_of
+from tfidf_store.index.terms import number_of, terms_of
 from tfidf_store.scoring.rankings import RankingChoice, name_of
 from tfidf_store.tables import documents
 from tfidf_store.tables.format import REVISION
@@ -33,7 +33,7 @@ def stats(context: Context) -> Stats:
     snapshot = context.snapshot
     return Stats(
         documents=snapshot.live_count,
-        tokens=kernel.scored_token_count(snapshot.recent.all_dfs()),
+        tokens=_token_count(context),
         total_length=snapshot.total_length,
         mean_length=snapshot.total_length / max(snapshot.live_count, 1),
         segments=len(snapshot.generation.segments),
@@ -43,14 +43,27 @@ def stats(context: Context) -> Stats:
     )
 
 
+def _token_count(context: Context) -> int:
+    snapshot = context.snapshot
+    key = snapshot.generation.stamp, "token count", None
+    stamp, count = context.cache.get(key) or (None, 0)
+    if stamp != snapshot.stamp:
+        count = kernel.scored_token_count(snapshot.recent.all_dfs())
+        context.cache.put(key, (snapshot.stamp, count), 0)
+    return count
+
+
 def live_token(context: Context, word: str) -> tuple[str, int] | None:
     """Return the token that a word stands for, and its df. A token stands for itself: "Running" for "run"."""
     if not isinstance(word, str):
         raise InvalidInputError(f"the token must be a string, not {type(word).__name__}")
     analyzer = context.snapshot.settings.analyzer
-    names = documents.storable_names([word, " ".join(analyzer.stems(analyzer.spellings(word)))])
-    for name, number in zip(names, numbers_of(context, names), strict=True):
-        if not is_unscored(name) and (found := context.snapshot.recent.df(number)):
+    return _live(context, word) or _live(context, " ".join(analyzer.stems(analyzer.spellings(word))))
+
+
+def _live(context: Context, word: str) -> tuple[str, int] | None:
+    for name in documents.storable_names([word]):
+        if not is_unscored(name) and (found := context.snapshot.recent.df(number_of(context, name))):
             return name, found
     return None
 

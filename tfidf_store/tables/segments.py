@@ -1,10 +1,12 @@
 """Segments, and the rows that hold their postings, positions and vectors. The kernel has the byte formats."""
 
+import json
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
-from tfidf_store.database.sql import Row, Sql
+from tfidf_store.database.sql import Row, Sql, column_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.tables.compiled import segments as statements
 from tfidf_store.tables.format import KEY_SPAN
@@ -88,6 +90,19 @@ def rows_with_positions(sql: Sql, listed: Sequence[Segment], token: int) -> list
 def rows_with_tokens(sql: Sql, segment: int, tokens: Sequence[int]) -> list[Any]:
     """Return each row that may hold some of these tokens, once: its first token and its postings."""
     return sql.rows_for(statements.POSTINGS_AT, _keys(segment, tokens))
+
+
+def first_tokens(sql: Sql, segment: int) -> "array[int]":
+    """Return the first token of each of a segment's rows, ascending."""
+    base = segment * KEY_SPAN
+    [(listed,)] = sql.rows(statements.FIRST_TOKENS, low=base, high=base + KEY_SPAN - 1)
+    return array("I", sorted(json.loads(listed)))
+
+
+def rows_beginning(sql: Sql, segment: int, firsts: list[int]) -> list[Any]:
+    """Return the rows that have these first tokens, as `rows_with_tokens` does."""
+    rows = sql.rows_for(statements.POSTINGS_LISTED, _keys(segment, firsts))
+    return list(zip(firsts, column_of(rows), strict=True))
 
 
 def vector_rows(sql: Sql, places: list[tuple[int, int]]) -> list[Any]:

@@ -15,7 +15,9 @@ _LAST_CHARACTER = "\U0010ffff"
 
 def numbers(sql: Sql, wanted: Sequence[str]) -> list[int | None]:
     """Return each token's number, or None if it has none."""
-    return _possible(column_of(sql.rows_for(statements.NUMBERS, wanted)))
+    found = column_of(sql.rows_for(statements.NUMBERS, wanted))
+    _possible(list(filter(None, found)))
+    return found
 
 
 def names(sql: Sql, wanted: Sequence[int]) -> dict[int, str]:
@@ -34,6 +36,12 @@ def starting_with(sql: Sql, prefix: str) -> tuple[list[str], list[int]]:
 def everything(sql: Sql) -> tuple[list[str], list[int]]:
     """Return all tokens, and their numbers."""
     found, numbered = _arrays(sql, statements.EVERYTHING)
+    return _texts(found), _possible(numbered)
+
+
+def in_order(sql: Sql) -> tuple[list[str], list[int]]:
+    """Return what `everything` does, as the index of names has it, which leaves a sort little to do."""
+    found, numbered = _arrays(sql, statements.IN_ORDER)
     return _texts(found), _possible(numbered)
 
 
@@ -75,6 +83,6 @@ def _texts(names: list[Any]) -> list[str]:
 
 
 def _possible(numbers: list[Any]) -> list[Any]:
-    if not 0 <= min(filter(None, numbers), default=0) <= max(filter(None, numbers), default=0) < _TOKEN_STOP:
+    if numbers and not 0 <= min(numbers) <= max(numbers) < _TOKEN_STOP:
         raise CorruptStoreError("a token has an impossible number")
     return numbers

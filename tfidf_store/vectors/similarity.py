@@ -17,7 +17,7 @@ from tfidf_store.search.explaining import Explanation, TermExplanation
 from tfidf_store.search.hit_list import Hits
 from tfidf_store.search.hits import load_hits
 from tfidf_store.search.options import Matching
-from tfidf_store.search.plan import Plan, lists_of, plan_for, summed
+from tfidf_store.search.plan import Plan, plan_for, summed, with_plain_summed
 from tfidf_store.search.scoring import Scoring, scoring_for
 from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.vectors.weights import counted, tf_function, weights_of
@@ -48,7 +48,7 @@ def similar(context: Context, id: str | None, text: str | None, matching: Matchi
         return Hits()
     unknown_norm = scoring.idf(1) * math.hypot(*map(scoring.query_tf, unknown)) if unknown else 0.0
     if snapshot.doc_count < _SUMMED_DOCUMENTS_PER_TERM * len(common):
-        plan = _summed_up(context, plan)
+        plan = plan._replace(addends=with_plain_summed(context, scoring, plan.addends))
     if rare:
         plan = _with_summed(context, plan, counts, rare, own)
     plan = plan._replace(norm=math.hypot(plan.norm, unknown_norm), selection=selection)
@@ -118,13 +118,6 @@ def _of_text(context: Context, text: str | None) -> tuple[dict[int, int], list[i
     return known, [count for number, count in numbered if number not in known]
 
 
-def _summed_up(context: Context, plan: Plan) -> Plan:
-    """Return the plan with its weighty addends as one."""
-    lists = lists_of(addend for addend in plan.addends if not addend.weights)
-    weightless = [addend for addend in plan.addends if addend.weights]
-    return plan._replace(addends=[*weightless, summed(context, plan.scoring, lists)])
-
-
 def _with_summed(
     context: Context, plan: Plan, counts: dict[int, int], rare: list[int], own: int | None
 ) -> Plan:
@@ -141,13 +134,13 @@ def _with_summed(
 def _lists(
     context: Context, scoring: Scoring, counts: dict[int, int]
 ) -> Iterator[tuple[int, PostingList, float]]:
-    snapshot, recent = context.snapshot, context.snapshot.recent
+    recent = context.snapshot.recent
     factors = {
         number: factor
         for number, count in counts.items()
         if (factor := scoring.query_tf(count) * scoring.idf(recent.df(number)) ** 2)
     }
-    for number, postings in flushed_lists(context.sql, snapshot.generation.segments, factors):
+    for number, postings in flushed_lists(context, factors):
         yield 0, postings, factors[number]
     for number in filter(recent.touches, factors):
         if logged := recent.postings(number):

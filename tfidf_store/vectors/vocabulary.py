@@ -1,5 +1,6 @@
 """The scored tokens of a store, within scikit-learn's limits."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from tfidf_store.analysis.marks import UNSCORED_MARK, is_unscored
 from tfidf_store.errors import InvalidInputError, MissingExtraError
 from tfidf_store.index.context import Context
-from tfidf_store.kernel import dfs_of
+from tfidf_store.kernel import dfs_of, places_between
 from tfidf_store.models import real_number, whole_number
 from tfidf_store.scoring.rankings import RankingChoice, TfIdf
 from tfidf_store.search.searching import passing_docs
@@ -53,7 +54,7 @@ def idfs(context: Context, choice: RankingChoice, limits: Limits) -> dict[str, f
 def all_tokens(context: Context) -> Vocabulary:
     """Return the store's tokens in no order, unscored ones and those that are no longer live among them."""
     snapshot = context.snapshot
-    names, numbers = tokens.everything(context.sql)
+    names, numbers = tokens.in_order(context.sql)
     names += snapshot.new_tokens
     numbers += snapshot.new_tokens.values()
     return Vocabulary(names, numbers, dfs_of(snapshot.recent.all_dfs(), numbers))
@@ -73,14 +74,14 @@ def limited(
     least, most = _df_range(limits, documents)
     wanted = None if limits.max_features is None else whole_number("max_features", limits.max_features, 1)
     names, numbers, dfs = everything
-    kept = [at for at, df in enumerate(dfs) if least <= df <= most]
+    kept = places_between(dfs, least, most)
     kept.sort(key=names.__getitem__)
     unscored = bisect_left(kept, UNSCORED_MARK, key=names.__getitem__)
     del kept[unscored : bisect_left(kept, True, unscored, key=lambda at: not is_unscored(names[at]))]
     if wanted is not None and len(kept) > wanted:
         counted = counts()
         kept = [kept[at] for at in sorted(_commonest([counted[numbers[at]] for at in kept], wanted))]
-    return Vocabulary(*(list(map(column.__getitem__, kept)) for column in everything))  # type: ignore[arg-type]
+    return Vocabulary([names[at] for at in kept], [numbers[at] for at in kept], [dfs[at] for at in kept])
 
 
 def _commonest(counts: list[float], wanted: int) -> list[int]:
@@ -93,7 +94,7 @@ def _commonest(counts: list[float], wanted: int) -> list[int]:
     return places
 
 
-def _df_range(limits: Limits, documents: int) -> tuple[float, float]:
+def _df_range(limits: Limits, documents: int) -> tuple[int, int]:
     least, most = (
         _documents("min_df", limits.min_df, documents),
         _documents("max_df", limits.max_df, documents),
@@ -102,7 +103,7 @@ def _df_range(limits: Limits, documents: int) -> tuple[float, float]:
     is_open = not isinstance(limits.max_df, Integral) and limits.max_df == 1
     if limits.max_df < limits.min_df if are_alike else most < least and documents and not is_open:
         raise InvalidInputError("max_df allows fewer documents than min_df asks for; widen them")
-    return max(least, 1), most
+    return min(max(math.ceil(least), 1), documents + 1), min(math.floor(most), documents)
 
 
 def _documents(name: str, limit: float, documents: int) -> float:

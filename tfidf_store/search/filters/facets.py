@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
-from tfidf_store.kernel import Column, value_counts
+from tfidf_store.kernel import Column, allowed_count, value_counts
 from tfidf_store.models import whole_number
 from tfidf_store.query.bounds import Span, shown, span_of
 from tfidf_store.query.filters import Test, field_name
@@ -39,7 +39,7 @@ class Facet(NamedTuple):
         if self.spans is None:
             return _commonest(column, self.limit)
         return {
-            label: passes(column, Test(self.field, "$between", span)).count(1)
+            label: allowed_count(passes(column, Test(self.field, "$between", span)))
             for label, span in list(self.spans.items())[: self.limit]
         }
 

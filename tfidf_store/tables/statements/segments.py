@@ -42,6 +42,8 @@ POSTINGS_AT = (
     .where(postings.c.key.in_(select(_key_of_row_with(postings, LISTED.c.value)).select_from(LISTED)))
     .order_by(postings.c.key)
 )
+FIRST_TOKENS = select(func.json_group_array(postings.c.key % KEY_SPAN)).where(_is_in_range(postings))
+POSTINGS_LISTED = select(postings.c.lists).outerjoin_from(LISTED, postings, postings.c.key == LISTED.c.value)
 VECTORS_AT = select(LISTED.c.value - vectors.c.key, vectors.c.vectors).outerjoin_from(
     LISTED, vectors, vectors.c.key == _key_of_row_with(vectors, LISTED.c.value)
 )

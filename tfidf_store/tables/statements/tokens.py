@@ -16,6 +16,7 @@ NUMBERS = select(_number).outerjoin_from(LISTED, tokens, has(tokens, "token", LI
 NAMES = select(_number, _t.token).join_from(LISTED, tokens, _t.number == BASE + LISTED.c.value)
 WORDS_BETWEEN = _as_arrays.where(*_is_in_range, func.instr(_t.token, " ") == 0)
 EVERYTHING = _as_arrays.where(_is_ours)
+IN_ORDER = _as_arrays.where(is_own(tokens))
 DFS = select(func.json_group_array(_number), func.json_group_array(_t.df)).where(_is_ours)
 FREQUENCIES = select(_view.token, _view.df).where(
     _view.collection == select(settings.c.name).where(settings.c.collection == COLLECTION).scalar_subquery()
