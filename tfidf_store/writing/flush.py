@@ -64,7 +64,9 @@ class Flush:
 
     def add(self, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> None:
         """Begin to index a batch of documents."""
-        self._share_work(sum(map(len, utf8)))
+        # A user's own tokenizer may rely on the thread that it is called on.
+        if sum(map(len, utf8)) > _BYTES_WORTH_A_THREAD and not self._old.settings.analyzer.tokenizer:
+            self._worker.start()
         self._tokenizing.append(
             (numbers, self._worker.submit(partial(self._vocabulary.tokenize, batch, utf8)))
         )
@@ -90,7 +92,6 @@ class Flush:
         """Save everything, and return the log's new head. `fully` merges all, and keeps no history."""
         sql = self._sql
         self._take_tokenized(ahead=0)
-        self._share_work(4 * self._segments.occurrences)
         self._segments.end_segment()
         self._segments.wait_for_dfs()
         dfs = self._segments.dfs
@@ -134,11 +135,6 @@ class Flush:
 
     def _saved(self, which: Saved) -> Any:
         return self._old.array(self._sql, which)
-
-    def _share_work(self, byte_count: int) -> None:
-        # A user's own tokenizer may rely on the thread that it is called on.
-        if byte_count > _BYTES_WORTH_A_THREAD and not self._old.settings.analyzer.tokenizer:
-            self._worker.start()
 
     def _take_log(self, entries: list[log.Entry], lengths: Any) -> None:
         streams = [entry.stream for entry in entries if entry.change == log.ADDED]

@@ -33,9 +33,7 @@ class SegmentWriter:
     def _begin_segment(self) -> None:
         self._number = next(self.numbers)
         self._batches: list[tuple[Any, Any]] = []
-        self._doc_count = self._token_count = 0
-        self.occurrences = 0
-        """How many the segment being made has so far."""
+        self._doc_count = self._occurrences = self._token_count = 0
 
     def add(self, tokens: Tokens, numbers: Any, token_count: int) -> None:
         """Take documents. `numbers` has the store's number for each token, or is None if they have those."""
@@ -54,16 +52,16 @@ class SegmentWriter:
         self._unsaved.append((self._counted, partial(segments.add_vectors, self._sql, self._number)))
         self._batches.append((tokens.stream, tokens.ends))
         self._doc_count += len(tokens.ends)
-        self.occurrences += len(tokens.stream) + len(tokens.ends)
+        self._occurrences += len(tokens.stream) + len(tokens.ends)
         self._token_count = max(self._token_count, token_count)
-        if self.occurrences >= THRESHOLDS.segment_occurrences:
+        if self._occurrences >= THRESHOLDS.segment_occurrences:
             self.end_segment()
 
     def end_segment(self) -> None:
         """Have the documents so far inverted."""
         if self._batches:
             self.segments = self.with_open_segment()
-            invert = partial(self._invert, self._batches, self.occurrences, self._token_count)
+            invert = partial(self._invert, self._batches, self._occurrences, self._token_count)
             self._unsaved.append(
                 (self._worker.submit(invert), partial(self._save_postings, len(self.segments) - 1))
             )
