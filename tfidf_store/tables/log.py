@@ -112,10 +112,14 @@ def edited_after(sql: Sql, number: int) -> list[int]:
     return column_of(sql.rows(statements.EDITED, after=number))
 
 
-def tokens_of(sql: Sql, document: int, after: int, head: Head) -> str:
-    """Return the `tokens` of the entry that added a document."""
-    latest = head.number - (head.next_document - 1 - document)  # Each later document has an entry after it.
-    rows = sql.rows(statements.ADDED_TOKENS, document=document, after=after, latest=latest)
+def added_after(sql: Sql, number: int) -> dict[int, int]:
+    """Return the documents that the later entries added, in order, each with its entry's number."""
+    return dict(sql.rows(statements.ADDED, after=number))
+
+
+def tokens_of(sql: Sql, number: int | None) -> str:
+    """Return an entry's `tokens`."""
+    rows = sql.rows(statements.TOKENS, number=number)
     if not rows or not isinstance(held := rows[0][0], str):
         raise CorruptStoreError("a document is missing from the index")
     return held

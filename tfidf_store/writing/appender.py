@@ -49,7 +49,7 @@ class Appender:
     def remove(self, number: int) -> None:
         generation = self._vocabulary.generation
         if (doc := generation.doc_ids.doc(number)) < 0:
-            held = log.tokens_of(self._sql, number, generation.header.version, self.head)
+            held = self._vocabulary.logged_tokens(self._sql, number)
         else:
             [(place, row)] = vector_rows(self._sql, generation.segments, [doc])
             held = tokens_to_json(decode_vector(row, place, generation.header.token_count)[0])

@@ -9,7 +9,7 @@ from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.generation import Generation
 from tfidf_store.kernel import forget_free_numbers, next_free_token, unnumbered_tokens, zeros
-from tfidf_store.tables import tokens
+from tfidf_store.tables import log, tokens
 from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.generation import Saved
 
@@ -30,6 +30,8 @@ class Vocabulary:
         self.logged: dict[str, int] = {}
         """The tokens that the log has numbered."""
         self.next_token = 1
+        self._entries: dict[int, int] = {}
+        """The entries that added the log's documents, as far as they have been read."""
         self._named = 1
         self._forgotten: dict[int, str] = {}
         """The tokenizer's tokens whose numbers in the store have been freed, with their names."""
@@ -68,6 +70,13 @@ class Vocabulary:
             numbers[own] = number
         return list(new), new.values()
 
+    def logged_tokens(self, sql: Sql, document: int) -> str:
+        """Return the tokens of a document that the log added, as JSON."""
+        if document not in self._entries:
+            last_read = next(reversed(self._entries.values()), self.generation.header.version)
+            self._entries.update(log.added_after(sql, last_read))
+        return log.tokens_of(sql, self._entries.get(document))
+
     def carry_over(self, generation: Generation, dfs: Any) -> "Vocabulary":
         """Return the vocabulary for the generation that this one's writer has just flushed.
 
@@ -79,7 +88,7 @@ class Vocabulary:
             [self._forgotten[own]] = self.tokenizer.names(own, own + 1)
         if 2 * len(self._forgotten) > len(self.numbers):  # Or words that come and go would pile up.
             return Vocabulary(generation)
-        self.generation, self.logged, self.next_token = generation, {}, 1
+        self.generation, self.logged, self._entries, self.next_token = generation, {}, {}, 1
         return self
 
     @property

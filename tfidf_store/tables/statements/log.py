@@ -23,13 +23,8 @@ LATER = (
 )
 NEW_TOKENS = select(_l.new_tokens).where(_is_later, _l.new_tokens.is_not(None))
 EDITED = select(_l.document).where(_is_later, _l.change == 0, _l.document.is_not(None))
-ADDED_TOKENS = (
-    select(_l.tokens)
-    .where(_l.number > bindparam("after"), _l.number <= bindparam("latest"))
-    .where(_l.document == bindparam("document"), _l.change == 1)
-    .order_by(_l.number.desc())
-    .limit(1)
-)
+ADDED = select(_l.document, _l.number).where(_is_later, _l.change == 1).order_by(_l.number)
+TOKENS = select(_l.tokens).where(_l.number == bindparam("number"))
 
 TRIM = delete(log).where(_l.number >= BASE, _l.number <= bindparam("number"))
 STRIP = (
