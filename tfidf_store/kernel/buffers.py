@@ -13,7 +13,7 @@ if cython.compiled and not TYPE_CHECKING:
     from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
     from cython.cimports.cpython.sequence import PySequence_Fast_ITEMS
     from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
-    from cython.cimports.intrinsics import count_trailing_zeros, highest_set_bit
+    from cython.cimports.intrinsics import count_trailing_zeros, fetch_ahead, highest_set_bit
     from cython.cimports.libc.math import ceil, log, log1p, pow, sqrt
     from cython.cimports.libc.string import memcpy
 else:
@@ -91,6 +91,14 @@ def store64(data: p_u8, offset: i64, word: u64) -> cython.void:
     else:
         data[offset + 7] = word >> 56
         data[offset : offset + 8] = word.to_bytes(8, "little")
+
+
+@cython.cfunc
+@cython.nogil
+def prefetch(numbers: p_u64, index: i64) -> cython.void:
+    """Have the processor begin to load a number that will soon be needed."""
+    if cython.compiled and not TYPE_CHECKING:
+        fetch_ahead(numbers + index)
 
 
 @cython.cfunc

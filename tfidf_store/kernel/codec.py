@@ -25,6 +25,7 @@ from tfidf_store.kernel.varints import LOW_HALF, Output
 
 BLOCK_SIZE = cython.declare(u32, 128)
 HEADER_BYTES = cython.declare(i64, 3)
+NO_ITEM = cython.declare(u64, 0xFFFFFFFF00000000)
 
 
 @cython.cfunc
@@ -65,6 +66,7 @@ class ListEncoder:
     gaps: p_u32
     counts: p_u32
     widths: p_u32
+    size: i64
     next_doc: u64
     has_positions: bint
 
@@ -90,33 +92,27 @@ class ListEncoder:
         gaps: p_u32 = self.gaps
         counts: p_u32 = self.counts
         widths: p_u32 = self.widths
+        at: i64 = self._gather(items, start, stop)
+        size: u32 = self.size
         next_doc: u64 = self.next_doc
         gap_bits: u32 = 0
         count_bits: u32 = 0
         position_width: u32 = 0
-        size: u32 = 0
-        at: i64 = start
-        while at < stop and size < BLOCK_SIZE:
-            doc: u64 = items[at] >> 32
-            count: u32 = 1 if self.has_positions else items[at] & LOW_HALF
-            step_bits: u64 = items[at] & LOW_HALF
-            at += 1
-            while at < stop and items[at] >> 32 == doc:
-                step_bits |= _step(items, at)
-                count += 1
-                at += 1
-            gap_bits |= gaps[size - 1] if size else 0
-            gaps[size] = doc - next_doc
-            counts[size] = count - 1
-            count_bits |= count - 1
-            widths[size] = bit_width(step_bits | 1)
-            position_width = max(position_width, widths[size])
+        posting: i64
+        for posting in range(size):
+            doc: u64 = gaps[posting]
+            gap_bits |= gaps[posting - 1] if posting else 0
+            gaps[posting] = doc - next_doc
             next_doc = doc + 1
-            size += 1
+            if not self.has_positions:
+                counts[posting] = widths[posting] - 1
+            count_bits |= counts[posting]
+            widths[posting] = bit_width(widths[posting] | 1)
+            position_width = max(position_width, widths[posting])
 
         positions_at: i64 = positions.size
         if self.has_positions:
-            self._encode_positions(items, start, size, position_width, positions)
+            self._encode_positions(items, start, at, position_width, positions)
         gap_width: u32 = bit_width(gap_bits)
         count_width: u32 = bit_width(count_bits)
         store64(
@@ -134,27 +130,63 @@ class ListEncoder:
 
     @cython.cfunc
     @cython.nogil
+    def _gather(self, items: p_u64, at: i64, stop: i64) -> i64:
+        """Note the next block's size, and each posting's doc id, count - 1, and the bits set in its steps.
+
+        Return where its items end. No branch here depends on where a document's items end.
+        """
+        docs: p_u32 = self.gaps
+        counts: p_u32 = self.counts
+        bits: p_u32 = self.widths
+        previous: u64 = NO_ITEM
+        posting: i64 = -1
+        count: u64 = 0
+        step_bits: u64 = 0
+        while at < stop:
+            item: u64 = items[at]
+            repeats: u64 = _is_same_document(previous, item)
+            if posting + 1 - repeats == BLOCK_SIZE:
+                break
+            posting += 1 - repeats
+            count = (count + 1) * repeats
+            step_bits = step_bits * repeats | _step(previous, item)
+            docs[posting] = item >> 32
+            counts[posting] = count
+            bits[posting] = step_bits
+            previous = item
+            at += 1
+        self.size = posting + 1
+        return at
+
+    @cython.cfunc
+    @cython.nogil
     def _encode_positions(
-        self, items: p_u64, at: i64, size: i64, widest: u32, positions: Output
+        self, items: p_u64, start: i64, stop: i64, widest: u32, positions: Output
     ) -> cython.void:
         savings: p_u32 = self.widths
         posting: i64
-        for posting in range(size):
+        for posting in range(self.size):
             savings[posting] = min((widest - savings[posting]) >> 1, 3)
-        positions.pack(savings, size, 2)
-        for posting in range(size):
-            width: u32 = widest - 2 * savings[posting]
-            stop: i64 = at + self.counts[posting] + 1
-            positions.put(items[at] & LOW_HALF, width)
-            at += 1
-            while at < stop:
-                positions.put(_step(items, at), width)
-                at += 1
+        positions.pack(savings, self.size, 2)
+        previous: u64 = NO_ITEM
+        posting = -1
+        at: i64
+        for at in range(start, stop):
+            item: u64 = items[at]
+            posting += 1 - _is_same_document(previous, item)
+            positions.put(_step(previous, item), widest - 2 * savings[posting])
+            previous = item
         positions.end_bits()
 
 
 @cython.cfunc
 @cython.nogil
-def _step(items: p_u64, at: i64) -> u32:
+def _is_same_document(previous: u64, item: u64) -> u64:
+    return (previous ^ item) >> 32 == 0
+
+
+@cython.cfunc
+@cython.nogil
+def _step(previous: u64, item: u64) -> u32:
     """Return a position less the even part of the one before, which leaves its own lowest bit as it is."""
-    return (items[at] - (items[at - 1] >> 1 << 1)) & LOW_HALF
+    return (item - (previous >> 1 << 1) * _is_same_document(previous, item)) & LOW_HALF

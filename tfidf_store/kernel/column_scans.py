@@ -59,7 +59,7 @@ class ValueCounter:
     def add(self, data: p_u8, start: i64, length: i64, code: u32, count: u32) -> cython.void:
         if data[start] >= KIND_LIST:
             return
-        place: i64 = self.keys.add(data, start, length)
+        place: i64 = self.keys.add(data, start, length, self.keys.hash_of(data, start, length))
         place -= 1
         if place == self.totals.size:
             self.totals.push(0)

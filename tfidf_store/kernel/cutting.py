@@ -15,7 +15,6 @@ from tfidf_store.kernel.characters import (
     KIND_CLASS,
     KIND_CONNECTOR,
     KIND_EMOJI,
-    KIND_GAP,
     KIND_HALF_FLAG,
     KIND_IDEOGRAPH,
     KIND_LETTER,
@@ -40,6 +39,7 @@ STEP_BITS = cython.declare(u32, 3)
 CUT_IS_PART = cython.declare(u32, 4)  # Of the last whole word.
 
 IN_EACH_BYTE = cython.declare(u64, 0x0101010101010101)
+LAST_BIT = cython.declare(u64, 0x8000000000000000)
 LONGEST_WORD = cython.declare(i64, 1024)  # In bytes. Cutting a longer one bounds every later step's work.
 LONGEST_CAMEL_CASE = cython.declare(i64, 80)  # Anything longer is encoded data.
 BYTES_WORTH_THE_GIL = cython.declare(i64, 16384)  # To get the GIL back can take longer than to cut these.
@@ -131,34 +131,41 @@ class WordCutter:
     def cut(self, stop: i64) -> cython.void:
         """Find the words that begin before the stop."""
         kinds: p_u8 = self.text.kinds
-        at: i64 = 0
+        at: i64 = self.pass_separators(0, stop)
         self.cuts.size = 0
         while at < stop:
             kind: u32 = kinds[at]
             if kind & KIND_LETTER:
                 at = self.cut_word(at)
             elif kind < KIND_EMOJI:
-                self.pass_separator(kind)
+                self.step = STEP_APART
+                if kind == KIND_SECTION_END:
+                    self.note(0, 0, 0)
                 at += 1
             elif kind < KIND_IDEOGRAPH:
                 at = self.cut_emoji(at)
             else:
                 at = self.cut_unit(at)
+            at = self.pass_separators(at, stop)
         self.done = at
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
-    def pass_separator(self, kind: u32) -> cython.void:
-        if kind == KIND_CONNECTOR:
-            if self.step == STEP_SAME:
-                self.step = STEP_JOINED
-        elif kind >= KIND_GAP:
-            self.step = STEP_APART
-            if kind == KIND_SECTION_END:
-                self.note(0, 0, 0)
-        elif self.step != STEP_APART:
-            self.step = STEP_NEXT
+    def pass_separators(self, at: i64, stop: i64) -> i64:
+        """Pass over any spaces, signs and connectors, eight bytes at a time, and return where they end."""
+        count: i64 = 8
+        while count == 8 and at < stop:
+            eight: u64 = load64(self.text.kinds, at)
+            others: u64 = eight & IN_EACH_BYTE * (0xFF - KIND_CONNECTOR)
+            count = min(lowest_bit(others) >> 3 if others else 8, stop - at)
+            not_connectors: u64 = ~eight & IN_EACH_BYTE * KIND_CONNECTOR | LAST_BIT
+            only_connects: bint = lowest_bit(not_connectors) + 1 >= 8 * count
+            before: u32 = self.step
+            joined: u32 = STEP_JOINED if before == STEP_SAME and count else before
+            self.step = joined if only_connects or before == STEP_APART else STEP_NEXT
+            at += count
+        return at
 
     @cython.cfunc
     @cython.inline

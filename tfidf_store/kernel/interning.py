@@ -3,7 +3,7 @@
 import os
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import copy_bytes, decode_utf8, load64, u8s, u64s, zeros
+from tfidf_store.kernel.buffers import copy_bytes, decode_utf8, load64, prefetch, u8s, u64s, zeros
 from tfidf_store.kernel.growing import GrowingList
 from tfidf_store.kernel.types import bint, i64, p_u8, p_u64, u32, u64
 
@@ -73,9 +73,18 @@ class Interner:
     @cython.cfunc
     @cython.inline
     @cython.nogil
-    def add(self, data: p_u8, start: i64, length: i64) -> u32:
-        """Return the string's number, or 0 if memory has run out."""
-        number: u32 = self.slots[self.find(data, start, length) + 1] & INTERN_LOW_HALF
+    def expect(self, data: p_u8, start: i64, length: i64) -> u64:
+        """Return the hash of a string that is to be added soon, and begin to load its slot."""
+        mixed: u64 = self.hash_of(data, start, length)
+        prefetch(self.slots, self.first_slot(mixed))
+        return mixed
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def add(self, data: p_u8, start: i64, length: i64, mixed: u64) -> u32:
+        """Return the number of a string that has this hash, or 0 if memory has run out."""
+        number: u32 = self.slots[self.probe(data, start, length, mixed) + 1] & INTERN_LOW_HALF
         if number:
             return number
         self.extend_draft(data, start, length)
@@ -125,15 +134,32 @@ class Interner:
     @cython.nogil
     def find(self, data: p_u8, start: i64, length: i64) -> i64:
         """Return the slot that holds the string, or the free one that would."""
-        head: u64 = first_bytes(data, start, length)
-        mixed: u64 = (head ^ self.seed) * INTERN_MULTIPLIER & INTERN_ALL_BITS
+        return self.probe(data, start, length, self.hash_of(data, start, length))
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def hash_of(self, data: p_u8, start: i64, length: i64) -> u64:
+        mixed: u64 = (first_bytes(data, start, length) ^ self.seed) * INTERN_MULTIPLIER & INTERN_ALL_BITS
         at: i64 = 8
         while at < length:
             mixed ^= mixed >> 32 ^ first_bytes(data, start + at, length - at)
             mixed = mixed * INTERN_MULTIPLIER & INTERN_ALL_BITS
             at += 8
-        mixed = (mixed ^ mixed >> 32) * INTERN_MULTIPLIER & INTERN_ALL_BITS
-        slot: i64 = mixed >> (64 - self.slot_bits) << 1
+        return (mixed ^ mixed >> 32) * INTERN_MULTIPLIER & INTERN_ALL_BITS
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def first_slot(self, mixed: u64) -> i64:
+        return mixed >> (64 - self.slot_bits) << 1
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def probe(self, data: p_u8, start: i64, length: i64, mixed: u64) -> i64:
+        head: u64 = first_bytes(data, start, length)
+        slot: i64 = self.first_slot(mixed)
         while self.slots[slot + 1]:
             held_length: i64 = self.slots[slot + 1] >> 32
             if self.slots[slot] == head and held_length == length:  # noqa: SIM102

@@ -1,4 +1,4 @@
-# The two processor instructions that C has no portable names for.
+# The processor instructions that C has no portable names for.
 cdef extern from *:
     """
     #ifdef _MSC_VER
@@ -13,10 +13,13 @@ cdef extern from *:
         _BitScanReverse64(&place, word);
         return place;
     }
+    #define fetch_ahead(address) ((void)0)
     #else
+    #define fetch_ahead __builtin_prefetch
     #define highest_set_bit(word) (63 - __builtin_clzll(word))
     #define count_trailing_zeros __builtin_ctzll
     #endif
     """
     int count_trailing_zeros(unsigned long long word) nogil
     int highest_set_bit(unsigned long long word) nogil
+    void fetch_ahead(const void *address) nogil

@@ -12,6 +12,7 @@ from tfidf_store.kernel.varints import Output
 from tfidf_store.kernel.vectors import MOST_ENTRY_BYTES, VectorRows, write_entry
 
 ONE = cython.declare(u64, 1)
+MOST_PICKED = cython.declare(i64, 1024)
 ITEMS_PER_CHUNK = cython.declare(i64, 250_000)
 
 
@@ -126,6 +127,9 @@ class Inverter:
     token: i64
     range_stop: i64
     written: i64
+    picked_buffers: tuple[Array, Array]
+    picked_tokens: p_u32
+    picked_items: p_u64
 
     def __init__(self, batches: list[Any], token_count: i64, row_bytes: i64, workspace: Array) -> None:
         """Each batch is a stream and its documents' ends. The workspace bounds the items sorted at once."""
@@ -137,6 +141,9 @@ class Inverter:
         self.item_buffer = workspace
         self.most_items = len(workspace)
         self.token = self.range_stop = 1
+        self.picked_buffers = zeros("I", MOST_PICKED), zeros("Q", MOST_PICKED)
+        self.picked_tokens = u32s(self.picked_buffers[0])
+        self.picked_items = u64s(self.picked_buffers[1])
         for stream, _ in batches:
             self._count(u32s(stream), len(stream))
 
@@ -185,10 +192,12 @@ class Inverter:
 
     @cython.cfunc
     def _scatter(self, stream: p_u32, doc_ends: p_u32, doc_count: i64, first_doc: i64) -> None:
-        ends: p_u32 = self.ends
-        items: p_u64 = self.items
+        """Occurrences in the range are first picked out, with no branch to mispredict, and then placed."""
+        picked_tokens: p_u32 = self.picked_tokens
+        picked_items: p_u64 = self.picked_items
         low: u32 = self.token
         high: u32 = self.range_stop
+        picked: i64 = 0
         start: i64 = 0
         doc: i64
         at: i64
@@ -199,7 +208,24 @@ class Inverter:
                 for at in range(start, doc_ends[doc]):
                     position = next_position(position, stream[at]) if at > start else 0
                     token: u32 = stream[at] >> TOKEN_SHIFT
-                    if low <= token < high:
-                        items[ends[token]] = high_half | position
-                        ends[token] += 1
+                    picked_tokens[picked] = token
+                    picked_items[picked] = high_half | position
+                    picked += (low <= token) & (token < high)
+                    if picked == MOST_PICKED:
+                        self._place(picked)
+                        picked = 0
                 start = doc_ends[doc]
+            self._place(picked)
+
+    @cython.cfunc
+    @cython.nogil
+    def _place(self, count: i64) -> cython.void:
+        ends: p_u32 = self.ends
+        items: p_u64 = self.items
+        picked_tokens: p_u32 = self.picked_tokens
+        picked_items: p_u64 = self.picked_items
+        at: i64
+        for at in range(count):
+            end: u32 = ends[picked_tokens[at]]
+            ends[picked_tokens[at]] = end + 1
+            items[end] = picked_items[at]

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.buffers import u64s, zeros
 from tfidf_store.kernel.characters import KIND_ACCENTED
 from tfidf_store.kernel.cutting import (
     BYTES_WORTH_THE_GIL,
@@ -22,10 +23,12 @@ from tfidf_store.kernel.cutting import (
 )
 from tfidf_store.kernel.growing import GrowingList
 from tfidf_store.kernel.interning import Interner
-from tfidf_store.kernel.types import bint, i64, p_u32, u32
+from tfidf_store.kernel.types import bint, i64, p_u8, p_u32, p_u64, u32
 
 UNSCORED = 4
 ITEM_UNSCORED = cython.declare(u32, 4)
+
+WORDS_HASHED_AHEAD = cython.declare(i64, 128)
 
 MEANING_UNKNOWN = cython.declare(u32, 0)
 MEANING_ASKED = cython.declare(u32, 1)
@@ -42,6 +45,8 @@ class TokenWriter:
     ngrams: i64
     sections: GrowingList  # For each: the string before its field tokens, or 0, << 1 | whether it is scored.
     strings: Interner
+    hash_buffer: object
+    hashes: p_u64
     space: u32
     last_allowed: u32  # A fixed vocabulary is the first strings. Without one, this is 0.
     facts: GrowingList  # Two for each string: its meaning as a word; its number as a token, or 0.
@@ -77,6 +82,8 @@ class TokenWriter:
         self.asks_always = asks_always
         self.ngrams = ngrams
         self.strings = Interner()
+        self.hash_buffer = zeros("Q", WORDS_HASHED_AHEAD)
+        self.hashes = u64s(self.hash_buffer)
         self.sections = GrowingList()
         self.facts = GrowingList()
         self.definitions = GrowingList()
@@ -168,14 +175,24 @@ class TokenWriter:
     @cython.cfunc
     @cython.nogil
     def intern_cuts(self, cutter: WordCutter) -> cython.void:
-        index: i64
+        """Words are hashed some at a time, so that the waits for their slots overlap."""
         cuts: p_u32 = cutter.cuts.items
-        for index in range(0, cutter.cuts.size, 2):
-            flags: u32 = cuts[index + 1]
-            if flags:
-                self.take(self.strings.add(cutter.text.data, cuts[index], flags >> 4), flags)
-            else:
-                self.words.push(0)
+        data: p_u8 = cutter.text.data
+        hashes: p_u64 = self.hashes
+        start: i64 = 0
+        word: i64
+        while start < cutter.cuts.size:
+            count: i64 = min((cutter.cuts.size - start) >> 1, WORDS_HASHED_AHEAD)
+            for word in range(count):
+                length: i64 = max(cuts[start + 2 * word + 1] >> 4, 1)
+                hashes[word] = self.strings.expect(data, cuts[start + 2 * word], length)
+            for word in range(count):
+                flags: u32 = cuts[start + 1]
+                if flags:
+                    self.take(self.strings.add(data, cuts[start], flags >> 4, hashes[word]), flags)
+                else:
+                    self.words.push(0)
+                start += 2
 
     @cython.cfunc
     @cython.inline

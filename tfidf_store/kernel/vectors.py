@@ -7,8 +7,8 @@ size.
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import u32s, zeros
-from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, u32
+from tfidf_store.kernel.buffers import load64, lowest_bit, store64, u32s, zeros
+from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, u32, u64
 from tfidf_store.kernel.varints import Input, Output
 
 MOST_ENTRY_BYTES = cython.declare(i64, 10)
@@ -17,8 +17,16 @@ MOST_ENTRY_BYTES = cython.declare(i64, 10)
 @cython.cfunc
 @cython.nogil
 def write_entry(vector: Output, gap: u32, count: u32) -> cython.void:
-    vector.varint(2 * gap + (count > 1))
-    if count > 1:
+    has_count: u64 = count > 1
+    code: u64 = 2 * gap + has_count
+    if code < 1 << 21 and count < 128:  # Nearly always. This has no branch to mispredict.
+        size: u64 = 1 + (code >= 1 << 7) + (code >= 1 << 14)
+        groups: u64 = code & 0x7F | code << 1 & 0x7F00 | code << 2 & 0x7F0000
+        store64(vector.data, vector.size, groups | 0x8080 >> 8 * (3 - size) | count << 8 * size)
+        vector.size += size + has_count
+        return
+    vector.varint(code)
+    if has_count:
         vector.varint(count)
 
 
@@ -112,12 +120,32 @@ class VectorReader:
     def next_entry(self) -> bint:
         if self.row.at >= self.vector_stop:
             return False
-        code: u32 = self.row.varint()
-        self.token += code >> 1
-        self.count = self.row.varint() if code & 1 else 1
+        if not self._read_short_entry():
+            code: u32 = self.row.varint()
+            self.token += code >> 1
+            self.count = self.row.varint() if code & 1 else 1
         if self.token >= self.token_count:
             self.row.fail()
         return not self.row.is_damaged
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def _read_short_entry(self) -> bint:
+        """Read an entry whose varints have up to three bytes and one, without a branch to mispredict."""
+        if self.row.at + 8 > self.row.stop:
+            return False
+        eight: u64 = load64(self.row.data, self.row.at)
+        bits: u64 = lowest_bit(~eight & 0x808080 | 1 << 30) + 1
+        has_count: u64 = eight & 1
+        count: u64 = 1 + has_count * ((eight >> bits & 0xFF) - 1)
+        if bits > 24 or count > 127:
+            return False
+        groups: u64 = eight & 0xFFFFFF >> (24 - bits)
+        self.token += (groups & 0x7F | groups >> 1 & 0x3F80 | groups >> 2 & 0x1FC000) >> 1
+        self.count = count
+        self.row.at += (bits >> 3) + has_count
+        return True
 
     @cython.cfunc
     def require_sound(self) -> None:
