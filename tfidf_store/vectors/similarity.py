@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
-from tfidf_store.index.terms import flushed_lists, names_of, numbers_of
+from tfidf_store.index.terms import flushed_lists, names_of, numbers_of, terms_of
 from tfidf_store.index.vectors import vectors_of
 from tfidf_store.kernel import PostingList
 from tfidf_store.models import whole_number
@@ -35,11 +35,11 @@ def similar(context: Context, id: str | None, text: str | None, matching: Matchi
     scoring = scoring_for(context, snapshot.settings.chosen_cosine(matching.ranking))
     selection = searching.selected(context, matching.where)
     own = None if id is None else context.doc_of(id)
-    counts, unknown = _of_text(context, text) if own is None else (_of_document(context, own), [])
+    counts, named, unknown = _of_text(context, text) if own is None else (_of_document(context, own), {}, [])
 
     numbers = sorted(counts, key=snapshot.recent.df, reverse=True)
     common, rare = numbers[: THRESHOLDS.separate_terms], numbers[THRESHOLDS.separate_terms :]
-    names = names_of(context, common)
+    names = [named[number] for number in common] if named else names_of(context, common)
     tfs: dict[Node, float] = {
         name: scoring.query_tf(counts[number]) for name, number in zip(names, common, strict=True)
     }
@@ -110,12 +110,15 @@ def _of_document(context: Context, doc: int) -> dict[int, int]:
     return {number: count for number, count in zip(numbers, counts, strict=True) if is_scored(number)}
 
 
-def _of_text(context: Context, text: str | None) -> tuple[dict[int, int], list[int]]:
-    """Return what `_of_document` would, and the counts of the tokens that no document holds."""
+def _of_text(context: Context, text: str | None) -> tuple[dict[int, int], dict[int, str], list[int]]:
+    """Return what `_of_document` would, those tokens' names, and the counts of those that no document has."""
     counts, df = Counter(context.snapshot.settings.analyzer.tokens(text)), context.snapshot.recent.df  # type: ignore[arg-type]
-    numbered = list(zip(numbers_of(context, list(counts)), counts.values(), strict=True))
-    known = {number: count for number, count in numbered if df(number)}
-    return known, [count for number, count in numbered if number not in known]
+    if len(counts) > THRESHOLDS.separate_terms:
+        numbers = numbers_of(context, list(counts))
+    else:  # The plan will need all their terms.
+        numbers = [max(term.tokens, default=0) for term in terms_of(context, counts)]
+    named = {number: name for number, name in zip(numbers, counts, strict=True) if df(number)}
+    return {number: counts.pop(name) for number, name in named.items()}, named, list(counts.values())
 
 
 def _with_summed(
