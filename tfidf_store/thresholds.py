@@ -31,6 +31,8 @@ class Thresholds:
     """How far an idf may drift from its reference before a flush patches the norms."""
     reader_tolerance = 0.92
     """The same for a reader, which thus seldom has anything to patch."""
+    corrected_searches = 200
+    """After so many searches of one snapshot, and more in a large store, a reader measures its true norms."""
     patched_share = 0.25
     """All norms are measured afresh when a flush would otherwise go through this share of the postings."""
     lookup_postings = 150

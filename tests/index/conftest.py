@@ -13,6 +13,7 @@ SMALL_THRESHOLDS = {
     "merged_bytes": 4000,
     "flush_tolerance": 0.85,
     "reader_tolerance": 0.75,
+    "corrected_searches": 4,
     "patched_share": 0.6,
     "lookup_postings": 0,
     "cache_bytes": 60_000,

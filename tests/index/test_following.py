@@ -116,6 +116,22 @@ def test_an_apps_open_transaction_makes_no_search_read_the_index_again(store, tm
     assert max(costs[1:]) <= warm + 1  # One statement asks whether the store has files.
 
 
+def test_a_snapshot_that_is_much_searched_gets_true_norms(store, monkeypatch):
+    def scores(searcher, query):
+        return {hit.id: hit.score for hit in searcher.search(query)}
+
+    monkeypatch.setattr(THRESHOLDS, "corrected_searches", 3)
+    store.add_many(Document(f"own{n} filler filler", id=f"new{n}") for n in range(40))
+    store.remove("3")
+    with Store(":memory:") as fresh:
+        fresh.add_many(store.documents())
+        fresh.optimize()
+        for n in range(12):
+            if n == 5:
+                monkeypatch.setattr(segments, "vector_rows", lambda *_: pytest.fail("a norm was corrected"))
+            assert scores(store, f"own{n}") == pytest.approx(scores(fresh, f"own{n}"), rel=1e-12)
+
+
 def test_a_call_that_is_under_way_holds_up_no_search_or_write(store):
     def meanwhile(done, total):
         thread.submit(store.add, "shared latecomer", id="late").result(60)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Hashable
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import DocIds
@@ -42,10 +42,9 @@ def followed(context: Context, key: Hashable, make: Callable[[tuple[Value, Chang
     `make` must leave the older value as it is, since other threads may be using it.
     """
     snapshot = context.snapshot
+    if (current := current_value(context, key)) is not None:
+        return current  # type: ignore[no-any-return]
     versions: tuple[_Version, ...] = context.cache.get((None, context.sql.collection, key)) or ()
-    for version in versions:
-        if version.stamp == snapshot.stamp:
-            return version.value  # type: ignore[return-value]
     ancestor = next((each for each in versions if log.holds(context.sql, each.number, each.stamp)), None)
     value = make((ancestor.value, _changes_since(context, ancestor)) if ancestor else None)  # type: ignore[arg-type]
     # Outside a transaction this state is committed, so the ancestor will not be asked for again.
@@ -59,6 +58,14 @@ def followed(context: Context, key: Hashable, make: Callable[[tuple[Value, Chang
         (None, context.sql.collection, key), versions, sum(each.value.memory for each in versions)
     )
     return value
+
+
+def current_value(context: Context, key: Hashable) -> Any:
+    """Return this snapshot's value for a key if the cache has it, or else None."""
+    for version in context.cache.get((None, context.sql.collection, key)) or ():
+        if version.stamp == context.snapshot.stamp:
+            return version.value
+    return None
 
 
 def is_followed(context: Context, key: Hashable) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from tfidf_store.index.context import Context
 from tfidf_store.index.vectors import vectors_of
-from tfidf_store.kernel import Term, counts_at
+from tfidf_store.kernel import Term, counts_at, query_tfs
 from tfidf_store.query.tree import Node, Query, written
 from tfidf_store.scoring.rankings import name_of
 from tfidf_store.search import searching
@@ -16,7 +16,7 @@ from tfidf_store.search.bonuses import bonuses_for, ceiling
 from tfidf_store.search.filters.boosts import boost_of
 from tfidf_store.search.nodes import terms_of
 from tfidf_store.search.options import Matching
-from tfidf_store.search.plan import plan_for, typed_tfs, with_typos_discounted
+from tfidf_store.search.plan import plan_for, with_typos_discounted
 from tfidf_store.search.planning import planned
 from tfidf_store.search.scoring import CosineScoring, Scoring, scoring_for
 
@@ -78,7 +78,7 @@ def explain(context: Context, text: str, id: str, matching: Matching) -> Explana
     snapshot, doc = context.snapshot, context.doc_of(id)
     scoring, (query, _) = scoring_for(context, matching.ranking), planned(context, text, matching)
     plan = plan_for(context, scoring, query._replace(required=(), excluded=()))
-    tfs = with_typos_discounted(context, typed_tfs(scoring, query.scored))
+    tfs = with_typos_discounted(context, query_tfs(query.scored, scoring.formula))
     bonuses, length = bonuses_for(context, scoring, query, tfs), snapshot.length(context.sql, doc)
     added, boost = _added_and_boost(context, text, matching, doc)
     terms = [term for each in (tfs, added) for term in _weighed(context, scoring, query, each, doc)]

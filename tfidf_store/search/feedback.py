@@ -15,11 +15,11 @@ from itertools import pairwise
 from tfidf_store.index.context import Context
 from tfidf_store.index.terms import names_of
 from tfidf_store.index.vectors import vectors_of
-from tfidf_store.kernel import TIE, Neighbourhood
+from tfidf_store.kernel import TIE, Neighbourhood, query_tfs
 from tfidf_store.query.tree import Node, Phrase, Query
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.search import top
-from tfidf_store.search.plan import Plan, plan_for, typed_tfs
+from tfidf_store.search.plan import Plan, plan_for
 
 _IN_A_ROW_WEIGHT = 0.1
 _NEARBY_WEIGHT = 0.2
@@ -49,7 +49,7 @@ def widened(context: Context, query: Query, plan: Plan) -> tuple[dict[Node, floa
     """Return the nodes that the first two steps add, with how much each counts, and the plan with them."""
     pairs = _pairs(context, query)
     plan = _with_nodes(context, plan, pairs)
-    typed = sum(typed_tfs(plan.scoring, query.scored).values())
+    typed = sum(query_tfs(query.scored, plan.scoring.formula).values())
     words = _feedback(context, query, plan, typed * _FEEDBACK_SHARE / (1 - _FEEDBACK_SHARE))
     return pairs | words, _with_nodes(context, plan, words)
 

@@ -46,14 +46,15 @@ class Plan(NamedTuple):
     def scale(self) -> float:
         return self.scoring.scale / self.norm
 
+    def among(self, selection: Selection) -> "Plan":
+        """Return the plan for these documents alone."""
+        return Plan(
+            self.scoring, self.addends, self.norm, self.phrases, self.excluded, selection, self.boosts
+        )
+
     def mask(self, snapshot: Snapshot) -> bytes | None:
         """Return a byte for each doc id, 0 if it may not match. None allows all."""
         return self.selection.mask if self.selection else snapshot.live
-
-
-def typed_tfs(scoring: Scoring, typed: Iterable[Node]) -> dict[Node, float]:
-    """Return how much each node counts in a query, given each once for every time that it was typed."""
-    return query_tfs(typed, scoring.formula)
 
 
 def with_typos_discounted(context: Context, tfs: Mapping[Node, float]) -> dict[Node, float]:

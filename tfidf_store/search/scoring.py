@@ -4,13 +4,14 @@ A score is a sum of one weight for each of the query's terms. A cosine's weights
 kept norms, so their sum needs a correction. Only that is costly, and it is never above 1 / floor.
 """
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
 
 from tfidf_store.index.context import Context
 from tfidf_store.index.generation import vector_rows
-from tfidf_store.index.norms import current_norms
+from tfidf_store.index.norms import current_norms, true_norms
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.kernel import Weights, cosine_factors, recent_squares, true_square
 from tfidf_store.scoring.rankings import BM25, Ranking, RankingChoice, TfIdf, ranking_from
@@ -20,6 +21,8 @@ from tfidf_store.thresholds import THRESHOLDS
 
 _KEPT_SNAPSHOTS = 3
 _MOST_CORRECTIONS = 50_000
+_OCCURRENCES_PER_SEARCH = 50_000
+"""The norms of so many can be measured in the time of one search."""
 _MEAN_LENGTH_STEP = 1.02
 
 
@@ -30,6 +33,7 @@ class Bm25Scoring:
     floor = None
     scale = 1.0
     max_score = math.inf
+    basis = None
     memory = 0
 
     def __init__(self, context: Context, ranking: BM25) -> None:
@@ -60,7 +64,7 @@ class CosineScoring:
 
     is_cosine = True
 
-    def __init__(self, context: Context, ranking: TfIdf) -> None:
+    def __init__(self, context: Context, ranking: TfIdf, *, is_exact: bool = False) -> None:
         snapshot = context.snapshot
         self.ranking, self.stamp = ranking, snapshot.stamp
         self.formula = ranking.formula(snapshot.live_count)
@@ -69,7 +73,10 @@ class CosineScoring:
         self.max_score = math.inf if ranking.pivot else 1.0
         # A plain cosine is that of the vectors alone.
         self.searches_names = bool(ranking.pivot) and origins.are_any(context.sql)
-        norms, self.floor = current_norms(context, ranking.cosine)
+        norms, self.floor = (true_norms if is_exact else current_norms)(context, ranking.cosine)
+        # By then the searches have taken about as long as measuring every norm will.
+        due = THRESHOLDS.corrected_searches + snapshot.total_length // _OCCURRENCES_PER_SEARCH
+        self._searches_left = itertools.count(due, -1)
         self._kept_squares = norms.squares
         self._corrections: dict[int, float] = {}
         self.basis = norms.serial, ranking.pivot
@@ -93,6 +100,10 @@ class CosineScoring:
                 self.formula, factors, snapshot.flushed_count, f"{self.stamp} {self.ranking}"
             )
         return self._recent
+
+    def has_earned_true_norms(self) -> bool:
+        """Count a search. Say, once, that so many have needed corrections that it pays to do without."""
+        return next(self._searches_left) == 0
 
     def corrections(self, context: Context, docs: Sequence[int]) -> list[float]:
         """Return each document's kept norm over its true norm."""
@@ -123,13 +134,20 @@ Scoring = Bm25Scoring | CosineScoring
 def scoring_for(context: Context, choice: RankingChoice) -> Scoring:
     snapshot = context.snapshot
     ranking = snapshot.settings.ranking if choice is None else ranking_from(choice)
-    held = context.cache.get((snapshot.generation.stamp, ranking)) or ()
-    for scoring in held:
+    for scoring in _held(context, ranking):
         if scoring.stamp == snapshot.stamp:
-            return scoring  # type: ignore[no-any-return]
-    made = CosineScoring(context, ranking) if isinstance(ranking, TfIdf) else Bm25Scoring(context, ranking)
-    context.cache.put((snapshot.generation.stamp, ranking), (made, *held[: _KEPT_SNAPSHOTS - 1]), made.memory)
-    return made
+            if scoring.floor is None or not scoring.has_earned_true_norms():
+                return scoring  # type: ignore[no-any-return]
+            return _kept(context, CosineScoring(context, scoring.ranking, is_exact=True))
+    kind = CosineScoring if isinstance(ranking, TfIdf) else Bm25Scoring
+    return _kept(context, kind(context, ranking))  # type: ignore[arg-type]
+
+
+def _kept(context: Context, scoring: Scoring) -> Scoring:
+    held = scoring, *_held(context, scoring.ranking)[: _KEPT_SNAPSHOTS - 1]
+    memory = sum({each.basis: each.memory for each in held}.values())
+    context.cache.put((context.snapshot.generation.stamp, scoring.ranking), held, memory)
+    return scoring
 
 
 def _held(context: Context, ranking: Ranking) -> tuple[Any, ...]:

@@ -84,7 +84,7 @@ def is_match(context: Context, text: str, matching: Matching, doc: int) -> bool:
     if plan is None or (plan.selection and not plan.selection.mask[doc]):
         return False
     alone = Selection.of_docs(context.snapshot, array("I", [doc]))
-    return bool(top.matches(context, plan._replace(selection=alone), least))
+    return bool(top.matches(context, plan.among(alone), least))
 
 
 def selected(context: Context, where: Where | None) -> Selection | None:

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from tfidf_store.index.context import Context
-from tfidf_store.index.following import Changes, followed
+from tfidf_store.index.following import Changes, current_value, followed
 from tfidf_store.kernel import Column, KeySet, joined_masks
 from tfidf_store.query.filters import Filter, Test, tests_in
 from tfidf_store.query.keys import key_of
@@ -30,6 +30,12 @@ class _Kept(NamedTuple):
     @property
     def memory(self) -> int:
         return len(self.selection.mask) * 5 // 4 + self.filter_memory  # The rest is for its posting lists.
+
+
+def kept_selection(context: Context, where: Filter) -> Selection | None:
+    """Return what `selection_of` would, if that takes no work."""
+    kept: _Kept | None = current_value(context, where)
+    return kept.selection if kept else None
 
 
 def selection_of(context: Context, where: Filter) -> Selection:

@@ -10,7 +10,7 @@ from tfidf_store.query.filters import Filter, parse_filter
 from tfidf_store.search import top
 from tfidf_store.search.filters.boosts import all_boosts, boost_key, boosts_at, unfit_boost
 from tfidf_store.search.filters.columns import is_first_use, is_worth_keeping
-from tfidf_store.search.filters.masks import passing_among, selection_of
+from tfidf_store.search.filters.masks import kept_selection, passing_among, selection_of
 from tfidf_store.search.options import Matching, Paging
 from tfidf_store.search.plan import Plan, posting_count
 from tfidf_store.search.selection import Selection
@@ -25,11 +25,10 @@ def narrowed(context: Context, plan: Plan | None, matching: Matching, paging: Pa
     where = None if matching.where is None else parse_filter(matching.where)
     field = None if matching.boost is None else boost_key(matching.boost)
     if plan and where:
-        if is_followed(context, where):
-            selection = selection_of(context, where)
-        else:
-            selection = _newly_selected(context, plan, where, _needed_hits(matching, paging))
-        plan = plan._replace(selection=selection) if selection.count else None
+        selection = kept_selection(context, where) or _newly_selected(
+            context, plan, where, _needed_hits(matching, paging)
+        )
+        plan = plan.among(selection) if selection.count else None
     return plan if plan is None or field is None else _boosted(context, plan, field)
 
 
@@ -46,6 +45,8 @@ def _needed_hits(matching: Matching, paging: Paging | None) -> int:
 
 def _newly_selected(context: Context, plan: Plan, where: Filter, k: int) -> Selection:
     """Test a filter on as few documents as will do, until it is used enough to keep a mask for all."""
+    if is_followed(context, where):
+        return selection_of(context, where)
     docs = _best_passing(context, plan, where, k) if k and is_first_use(context, where) else None
     if docs is None:
         if is_worth_keeping(context, where, _most_matches(plan)):
@@ -81,7 +82,7 @@ def _boosted(context: Context, plan: Plan, field: str) -> Plan:
 
 def among(context: Context, plan: Plan, docs: Any) -> Plan:
     """Return the plan for an ascending array of the doc ids that it allows."""
-    return plan._replace(selection=Selection.of_docs(context.snapshot, docs))
+    return plan.among(Selection.of_docs(context.snapshot, docs))
 
 
 def _most_matches(plan: Plan) -> int:
