@@ -24,11 +24,11 @@ class Appender:
         self.head = head
         self._sql = sql
         self._vocabulary = vocabulary
+        self._capacity = _capacity(vocabulary.generation.header)
 
     def has_room(self, entry_count: int, characters: int = 0) -> bool:
         likely = 2 * THRESHOLDS.log_entry_tokens * entry_count + characters // _CHARACTERS_PER_TOKEN
-        room = _capacity(self._vocabulary.generation.header) - self.head.backlog
-        return likely <= min(room, THRESHOLDS.log_tokens)
+        return likely <= THRESHOLDS.log_tokens and self.head.backlog + likely <= self._capacity
 
     def add(self, batch: Batch, utf8: list[bytes]) -> None:
         vocabulary = self._vocabulary
