@@ -31,6 +31,7 @@ def marked(hit):
         ("Call make_archive " + "and then go on reading " * 50, "make archive", "make_archive"),
         ("Install python3-requests from the archive", "python3 requests", "python3-requests"),
         ("The lift won't start", "Our team won", "won't"),
+        ("The lift won't start", "Our team won", "won’t"),
         ("The linker writes a.out unless told otherwise", "a way out", "a.out"),
         ("Then loadInvoiceTotals sums up every line of it", "load invoice totals", "loadInvoiceTotals"),
     ],

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tfidf_store.analysis import cutting, languages, settings
 from tfidf_store.analysis.accents import compose, strip_accents
-from tfidf_store.analysis.characters import CONNECTORS
+from tfidf_store.analysis.characters import JOINERS
 from tfidf_store.analysis.custom import MissingTokenizer, TokenizerFunction, custom_spans, tokenizer_name
 from tfidf_store.analysis.marks import UNSCORED_MARK
 from tfidf_store.errors import InvalidInputError
@@ -23,7 +23,6 @@ RULES_VERSION = 2
 
 _WORD_EDGE = "_"
 _LONGEST_PLAIN_TEXT = 250  # No word in it is so long that it is cut.
-_JOINERS = frozenset(CONNECTORS + "#")
 _SAVED = ("language", "stop_words", "ngrams", "vocabulary", "fold_accents", "title_weight", "fields", "chars")
 
 
@@ -179,7 +178,9 @@ class Analyzer:
     def is_plain(self, text: str) -> bool:
         """Tell cheaply that the text holds no compound and no word with parts. False means that it may."""
         rest = text[1:]
-        return len(text) <= _LONGEST_PLAIN_TEXT and rest == rest.lower() and _JOINERS.isdisjoint(text)
+        if len(text) > _LONGEST_PLAIN_TEXT or rest != rest.lower():
+            return False
+        return JOINERS.isdisjoint(text) and (text.isascii() or unicodedata.is_normalized("NFKC", text))
 
     def meanings(self, words: list[str]) -> list[tuple[str, tuple[str, ...]]]:
         """Return the spelling and the tokens of each word as it was cut. A stop word has no tokens."""

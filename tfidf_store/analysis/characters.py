@@ -24,6 +24,8 @@ _INVISIBLE = (
 )
 # Apostrophes and hyphens; and the Persian kaf and yeh, which Arabic keyboards lack.
 _VARIANTS = {**dict.fromkeys("\u2019\u02b9\u02bb\u02bc", "'"), "\u2010": "-", "ک": "ك", "ی": "ي"}
+JOINERS = frozenset([*CONNECTORS, "#", *(each for each, plain in _VARIANTS.items() if plain in CONNECTORS)])
+"""What can join words or give one a part, in a text that has no compatibility forms."""
 _EMOJI = ("\u231a\u231b", "\u23e9\u23fa", "\u2600\u27bf", "\u2b05\u2b07", "\u2b1b\u2b1c", "\u2b50\u2b55")
 _EMOJI_PLANE = ("\U0001f000\U0001faff",)
 _HALF_FLAGS = ("\U0001f1e6\U0001f1ff",)

@@ -1,12 +1,17 @@
 """From a query's items to its tree: what scores, what is required, and what is excluded."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.query.items import is_loose, unfinished, with_runs_joined
-from tfidf_store.query.prose import compounds_in, prose_tokens, unusual_chunks, without_negated_verbs
+from tfidf_store.query.prose import (
+    compounds_in,
+    is_in_name,
+    prose_tokens,
+    unusual_chunks,
+    without_negated_verbs,
+)
 from tfidf_store.query.syntax import Item, Text, read
 from tfidf_store.query.tree import (
     MAX_COMPOUNDS,
@@ -20,8 +25,6 @@ from tfidf_store.query.tree import (
     in_field,
 )
 from tfidf_store.query.words import Interpreter, Meaning
-
-_CODE_JOINER = re.compile(r"[._@/:\\]")
 
 
 class Clause(NamedTuple):
@@ -131,8 +134,9 @@ class _Builder:
 
     def _add_prose(self, text: str, clause: Clause) -> None:
         """Take optional words in bulk, which is several times as fast as `_add_loose`."""
+        text = without_negated_verbs(text, self._analyzer)
         unusual = unusual_chunks(text, self._analyzer)
-        tokens = prose_tokens(text, self._analyzer, self._dropped, bool(unusual))
+        tokens = prose_tokens(text, self._analyzer, self._dropped, unusual)
         self._scored += tokens
         self._shown += tokens
         clause.optional.extend(tokens)
@@ -177,7 +181,10 @@ class _Builder:
         if analyzer.ngrams > 1:
             stems = [each.word.tokens[0] for each in meanings if not each.is_prefix]
             ngrams = analyzer.allowed(analyzer.ngrams_of(stems))
-        self._scored += _all_in([*(node for each in meanings for node in each.scored), *ngrams], field)
+        # Parts come last, so that `expand` finds neighbouring words side by side.
+        own = [node for each in meanings for node in each.scored[: -len(each.word.extras) or None]]
+        parts = [part for each in meanings for part in each.word.extras]
+        self._scored += _all_in([*own, *ngrams, *parts], field)
         return ngrams
 
     def _note_compounds(self, compounds: Iterable[Compound], field: str | None) -> None:
@@ -190,10 +197,7 @@ class _Builder:
 
 def _may_go(meaning: Meaning, text: str) -> bool:
     """A function word stays if it may be unfinished, or is part of a name such as `a.out`."""
-    word = meaning.word
-    is_in_name = word.is_joined and _CODE_JOINER.match(text, word.start - 1)
-    begins_name = _CODE_JOINER.match(text, word.end) and text[word.end + 1 : word.end + 2].isalnum()
-    return not (meaning.is_prefix or is_in_name or begins_name)
+    return not (meaning.is_prefix or is_in_name(meaning.word, text))
 
 
 def _all_in(nodes: list[Node], field: str | None) -> list[Node]:
