@@ -1,8 +1,6 @@
 """SQLite has no checksums, so a changed byte can reach us as any value of any type."""
 
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from tfidf_store.errors import CorruptStoreError, StoreError
 
@@ -27,12 +25,12 @@ def as_damage(error: BaseException) -> CorruptStoreError | None:
     return None
 
 
-@contextmanager
-def reporting_damage() -> Iterator[None]:
+class reporting_damage:  # noqa: N801
     """Surround work on stored values that runs none of the user's code."""
-    try:
-        yield
-    except Exception as error:
-        if damage := as_damage(error):
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is not None and (damage := as_damage(error)):
             raise damage from error
-        raise
