@@ -166,8 +166,10 @@ def _read_log(sound: Segment, random: Random) -> None:
     data = mangled_bytes(stream_of(words).tobytes(), random)
     stream = array("I", data[: len(data) // 4 * 4])
     listed = kernel.tokens_to_json(kernel.distinct_tokens(stream_of(words))).encode()
-    removed = kernel.tokens_from_json(random.choice([b"", listed, mangled_bytes(listed, random)]))
-    recent = kernel.Recent(sound.dfs, first_doc).extended([stream], removed, random.choice([50, 2**29]))
+    held = kernel.tokens_from_json(random.choice([listed, listed, mangled_bytes(listed, random)]))
+    changes = random.choices([1, 0, -1], [20, 1, 1], k=len(held))
+    token_count = random.choice([50, 2**29])
+    recent = kernel.Recent(sound.dfs, first_doc).extended(held.tolist(), changes, [stream], token_count)
     kernel.recent_squares(_FORMULA, recent)
     kernel.Drift(_FORMULA, kernel.zeros("f", len(sound.dfs)), 0.9).check_touched(recent, None)
     for token in recent.vector(first_doc)[0]:

@@ -40,11 +40,13 @@ def test_no_state_is_changed_by_those_made_from_it(seed):
         added = [random.choices(range(1, TOKEN_COUNT), k=random.randrange(30)) for _ in range(2)]
         documents = documents + added
         gone = {random.randrange(len(documents))} - removed
-        tokens = array("I", [word for place in gone for word in set(documents[place])])
+        changes = Counter(word for words in added for word in set(words))
+        changes.subtract(word for place in gone for word in set(documents[place]))
+        summed = list(changes), list(changes.values())
         if random.random() < 0.2:
             with pytest.raises(CorruptStoreError, match="unknown token"):
-                recent.extended([stream_of([*added[0], TOKEN_COUNT])], tokens, TOKEN_COUNT)
-        newer = recent.extended(list(map(stream_of, added)), tokens, TOKEN_COUNT)
+                recent.extended(*summed, [stream_of([*added[0], TOKEN_COUNT])], TOKEN_COUNT)
+        newer = recent.extended(*summed, list(map(stream_of, added)), TOKEN_COUNT)
         states.append((newer, documents, removed | gone))
     for state in states:
         require_same(*state)
@@ -52,7 +54,7 @@ def test_no_state_is_changed_by_those_made_from_it(seed):
 
 def test_a_token_cannot_be_removed_more_often_than_it_was_added():
     with pytest.raises(CorruptStoreError, match="more often"):
-        kernel.Recent(FLUSHED_DFS, FLUSHED_DOCUMENTS).extended([], array("I", [1] * 4), TOKEN_COUNT)
+        kernel.Recent(FLUSHED_DFS, FLUSHED_DOCUMENTS).extended([1], [-4], [], TOKEN_COUNT)
     with pytest.raises(CorruptStoreError, match="more often"):
         kernel.subtract_tokens(array("I", [1] * 4), FLUSHED_DFS[:])
 

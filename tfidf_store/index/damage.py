@@ -25,7 +25,7 @@ def as_damage(error: BaseException) -> CorruptStoreError | None:
     return None
 
 
-class reporting_damage:  # noqa: N801
+class reporting_damage:
     """Surround work on stored values that runs none of the user's code."""
 
     def __enter__(self) -> None:

@@ -67,14 +67,15 @@ class Roster:
         if not entries:
             return self
         newer = copy.copy(self)
-        newer.version, newer.stamp = entries[-1].number, entries[-1].stamp
         added = [entry for entry in entries if entry.change == log.ADDED]
         removed = [entry for entry in entries if entry.change == log.REMOVED]
         if added or removed:
             newer._apply(sql, added, removed, entries[-1].next_token)
+        newer.version, newer.stamp = entries[-1].number, entries[-1].stamp
         return newer
 
     def _apply(self, sql: Sql, added: list[log.Entry], removed: list[log.Entry], next_token: int) -> None:
+        """Take in the log's entries that follow `version`."""
         if added:
             self._add(sql, added)
         if removed:

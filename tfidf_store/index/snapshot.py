@@ -5,7 +5,7 @@ from array import array
 from tfidf_store.database.sql import Sql
 from tfidf_store.index.generation import Generation
 from tfidf_store.index.roster import Roster
-from tfidf_store.kernel import PostingList, Recent, tokens_from_json
+from tfidf_store.kernel import PostingList, Recent
 from tfidf_store.tables import log
 from tfidf_store.tables.generation import Saved
 
@@ -30,8 +30,8 @@ class Snapshot(Roster):
             self.new_tokens = self.new_tokens | new
         self.generation.require_possible(new.values(), len(self.new_tokens), next_token)
         self.recent = self.recent.extended(
+            *log.frequency_changes(sql, self.version),
             [array("I", entry.stream) for entry in added],
-            tokens_from_json(b"".join([entry.removed_tokens for entry in removed])),
             max(next_token, self.generation.header.token_count),
         )
         self.recent_lists, self.has_changes = {}, True

@@ -49,8 +49,10 @@ class Recent:
         self.position_buffer = zeros("I", 0)
         self.is_extended = False
 
-    def extended(self, streams: list[Array], removed: Array, token_count: i64) -> "Recent":
-        """Return the state after documents have been added, and others removed, whose tokens come joined."""
+    def extended(
+        self, tokens: list[int], changes: list[int], streams: list[Array], token_count: i64
+    ) -> "Recent":
+        """Return the state after some tokens' dfs have changed, and some documents have been added."""
         is_first, self.is_extended = not self.is_extended, True
         copy: Recent = Recent.__new__(Recent)
         copy.touched = self.touched.copy(is_first)
@@ -63,9 +65,10 @@ class Recent:
         copy.link_buffer = _continued(self.link_buffer, LINK_COLUMNS * self.entry_count, is_first)
         copy.position_buffer = _continued(self.position_buffer, self.position_count, is_first)
         copy.is_extended = False
+        for token, change in zip(tokens, changes):  # noqa: B905
+            copy._change_df(token, change, token_count)
         for stream in streams:
-            copy._add_document(u32s(stream), len(stream), token_count)
-        copy._subtract(u32s(removed), len(removed), token_count)
+            copy._add_document(u32s(stream), len(stream))
         return copy
 
     def touches(self, token: u32) -> bool:
@@ -149,30 +152,31 @@ class Recent:
         return total
 
     @cython.cfunc
-    def _subtract(self, tokens: p_u32, size: i64, token_count: i64) -> None:
-        at: i64
-        for at in range(size):
-            row: i64 = self.touched.row_of(tokens[at])
-            if row < 0:
-                row = self.touched.add(tokens[at], token_count)
-            if not self.touched.dfs[row] & DF_BITS:
-                raise CorruptStoreError("the log removes a token more often than it was added")
-            self.touched.dfs[row] -= 1
+    def _change_df(self, token: i64, change: i64, token_count: i64) -> None:
+        if not 0 < token < token_count:
+            raise CorruptStoreError("the log holds an unknown token")
+        row: i64 = self.touched.row_of(token)
+        if row < 0:
+            row = self.touched.add(token)
+        df: i64 = (self.touched.dfs[row] & DF_BITS) + change
+        if not 0 <= df <= DF_BITS:
+            raise CorruptStoreError("the log removes a token more often than it was added")
+        self.touched.dfs[row] = self.touched.dfs[row] & UNSCORED_DF | df
 
     @cython.cfunc
-    def _add_document(self, stream: p_u32, size: i64, token_count: i64) -> None:
+    def _add_document(self, stream: p_u32, size: i64) -> None:
         _lengthen(self.entry_buffer, 2 * (self.entry_count + size))
         _lengthen(self.link_buffer, LINK_COLUMNS * (self.entry_count + size))
         _lengthen(self.position_buffer, self.position_count + size)
         item_entries = zeros("I", size)
         first_entry: i64 = self.entry_count
-        self._add_entries(stream, size, token_count, u32s(item_entries))
+        self._add_entries(stream, size, u32s(item_entries))
         self._add_positions(stream, size, first_entry, u32s(item_entries))
         self.entry_ends.append(self.entry_count)
         self.doc_count += 1
 
     @cython.cfunc
-    def _add_entries(self, stream: p_u32, size: i64, token_count: i64, entry_of: p_u32) -> None:
+    def _add_entries(self, stream: p_u32, size: i64, entry_of: p_u32) -> None:
         """Count a document's tokens, and note the entry of each of its stream's items."""
         touched: TouchedTokens = self.touched
         entries: p_u32 = u32s(self.entry_buffer)
@@ -185,15 +189,14 @@ class Recent:
                 continue
             row: i64 = touched.row_of(token)
             if row < 0:
-                row = touched.add(token, token_count)
+                raise CorruptStoreError("the log holds an unknown token")
             if touched.last_entries[row] <= first_entry:
                 entries[2 * self.entry_count] = row
                 links[LINK_COLUMNS * self.entry_count + LINK_EARLIER] = touched.last_entries[row]
                 links[LINK_COLUMNS * self.entry_count + LINK_DOC] = self.first_doc + self.doc_count
                 self.entry_count += 1
                 touched.last_entries[row] = self.entry_count
-                mark: u32 = UNSCORED_DF if stream[at] & UNSCORED_BIT else touched.dfs[row] & UNSCORED_DF
-                touched.dfs[row] = mark | (touched.dfs[row] + 1) & DF_BITS
+                touched.dfs[row] |= UNSCORED_DF if stream[at] & UNSCORED_BIT else 0
             entry_of[at] = touched.last_entries[row] - 1
             entries[2 * entry_of[at] + 1] += 1
 

@@ -1,6 +1,5 @@
 """Every token's df as of one commit: the flushed dfs, and a table of the tokens that the log has touched."""
 
-from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import u32s, zeros
 from tfidf_store.kernel.types import Array, bint, i64, p_u32, u32, u64
@@ -75,10 +74,8 @@ class TouchedTokens:
             bucket = (bucket + 1) & self.bucket_mask
 
     @cython.cfunc
-    def add(self, token: i64, token_count: i64) -> i64:
+    def add(self, token: u32) -> i64:
         """Give a row to a token that has none, and return it."""
-        if not 0 < token < token_count:
-            raise CorruptStoreError("the log holds an unknown token")
         if self.count == len(self.token_buffer):
             self._make_room()
         row: i64 = self.count

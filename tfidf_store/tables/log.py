@@ -52,8 +52,6 @@ class Entry(NamedTuple):
     length: int
     new_tokens: str | None
     stream: bytes
-    removed_tokens: bytes
-    """A removed document's `tokens`. An added one's follow from its stream."""
 
 
 _COLUMNS = Head._fields + Change._fields
@@ -123,6 +121,17 @@ def tokens_of(sql: Sql, number: int | None) -> str:
     if not rows or not isinstance(held := rows[0][0], str):
         raise CorruptStoreError("a document is missing from the index")
     return held
+
+
+def frequency_changes(sql: Sql, after: int) -> tuple[list[int], list[int]]:
+    """Sum the later entries by token, as the view of frequencies does. Return the tokens and their sums."""
+    tokens, changes = sql.rows(statements.FREQUENCY_CHANGES, after=after)[0]
+    return json.loads(tokens), json.loads(changes)
+
+
+def removed_tokens(sql: Sql, after: int) -> bytes:
+    """Return the `tokens` of the later entries that remove a document, one after another."""
+    return b"".join(column_of(sql.rows(statements.REMOVED_TOKENS, after=after)))
 
 
 def mark_flushed(sql: Sql, after: Head, last_flush: int, kept_entries: int) -> None:

@@ -13,7 +13,9 @@ from tfidf_store.writing.vocabulary import Vocabulary
 _OCCURRENCES_PER_TOKEN = 8
 """How many occurrences fill the log as much as one distinct token does."""
 _CHARACTERS_PER_TOKEN = 8
-_MOST_GROWTH = 4
+_MOST_GROWTH = 2
+_STORED_PER_LOGGED = 8
+"""A log that has grown holds a token for so many of the store's occurrences."""
 _LARGE_STORE_DOCUMENTS = 1_000_000
 
 
@@ -49,11 +51,11 @@ class Appender:
     def remove(self, number: int) -> None:
         generation = self._vocabulary.generation
         if (doc := generation.doc_ids.doc(number)) < 0:
-            held = self._vocabulary.logged_tokens(self._sql, number)
+            listed = self._vocabulary.logged_tokens(self._sql, number)
         else:
             [(place, row)] = vector_rows(self._sql, generation.segments, [doc])
-            held = tokens_to_json(decode_vector(row, place, generation.header.token_count)[0])
-        self._append(Change(number, log.REMOVED, tokens=held), held.count(","))
+            listed = tokens_to_json(decode_vector(row, place, generation.header.token_count)[0])
+        self._append(Change(number, log.REMOVED, tokens=listed), listed.count(",") + 1)
 
     def note_edit(self, number: int) -> None:
         self._append(Change(number, log.EDITED), 0)
@@ -76,5 +78,5 @@ def _capacity(header: Header) -> float:
     A very large store's arrays take a new process long to read, which leaves less time for the log.
     """
     least = THRESHOLDS.log_tokens
-    grown = min(max(least, header.total_length / _OCCURRENCES_PER_TOKEN), _MOST_GROWTH * least)
-    return grown / (1 + (_MOST_GROWTH - 1) * min(header.doc_count / _LARGE_STORE_DOCUMENTS, 1))
+    grown = min(max(least, header.total_length / _STORED_PER_LOGGED), _MOST_GROWTH * least)
+    return grown / (1 + 3 * min(header.doc_count / _LARGE_STORE_DOCUMENTS, 1))

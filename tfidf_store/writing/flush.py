@@ -14,6 +14,7 @@ from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.generation import vector_rows
+from tfidf_store.index.norms import Norms
 from tfidf_store.index.roster import Roster
 from tfidf_store.kernel import (
     DocIds,
@@ -103,26 +104,26 @@ class Flush:
         live_count = len(live) - live.count(0)
         norms = norms_after_flush(sql, self._old, self._segments.segments, dfs, live_count, fully)
         listed, remaining = merging.merge_as_due(
-            sql, self._segments.segments, live, self._segments.numbers, fully=fully
+            sql, self._segments.segments, live, self._segments.free_segment_numbers, fully=fully
         )
         segments.write_all(sql, listed)
-        by_doc = {Saved.LIVE: array("B", live), Saved.LENGTHS: self._lengths, Saved.SQUARES: norms.squares}
-        doc_ids = self._doc_ids
-        if 0 in remaining:
-            by_doc = {which: kept_values(values, remaining) for which, values in by_doc.items()}
-            doc_ids = _remaining_doc_ids(doc_ids, remaining)
-        if live_count == doc_ids.doc_count:
-            by_doc[Saved.LIVE] = b""
-        runs = {Saved.FIRST_DOCS: doc_ids.first_docs, Saved.FIRST_NUMBERS: doc_ids.first_numbers}
-        by_token = {Saved.DFS: dfs, Saved.REFERENCES: b"" if norms.is_exact else norms.references}
-        for which, values in (by_doc | runs | by_token).items():
-            generation.write_array(sql, which, values, self._saved(which))
+        doc_ids = self._save_arrays(norms, remaining, live_count)
 
         head = Head(head.number + 1, log.new_stamp(), 0, head.next_document, 1)
         log.mark_flushed(sql, head, self._old.header.version, 0 if fully else THRESHOLDS.kept_log_entries)
-        sizes = doc_ids.doc_count, live_count, self._total_length, len(dfs), len(doc_ids.first_docs)
-        bound = norms.floor, norms.least_reference, norms.is_exact
-        generation.write_header(sql, Header(head.number, head.stamp, *sizes, *bound))
+        header = Header(
+            version=head.number,
+            stamp=head.stamp,
+            doc_count=doc_ids.doc_count,
+            live_count=live_count,
+            total_length=self._total_length,
+            token_count=len(dfs),
+            run_count=len(doc_ids.first_docs),
+            floor=norms.floor,
+            least_reference=norms.least_reference,
+            is_exact=norms.is_exact,
+        )
+        generation.write_header(sql, header)
         return head
 
     @property
@@ -136,16 +137,40 @@ class Flush:
     def _saved(self, which: Saved) -> Any:
         return self._old.array(self._sql, which)
 
+    def _save_arrays(self, norms: Norms, remaining: bytes, live_count: int) -> DocIds:
+        """Return the new doc ids. `remaining` has a byte for each old one, 0 if a merge has dropped it."""
+        doc_ids = self._doc_ids
+        arrays = {
+            Saved.LIVE: array("B", self._live),
+            Saved.LENGTHS: self._lengths,
+            Saved.SQUARES: norms.squares,
+        }
+        if 0 in remaining:
+            arrays = {which: kept_values(values, remaining) for which, values in arrays.items()}
+            doc_ids = _remaining_doc_ids(doc_ids, remaining)
+        if live_count == doc_ids.doc_count:
+            arrays[Saved.LIVE] = b""
+        arrays |= {
+            Saved.FIRST_DOCS: doc_ids.first_docs,
+            Saved.FIRST_NUMBERS: doc_ids.first_numbers,
+            Saved.DFS: self.dfs,
+            Saved.REFERENCES: b"" if norms.is_exact else norms.references,
+        }
+        for which, values in arrays.items():
+            generation.write_array(self._sql, which, values, self._saved(which))
+        return doc_ids
+
     def _take_log(self, entries: list[log.Entry], lengths: Any) -> None:
         streams = [entry.stream for entry in entries if entry.change == log.ADDED]
-        removed = [entry.removed_tokens for entry in entries if entry.change == log.REMOVED]
         with reporting_damage():
-            stream, removed_tokens = array("I", b"".join(streams)), tokens_from_json(b"".join(removed))
+            stream = array("I", b"".join(streams))
+            removed_tokens = tokens_from_json(log.removed_tokens(self._sql, self._old.header.version))
         ends = array("I", accumulate(len(each) // stream.itemsize for each in streams))
         if streams:
             if highest_token(stream) >= self._vocabulary.token_count or ends[-1] != len(stream):
                 raise CorruptStoreError("the log holds an unknown token")
             self._segments.add(Tokens(stream, ends, lengths), None, self._vocabulary.token_count)
+        self._segments.wait_for_dfs()
         subtract_tokens(removed_tokens, self._segments.dfs)
 
     def _take_tokenized(self, ahead: int) -> None:

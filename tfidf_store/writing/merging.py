@@ -32,17 +32,13 @@ def merge_as_due(
     return merged, b"".join(remaining)
 
 
-def merger_of(sql: Sql, group: list[Segment], live: bytes) -> Merger:
+def _merge(sql: Sql, group: list[Segment], live: bytes, number: int) -> int:
+    """Write the live documents of some segments as a new one, and return its size."""
     scanners = [
         SegmentScanner(segments.scan_postings(sql, each.number), each.first_doc, each.doc_stop)
         for each in group
     ]
-    return Merger(scanners, live, THRESHOLDS.row_bytes)
-
-
-def _merge(sql: Sql, group: list[Segment], live: bytes, number: int) -> int:
-    """Write the live documents of some segments as a new one, and return its size."""
-    merger, size = merger_of(sql, group, live), 0
+    merger, size = Merger(scanners, live, THRESHOLDS.row_bytes), 0
     while (rows := merger.next_rows()) is not None:
         size += segments.add_postings(sql, number, rows)
     vectors = VectorRows(THRESHOLDS.row_bytes)

@@ -21,8 +21,7 @@ class SegmentWriter:
         """The old segments, and the new ones that have been ended."""
         self.dfs = dfs
         """Every token's df. The worker counts new documents in, so it is right only after `wait_for_dfs`."""
-        self.numbers = segments.new_numbers(sql)
-        """Numbers for further segments."""
+        self.free_segment_numbers = segments.new_numbers(sql)
         self._sql, self._worker = sql, worker
         self._vectorizer = Vectorizer()
         self._workspace = zeros("Q", 0)
@@ -31,7 +30,7 @@ class SegmentWriter:
         self._begin_segment()
 
     def _begin_segment(self) -> None:
-        self._number = next(self.numbers)
+        self._number = next(self.free_segment_numbers)
         self._batches: list[tuple[Any, Any]] = []
         self._doc_count = self._occurrences = self._token_count = 0
 

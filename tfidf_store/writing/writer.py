@@ -67,7 +67,7 @@ class Writer:
         """No document has had this number or a higher one."""
         self._flush: Flush | None = None
         self._flushing: ExitStack | None = None
-        self._is_thorough = self._has_failed = False
+        self._merges_fully = self._has_failed = False
         self._is_empty = not self._log.head.backlog and not self._vocabulary.generation.header.live_count
         self._seen: bytearray | None = None
         """In a load into an empty store, a bit for the hash of each id that has been added."""
@@ -86,7 +86,7 @@ class Writer:
         self.remove(replaced)
         numbers = range(self.next_number, self.next_number + len(batch.ids))
         utf8 = list(map(str.encode, batch.texts))
-        if self._flush or not self._log.has_room(len(utf8), _indexed_size(batch, utf8)):
+        if self._flush or not self._log.has_room(len(utf8), self._indexed_size(batch, utf8)):
             self.flush().add(numbers, batch, utf8)
         else:
             self._log.add(batch, utf8)
@@ -128,7 +128,7 @@ class Writer:
 
     def optimize(self) -> None:
         """Merge what can be merged, and drop every trace of removed documents."""
-        self._is_thorough = True
+        self._merges_fully = True
         self.flush()
 
     def flush(self) -> "Flush":
@@ -149,7 +149,7 @@ class Writer:
         if self._flush:
             self._has_failed = True
             head = self._log.head._replace(next_document=self.next_number)
-            head = self._flush.finish(head, fully=self._is_thorough)
+            head = self._flush.finish(head, fully=self._merges_fully)
             generation = self._state.reader.generation(self.sql)
             self._go_on_from(head, self._vocabulary.carry_over(generation, self._flush.dfs))
             self.close()
@@ -171,6 +171,11 @@ class Writer:
         """The user's code may have swallowed an error from `finish`."""
         if self._has_failed:
             raise StorageError("an earlier error left this write unfinished, so it is undone; start it again")
+
+    def _indexed_size(self, batch: Batch, utf8: Sequence[bytes]) -> int:
+        size = sum(map(len, utf8)) + sum(map(len, filter(None, batch.titles)))
+        has_fields = self._vocabulary.generation.settings.analyzer.fields
+        return size + sum(map(len, batch.metadata)) if has_fields else size
 
     def _maybe_taken(self, ids: list[str]) -> list[str]:
         """Spare a first load most of its lookups."""
@@ -203,7 +208,3 @@ def start_index(sql: Sql, name: str, analyzer: Analyzer, ranking: Ranking) -> No
     head = Head(base + 1, log.new_stamp(), 0, next_document, 1)
     write_header(sql, Header(head.number, head.stamp))
     log.append(sql, head, Change())
-
-
-def _indexed_size(batch: Batch, utf8: Sequence[bytes]) -> int:
-    return sum(map(len, utf8)) + sum(map(len, filter(None, batch.titles)))

@@ -1,6 +1,6 @@
 """Statements on the log."""
 
-from sqlalchemy import LargeBinary, bindparam, case, cast, delete, func, null, or_, select, union_all, update
+from sqlalchemy import LargeBinary, bindparam, cast, delete, func, null, or_, select, true, union_all, update
 
 from tfidf_store.tables.schema import log
 from tfidf_store.tables.statements import BASE, is_below_own_end, is_in_own_range
@@ -14,10 +14,8 @@ _is_later = (_l.number > bindparam("after")) & is_below_own_end(_l.number)
 NEWEST_STAMP = union_all(select(_l.stamp).where(_is_newest), select(null()))
 HEAD = select(_l.number, _l.stamp, _l.backlog, _l.next_document, _l.next_token).where(_is_newest)
 STAMP = select(_l.stamp).where(_l.number == bindparam("number"))
-_removed_tokens = case((_l.change == -1, cast(_l.tokens, LargeBinary)))
 LATER = (
-    select(_l.number, _l.stamp, _l.next_token, _l.document, _l.change, _l.length, _l.new_tokens)
-    .add_columns(_l.stream, _removed_tokens)
+    select(_l.number, _l.stamp, _l.next_token, _l.document, _l.change, _l.length, _l.new_tokens, _l.stream)
     .where(_is_later)
     .order_by(_l.number)
 )
@@ -25,6 +23,17 @@ NEW_TOKENS = select(_l.new_tokens).where(_is_later, _l.new_tokens.is_not(None))
 EDITED = select(_l.document).where(_is_later, _l.change == 0, _l.document.is_not(None))
 ADDED = select(_l.document, _l.number).where(_is_later, _l.change == 1).order_by(_l.number)
 TOKENS = select(_l.tokens).where(_l.number == bindparam("number"))
+REMOVED_TOKENS = select(cast(_l.tokens, LargeBinary)).where(_is_later, _l.change == -1)
+
+_held = func.json_each(_l.tokens).table_valued("value")
+_sums = (
+    select(_held.c.value, func.sum(_l.change).label("change"))
+    .select_from(log.join(_held, true()))
+    .where(_is_later)
+    .group_by(_held.c.value)
+    .subquery()
+)
+FREQUENCY_CHANGES = select(*map(func.json_group_array, _sums.c))
 
 TRIM = delete(log).where(_l.number >= BASE, _l.number <= bindparam("number"))
 STRIP = (
