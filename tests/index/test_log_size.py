@@ -20,8 +20,8 @@ def path(tmp_path, monkeypatch):
     return tmp_path / "store.db"
 
 
-@pytest.mark.parametrize(("documents", "most"), [(20, 11), (320, 23), (640, 46), (2000, 45)])
-def test_the_log_grows_with_the_store_up_to_fourfold(path, documents, most):
+@pytest.mark.parametrize(("documents", "most"), [(20, 11), (320, 23), (2000, 22)])
+def test_the_log_grows_with_the_store_up_to_twofold(path, documents, most):
     with Store(path) as store:
         store.add_many([TEXT] * documents)
         counts = []

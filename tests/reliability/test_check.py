@@ -67,7 +67,7 @@ DAMAGE = {
     "lost log": ("DELETE FROM tfidf_log", "log's last entry"),
     "log's tokens": ("UPDATE tfidf_log SET tokens = '[' WHERE tokens NOT NULL", "malformed JSON"),
     "one of the log's tokens": (
-        f"UPDATE tfidf_log SET tokens = json_insert(tokens, '$[#]', 99999) WHERE {NEWEST_ENTRY}",
+        f"UPDATE tfidf_log SET tokens = json_insert(tokens, '$[#]', 1) WHERE {NEWEST_ENTRY}",
         "list of tokens",
     ),
     "live mark": (

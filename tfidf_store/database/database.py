@@ -64,16 +64,21 @@ class Database(ABC):
             self.release(sql)
 
     @contextmanager
-    def reading(self) -> Iterator[Sql]:
-        """Read from one snapshot."""
+    def reading(self, collection: int = 0) -> Iterator[Sql]:
+        """Read from one snapshot, with a collection at hand."""
         sql = self.borrow()
-        is_ours = not sql.driver.in_transaction and not self.is_writing
+        outer, is_ours = (
+            sql.collection,
+            not (sql.driver.in_transaction or (self._writers and self.is_writing)),
+        )
         try:
+            sql.collection = collection
             if is_ours:
                 sql.run("BEGIN")
             yield sql
         finally:
             try:
+                sql.collection = outer
                 if is_ours:
                     roll_back(sql)
             finally:

@@ -21,14 +21,11 @@ class ScopedDatabase:
         return self.whole.is_writing
 
     def reading(self) -> AbstractContextManager[Sql]:
-        return self._scoped(self.whole.reading())
-
-    def writing(self, *, is_setup: bool = False) -> AbstractContextManager[Sql]:
-        return self._scoped(self.whole.writing(is_setup=is_setup))
+        return self.whole.reading(self.collection)
 
     @contextmanager
-    def _scoped(self, transaction: AbstractContextManager[Sql]) -> Iterator[Sql]:
-        with transaction as sql:
+    def writing(self, *, is_setup: bool = False) -> Iterator[Sql]:
+        with self.whole.writing(is_setup=is_setup) as sql:
             outer, sql.collection = sql.collection, self.collection
             try:
                 yield sql

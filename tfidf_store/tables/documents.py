@@ -134,8 +134,13 @@ def save_set_keys(sql: Sql, numbered: Iterable[tuple[int, Iterable[str] | None]]
 
 
 def remove(sql: Sql, numbers: list[int]) -> None:
-    for statement in (statements.DELETE, statements.DELETE_METADATA):
-        sql.rows_for(statement, numbers)
+    """Delete documents. A range spares SQLite the temporary table for a list."""
+    if numbers and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+        for statement in statements.DELETE_BETWEEN:
+            sql.rows(statement, low=numbers[0], high=numbers[-1])
+    else:
+        for statement in (statements.DELETE, statements.DELETE_METADATA):
+            sql.rows_for(statement, numbers)
 
 
 def number_of(sql: Sql, id: object) -> int | None:

@@ -17,5 +17,6 @@ LAST_NUMBER = 'SELECT max(tfidf_documents.number) AS max_1 FROM tfidf_documents 
 COUNT = 'SELECT count(*) AS count_1 FROM tfidf_documents WHERE tfidf_documents.collection = :collection'
 SET_ORIGINAL = 'UPDATE tfidf_documents SET original=:was WHERE tfidf_documents.number = :now'
 SAVE_SET_KEYS = 'UPDATE tfidf_documents SET set_keys=:listed_keys WHERE tfidf_documents.number = :now AND tfidf_documents.name IS NOT NULL AND tfidf_documents.set_keys IS NOT :listed_keys'
+DELETE_BETWEEN = ('DELETE FROM tfidf_documents WHERE tfidf_documents.number BETWEEN :low AND :high', 'DELETE FROM tfidf_metadata WHERE tfidf_metadata.document BETWEEN :low AND :high')
 DELETE = 'DELETE FROM tfidf_documents WHERE tfidf_documents.number IN (SELECT anon_1.value FROM json_each(:listed) AS anon_1)'
 DELETE_METADATA = 'DELETE FROM tfidf_metadata WHERE tfidf_metadata.document IN (SELECT anon_1.value FROM json_each(:listed) AS anon_1)'

@@ -54,5 +54,9 @@ SAVE_SET_KEYS = (
     .where(_d.number == bindparam("now"), _d.name.is_not(None))
     .where(_d.set_keys.is_distinct_from(bindparam("listed_keys")))
 )
+DELETE_BETWEEN = (
+    delete(documents).where(_d.number.between(bindparam("low"), bindparam("high"))),
+    delete(metadata).where(_m.document.between(bindparam("low"), bindparam("high"))),
+)
 DELETE = delete(documents).where(_d.number.in_(select(LISTED.c.value)))
 DELETE_METADATA = delete(metadata).where(_m.document.in_(select(LISTED.c.value)))
