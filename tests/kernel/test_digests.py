@@ -47,6 +47,15 @@ def test_every_changed_bit_of_the_positions_is_noticed():
             assert posting_digests(segment._replace(rows=[(first, postings, changed)]), 100) != sound
 
 
+@pytest.mark.parametrize("positions", [b"", b"\0", b"\0\0\0"])
+def test_positions_that_lack_zeros_or_have_more_are_noticed(positions):
+    segment = segment_of([[1]])
+    [(first, postings, sound)] = segment.rows
+    assert sound == b"\0\0"
+    with pytest.raises(CorruptStoreError):
+        posting_digests(segment._replace(rows=[(first, postings, positions)]), 100)
+
+
 def test_different_documents_have_different_digests():
     documents = random_documents(Random(0), 2000)
     found = digested(documents)

@@ -39,6 +39,8 @@ class SegmentScanner:
         previous: i64 = self.reader.token
         self.reader.advance()
         if self.reader.token == NO_MORE_TOKENS:
+            if self.reader.positions_at + self.reader.positions_size + PADDING != len(self.positions):
+                raise CorruptStoreError("positions and postings disagree")
             self._next_row()
         if self.reader.token <= previous:
             raise CorruptStoreError("a segment's tokens are out of order")
