@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from tfidf_store import Analyzer, CorruptStoreError
 from tfidf_store.analysis.marks import NAME_FIELD, field_token, is_unscored
 from tfidf_store.analysis.tokenizer import Tokenizer
-from tfidf_store.kernel import APART, JOINED, NEXT, SAME, UNSCORED
 
+SAME, NEXT, JOINED, APART, UNSCORED = range(5)  # The flags of the stream's items, which the log stores.
 BITS = [*"acfZé19 +#-_.',\n\0ßЖжＡ＋\xad北京タカ😀", "the", "The", "ing", "++", "loadThe", "longerthaneight"]
 texts = st.lists(st.sampled_from(BITS), max_size=25).map("".join)
 values = st.none() | texts | st.integers(0, 99) | st.lists(texts | st.booleans(), max_size=3)

@@ -15,7 +15,6 @@ from tfidf_store.analysis.characters import JOINERS
 from tfidf_store.analysis.custom import MissingTokenizer, TokenizerFunction, custom_spans, tokenizer_name
 from tfidf_store.analysis.marks import UNSCORED_MARK
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.kernel import JOINED
 from tfidf_store.models import whole_number
 
 RULES_VERSION = 2
@@ -141,10 +140,10 @@ class Analyzer:
         parts: list[Place] = []
         dropped = self._dropped
         may_join = was_kept = has_part = False
-        for word, start, end, step, is_part in self._spans(text):
+        for word, start, end, is_joined, is_part in self._spans(text):
             spelling = word if word.isascii() else self._normal(word)
             if not is_part:
-                is_joined, was_kept, has_part = may_join and step == JOINED, spelling not in dropped, False
+                is_joined, was_kept, has_part = may_join and is_joined, spelling not in dropped, False
                 if was_kept:
                     words.append((spelling, start, end, is_joined))
                 may_join = was_kept or is_joined
@@ -169,10 +168,10 @@ class Analyzer:
     def last_word(self, text: str) -> Word | None:
         """Return the longest word that ends the text, even a stop word: it may be the start of another."""
         spans = [span for span in self._spans(text) if not span[4] and self._normal(span[0])][-2:]
-        for word, start, end, step, _ in spans:
+        for word, start, end, is_joined, _ in spans:
             if end == spans[-1][2]:
                 [(_, tokens)] = self.meanings([word])
-                return Word(self._normal(word), tokens, start, end, step == JOINED, ())
+                return Word(self._normal(word), tokens, start, end, is_joined, ())
         return None
 
     def is_plain(self, text: str) -> bool:

@@ -8,7 +8,6 @@ from tfidf_store.analysis.characters import fold_character, is_in_tokens
 from tfidf_store.analysis.cutting import Span
 from tfidf_store.analysis.marks import UNSCORED_MARK
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.kernel import NEXT
 
 TokenizerFunction = Callable[[str], Iterable[tuple[str, int, int]]]
 
@@ -69,7 +68,7 @@ def custom_spans(function: TokenizerFunction, text: str) -> list[Span]:
                 f"it must give (word, start, end) with 0 <= start < end <= {len(text)}, the text's length"
             )
         if folded := _folded(word[:_LONGEST_WORD]):
-            spans.append((folded, index(start), index(end), NEXT, False))
+            spans.append((folded, index(start), index(end), False, False))
     return spans
 
 

@@ -7,8 +7,8 @@ from tfidf_store.kernel import WordCutter
 
 SLICE_BYTES = 1 << 20
 
-Span = tuple[str, int, int, int, bool]
-"""A word, its start and end in the text, its step, and whether it is a part of the last whole word."""
+Span = tuple[str, int, int, bool, bool]
+"""A word, its start and end, whether it continues a compound, and whether it is a part of the last word."""
 
 _KEPT_BYTES = 1 << 16  # A cutter that has grown for a longer text is not kept.
 _idle: list[WordCutter] = []

@@ -14,10 +14,10 @@ if cython.compiled and not TYPE_CHECKING:
     from cython.cimports.cpython.sequence import PySequence_Fast_ITEMS
     from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
     from cython.cimports.intrinsics import count_trailing_zeros, fetch_ahead, highest_set_bit
-    from cython.cimports.libc.math import ceil, log, log1p, pow, sqrt
+    from cython.cimports.libc.math import log, log1p, pow, sqrt
     from cython.cimports.libc.string import memcpy
 else:
-    from math import ceil, log, log1p, pow, sqrt
+    from math import log, log1p, pow, sqrt
 
 
 ONE_ZERO: dict[str, Any] = {code: array(code, [0]) for code in "bBhHiIlLqQfd"}
@@ -161,9 +161,3 @@ def bit_width(number: u64) -> u32:
         return highest_set_bit(2 * number + 1)
     else:
         return number.bit_length()
-
-
-@cython.cfunc
-@cython.nogil
-def rounded_up(number: f64) -> u64:
-    return cython.cast(u64, ceil(number))

@@ -19,13 +19,15 @@ low half a position or, where there are no positions, a count.
 """
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import LOW_HALF
 from tfidf_store.kernel.buffers import bit_width, store64, u32s, zeros
 from tfidf_store.kernel.types import Array, bint, i64, p_u32, p_u64, u32, u64
-from tfidf_store.kernel.varints import LOW_HALF, Output
+from tfidf_store.kernel.varints import Output
 
 BLOCK_SIZE = cython.declare(u32, 128)
 HEADER_BYTES = cython.declare(i64, 3)
 NO_ITEM = cython.declare(u64, 0xFFFFFFFF00000000)
+"""Stands before a block's first item. No document has its doc id."""
 
 
 @cython.cfunc

@@ -8,29 +8,16 @@ from collections.abc import Callable, Sequence
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import ALL_BITS, TOP_BIT
 from tfidf_store.kernel.buffers import f64s, store64, u8s, u32s, u64s, zeros
-from tfidf_store.kernel.columns import (
-    FLOAT_BITS,
-    FLOAT_SIGN,
-    KIND_FALSE,
-    KIND_LIST,
-    KIND_NULL,
-    KIND_NUMBER,
-    KIND_STRING,
-    KIND_TRUE,
-    Column,
-    column_from,
-)
+from tfidf_store.kernel.columns import Column, column_from
 from tfidf_store.kernel.interning import Interner
-from tfidf_store.kernel.json_text import (
-    JSON_ABSENT,
-    JSON_ODD,
-    MemberFinder,
-    json_value_end,
-)
+from tfidf_store.kernel.json_text import JSON_ABSENT, JSON_UNREAD, MemberFinder, json_value_end
+from tfidf_store.kernel.keys import KEY_FALSE, KEY_LIST, KEY_NULL, KEY_NUMBER, KEY_STRING, KEY_TRUE
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, p_u64, u8, u64
 
 SAMPLED_KEYS = cython.declare(i64, 16384)
+"""After so many distinct keys, the reader decides whether equal ones go on sharing a code."""
 SHORT_KEY_BYTES = cython.declare(i64, 40)
 
 
@@ -121,7 +108,7 @@ class ColumnReader:
     @cython.cfunc
     def _read_line(self, start: i64, key_in: Callable[[bytes], bytes]) -> i64:
         """Give the next row its code, and return where the line ends."""
-        code: i64 = JSON_ODD
+        code: i64 = JSON_UNREAD
         at: i64 = self.whole_name.value_in(self.data, start)
         end: i64 = self.whole_name.object_end
         if end > 0 and self.data[end] == ord("\n"):
@@ -130,8 +117,8 @@ class ColumnReader:
                 step: MemberFinder
                 for step in self.steps:
                     at = step.value_in(self.data, at) if at >= 0 else at
-            code = self._code_at(at) if at >= 0 else 0 if at == JSON_ABSENT else JSON_ODD
-        if code == JSON_ODD:
+            code = self._code_at(at) if at >= 0 else 0 if at == JSON_ABSENT else JSON_UNREAD
+        if code == JSON_UNREAD:
             end = self.text.index(b"\n", start)
             code = self._code_of_key(key_in(self.text[start:end]))
         self.codes[self.size] = code
@@ -161,7 +148,7 @@ class ColumnReader:
         if self.data[at] != ord("["):
             is_plain = self._draft_scalar(at, json_value_end(self.data, at, 0), 4)
         else:
-            self.head[0] = KIND_LIST
+            self.head[0] = KEY_LIST
             self.keys.extend_draft(self.head, 0, 1)
             while is_plain and self.data[at] != ord("]") and self.data[at + 1] != ord("]"):
                 end: i64 = json_value_end(self.data, at + 1, 0)
@@ -170,29 +157,29 @@ class ColumnReader:
         if is_plain:
             return self._code_of_draft()
         self.keys.draft_end = self.keys.starts.items[self.keys.starts.size - 1]
-        return JSON_ODD
+        return JSON_UNREAD
 
     @cython.cfunc
     def _draft_scalar(self, start: i64, end: i64, skipped: i64) -> bint:
-        """Add a value's length and key to the draft, less the first bytes. Say whether it is plain enough."""
+        """Draft a value's length and key, less `skipped` bytes. Return False if it needs a full parser."""
         first: u8 = self.data[start]
         if first == ord('"'):
             i: i64
             for i in range(start, end):
                 if self.data[i] == ord("\\"):
                     return False
-            self._draft_head(KIND_STRING, end - start - 1, skipped)
+            self._draft_head(KEY_STRING, end - start - 1, skipped)
             self.keys.extend_draft(self.data, start + 1, end - start - 2)
         elif first == ord("t") or first == ord("f") or first == ord("n"):
             self._draft_head(
-                KIND_TRUE if first == ord("t") else KIND_FALSE if first == ord("f") else KIND_NULL, 1, skipped
+                KEY_TRUE if first == ord("t") else KEY_FALSE if first == ord("f") else KEY_NULL, 1, skipped
             )
         elif first == ord("[") or first == ord("{") or not self._read_number(start, end):
             return False
         else:
-            self._draft_head(KIND_NUMBER, 9, skipped)
+            self._draft_head(KEY_NUMBER, 9, skipped)
             bits: u64 = self.number_bits[0]
-            bits ^= FLOAT_BITS if bits & FLOAT_SIGN else FLOAT_SIGN
+            bits ^= ALL_BITS if bits & TOP_BIT else TOP_BIT
             for i in range(8):
                 self.head[i] = bits >> (56 - 8 * i) & 0xFF
             self.keys.extend_draft(self.head, 0, 8)

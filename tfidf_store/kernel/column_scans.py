@@ -1,22 +1,20 @@
 """What a page asks of a column: the count of each value, the first rows in order, and numbers."""
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import ALL_BITS, TOP_BIT
 from tfidf_store.kernel.buffers import f64s, u32s, u64s, zeros
-from tfidf_store.kernel.columns import (
-    FLOAT_BITS,
-    FLOAT_SIGN,
-    KIND_LIST,
-    KIND_NULL,
-    KIND_NUMBER,
-    KIND_TRUE,
-    Column,
-    column_from,
+from tfidf_store.kernel.columns import Column, column_from
+from tfidf_store.kernel.growing import GrowingList
+from tfidf_store.kernel.interning import Interner
+from tfidf_store.kernel.keys import (
+    KEY_LIST,
+    KEY_NULL,
+    KEY_NUMBER,
+    KEY_TRUE,
     compare_keys,
     item_length,
     key_head,
 )
-from tfidf_store.kernel.growing import GrowingList
-from tfidf_store.kernel.interning import Interner
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, p_u64, u32, u64
 
 
@@ -32,7 +30,7 @@ def value_counts(column: Column) -> tuple[Column, Array]:
     for code in range(1, column.key_count):
         if uses[code]:
             at: i64 = column.starts[code]
-            if column.data[at] != KIND_LIST:
+            if column.data[at] != KEY_LIST:
                 counter.add(column.data, at, column.length(code), code, uses[code])
                 continue
             at += 1
@@ -57,7 +55,7 @@ class ValueCounter:
 
     @cython.cfunc
     def add(self, data: p_u8, start: i64, length: i64, code: u32, count: u32) -> cython.void:
-        if data[start] >= KIND_LIST:
+        if data[start] >= KEY_LIST:
             return
         place: i64 = self.keys.add(data, start, length, self.keys.hash_of(data, start, length))
         place -= 1
@@ -90,8 +88,8 @@ def compare_codes(column: Column, a: u32, b: u32, direction: i64) -> i64:
     """Compare as `order_by` does. What is no number, string or boolean comes last in either direction."""
     if a == b:
         return 0
-    a_is_last: bint = a == 0 or column.data[column.starts[a]] > KIND_TRUE
-    b_is_last: bint = b == 0 or column.data[column.starts[b]] > KIND_TRUE
+    a_is_last: bint = a == 0 or column.data[column.starts[a]] > KEY_TRUE
+    b_is_last: bint = b == 0 or column.data[column.starts[b]] > KEY_TRUE
     if a_is_last or b_is_last:
         return a_is_last - b_is_last
     a_head: u64 = key_head(column.data, column.starts[a], column.length(a))
@@ -177,12 +175,12 @@ def put_factors(column: Column, docs: Array, factors: Array, most: f64) -> tuple
         if doc_of[row] >= doc_count:
             raise IndexError("no such document")
         at: i64 = column.starts[column.code(row)]
-        number[0] = 1 if not column.code(row) or column.data[at] == KIND_NULL else -1
-        if column.code(row) and column.data[at] == KIND_NUMBER:
+        number[0] = 1 if not column.code(row) or column.data[at] == KEY_NULL else -1
+        if column.code(row) and column.data[at] == KEY_NUMBER:
             bits: u64 = 0
             for i in range(8):
                 bits = bits << 8 | column.data[at + 1 + i]
-            number_bits[0] = bits ^ (FLOAT_SIGN if bits & FLOAT_SIGN else FLOAT_BITS)
+            number_bits[0] = bits ^ (TOP_BIT if bits & TOP_BIT else ALL_BITS)
         if not 0 <= number[0] <= most:
             unfit.append(doc_of[row])
             number[0] = 1

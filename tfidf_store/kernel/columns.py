@@ -1,111 +1,21 @@
 """One field of many documents, as a code for each document and a key for each code.
 
-A key is a JSON value as bytes: a byte for its kind, and then the rest. Equal values have equal keys, and the
-keys of numbers, strings and booleans sort as the values do. A list's key holds those of its items, each after
-its length. Code 0 has the empty key, and stands for a missing value. Two codes may have the same key.
+Code 0 has the empty key, and stands for a missing value. Two codes may have the same key.
 """
 
 from typing import Any
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import load64, u8s, u32s, zeros
-from tfidf_store.kernel.interning import Interner, first_bytes
-from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, u8, u32, u64
-
-KIND_NUMBER = cython.declare(u8, 1)
-KIND_STRING = cython.declare(u8, 2)
-KIND_FALSE = cython.declare(u8, 3)
-KIND_TRUE = cython.declare(u8, 4)
-KIND_NULL = cython.declare(u8, 5)
-KIND_LIST = cython.declare(u8, 6)
-KEY_KINDS = tuple(bytes([kind]) for kind in range(1, 8))
-"""The first byte of the key of a number, a string, false, true, null, a list and an object."""
-FLOAT_SIGN = cython.declare(u64, 0x8000000000000000)
-FLOAT_BITS = cython.declare(u64, 0xFFFFFFFFFFFFFFFF)
-KEY_PADDING = bytes(8)
-"""What follows the last key, so that it can be read eight bytes at a time."""
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-def key_head(data: p_u8, start: i64, length: i64) -> u64:
-    """Return a key's first eight bytes as a number. Two keys whose heads differ sort as those do."""
-    word: u64 = first_bytes(data, start, length) if length else 0
-    # Given local masks, the compiler makes one instruction of all this.
-    odd_bytes: u64 = 0x00FF00FF00FF00FF
-    odd_pairs: u64 = 0x0000FFFF0000FFFF
-    low_half: u64 = 0xFFFFFFFF
-    word = (word & odd_bytes) << 8 | word >> 8 & odd_bytes
-    word = (word & odd_pairs) << 16 | word >> 16 & odd_pairs
-    return (word & low_half) << 32 | word >> 32
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-def compare_keys(a: p_u8, a_start: i64, a_length: i64, b: p_u8, b_start: i64, b_length: i64) -> i64:
-    """Return a number below, at or above 0 as the first key sorts before, with or after the second."""
-    i: i64
-    for i in range(min(a_length, b_length)):
-        if a[a_start + i] != b[b_start + i]:
-            return cython.cast(i64, a[a_start + i]) - b[b_start + i]
-    return a_length - b_length
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-def item_length(data: p_u8, at: i64) -> i64:
-    """Return the length of the item of a list whose key begins four bytes on."""
-    return load64(data, at) & 0x7FFFFFFF
-
-
-@cython.final
-@cython.cclass
-class KeySet:
-    """The keys that are listed, or else those from `low` up to but not including `high`."""
-
-    listed: Interner | None
-    bound_buffer: bytes
-    bounds: p_u8
-    low_length: i64
-    high_length: i64
-    low_head: u64
-    high_head: u64
-    """Every key in the set has a head from the one to the other."""
-
-    def __init__(self, listed: list[bytes] | None, low: bytes = b"", high: bytes = b"") -> None:
-        self.listed = None
-        if listed is not None:
-            low, high = min(listed, default=b""), max(listed, default=b"")
-            self.listed = Interner()
-            for key in listed:
-                self.listed.extend_draft(u8s(key), 0, len(key))
-                self.listed.finish_draft(True)
-            self.listed.verify()
-        self.bound_buffer = low + high + KEY_PADDING
-        self.bounds = u8s(self.bound_buffer)
-        self.low_length = len(low)
-        self.high_length = len(high)
-        self.low_head = key_head(self.bounds, 0, self.low_length)
-        self.high_head = key_head(self.bounds, self.low_length, self.high_length)
-
-    @cython.cfunc
-    @cython.nogil
-    def holds(self, data: p_u8, start: i64, length: i64) -> bint:
-        if self.listed is not None:
-            return self.listed.slots[self.listed.find(data, start, length) + 1] != 0
-        return (
-            compare_keys(data, start, length, self.bounds, 0, self.low_length) >= 0
-            and compare_keys(data, start, length, self.bounds, self.low_length, self.high_length) < 0
-        )
+from tfidf_store.kernel.buffers import u8s, u32s, zeros
+from tfidf_store.kernel.interning import Interner
+from tfidf_store.kernel.keys import KEY_LIST, KEY_PADDING, KeySet, item_length, key_head
+from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, u32, u64
 
 
 @cython.final
 @cython.cclass
 class Column:
-    """It never changes. If it has every document, a *row* is a doc id."""
+    """A column never changes. Its *rows* are doc ids, or for one made by `at`, places in an array of them."""
 
     row_count = cython.declare(i64, visibility="readonly")
     code_buffer: Array
@@ -189,7 +99,7 @@ class Column:
 
     @cython.cfunc
     def _verdicts(self, wanted: KeySet, as_whole: bint) -> bytearray:
-        """Return `_passes` for each code. Its key's head mostly settles that."""
+        """Return `_passes` for each code. Mostly, the first eight bytes of its key decide."""
         verdict_buffer = bytearray(self.key_count)
         verdicts: p_u8 = u8s(verdict_buffer)
         data: p_u8 = self.data
@@ -200,7 +110,7 @@ class Column:
         code: i64
         for code in range(1, self.key_count):
             head: u64 = key_head(data, starts[code], starts[code + 1] - starts[code])
-            if head >> 56 == KIND_LIST or head in (low, high):
+            if head >> 56 == KEY_LIST or head in (low, high):
                 verdicts[code] = self._passes(code, wanted, as_whole)
             elif is_range:
                 verdicts[code] = (low < head) & (head < high)
@@ -216,7 +126,7 @@ class Column:
         at: i64 = self.starts[code]
         if as_whole and wanted.holds(self.data, at, self.length(code)):
             return True
-        if self.data[at] == KIND_LIST:
+        if self.data[at] == KEY_LIST:
             at += 1
             while at < self.starts[code + 1]:
                 if wanted.holds(self.data, at + 4, item_length(self.data, at)):
@@ -242,17 +152,3 @@ def column_from(keys: Interner, codes: Array) -> Column:
         starts[code] = keys.starts.items[code]
     used = memoryview(keys.byte_buffer)[: keys.draft_end]  # type: ignore[arg-type]
     return Column(codes, start_buffer, b"".join([used, KEY_PADDING]))
-
-
-def joined_masks(first: bytes, second: bytes, needed: u8) -> bytes:
-    """Return 1 wherever at least so many of two masks have 1, and 0 elsewhere."""
-    if len(first) != len(second):
-        raise ValueError("the masks differ in length")
-    a: p_u8 = u8s(first)
-    b: p_u8 = u8s(second)
-    joined_buffer = bytearray(len(first))
-    joined: p_u8 = u8s(joined_buffer)
-    i: i64
-    for i in range(len(first)):
-        joined[i] = a[i] + b[i] >= needed
-    return bytes(joined_buffer)

@@ -5,13 +5,14 @@ from typing import Any
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import LOW_HALF
 from tfidf_store.kernel.buffers import u32s, u64s, zeros
 from tfidf_store.kernel.codec import ListEncoder, most_list_bytes
 from tfidf_store.kernel.cursors import Cursor
 from tfidf_store.kernel.derived import counts_at, decode_list, list_of
 from tfidf_store.kernel.postings import PostingList, list_of_items
 from tfidf_store.kernel.types import Array, i64, p_u32, p_u64, u32, u64
-from tfidf_store.kernel.varints import LOW_HALF, Output
+from tfidf_store.kernel.varints import Output
 
 DOCS_PER_MERGED_POSTING = cython.declare(i64, 32)
 DOCS_PER_ENCODING = cython.declare(i64, 8192)

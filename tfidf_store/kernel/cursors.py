@@ -1,6 +1,7 @@
 """Going through a posting list in order, decoding only the blocks that are entered."""
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import LOW_HALF
 from tfidf_store.kernel.buffers import f64s, load64, u32s, zeros
 from tfidf_store.kernel.codec import BLOCK_SIZE, count_width_in, gap_width_in, position_width_in, size_in
 from tfidf_store.kernel.postings import (
@@ -13,7 +14,7 @@ from tfidf_store.kernel.postings import (
     PostingList,
 )
 from tfidf_store.kernel.types import Array, bint, i64, p_f64, p_u8, p_u32, u32, u64
-from tfidf_store.kernel.varints import LOW_HALF, packed_bytes, unpack
+from tfidf_store.kernel.varints import packed_bytes, unpack
 
 
 @cython.final
@@ -81,12 +82,12 @@ class Cursor:
     @cython.cfunc
     @cython.inline
     @cython.nogil
-    def _count_below(self, target: u32, start: i64, run_length: i64, run_count: i64) -> i64:
-        """Return how many of some runs of documents lie wholly below a target that the last one reaches."""
+    def _count_below(self, target: u32, start: i64, group_size: i64, group_count: i64) -> i64:
+        """Return how many groups of doc ids lie wholly below a target. The last group must not."""
         count: i64 = 0
-        run: i64
-        for run in range(1, run_count):
-            count += self.docs[start + run * run_length - 1] < target
+        group: i64
+        for group in range(1, group_count):
+            count += self.docs[start + group * group_size - 1] < target
         return count
 
     @cython.cfunc

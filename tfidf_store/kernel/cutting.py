@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import TOP_BIT
 from tfidf_store.kernel.buffers import decode_utf8, load64, lowest_bit, u8s
 from tfidf_store.kernel.characters import (
     KIND_ACCENTED,
@@ -27,19 +28,14 @@ from tfidf_store.kernel.characters import (
     utf8_width,
 )
 from tfidf_store.kernel.growing import GrowingList
+from tfidf_store.kernel.positions import STEP_APART, STEP_BITS, STEP_JOINED, STEP_NEXT, STEP_SAME
 from tfidf_store.kernel.types import bint, i64, p_u8, u32, u64
 
-# How a word's position follows from the one before. Python code uses the names without `STEP_`.
-SAME, NEXT, JOINED, APART = range(4)
-STEP_SAME = cython.declare(u32, 0)
-STEP_NEXT = cython.declare(u32, 1)
-STEP_JOINED = cython.declare(u32, 2)
-STEP_APART = cython.declare(u32, 3)
-STEP_BITS = cython.declare(u32, 3)
+# A cut's flags are its step from the word before, CUT_IS_PART and KIND_ACCENTED.
 CUT_IS_PART = cython.declare(u32, 4)  # Of the last whole word.
+CUT_LENGTH_SHIFT = cython.declare(u32, 4)
 
 IN_EACH_BYTE = cython.declare(u64, 0x0101010101010101)
-LAST_BIT = cython.declare(u64, 0x8000000000000000)
 LONGEST_WORD = cython.declare(i64, 1024)  # In bytes. Cutting a longer one bounds every later step's work.
 LONGEST_CAMEL_CASE = cython.declare(i64, 80)  # Anything longer is encoded data.
 BYTES_WORTH_THE_GIL = cython.declare(i64, 16384)  # To get the GIL back can take longer than to cut these.
@@ -51,10 +47,10 @@ class WordCutter:
     """Cuts a text, which may come in slices. One thread uses it at a time."""
 
     text: FoldedText
-    cuts: GrowingList  # Two for each word: start; length << 4 | flags. A section's end has length 0.
-    done: i64
+    cuts: GrowingList  # Two for each word: its start; its length and flags. A section's end has length 0.
+    done: i64  # How many of the text's bytes have been cut.
     step: u32  # That of the next word, or STEP_SAME right after a word.
-    follows_unit: bint
+    follows_unit: bint  # Whether the next unit ends a pair that has been noted.
 
     def __init__(self, fold_block: Callable[[int], Any]) -> None:
         self.text = FoldedText(fold_block)
@@ -98,8 +94,8 @@ class WordCutter:
                 words.append(self.spelling(index))
         return words, parts
 
-    def spans(self) -> list[tuple[str, int, int, int, bool]]:
-        """Return (word, start, end, step, is_part) for each word of a text that was fed with origins."""
+    def spans(self) -> list[tuple[str, int, int, bool, bool]]:
+        """Return (word, start, end, is_joined, is_part) for each word of a text fed with origins."""
         index: i64
         self.text.origins.push(self.text.characters_read)
         self.text.origins.verify()
@@ -107,16 +103,19 @@ class WordCutter:
         for index in range(0, self.cuts.size, 2):
             start: i64 = self.cuts.items[index]
             flags: u32 = self.cuts.items[index + 1]
-            end: i64 = start + (flags >> 4)
+            end: i64 = start + (flags >> CUT_LENGTH_SHIFT)
             # This takes in what is invisible after the word, such as an emoji's skin tone.
             last: i64 = max(self.text.origins.items[end - 1] + 1, self.text.origins.items[end])
             first: i64 = self.text.origins.items[start]
-            spans.append((self.spelling(index), first, last, flags & STEP_BITS, flags & CUT_IS_PART != 0))
+            is_joined: bint = flags & STEP_BITS == STEP_JOINED
+            spans.append((self.spelling(index), first, last, is_joined, flags & CUT_IS_PART != 0))
         return spans
 
     @cython.cfunc
     def spelling(self, index: i64) -> str:
-        return decode_utf8(self.text.data, self.cuts.items[index], self.cuts.items[index + 1] >> 4)
+        return decode_utf8(
+            self.text.data, self.cuts.items[index], self.cuts.items[index + 1] >> CUT_LENGTH_SHIFT
+        )
 
     @cython.cfunc
     @cython.nogil
@@ -159,7 +158,7 @@ class WordCutter:
             eight: u64 = load64(self.text.kinds, at)
             others: u64 = eight & IN_EACH_BYTE * (0xFF - KIND_CONNECTOR)
             count = min(lowest_bit(others) >> 3 if others else 8, stop - at)
-            not_connectors: u64 = ~eight & IN_EACH_BYTE * KIND_CONNECTOR | LAST_BIT
+            not_connectors: u64 = ~eight & IN_EACH_BYTE * KIND_CONNECTOR | TOP_BIT
             only_connects: bint = lowest_bit(not_connectors) + 1 >= 8 * count
             before: u32 = self.step
             joined: u32 = STEP_JOINED if before == STEP_SAME and count else before
@@ -218,7 +217,7 @@ class WordCutter:
         at: i64 = start
         while at < end:
             at = self.after(at)
-            if (has_signs or part > start) if at == end else self.is_hump(at):
+            if (has_signs or part > start) if at == end else self.begins_part(at):
                 if at > self.after(part):
                     self.note(part, at, CUT_IS_PART | accent | step)
                     step = STEP_JOINED
@@ -226,8 +225,8 @@ class WordCutter:
 
     @cython.cfunc
     @cython.nogil
-    def is_hump(self, at: i64) -> bint:
-        """Tell whether a capital follows a small letter or stands before two. So URLs has no hump."""
+    def begins_part(self, at: i64) -> bint:
+        """Tell whether a part begins: at a capital that follows a small letter or stands before two."""
         kinds: p_u8 = self.text.kinds
         second: i64 = self.after(at)
         return kinds[at] & KIND_UPPER != 0 and (
@@ -276,6 +275,7 @@ class WordCutter:
     @cython.inline
     @cython.nogil
     def after(self, at: i64) -> i64:
+        """Return where the next character begins."""
         return at + utf8_width(self.text.data[at])
 
     @cython.cfunc
@@ -290,4 +290,4 @@ class WordCutter:
     @cython.nogil
     def note(self, start: i64, end: i64, flags: u32) -> cython.void:
         self.cuts.push(start)
-        self.cuts.push((end - start) << 4 | flags)
+        self.cuts.push((end - start) << CUT_LENGTH_SHIFT | flags)

@@ -1,12 +1,13 @@
 """Posting lists that are worked out from others, for prefixes, fields, filters and other nodes of a query.
 
-They have counts and no positions. A mask is a byte for each doc id: 1 if the document is allowed, else 0.
+They have counts and no positions.
 """
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import load64, u8s, u32s, u64s, zeros
+from tfidf_store.kernel.buffers import u8s, u32s, u64s, zeros
 from tfidf_store.kernel.cursors import Cursor, cursor_on
+from tfidf_store.kernel.masks import allowed_docs
 from tfidf_store.kernel.postings import END, PostingList, list_of_items
 from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, p_u64, u32, u64
 
@@ -69,38 +70,6 @@ def counts_at(postings: PostingList, docs: Array) -> Array:
     return count_buffer
 
 
-def allowed_count(mask: Array) -> int:
-    """Return how many documents a mask allows, ten times as fast as `bytes.count`."""
-    allowed: p_u8 = u8s(mask)
-    doc_count: i64 = len(mask)
-    count: u32 = 0
-    doc: i64
-    for doc in range(doc_count):
-        count += allowed[doc] != 0
-    return count
-
-
-def allowed_docs(mask: Array) -> Array:
-    allowed: p_u8 = u8s(mask)
-    doc_count: i64 = len(mask)
-    doc_buffer = zeros("I", allowed_count(mask) + 1)
-    docs: p_u32 = u32s(doc_buffer)
-    size: i64 = 0
-    start: i64 = 0
-    step: i64
-    while start + 8 <= doc_count:
-        if load64(allowed, start):
-            for step in range(8):
-                docs[size] = start + step
-                size += allowed[start + step] != 0
-        start += 8
-    for step in range(doc_count - start):
-        docs[size] = start + step
-        size += allowed[start + step] != 0
-    doc_buffer.pop()
-    return doc_buffer
-
-
 def docs_in_any(lists: list[PostingList], mask: bytes | None, doc_count: i64) -> Array:
     """Return the documents that are in any of the lists, and that the mask allows."""
     marked = bytearray(doc_count)
@@ -122,15 +91,3 @@ def docs_in_any(lists: list[PostingList], mask: bytes | None, doc_count: i64) ->
                 marks[docs[index]] = allowed[docs[index]] if has_mask else 1
         postings.require_sound()
     return allowed_docs(marked)
-
-
-def mask_of(docs: Array, doc_count: i64) -> bytes:
-    mask = bytearray(doc_count)
-    allowed: p_u8 = u8s(mask)
-    doc_of: p_u32 = u32s(docs)
-    i: i64
-    for i in range(len(docs)):
-        if doc_of[i] >= doc_count:
-            raise CorruptStoreError("a segment lies beyond the documents")
-        allowed[doc_of[i]] = 1
-    return bytes(mask)

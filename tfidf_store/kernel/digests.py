@@ -6,20 +6,18 @@ depend on the order of its terms, so nothing is sorted or encoded.
 """
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import ALL_BITS, HASH_FACTOR
 from tfidf_store.kernel.buffers import u32s, u64s, zeros
 from tfidf_store.kernel.frequencies import UNSCORED_DF
 from tfidf_store.kernel.positions import TOKEN_SHIFT, UNSCORED_BIT, next_position
 from tfidf_store.kernel.types import Array, i64, p_u32, p_u64, u32, u64
 
-WHOLE_WORD = cython.declare(u64, 0xFFFFFFFFFFFFFFFF)
-HASH_FACTOR = cython.declare(u64, 0x9E3779B97F4A7C15)
-
 
 @cython.cfunc
 @cython.nogil
 def hash_of(number: u64) -> u64:
-    number = number * HASH_FACTOR & WHOLE_WORD
-    number = (number ^ number >> 32) * HASH_FACTOR & WHOLE_WORD
+    number = number * HASH_FACTOR & ALL_BITS
+    number = (number ^ number >> 32) * HASH_FACTOR & ALL_BITS
     return number ^ number >> 32
 
 
@@ -71,6 +69,6 @@ class StreamDigester:
                         mark: u32 = UNSCORED_DF if items[at] & UNSCORED_BIT else 0
                         dfs[token] = dfs[token] + (holders[token] != doc + 1) | mark
                         holders[token] = doc + 1
-                postings[doc] = with_positions & WHOLE_WORD
-                vectors[doc] = alone & WHOLE_WORD
+                postings[doc] = with_positions & ALL_BITS
+                vectors[doc] = alone & ALL_BITS
                 start = stops[doc - first]

@@ -8,7 +8,7 @@ from bisect import bisect_right
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import u8s, u32s, u64s, zeros
+from tfidf_store.kernel.buffers import u8s, u32s, u64s
 from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, p_u64, u64
 
 
@@ -73,21 +73,6 @@ class DocIds:
         """Return the map of the first documents."""
         runs = bisect_right(self.first_docs, doc_count - 1)
         return DocIds(self.first_docs[:runs], self.first_numbers[:runs], doc_count)
-
-
-def kept_values(values: Array, mask: bytes) -> Array:
-    """Return the elements of an array whose byte in the mask is not 0."""
-    kept = zeros(values.typecode, 0)
-    allowed: p_u8 = u8s(mask)
-    count: i64 = min(len(mask), len(values))
-    start: i64 = 0
-    while start < count:
-        stop: i64 = start
-        while stop < count and allowed[stop]:
-            stop += 1
-        kept.extend(values[start:stop])
-        start = stop + 1
-    return kept
 
 
 def maybe_seen(ids: list[str], seen: bytearray) -> list[str]:

@@ -10,7 +10,7 @@ from tfidf_store.kernel.types import bint, i64, p_u32, u32
 @cython.final
 @cython.cclass
 class GrowingList:
-    """It takes the GIL only to double its room. If memory runs out it drops items, and `verify` raises."""
+    """The GIL is taken only to double the room. If memory runs out, items are dropped and `verify` raises."""
 
     buffer: object
     items: p_u32

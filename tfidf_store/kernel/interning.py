@@ -3,13 +3,11 @@
 import os
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import ALL_BITS, HASH_FACTOR, LOW_HALF
 from tfidf_store.kernel.buffers import copy_bytes, decode_utf8, load64, prefetch, u8s, u64s, zeros
 from tfidf_store.kernel.growing import GrowingList
 from tfidf_store.kernel.types import bint, i64, p_u8, p_u64, u32, u64
 
-INTERN_ALL_BITS = cython.declare(u64, 0xFFFFFFFFFFFFFFFF)
-INTERN_LOW_HALF = cython.declare(u64, 0xFFFFFFFF)
-INTERN_MULTIPLIER = cython.declare(u64, 0x9E3779B97F4A7C15)
 INTERN_MAX_BYTES = cython.declare(i64, 0x7FFFFFFF)  # This also keeps the numbers within 29 bits.
 
 
@@ -18,7 +16,7 @@ INTERN_MAX_BYTES = cython.declare(i64, 0x7FFFFFFF)  # This also keeps the number
 @cython.nogil
 def first_bytes(data: p_u8, start: i64, length: i64) -> u64:
     """Return up to eight bytes of a string as a number."""
-    return load64(data, start) & (INTERN_ALL_BITS >> (64 - 8 * min(length, 8)))
+    return load64(data, start) & (ALL_BITS >> (64 - 8 * min(length, 8)))
 
 
 @cython.final
@@ -84,7 +82,7 @@ class Interner:
     @cython.nogil
     def add(self, data: p_u8, start: i64, length: i64, mixed: u64) -> u32:
         """Return the number of a string that has this hash, or 0 if memory has run out."""
-        number: u32 = self.slots[self.probe(data, start, length, mixed) + 1] & INTERN_LOW_HALF
+        number: u32 = self.slots[self.probe(data, start, length, mixed) + 1] & LOW_HALF
         if number:
             return number
         self.extend_draft(data, start, length)
@@ -115,7 +113,7 @@ class Interner:
             return 0
         slot: i64 = self.find(self.data, start, length)
         if self.slots[slot + 1] or not may_add or not self.starts.reserve(1):
-            return self.slots[slot + 1] & INTERN_LOW_HALF
+            return self.slots[slot + 1] & LOW_HALF
         self.draft_end = start + length
         self.starts.push(self.draft_end)
         self.fill(slot, number)
@@ -140,13 +138,13 @@ class Interner:
     @cython.inline
     @cython.nogil
     def hash_of(self, data: p_u8, start: i64, length: i64) -> u64:
-        mixed: u64 = (first_bytes(data, start, length) ^ self.seed) * INTERN_MULTIPLIER & INTERN_ALL_BITS
+        mixed: u64 = (first_bytes(data, start, length) ^ self.seed) * HASH_FACTOR & ALL_BITS
         at: i64 = 8
         while at < length:
             mixed ^= mixed >> 32 ^ first_bytes(data, start + at, length - at)
-            mixed = mixed * INTERN_MULTIPLIER & INTERN_ALL_BITS
+            mixed = mixed * HASH_FACTOR & ALL_BITS
             at += 8
-        return (mixed ^ mixed >> 32) * INTERN_MULTIPLIER & INTERN_ALL_BITS
+        return (mixed ^ mixed >> 32) * HASH_FACTOR & ALL_BITS
 
     @cython.cfunc
     @cython.inline
@@ -163,7 +161,7 @@ class Interner:
         while self.slots[slot + 1]:
             held_length: i64 = self.slots[slot + 1] >> 32
             if self.slots[slot] == head and held_length == length:  # noqa: SIM102
-                if length <= 8 or self.has_tail(self.slots[slot + 1] & INTERN_LOW_HALF, data, start, length):
+                if length <= 8 or self.has_tail(self.slots[slot + 1] & LOW_HALF, data, start, length):
                     break
             slot = (slot + 2) & ((cython.cast(i64, 2) << self.slot_bits) - 1)
         return slot

@@ -1,113 +1,16 @@
-"""From tokens in reading order to one segment: a vector for each document, a list for each token."""
+"""From tokens in reading order to a posting list for each token."""
 
 from typing import Any
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import lowest_bit, u32s, u64s, zeros
-from tfidf_store.kernel.frequencies import UNSCORED_DF
-from tfidf_store.kernel.positions import TOKEN_SHIFT, UNSCORED_BIT, next_position
+from tfidf_store.kernel.buffers import u32s, u64s, zeros
+from tfidf_store.kernel.positions import TOKEN_SHIFT, next_position
 from tfidf_store.kernel.rows import RowWriter
 from tfidf_store.kernel.types import Array, i64, p_u32, p_u64, u32, u64
-from tfidf_store.kernel.varints import Output
-from tfidf_store.kernel.vectors import MOST_ENTRY_BYTES, VectorRows, write_entry
 
-ONE = cython.declare(u64, 1)
-MOST_PICKED = cython.declare(i64, 1024)
+ITEMS_PICKED_AHEAD = cython.declare(i64, 1024)
 ITEMS_PER_CHUNK = cython.declare(i64, 250_000)
-
-
-@cython.final
-@cython.cclass
-class Vectorizer:
-    """Counts each document's tokens. Two levels of bits say which it has, and give them back in order."""
-
-    rows = cython.declare(VectorRows, visibility="readonly")
-    vector: Output
-    count_buffer: Array
-    bit_buffer: Array
-    summary_buffer: Array
-    counts: p_u32
-    bits: p_u64
-    summary: p_u64
-    dfs: p_u32
-    token_count: i64
-
-    def __init__(self) -> None:
-        self.vector = Output(0)
-        self.count_buffer = zeros("I", 0)
-
-    def start_segment(self, row_bytes: i64) -> None:
-        self.rows = VectorRows(row_bytes)
-
-    def add(self, stream: Array, ends: Array, dfs: Array) -> None:
-        """Add documents' vectors to `rows`, and their tokens to `dfs`, which has one place for each token."""
-        self.token_count = len(dfs)
-        if self.token_count >= len(self.count_buffer):
-            self._make_room(self.token_count + self.token_count // 4)
-        items: p_u32 = u32s(stream)
-        stops: p_u32 = u32s(ends)
-        self.dfs = u32s(dfs)
-        doc_count: i64 = len(ends)
-        most_entries: i64 = min(len(stream), self.token_count)
-        self.vector.size = 0
-        self.vector.reserve(MOST_ENTRY_BYTES * most_entries)
-        self.rows.joined.reserve(5 * min(len(stream), 2 * doc_count * most_entries) + 5 * doc_count)
-        doc: i64
-        with cython.nogil:
-            for doc in range(doc_count):
-                self._count(items, stops[doc - 1] if doc else 0, stops[doc])
-                self._write()
-
-    @cython.cfunc
-    def _make_room(self, token_count: i64) -> None:
-        self.count_buffer = zeros("I", token_count + 1)
-        self.bit_buffer = zeros("Q", (token_count >> 6) + 1)
-        self.summary_buffer = zeros("Q", (token_count >> 12) + 1)
-        self.counts = u32s(self.count_buffer)
-        self.bits = u64s(self.bit_buffer)
-        self.summary = u64s(self.summary_buffer)
-
-    @cython.cfunc
-    @cython.nogil
-    def _count(self, items: p_u32, start: i64, stop: i64) -> cython.void:
-        counts: p_u32 = self.counts
-        bits: p_u64 = self.bits
-        summary: p_u64 = self.summary
-        at: i64
-        for at in range(start, stop):
-            token: u32 = items[at] >> TOKEN_SHIFT
-            if token:
-                counts[token] += 1
-                bits[token >> 6] |= ONE << (token & 63)
-                summary[token >> 12] |= ONE << ((token >> 6) & 63)
-                if items[at] & UNSCORED_BIT:
-                    self.dfs[token] |= UNSCORED_DF
-
-    @cython.cfunc
-    @cython.nogil
-    def _write(self) -> cython.void:
-        summary: p_u64 = self.summary
-        previous: u32 = 0
-        group: i64
-        self.vector.size = 0
-        for group in range((self.token_count >> 12) + 1):
-            words: u64 = summary[group]
-            if not words:
-                continue
-            summary[group] = 0
-            while words:
-                word: i64 = 64 * group + lowest_bit(words)
-                words &= words - 1
-                held: u64 = self.bits[word]
-                self.bits[word] = 0
-                while held:
-                    token: u32 = 64 * word + lowest_bit(held)
-                    held &= held - 1
-                    write_entry(self.vector, token - previous, self.counts[token])
-                    self.counts[token] = 0
-                    self.dfs[token] += 1
-                    previous = token
-        self.rows.add(self.vector.data, 0, self.vector.size)
+"""About how many occurrences are encoded before their rows are handed back."""
 
 
 @cython.final
@@ -141,7 +44,7 @@ class Inverter:
         self.item_buffer = workspace
         self.most_items = len(workspace)
         self.token = self.range_stop = 1
-        self.picked_buffers = zeros("I", MOST_PICKED), zeros("Q", MOST_PICKED)
+        self.picked_buffers = zeros("I", ITEMS_PICKED_AHEAD), zeros("Q", ITEMS_PICKED_AHEAD)
         self.picked_tokens = u32s(self.picked_buffers[0])
         self.picked_items = u64s(self.picked_buffers[1])
         for stream, _ in batches:
@@ -211,7 +114,7 @@ class Inverter:
                     picked_tokens[picked] = token
                     picked_items[picked] = high_half | position
                     picked += (low <= token) & (token < high)
-                    if picked == MOST_PICKED:
+                    if picked == ITEMS_PICKED_AHEAD:
                         self._place(picked)
                         picked = 0
                 start = doc_ends[doc]

@@ -2,10 +2,10 @@
 
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import u8s
-from tfidf_store.kernel.columns import compare_keys
+from tfidf_store.kernel.keys import compare_keys
 from tfidf_store.kernel.types import bint, i64, p_u8, u8
 
-JSON_ODD = cython.declare(i64, -1)
+JSON_UNREAD = cython.declare(i64, -1)
 """In the place of an offset: the text is damaged, or needs a full parser."""
 JSON_ABSENT = cython.declare(i64, -2)
 JSON_MAX_DEPTH = cython.declare(i64, 64)
@@ -17,19 +17,19 @@ JSON_NULL = cython.declare(i64, int.from_bytes(b"null", "big"))
 @cython.cfunc
 @cython.nogil
 def json_value_end(data: p_u8, at: i64, depth: i64) -> i64:
-    """Return the offset just after the value that begins at an offset, or JSON_ODD."""
+    """Return the offset just after the value that begins at an offset, or JSON_UNREAD."""
     first: u8 = data[at]
     if first == ord('"'):
         return json_string_end(data, at)
     if first == ord("{") or first == ord("["):
-        return json_container_end(data, at, depth + 1) if depth < JSON_MAX_DEPTH else JSON_ODD
+        return json_container_end(data, at, depth + 1) if depth < JSON_MAX_DEPTH else JSON_UNREAD
     if first <= ord("9"):
         return json_number_end(data, at)
     word: i64 = 0
     while ord("a") <= data[at] <= ord("z") and word >> 40 == 0:
         word = word << 8 | data[at]
         at += 1
-    return at if word in (JSON_TRUE, JSON_FALSE, JSON_NULL) else JSON_ODD
+    return at if word in (JSON_TRUE, JSON_FALSE, JSON_NULL) else JSON_UNREAD
 
 
 @cython.cfunc
@@ -43,7 +43,7 @@ def json_container_end(data: p_u8, at: i64, depth: i64) -> i64:
         at = json_name_end(data, at + 1) if is_object else at + 1
         at = json_value_end(data, at, depth) if at >= 0 else at
         if at < 0 or data[at] != ord(","):
-            return at + 1 if at >= 0 and data[at] == closer else JSON_ODD
+            return at + 1 if at >= 0 and data[at] == closer else JSON_UNREAD
 
 
 @cython.cfunc
@@ -51,8 +51,8 @@ def json_container_end(data: p_u8, at: i64, depth: i64) -> i64:
 @cython.nogil
 def json_name_end(data: p_u8, at: i64) -> i64:
     """Return the offset after a member's name and its colon."""
-    at = json_string_end(data, at) if data[at] == ord('"') else JSON_ODD
-    return at + 1 if at >= 0 and data[at] == ord(":") else JSON_ODD
+    at = json_string_end(data, at) if data[at] == ord('"') else JSON_UNREAD
+    return at + 1 if at >= 0 and data[at] == ord(":") else JSON_UNREAD
 
 
 @cython.cfunc
@@ -64,7 +64,7 @@ def json_string_end(data: p_u8, at: i64) -> i64:
         if data[at] == ord("\\") and data[at + 1] >= ord(" "):
             at += 1
         elif data[at] < ord(" "):
-            return JSON_ODD
+            return JSON_UNREAD
         at += 1
     return at + 1
 
@@ -87,7 +87,7 @@ def json_digits_end(data: p_u8, start: i64) -> i64:
     at: i64 = start
     while ord("0") <= data[at] <= ord("9"):
         at += 1
-    return at if at > start else JSON_ODD
+    return at if at > start else JSON_UNREAD
 
 
 @cython.final
@@ -97,7 +97,7 @@ class MemberFinder:
     name: p_u8
     name_length: i64
     object_end: i64
-    """Where the object that was last searched ends, or JSON_ODD."""
+    """Where the object that was last searched ends, or JSON_UNREAD."""
 
     def __init__(self, quoted_name: bytes) -> None:
         self.quoted_name = quoted_name
@@ -107,20 +107,20 @@ class MemberFinder:
     @cython.cfunc
     @cython.nogil
     def value_in(self, data: p_u8, at: i64) -> i64:
-        """Return the offset of the member's value in an object. A list is odd, as its items may have one."""
-        self.object_end = JSON_ODD
+        """Return the offset of the member's value in an object. A list is left to a full parser."""
+        self.object_end = JSON_UNREAD
         if data[at] != ord("{"):
-            return JSON_ODD if data[at] == ord("[") else JSON_ABSENT
+            return JSON_UNREAD if data[at] == ord("[") else JSON_ABSENT
         found: i64 = JSON_ABSENT
         while data[at] != ord("}"):
             start: i64 = json_name_end(data, at + 1)
             if start < 0:
-                return JSON_ODD
+                return JSON_UNREAD
             length: i64 = start - at - 2
             if length == self.name_length and not compare_keys(data, at + 1, length, self.name, 0, length):
                 found = start
             at = json_value_end(data, start, 0)
             if at < 0 or data[at] not in (ord(","), ord("}")):
-                return JSON_ODD
+                return JSON_UNREAD
         self.object_end = at + 1
         return found

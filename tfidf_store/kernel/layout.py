@@ -5,7 +5,7 @@ from tfidf_store.kernel.buffers import f64s, u32s, zeros
 from tfidf_store.kernel.types import Array, f64, i64, p_f64, p_u32
 
 GRAVITY = cython.declare(f64, 0.002)
-"""It keeps a node without neighbours from drifting far off."""
+"""A pull towards the centre, which keeps a node without neighbours from drifting far off."""
 
 
 @cython.final

@@ -5,13 +5,14 @@ from typing import Any
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import LOW_HALF
 from tfidf_store.kernel.buffers import u8s, u32s, u64s, zeros
 from tfidf_store.kernel.cursors import Cursor
 from tfidf_store.kernel.invert import ITEMS_PER_CHUNK
 from tfidf_store.kernel.postings import END, PostingList
 from tfidf_store.kernel.rows import NO_MORE_TOKENS, RowReader, RowWriter
 from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, p_u64, u64
-from tfidf_store.kernel.varints import LOW_HALF, PADDING
+from tfidf_store.kernel.varints import PADDING
 
 
 @cython.final

@@ -1,6 +1,7 @@
 """A few documents as unit vectors: their weighted sum, and how near each is to each."""
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import first_bucket
 from tfidf_store.kernel.buffers import f64s, square_root, u32s, zeros
 from tfidf_store.kernel.formulas import Formula
 from tfidf_store.kernel.recent import Recent
@@ -146,7 +147,7 @@ class Neighbourhood:
     @cython.cfunc
     @cython.nogil
     def _chain(self, token: u32, weight: f64) -> cython.void:
-        bucket: u64 = (cython.cast(u64, token) * 0x61C88647 >> 12) & self.bucket_mask
+        bucket: u64 = first_bucket(token, self.bucket_mask)
         while self.buckets[bucket] and self.tokens[self.buckets[bucket] - 1] != token:
             bucket = (bucket + 1) & self.bucket_mask
         self.tokens[self.size] = token

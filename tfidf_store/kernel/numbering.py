@@ -5,6 +5,7 @@
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import first_bucket
 from tfidf_store.kernel.buffers import bit_width, u8s, u32s, zeros
 from tfidf_store.kernel.positions import FLAG_BITS, TOKEN_SHIFT
 from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, u32, u64
@@ -71,7 +72,7 @@ def distinct_tokens(stream: Array) -> Array:
     i: i64
     for i in range(len(stream)):
         token: u64 = items[i] >> TOKEN_SHIFT
-        bucket: u64 = (token * 0x61C88647 >> 12) & mask
+        bucket: u64 = first_bucket(token, mask)
         while buckets[bucket] and buckets[bucket] != token:
             bucket = (bucket + 1) & mask
         tokens[count] = token
@@ -113,7 +114,7 @@ def tokens_from_json(text: bytes) -> Array:
 @cython.nogil
 def _write_decimal(text: Output, number: u64) -> cython.void:
     """Write a comma, and then a number's digits."""
-    text.data[text.size] = 44
+    text.data[text.size] = ord(",")
     digits: i64 = 1
     bound: u64 = 10
     while number >= bound:
@@ -121,6 +122,6 @@ def _write_decimal(text: Output, number: u64) -> cython.void:
         bound *= 10
     place: i64
     for place in range(digits, 0, -1):
-        text.data[text.size + place] = 48 + number % 10
+        text.data[text.size + place] = ord("0") + number % 10
         number //= 10
     text.size += digits + 1

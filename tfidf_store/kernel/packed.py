@@ -2,10 +2,9 @@
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import ALL_BITS, LOW_HALF
 from tfidf_store.kernel.buffers import load64, u8s, u32s, u64s, zeros
-from tfidf_store.kernel.digests import WHOLE_WORD
 from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, p_u64, u32, u64
-from tfidf_store.kernel.varints import LOW_HALF
 
 CRC_POLYNOMIAL = cython.declare(u32, 0xEDB88320)
 
@@ -18,17 +17,17 @@ def integers_in(text: bytes) -> Array:
     place: i64 = 0
     at: i64
     for at in range(1, len(text) - 1):
-        if data[at] == 44:  # A comma.
+        if data[at] == ord(","):
             place += 1
         else:
-            numbers[place] = (10 * numbers[place] + (data[at] ^ 48)) & WHOLE_WORD
+            numbers[place] = (10 * numbers[place] + (data[at] ^ ord("0"))) & ALL_BITS
     return buffer
 
 
 @cython.final
 @cython.cclass
 class Packed:
-    """Strings of bytes, joined."""
+    """The values of one column, joined into one string of bytes, with the size of each."""
 
     data: bytes
     sizes = cython.declare(Array, visibility="readonly")

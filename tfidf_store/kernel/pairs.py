@@ -6,17 +6,17 @@ tails at it. So only a row's *prefix*, where its tail still reaches the threshol
 """
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import LOW_HALF, ONE
 from tfidf_store.kernel.buffers import f32s, f64s, square_root, u32s, u64s, zeros
 from tfidf_store.kernel.growing import GrowingList
-from tfidf_store.kernel.invert import ONE
 from tfidf_store.kernel.sorting import sort_between
 from tfidf_store.kernel.sparse import SparseRows
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u32, p_u64, u32, u64
-from tfidf_store.kernel.varints import LOW_HALF
 
 BOUND_MARGIN = cython.declare(f64, 1e-6)
 """More than a bound can lose by rounding, to single precision too."""
 TESTED_ENTRIES = cython.declare(i64, 12)
+"""How many of a row's next entries are tested against another row's signature."""
 
 
 @cython.final

@@ -5,20 +5,12 @@ from tfidf_store.kernel.characters import GAP_BYTE, SECTION_END_BYTE, character_
 from tfidf_store.kernel.collector import TIE, WEIGHTLESS, Collector, corrected_sums, in_order, sort_by_score
 from tfidf_store.kernel.column_reader import ColumnReader
 from tfidf_store.kernel.column_scans import leading_docs, put_factors, value_counts
-from tfidf_store.kernel.columns import KEY_KINDS, Column, KeySet, joined_masks
+from tfidf_store.kernel.columns import Column
 from tfidf_store.kernel.combining import ListUnion, subtracted
-from tfidf_store.kernel.cutting import APART, JOINED, NEXT, SAME, WordCutter
-from tfidf_store.kernel.derived import (
-    allowed_count,
-    allowed_docs,
-    counts_at,
-    decode_list,
-    docs_in_any,
-    list_of,
-    mask_of,
-)
+from tfidf_store.kernel.cutting import WordCutter
+from tfidf_store.kernel.derived import counts_at, decode_list, docs_in_any, list_of
 from tfidf_store.kernel.digests import StreamDigester
-from tfidf_store.kernel.doc_ids import DocIds, kept_values, maybe_seen
+from tfidf_store.kernel.doc_ids import DocIds, maybe_seen
 from tfidf_store.kernel.formulas import Formula
 from tfidf_store.kernel.frequencies import (
     changed_frequencies,
@@ -29,8 +21,10 @@ from tfidf_store.kernel.frequencies import (
     subtract_tokens,
     subtract_vector,
 )
-from tfidf_store.kernel.invert import Inverter, Vectorizer
+from tfidf_store.kernel.invert import Inverter
+from tfidf_store.kernel.keys import KEY_KINDS, KeySet
 from tfidf_store.kernel.layout import Layout
+from tfidf_store.kernel.masks import allowed_count, allowed_docs, joined_masks, kept_values, mask_of
 from tfidf_store.kernel.merge import Merger, SegmentScanner
 from tfidf_store.kernel.neighbours import Neighbourhood
 from tfidf_store.kernel.norms import (
@@ -75,7 +69,8 @@ from tfidf_store.kernel.terms import (
     query_tfs,
     updated_terms,
 )
-from tfidf_store.kernel.tokenize import UNSCORED, TokenWriter
+from tfidf_store.kernel.tokenize import TokenWriter
 from tfidf_store.kernel.top import collect
+from tfidf_store.kernel.vectorize import Vectorizer
 from tfidf_store.kernel.vectors import VectorRows, copy_live_vectors, decode_vector
 from tfidf_store.kernel.weights import Weights

@@ -6,12 +6,18 @@ word continues a compound.
 """
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import LOW_HALF
 from tfidf_store.kernel.types import u32, u64
-from tfidf_store.kernel.varints import LOW_HALF
 
 TOKEN_SHIFT = cython.declare(u32, 3)
 FLAG_BITS = cython.declare(u32, 7)
 UNSCORED_BIT = cython.declare(u32, 4)
+STEP_BITS = cython.declare(u32, 3)
+
+STEP_SAME = cython.declare(u32, 0)  # Another token of the same word.
+STEP_NEXT = cython.declare(u32, 1)  # The next word.
+STEP_JOINED = cython.declare(u32, 2)  # The next word of a compound.
+STEP_APART = cython.declare(u32, 3)  # The first word of another field.
 
 FIELD_GAP = 64
 """How many places lie between two fields. No proximity may reach this far."""
@@ -22,9 +28,9 @@ WIDE_STEP = cython.declare(u64, 2 * FIELD_GAP)
 @cython.nogil
 def next_position(position: u64, item: u32) -> u64:
     """Return an item's position, given that of the item before it."""
-    step: u32 = item & 3
-    if step == 0:  # The same place.
+    step: u32 = item & STEP_BITS
+    if step == STEP_SAME:
         return position
-    if step == 3:  # Another field. Millions of them would run out of places, and so stand closer.
+    if step == STEP_APART:  # Millions of fields would run out of places, so the later ones stand closer.
         return ((position | 1) + (WIDE_STEP if position < 1 << 30 else 2) + 1) & LOW_HALF
     return ((position | 1) + step) & LOW_HALF

@@ -18,6 +18,7 @@ from tfidf_store.kernel.types import Array, bint, i64, p_u32, p_u64
 from tfidf_store.kernel.varints import Input, Output
 
 NO_MORE_TOKENS = cython.declare(i64, 1 << 40)
+"""The token that a reader stands on after its last entry. It is above every real one."""
 ROWS_PER_CHUNK = cython.declare(i64, 2048)
 
 

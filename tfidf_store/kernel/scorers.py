@@ -1,16 +1,16 @@
 """One term in a search: its postings, what they weigh, and the most that they can add in a window."""
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import ONE
 from tfidf_store.kernel.buffers import f32s
 from tfidf_store.kernel.cursors import Cursor
-from tfidf_store.kernel.invert import ONE
 from tfidf_store.kernel.postings import PostingList
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u32, p_u64, u32, u64
 from tfidf_store.kernel.weights import Weights
 
 UNBOUNDED = cython.declare(f64, 1e100)
 SPARSE_SPAN = cython.declare(u32, 8192)
-"""A block that reaches this far ahead is decoded at once, to learn which windows it has nothing in."""
+"""A block that ends so many doc ids ahead is decoded at once, so that its empty windows can be skipped."""
 
 
 @cython.final
@@ -26,11 +26,11 @@ class TermScorer:
     maxima: p_f32
     block: i64
     """The block that the window starts in. The cursor follows only when it has to."""
-    top: f64
+    upper_bound: f64
     """The most that this term adds to any document."""
-    reach: f64
+    cumulative_bound: f64
     """The most that this term and the commoner ones add to any document."""
-    rest: f64
+    remaining_bound: f64
     """The most that the commoner terms add to a document in the window."""
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class TermScorer:
         self.lasts = postings.lasts
         self.block = 0
         self.has_maxima = False
-        self.top = UNBOUNDED if factor else 0.0
+        self.upper_bound = UNBOUNDED if factor else 0.0
 
     @cython.cfunc
     @cython.nogil
@@ -55,15 +55,16 @@ class TermScorer:
 
     @cython.cfunc
     def use_maxima(self) -> None:
+        """Bound the term by its block maxima. The first search that needs them measures them."""
         self.maximum_buffer = self.weights.maxima_of(self.cursor.postings, self.cursor)
         self.maxima = f32s(self.maximum_buffer)
         self.has_maxima = True
-        self.top = self.factor * self.maxima[self.cursor.postings.block_count + 1]
+        self.upper_bound = self.factor * self.maxima[self.cursor.postings.block_count + 1]
 
     @cython.cfunc
     @cython.nogil
     def first_from(self, start: u32) -> u32:
-        """Return a doc id from `start` on before which the term has no document."""
+        """Return a lower bound on the term's first doc id from `start` on, mostly without decoding."""
         block: i64 = self.block
         while self.lasts[block] < start:
             block += 1
@@ -75,14 +76,15 @@ class TermScorer:
 
     @cython.cfunc
     @cython.nogil
-    def most_in(self, start: u32, stop: u32) -> f64:
+    def window_bound(self, start: u32, stop: u32) -> f64:
+        """Return the most that the term adds to a document in a window."""
         if self.first_from(start) >= stop:
             return 0.0
         block: i64 = self.block
-        most: f64 = self._most_in_block(block)
+        most: f64 = self._block_bound(block)
         while self.lasts[block] < stop - 1:
             block += 1
-            most = max(most, self._most_in_block(block))
+            most = max(most, self._block_bound(block))
         return most
 
     @cython.cfunc
@@ -113,12 +115,12 @@ class TermScorer:
         docs: p_u32 = self.cursor.docs
         factor: f64 = self.factor
         weights: p_f64 = self.cursor.weights
-        rest: f64 = self.rest
+        remaining_bound: f64 = self.remaining_bound
         count: i64 = 0
         index: i64
         block: i64 = self.block
         while start < stop:
-            if self._most_in_block(block) + rest > threshold:
+            if self._block_bound(block) + remaining_bound > threshold:
                 if self.cursor.seek(start) >= stop:
                     break
                 end: i64 = self.weights.weigh_until(self.cursor, stop)
@@ -126,7 +128,7 @@ class TermScorer:
                     score: f64 = factor * weights[index]
                     candidates[count] = docs[index]
                     scores[count] = score
-                    count += score + rest > threshold
+                    count += score + remaining_bound > threshold
                 self.cursor.index = min(end, self.cursor.size - 1)
             start = self.lasts[block] + 1
             block += 1
@@ -136,7 +138,7 @@ class TermScorer:
     @cython.nogil
     def refine(self, count: i64, threshold: f64, candidates: p_u32, scores: p_f64) -> i64:
         """Add the term's weight to each candidate, keep those that may still win, and return how many."""
-        rest: f64 = self.rest
+        remaining_bound: f64 = self.remaining_bound
         factor: f64 = self.factor
         is_optional: bint = not self.is_required
         block: i64 = self.block
@@ -146,7 +148,7 @@ class TermScorer:
             while self.lasts[block] < candidates[i]:
                 block += 1
             if block > self.cursor.block:
-                if scores[i] + self._most_in_block(block) + rest <= threshold:
+                if scores[i] + self._block_bound(block) + remaining_bound <= threshold:
                     i += 1
                     continue
                 self.cursor.enter(block)
@@ -158,11 +160,11 @@ class TermScorer:
                 score: f64 = scores[i] + is_held * factor * self.weights.of(self.cursor.count_at(index), doc)
                 candidates[kept] = doc
                 scores[kept] = score
-                kept += (score + rest > threshold) & (is_held | is_optional)
+                kept += (score + remaining_bound > threshold) & (is_held | is_optional)
                 i += 1
         return kept
 
     @cython.cfunc
     @cython.nogil
-    def _most_in_block(self, block: i64) -> f64:
-        return self.factor * self.maxima[block] if self.has_maxima else self.top
+    def _block_bound(self, block: i64) -> f64:
+        return self.factor * self.maxima[block] if self.has_maxima else self.upper_bound

@@ -2,10 +2,10 @@
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import LOW_HALF
 from tfidf_store.kernel.buffers import f64s, square_root, u32s, u64s, zeros
 from tfidf_store.kernel.formulas import Formula
 from tfidf_store.kernel.types import Array, f64, i64, p_f64, p_u32, p_u64, u32, u64
-from tfidf_store.kernel.varints import LOW_HALF
 from tfidf_store.kernel.vectors import VectorReader
 
 NO_COLUMN = cython.declare(u32, 0xFFFFFFFF)
@@ -98,7 +98,7 @@ class SparseRows:
         row: i64
         at: i64
         for row in range(len(self.bounds) - 1):
-            square: f64 = 0
+            square: f64 = 0  # `scale_of` would weigh each entry a second time.
             for at in range(bounds[row], bounds[row + 1]):
                 weights[at] = self.weight_at(at)
                 columns[at] = self.entries[at] >> 32

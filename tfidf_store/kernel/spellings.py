@@ -5,8 +5,8 @@ usual table of distances, and a row with no small distance rules out all the wor
 """
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import ONE
 from tfidf_store.kernel.buffers import u8s, u32s, zeros
-from tfidf_store.kernel.invert import ONE
 from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, u32, u64
 
 LONGEST_SPELLING = 40

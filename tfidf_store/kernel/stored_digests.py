@@ -6,17 +6,18 @@ from typing import Any
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import ALL_BITS, LOW_HALF
 from tfidf_store.kernel.buffers import f64s, u64s, zeros
 from tfidf_store.kernel.codec import gap_width_in, position_width_in
 from tfidf_store.kernel.cursors import Cursor, cursor_on
-from tfidf_store.kernel.digests import WHOLE_WORD, hash_of
+from tfidf_store.kernel.digests import hash_of
 from tfidf_store.kernel.formulas import Formula
 from tfidf_store.kernel.merge import SegmentScanner
 from tfidf_store.kernel.norms import LEAST_SQUARE
 from tfidf_store.kernel.postings import BLOCK_COLUMNS, GAPS_AT, HEADER, POSITIONS_AT, PostingList
 from tfidf_store.kernel.rows import NO_MORE_TOKENS
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u64, u64
-from tfidf_store.kernel.varints import LOW_HALF, packed_bytes, unpack
+from tfidf_store.kernel.varints import packed_bytes, unpack
 from tfidf_store.kernel.vectors import VectorReader
 
 
@@ -92,7 +93,7 @@ def _digest_block(cursor: Cursor, token: u64, sums: p_u64) -> bint:
             position = ((position >> 1 << 1) + unpack(data, bit, width)) & LOW_HALF
             total += hash_of(token << 32 | position)
             bit += width
-        sums[cursor.docs[index]] = (sums[cursor.docs[index]] + total) & WHOLE_WORD
+        sums[cursor.docs[index]] = (sums[cursor.docs[index]] + total) & ALL_BITS
     return (bit + 7) >> 3 == stop and _is_padding(data, bit)
 
 
@@ -181,6 +182,6 @@ class VectorDigester:
             square += weight * weight
             previous = token
         total += self.reader.row.at != self.reader.vector_stop  # Nor may an entry reach into the next vector.
-        digests[self.doc] = total & WHOLE_WORD
+        digests[self.doc] = total & ALL_BITS
         squares[self.doc] = square
         self.doc += 1

@@ -11,22 +11,20 @@ from typing import Any
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import u64s, zeros
 from tfidf_store.kernel.characters import KIND_ACCENTED
-from tfidf_store.kernel.cutting import (
-    BYTES_WORTH_THE_GIL,
-    CUT_IS_PART,
+from tfidf_store.kernel.cutting import BYTES_WORTH_THE_GIL, CUT_IS_PART, CUT_LENGTH_SHIFT, WordCutter
+from tfidf_store.kernel.growing import GrowingList
+from tfidf_store.kernel.interning import Interner
+from tfidf_store.kernel.positions import (
+    FLAG_BITS,
     STEP_APART,
     STEP_BITS,
     STEP_JOINED,
     STEP_NEXT,
     STEP_SAME,
-    WordCutter,
+    TOKEN_SHIFT,
+    UNSCORED_BIT,
 )
-from tfidf_store.kernel.growing import GrowingList
-from tfidf_store.kernel.interning import Interner
 from tfidf_store.kernel.types import bint, i64, p_u8, p_u32, p_u64, u32
-
-UNSCORED = 4
-ITEM_UNSCORED = cython.declare(u32, 4)
 
 WORDS_HASHED_AHEAD = cython.declare(i64, 128)
 
@@ -53,15 +51,15 @@ class TokenWriter:
     definitions: GrowingList  # For each word: its spelling's token or 0; a count; so many scored tokens.
     tokens: GrowingList  # The string of each token.
 
-    words: GrowingList  # Those of a slice, as string << 3 | flags. A section's end is 0.
-    asked: GrowingList
+    words: GrowingList  # Those of a slice, as items with a string for a token. A section's end is 0.
+    asked: GrowingList  # The words whose meaning `define` has yet to give.
     stream: GrowingList
     parts: GrowingList  # The items that wait for the document's end.
     ends: GrowingList
     lengths: GrowingList
-    recent: GrowingList  # The last tokens that an n-gram may begin with.
-    items_moved: i64
-    length: i64
+    last_tokens: GrowingList  # The last tokens that an n-gram may begin with.
+    items_moved: i64  # How many of the stream's items the caller already has.
+    length: i64  # That of the document so far.
     section: i64
     prefix: u32
     is_scored: bint
@@ -94,7 +92,7 @@ class TokenWriter:
         self.parts = GrowingList()
         self.ends = GrowingList()
         self.lengths = GrowingList()
-        self.recent = GrowingList()
+        self.last_tokens = GrowingList()
         self.last_allowed = 0
         for token in vocabulary:
             self.last_allowed = max(self.last_allowed, self.strings.add_string(token))
@@ -184,12 +182,14 @@ class TokenWriter:
         while start < cutter.cuts.size:
             count: i64 = min((cutter.cuts.size - start) >> 1, WORDS_HASHED_AHEAD)
             for word in range(count):
-                length: i64 = max(cuts[start + 2 * word + 1] >> 4, 1)
+                length: i64 = max(cuts[start + 2 * word + 1] >> CUT_LENGTH_SHIFT, 1)
                 hashes[word] = self.strings.expect(data, cuts[start + 2 * word], length)
             for word in range(count):
                 flags: u32 = cuts[start + 1]
                 if flags:
-                    self.take(self.strings.add(data, cuts[start], flags >> 4, hashes[word]), flags)
+                    self.take(
+                        self.strings.add(data, cuts[start], flags >> CUT_LENGTH_SHIFT, hashes[word]), flags
+                    )
                 else:
                     self.words.push(0)
                 start += 2
@@ -204,7 +204,7 @@ class TokenWriter:
                 self.asked.push(word)
             else:
                 self.facts.items[2 * word] = MEANING_ITSELF
-        self.words.push(word << 3 | flags & 7)
+        self.words.push(word << TOKEN_SHIFT | flags & FLAG_BITS)
 
     @cython.cfunc
     @cython.inline
@@ -239,10 +239,12 @@ class TokenWriter:
             if item == 0:
                 self.end_section()
             elif not item & CUT_IS_PART:
-                self.write_whole(item >> 3, steps_combined(self.skipped_step, item & STEP_BITS))
+                self.write_whole(item >> TOKEN_SHIFT, steps_combined(self.skipped_step, item & STEP_BITS))
             elif not self.was_stop_word:
                 step: u32 = steps_combined(self.skipped_part_step, item & STEP_BITS)
-                self.skipped_part_step = STEP_JOINED if self.write_word(self.parts, item >> 3, step) else step
+                self.skipped_part_step = (
+                    STEP_JOINED if self.write_word(self.parts, item >> TOKEN_SHIFT, step) else step
+                )
         self.words.size = 0
 
     @cython.cfunc
@@ -272,7 +274,7 @@ class TokenWriter:
             is_indexed |= self.write_token(target, definitions[index], step)
             step = STEP_SAME
         if is_indexed and definitions[meaning] and self.is_scored:
-            target.push(self.token_of(definitions[meaning]) << 3 | ITEM_UNSCORED)
+            target.push(self.token_of(definitions[meaning]) << TOKEN_SHIFT | UNSCORED_BIT)
         return definitions[meaning + 2] if count else 0
 
     @cython.cfunc
@@ -286,12 +288,12 @@ class TokenWriter:
                 target.push(step)
             return False
         if self.is_scored:
-            target.push(self.token_of(string) << 3 | step)
+            target.push(self.token_of(string) << TOKEN_SHIFT | step)
             step = STEP_SAME
         if self.prefix:
             self.strings.extend_draft_by(self.prefix)
             self.strings.extend_draft_by(string)
-            target.push(self.token_of(self.strings.finish_draft(True)) << 3 | ITEM_UNSCORED | step)
+            target.push(self.token_of(self.strings.finish_draft(True)) << TOKEN_SHIFT | UNSCORED_BIT | step)
         return True
 
     @cython.cfunc
@@ -300,20 +302,20 @@ class TokenWriter:
         """Write the n-grams that end with this token, at its position."""
         first: i64
         index: i64
-        recent: p_u32 = self.recent.items
+        last_tokens: p_u32 = self.last_tokens.items
         if step == STEP_APART:
-            self.recent.size = 0
-        for first in range(self.recent.size):
-            for index in range(first, self.recent.size):
-                self.strings.extend_draft_by(recent[index])
+            self.last_tokens.size = 0
+        for first in range(self.last_tokens.size):
+            for index in range(first, self.last_tokens.size):
+                self.strings.extend_draft_by(last_tokens[index])
                 self.strings.extend_draft_by(self.space)
             self.strings.extend_draft_by(last)
             self.write_token(self.stream, self.strings.finish_draft(self.last_allowed == 0), STEP_SAME)
-        if self.recent.size == self.ngrams - 1:
-            self.recent.size -= 1
-            for index in range(self.recent.size):
-                recent[index] = recent[index + 1]
-        self.recent.push(last)
+        if self.last_tokens.size == self.ngrams - 1:
+            self.last_tokens.size -= 1
+            for index in range(self.last_tokens.size):
+                last_tokens[index] = last_tokens[index + 1]
+        self.last_tokens.push(last)
 
     @cython.cfunc
     @cython.inline

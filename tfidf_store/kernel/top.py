@@ -165,12 +165,12 @@ class Search:
 
     @cython.cfunc
     def _go_through(self, is_long: bint) -> None:
-        reach: f64 = 0
+        cumulative_bound: f64 = 0
         scorer: TermScorer
         for scorer in self.scorer_list[: self.term_count]:
             scorer.rewind()
-            reach += scorer.top
-            scorer.reach = reach
+            cumulative_bound += scorer.upper_bound
+            scorer.cumulative_bound = cumulative_bound
         self.start = 0
         self.window = min(WIDEST_WINDOW if self.collector.threshold else 128, self.widest_window)
         self.candidate_count = self.collected = 0
@@ -216,7 +216,7 @@ class Search:
     @cython.nogil
     def _next_start(self, threshold: f64) -> u32:
         """Return a doc id before which no further document can beat the threshold."""
-        if cython.cast(TermScorer, self.scorers[self.term_count - 1]).reach <= threshold:
+        if cython.cast(TermScorer, self.scorers[self.term_count - 1]).cumulative_bound <= threshold:
             return END
         start: u32 = self.start if self.has_required else END
         i: i64
@@ -225,7 +225,7 @@ class Search:
                 if not cython.cast(TermScorer, self.scorers[i]).is_required:
                     break
                 start = cython.cast(TermScorer, self.scorers[i]).first_from(start)
-            elif cython.cast(TermScorer, self.scorers[i]).reach > threshold:
+            elif cython.cast(TermScorer, self.scorers[i]).cumulative_bound > threshold:
                 start = min(start, cython.cast(TermScorer, self.scorers[i]).first_from(self.start))
         return start
 
@@ -238,8 +238,8 @@ class Search:
         most: f64 = 0
         i: i64
         for i in range(self.term_count):
-            cython.cast(TermScorer, self.scorers[i]).rest = most
-            most += cython.cast(TermScorer, self.scorers[i]).most_in(start, stop)
+            cython.cast(TermScorer, self.scorers[i]).remaining_bound = most
+            most += cython.cast(TermScorer, self.scorers[i]).window_bound(start, stop)
             if most <= threshold:
                 first_essential = i + 1
         if first_essential > last:
@@ -261,8 +261,8 @@ class Search:
         else:
             for i in range(first_essential, self.term_count):
                 cython.cast(TermScorer, self.scorers[i]).accumulate(start, stop, self.sums, self.marks)
-            rest: f64 = cython.cast(TermScorer, self.scorers[first_essential]).rest
-            count = self._nominate_marked(start, stop, threshold, rest)
+            remaining_bound: f64 = cython.cast(TermScorer, self.scorers[first_essential]).remaining_bound
+            count = self._nominate_marked(start, stop, threshold, remaining_bound)
         if self.has_mask:
             count = self._keep_allowed(count)
         while first_essential and count:
@@ -274,7 +274,7 @@ class Search:
 
     @cython.cfunc
     @cython.nogil
-    def _nominate_marked(self, start: u32, stop: u32, threshold: f64, rest: f64) -> i64:
+    def _nominate_marked(self, start: u32, stop: u32, threshold: f64, remaining_bound: f64) -> i64:
         sums: p_f64 = self.sums
         candidates: p_u32 = self.candidates
         scores: p_f64 = self.scores
@@ -290,7 +290,7 @@ class Search:
                 sums[place] = 0
                 candidates[count] = start + place
                 scores[count] = score
-                count += score + rest > threshold
+                count += score + remaining_bound > threshold
         return count
 
     @cython.cfunc

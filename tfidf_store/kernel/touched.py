@@ -1,6 +1,7 @@
 """Every token's df as of one commit: the flushed dfs, and a table of the tokens that the log has touched."""
 
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import first_bucket
 from tfidf_store.kernel.buffers import u32s, zeros
 from tfidf_store.kernel.types import Array, bint, i64, p_u32, u32, u64
 
@@ -64,7 +65,7 @@ class TouchedTokens:
     @cython.nogil
     def row_of(self, token: u32) -> i64:
         """Return a token's row, or -1."""
-        bucket: u64 = self._first_bucket(token)
+        bucket: u64 = first_bucket(token, self.bucket_mask)
         while True:
             row: i64 = cython.cast(i64, self.buckets[bucket]) - 1
             if not 0 <= row < self.count:
@@ -87,13 +88,8 @@ class TouchedTokens:
 
     @cython.cfunc
     @cython.nogil
-    def _first_bucket(self, token: u32) -> u64:
-        return (cython.cast(u64, token) * 0x61C88647 >> 12) & self.bucket_mask
-
-    @cython.cfunc
-    @cython.nogil
     def _put_in_bucket(self, row: i64) -> cython.void:
-        bucket: u64 = self._first_bucket(self.tokens[row])
+        bucket: u64 = first_bucket(self.tokens[row], self.bucket_mask)
         while self.buckets[bucket]:
             bucket = (bucket + 1) & self.bucket_mask
         self.buckets[bucket] = row + 1

@@ -5,10 +5,10 @@ A varint is groups of 7 bits, lowest first, with the top bit set in every byte b
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import LOW_HALF
 from tfidf_store.kernel.buffers import copy_bytes, load64, store64, u8s
 from tfidf_store.kernel.types import bint, i64, p_u8, p_u32, u32, u64
 
-LOW_HALF = cython.declare(u64, 0xFFFFFFFF)
 PADDING = cython.declare(i64, 16)
 """The spare bytes that follow packed numbers, which are read and written eight bytes at a time."""
 

@@ -2,22 +2,23 @@
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
+from tfidf_store.kernel.bits import ONE
 from tfidf_store.kernel.buffers import f32s, f64s, u32s, zeros
 from tfidf_store.kernel.cursors import Cursor
 from tfidf_store.kernel.formulas import TABULATED, Formula
-from tfidf_store.kernel.invert import ONE
 from tfidf_store.kernel.norms import ROUND_UP
 from tfidf_store.kernel.postings import END, PostingList
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f32, p_f64, p_u8, p_u32, u32
 from tfidf_store.kernel.varints import unpack
 
-MOST_BASES = 12
+MOST_KEPT_MAXIMA = 12
+"""How many sets of block maxima a list remembers, each for one basis."""
 
 
 @cython.final
 @cython.cclass
 class Weights:
-    """The weights of a range of documents. Made without more ado, it is flat: every posting weighs 1."""
+    """The weights of a range of documents. `Weights()` is flat: every posting weighs 1."""
 
     is_cosine: bint
     is_bm25: bint
@@ -110,7 +111,7 @@ class Weights:
             else:
                 self._measure(cursor, maxima)
             cursor.open(postings)
-            if len(postings.maxima) >= MOST_BASES:
+            if len(postings.maxima) >= MOST_KEPT_MAXIMA:
                 postings.maxima.clear()
             if self.basis is not None:
                 postings.maxima[self.basis] = maximum_buffer
