@@ -30,6 +30,7 @@ _EMOJI = ("\u231a\u231b", "\u23e9\u23fa", "\u2600\u27bf", "\u2b05\u2b07", "\u2b1
 _EMOJI_PLANE = ("\U0001f000\U0001faff",)
 _HALF_FLAGS = ("\U0001f1e6\U0001f1ff",)
 _COMMON_IDEOGRAPHS = ("\u3400\u4dbf", "\u4e00\u9fff", "\uac00\ud77f")  # Whole blocks that nothing folds.
+_IDEOGRAPH_ENDS = array("H", range(3, 3 * _BLOCK_SIZE + 1, 3))
 # The first that holds a character decides. Hangul syllables are words as ideographs are.
 _UNSPACED: dict[str, Ranges] = {
     "vowel sign": (
@@ -52,10 +53,10 @@ _UNSPACED: dict[str, Ranges] = {
 def fold_block(block: int) -> tuple[bytes, bytes, "array[int]"]:
     """Return the folds of a block's code points in UTF-8, each byte's kind, and where each fold ends."""
     codes = range(block * _BLOCK_SIZE, (block + 1) * _BLOCK_SIZE)
+    if codes[0] <= sys.maxunicode and _is_in(chr(codes[0]), _COMMON_IDEOGRAPHS):
+        data = "".join(map(chr, codes)).encode()
+        return data, bytes([_KINDS["ideograph"]]) * len(data), _IDEOGRAPH_ENDS
     characters = [chr(code) if code <= sys.maxunicode else " " for code in codes]
-    if _is_in(characters[0], _COMMON_IDEOGRAPHS):
-        data = "".join(characters).encode()
-        return data, bytes([_KINDS["ideograph"]]) * len(data), array("H", range(3, len(data) + 1, 3))
     folds = list(map(fold_character, characters))
     kinds = list(map(_kinds_of_bytes, characters, folds))
     return "".join(folds).encode(), b"".join(kinds), array("H", accumulate(map(len, kinds)))

@@ -115,7 +115,7 @@ def flushed_starting_with(context: Context, prefix: str) -> dict[str, int]:
 
 def _read_flushed(context: Context, names: list[str]) -> dict[str, Term]:
     snapshot, read = context.snapshot, dict.fromkeys(names, ABSENT)
-    distinct, generation = list(read), snapshot.generation.stamp
+    distinct, generation = sorted(read), snapshot.generation.stamp
     for start in range(0, len(distinct), _NAMES_PER_READ):
         rows = segments.rows_by_name(context.sql, distinct[start : start + _NAMES_PER_READ])
         with reporting_damage():

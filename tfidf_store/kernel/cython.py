@@ -16,7 +16,7 @@ class _Marker(nullcontext[None]):
         return decorated
 
 
-cclass = cfunc = ccall = final = inline = nogil = gil = _Marker()
+cclass = cfunc = ccall = final = inline = no_gc = nogil = gil = _Marker()
 
 
 def cast(kind: type[_T], value: Any, *, typecheck: bool = False) -> _T:

@@ -27,6 +27,7 @@ BLOCK_COLUMNS = cython.declare(i64, 4)
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class PostingList:
     """One term's lists from any number of segments, joined. Removed documents are among them.

@@ -20,6 +20,7 @@ FLAT_WEIGHTS = Weights(), Weights()
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Term:
     """A token, or another node of a query, in one snapshot. Its lists may hold removed documents."""
@@ -42,6 +43,7 @@ class Term:
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Addend:
     """It adds factor × weight to the score of each document in its lists."""

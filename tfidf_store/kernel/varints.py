@@ -71,6 +71,7 @@ class Input:
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Output:
     """Bytes being written. The writer reserves room first, which needs the GIL."""
