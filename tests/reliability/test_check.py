@@ -274,6 +274,14 @@ def test_a_flush_reports_a_log_that_was_damaged_after_it_was_read(damaged, path)
             store.optimize()
 
 
+def test_check_notices_removed_tokens_that_sql_can_read_and_a_flush_cannot(path):
+    with Store(path) as store:
+        store.remove(store.add("soon gone"))
+    query(path, "UPDATE tfidf_log SET tokens = tokens || ' ' WHERE change = -1")
+    with Store(path) as store:
+        assert store.check() == ["the log's tokens cannot be decoded"]
+
+
 def test_a_scan_of_rows_that_are_out_of_order_ends(path, monkeypatch):
     def as_stored(key):
         return bytes(key >> shift & 127 | (128 if shift else 0) for shift in range(28, -1, -7))

@@ -19,7 +19,7 @@ from tfidf_store.index.cache import Cache
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.snapshot import Snapshot
-from tfidf_store.kernel import Drift, dfs_of, distinct_tokens, kept_values, tokens_to_json
+from tfidf_store.kernel import Drift, dfs_of, distinct_tokens, kept_values, tokens_from_json, tokens_to_json
 from tfidf_store.models import Progress
 from tfidf_store.tables import catalog, documents, log, scans, tokens
 from tfidf_store.tables.generation import Saved
@@ -113,6 +113,7 @@ def _document_problems(sql: Sql, snapshot: Snapshot, text: TextSide, index: Inde
         if listed != tokens_to_json(distinct_tokens(array("I", stream))):
             yield "a log entry's list of tokens disagrees with its occurrences"
             break
+    tokens_from_json(log.removed_tokens(sql, snapshot.generation.header.version))  # It is stricter than SQL.
     if live.count(1) != snapshot.live_count:
         yield "the marks of live documents disagree with their count"
     if sum(kept_values(lengths, live)) != snapshot.total_length:
