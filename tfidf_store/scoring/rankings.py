@@ -53,7 +53,7 @@ class BM25:
 
     def formula(self, documents: int) -> Formula:
         """Its tf is the query's. A document's is in `Weights`."""
-        return Formula("count", "bm25", documents)
+        return _formula("count", "bm25", documents)
 
     def idf_of(self, documents: int, df: int) -> float:
         return self.formula(documents).idf(df)
