@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from tfidf_store.database.sql import Sql, column_of, to_json
+from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.tables.compiled import tokens as statements
 from tfidf_store.tables.format import first_number
@@ -15,7 +15,7 @@ _LAST_CHARACTER = "\U0010ffff"
 
 def numbers(sql: Sql, wanted: Sequence[str]) -> list[int | None]:
     """Return each token's number, or None if it has none."""
-    found = column_of(sql.rows_for(statements.NUMBERS, wanted))
+    found: list[int | None] = json.loads(sql.rows_for(statements.NUMBERS, wanted)[0][0])
     _possible(list(filter(None, found)))
     return found
 

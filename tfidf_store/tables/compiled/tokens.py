@@ -1,6 +1,6 @@
 """Compiled from tables/statements/tokens.py. Do not edit."""
 
-NUMBERS = 'SELECT tfidf_tokens.number - :collection * 1099511627776 AS anon_1 FROM json_each(:listed) AS anon_2 LEFT OUTER JOIN tfidf_tokens ON tfidf_tokens.collection = :collection AND tfidf_tokens.token = anon_2.value'
+NUMBERS = 'SELECT json_group_array(tfidf_tokens.number - :collection * 1099511627776) AS json_group_array_1 FROM json_each(:listed) AS anon_1 LEFT OUTER JOIN tfidf_tokens ON tfidf_tokens.collection = :collection AND tfidf_tokens.token = anon_1.value'
 NAMES = 'SELECT tfidf_tokens.number - :collection * 1099511627776 AS anon_1, tfidf_tokens.token FROM json_each(:listed) AS anon_2 JOIN tfidf_tokens ON tfidf_tokens.number = :collection * 1099511627776 + anon_2.value'
 WORDS_BETWEEN = "SELECT json_group_array(tfidf_tokens.token) AS json_group_array_1, json_group_array(tfidf_tokens.number - :collection * 1099511627776) AS json_group_array_2 FROM tfidf_tokens WHERE tfidf_tokens.collection = :collection AND tfidf_tokens.token >= :low AND tfidf_tokens.token < :high AND instr(tfidf_tokens.token, ' ') = 0"
 EVERYTHING = 'SELECT json_group_array(tfidf_tokens.token) AS json_group_array_1, json_group_array(tfidf_tokens.number - :collection * 1099511627776) AS json_group_array_2 FROM tfidf_tokens WHERE tfidf_tokens.number >= :collection * 1099511627776 AND tfidf_tokens.number < :collection * 1099511627776 + 1099511627776'

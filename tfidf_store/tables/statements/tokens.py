@@ -12,7 +12,9 @@ _is_in_range = is_own(tokens), _t.token >= bindparam("low"), _t.token < bindpara
 _as_arrays = select(func.json_group_array(_t.token), func.json_group_array(_number))
 _view = table("tfidf_collection_frequencies", column("collection"), column("token"), column("df")).c
 
-NUMBERS = select(_number).outerjoin_from(LISTED, tokens, has(tokens, "token", LISTED.c.value))
+NUMBERS = select(func.json_group_array(_number)).outerjoin_from(
+    LISTED, tokens, has(tokens, "token", LISTED.c.value)
+)
 NAMES = select(_number, _t.token).join_from(LISTED, tokens, _t.number == BASE + LISTED.c.value)
 WORDS_BETWEEN = _as_arrays.where(*_is_in_range, func.instr(_t.token, " ") == 0)
 EVERYTHING = _as_arrays.where(_is_ours)
