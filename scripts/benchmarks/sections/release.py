@@ -78,6 +78,9 @@ def release_time(bench: Bench, name: str, folder: Path, props: Props) -> tuple[f
 
 
 def least_time(bench: Bench, name: str, folder: Path, props: Props, release: Path | None = None) -> CallTime:
+    with store_path(folder).open("rb") as file:  # A long call runs once, and must not be timing the disk.
+        while file.read(1 << 20):
+            pass
     times: list[CallTime] = []
     while len(times) < bench.options.passes and sum(time.seconds for time in times) < ENOUGH_SECONDS:
         times.append(in_new_process(time_heavy_call, name, folder, props, release=release))
