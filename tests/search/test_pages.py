@@ -66,6 +66,13 @@ def test_facets_keep_true_apart_from_one(store_of):
     assert store.facets("k", where={"k": {"$ne": 1}}) == {True: 3, False: 1}
 
 
+def test_equally_common_values_ascend(store_of):
+    store = store_of(*(Document("a", metadata={"k": value}) for value in ("b", 10, "a", 9, "z", "z")))
+    assert list(store.facets("k")) == ["z", 9, 10, "a", "b"]
+    assert store.facets("k", limit=2) == {"z": 2, 9: 1}
+    assert store.facets("k", limit=0) == {}
+
+
 def test_a_boost_multiplies_the_score(store):
     plain = {hit.id: hit.score for hit in store.search("lamp")}
     assert [(hit.id, hit.score) for hit in store.search("lamp", boost="stars")] == [

@@ -84,11 +84,12 @@ def _commonest(column: Column, limit: int | None) -> dict[Any, int]:
     rows: Iterable[int] = range(len(totals))
     if limit and limit < len(totals):
         rows = compress(rows, map(heapq.nlargest(limit, totals)[-1].__le__, totals))
+    ranked = ((-totals[row], values.key(row)) for row in rows)
+    commonest = sorted(ranked) if limit is None else heapq.nsmallest(limit, ranked)
     try:
-        found = [(value_of(values.key(row)), totals[row]) for row in rows]
+        pairs = [(value_of(key), -negated) for negated, key in commonest]
     except UnicodeDecodeError as error:
         raise damaged_metadata() from error
-    pairs = sorted(found, key=lambda pair: (-pair[1], str(pair[0]), type(pair[0]) is str))[:limit]
     counts = dict(pairs)
     return counts if len(counts) == len(pairs) else MixedCounts(pairs)
 
