@@ -1,4 +1,6 @@
 import pickle
+import random
+import re
 
 import pytest
 
@@ -86,6 +88,28 @@ def test_a_hit_outlives_its_store(store_of):
         "line": 1,
         "page": None,
     }
+
+
+def test_hits_can_be_pickled_after_one_has_shown_its_snippet(store_of):
+    first, second = store_of("The rocket.", "A slow old rocket.").search("rocket")
+    assert first.snippet == "The rocket."
+    assert pickle.loads(pickle.dumps(second)).highlights == [(11, 17)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_phrase_is_marked_where_only_stop_words_part_it(store_of, seed):
+    choices = random.Random(seed).choices
+    texts = [" ".join(choices(["red", "fox", "the", "old", "oldHat"], k=1500)) for _ in range(3)]
+    hits = store_of(*texts, analyzer=Analyzer(stop_words=["the"])).search('"red fox"')
+    assert len(hits) == 3
+    for hit in hits:
+        found = re.finditer(r"(red)(?: the)* (fox)", hit.text)
+        assert hit.highlights == [each.span(word) for each in found for word in (1, 2)]
+
+
+def test_the_snippet_of_a_long_text_has_every_near_spelling(store_of):
+    [hit] = store_of(Document("orbit " + FILLER * 400 + "rocket orbit")).search("rockat~ orbit")
+    assert hit.snippet.endswith("rocket orbit")
 
 
 def test_a_block_is_not_cut_inside_a_word(store_of):

@@ -3,7 +3,7 @@
 import json
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Container, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import filterfalse
@@ -15,6 +15,7 @@ from tfidf_store.analysis.characters import JOINERS
 from tfidf_store.analysis.custom import MissingTokenizer, TokenizerFunction, custom_spans, tokenizer_name
 from tfidf_store.analysis.marks import UNSCORED_MARK
 from tfidf_store.errors import InvalidInputError
+from tfidf_store.kernel import WordSieve
 from tfidf_store.models import whole_number
 
 RULES_VERSION = 2
@@ -27,6 +28,8 @@ _SAVED = ("language", "stop_words", "ngrams", "vocabulary", "fold_accents", "tit
 
 Place = tuple[str, int, int, bool]
 """A word's spelling, its start and end in the text, and whether it is joined to the word before."""
+Places = tuple[list[Place], list[Place]]
+"""Those of a text's words, and those of their parts."""
 
 
 class Word(NamedTuple):
@@ -134,13 +137,35 @@ class Analyzer:
         parts = [part for word, part in pairs if self._normal(word) not in self._dropped]
         return self._kept(words), self._kept(parts)
 
-    def places(self, text: str) -> tuple[list[Place], list[Place]]:
+    def places(self, text: str) -> Places:
         """Return where `spellings_and_parts` stand. The parts of one word are joined to each other."""
+        return self._places_of(self._spans(text))
+
+    def place_finder(self, choose: Callable[[list[str]], Container[str]]) -> Callable[[str], Places]:
+        """Return a quicker `places`, which may cut each run of unwanted words down to its first.
+
+        `choose` is shown new spellings, and returns those that are wanted.
+        """
+
+        def judge(words: list[str]) -> tuple[list[bool], list[bool]]:
+            spellings = self._all_normal(words)
+            is_wanted, is_dropped = choose(spellings).__contains__, self._dropped.__contains__
+            return list(map(is_wanted, spellings)), list(map(is_dropped, spellings))
+
+        def custom_places(text: str) -> Places:
+            spans = self._spans(text)
+            judge(list({span[0] for span in spans}))
+            return self._places_of(spans)
+
+        sieve = WordSieve(judge)
+        return custom_places if self.tokenizer else lambda text: self._places_of(cutting.spans(text, sieve))
+
+    def _places_of(self, spans: list[cutting.Span]) -> Places:
         words: list[Place] = []
         parts: list[Place] = []
         dropped = self._dropped
         may_join = was_kept = has_part = False
-        for word, start, end, is_joined, is_part in self._spans(text):
+        for word, start, end, is_joined, is_part in spans:
             spelling = word if word.isascii() else self._normal(word)
             if not is_part:
                 is_joined, was_kept, has_part = may_join and is_joined, spelling not in dropped, False

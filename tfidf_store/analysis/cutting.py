@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tfidf_store.analysis.characters import fold_block
-from tfidf_store.kernel import WordCutter
+from tfidf_store.kernel import WordCutter, WordSieve
 
 SLICE_BYTES = 1 << 20
 
@@ -32,10 +32,12 @@ def cut(text: str) -> tuple[list[str], list[tuple[str, str]]]:
     return words, parts
 
 
-def spans(text: str) -> list[Span]:
-    """Return what `cut` finds, each word before its parts."""
+def spans(text: str, sieve: WordSieve | None = None) -> list[Span]:
+    """Return what `cut` finds, each word before its parts. A sieve leaves only some."""
     cutter, utf8 = _borrow(), text.encode("utf-8", "replace")
     cutter.feed(utf8, True, True)
+    if sieve:
+        sieve.sift(cutter)
     found = cutter.spans()
     if len(utf8) <= _KEPT_BYTES:
         _idle.append(cutter)

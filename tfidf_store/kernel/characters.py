@@ -139,8 +139,9 @@ class FoldedText:
         index: i64
         while at < stop:
             before: i64 = self.size
-            if source[at] < 0x80:
-                at = self.fold_ascii(source, at, at + 1 if keeps_origins else stop)
+            is_ascii: bint = source[at] < 0x80
+            if is_ascii:
+                at = self.fold_ascii(source, at, stop)
             else:
                 width: i64 = self.fold_wide(source, at, stop)
                 if width == 0:
@@ -149,7 +150,8 @@ class FoldedText:
             if keeps_origins:
                 for index in range(before, self.size):  # noqa: B007
                     self.origins.push(self.characters_read)
-                self.characters_read += 1
+                    self.characters_read += is_ascii  # Each byte of such a run is a character.
+                self.characters_read += not is_ascii
         for index in range(self.size, self.size + FOLD_PADDING):
             self.data[index] = 0
             self.kinds[index] = 0

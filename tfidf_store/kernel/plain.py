@@ -53,6 +53,7 @@ from tfidf_store.kernel.phrases import PhraseMatcher
 from tfidf_store.kernel.postings import PostingList
 from tfidf_store.kernel.recent import Recent
 from tfidf_store.kernel.rows import find_list, find_positions, lists_in, rows_holding
+from tfidf_store.kernel.sieve import WordSieve
 from tfidf_store.kernel.sorting import sort_further
 from tfidf_store.kernel.sparse import Columns, SparseRows
 from tfidf_store.kernel.spellings import Trie

@@ -1,5 +1,7 @@
 """One result of a search."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
@@ -16,6 +18,10 @@ from tfidf_store.tables import documents
 if TYPE_CHECKING:
     from tfidf_store.search.passage import Passage
     from tfidf_store.search.snippets import Marker
+    from tfidf_store.search.word_matcher import WordMatcher
+
+Asked = tuple[Query, Analyzer, dict[str, "WordMatcher"]]
+"""What the hits of one search share. The last is each field's matcher, while no thread is using it."""
 
 # glibc gives memory back to the system whenever 128 kB are free, until it has freed one larger block.
 # Without this, long hits would go into fresh pages each time, and a search would take a fifth longer.
@@ -27,7 +33,7 @@ class Hit:
 
     __slots__ = ("__dict__", "_asked", "_row", "_text", "id", "score")
 
-    def __init__(self, row: Row, score: float, asked: tuple[Query, Analyzer]) -> None:
+    def __init__(self, row: Row, score: float, asked: Asked) -> None:
         if row[0] is None:
             raise CorruptStoreError("the index lists a document that is not there")
         self.id: str = row[0]
@@ -62,7 +68,8 @@ class Hit:
     @cached_property
     def highlights(self) -> list[tuple[int, int]]:
         """The range in `text` of each matched word."""
-        return self._marker.highlights()
+        with self._marking(self.text, TEXT_FIELD) as marker:
+            return marker.highlights()
 
     @property
     def line(self) -> int:
@@ -90,7 +97,8 @@ class Hit:
 
     def title_parts(self) -> list[tuple[str, bool]]:
         """Return the title in parts, each with whether it is a match. Without a title there are none."""
-        return self._marker_of(self.title or "", "title").whole().parts()
+        with self._marking(self.title or "", "title") as marker:
+            return marker.whole().parts()
 
     def title_html(self) -> str:
         """Return the title as `snippet_html` does the snippet."""
@@ -120,19 +128,20 @@ class Hit:
         return documents.as_document(self._row, self.text)
 
     @cached_property
-    def _marker(self) -> "Marker":
-        return self._marker_of(self.text, TEXT_FIELD)
-
-    @cached_property
     def _passage(self) -> "Passage":
-        return self._marker.passage()
+        with self._marking(self.text, TEXT_FIELD) as marker:
+            return marker.passage()
 
-    def _marker_of(self, text: str, field: str) -> "Marker":
+    @contextmanager
+    def _marking(self, text: str, field: str) -> Iterator["Marker"]:
         from tfidf_store.search.snippets import Marker
         from tfidf_store.search.wanted import wanted_in
+        from tfidf_store.search.word_matcher import WordMatcher
 
-        query, analyzer = self._asked
-        return Marker(text, wanted_in(field, query), analyzer)
+        query, analyzer, idle = self._asked
+        matcher = idle.pop(field, None) or WordMatcher(wanted_in(field, query), analyzer)
+        yield Marker(text, matcher)
+        idle[field] = matcher
 
 
 def _html(parts: list[tuple[str, bool]]) -> str:
@@ -148,4 +157,4 @@ def load_hits(context: Context, ranked: Ranked, query: Query) -> list[Hit]:
     snapshot = context.snapshot
     docs, scores = zip(*ranked, strict=True)
     rows = documents.rows(context.sql, snapshot.doc_ids.numbers(docs))
-    return list(map(Hit, rows, scores, repeat((query, snapshot.settings.analyzer))))
+    return list(map(Hit, rows, scores, repeat((query, snapshot.settings.analyzer, {}))))
