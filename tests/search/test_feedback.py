@@ -8,7 +8,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tfidf_store import Analyzer, Document
+from tfidf_store import Analyzer, Document, InvalidInputError
+from tfidf_store.thresholds import THRESHOLDS
 
 rng = random.Random(3)
 TEXTS = [[f"w{int(rng.paretovariate(0.3)) % 90}" for _ in range(rng.randint(4, 25))] for _ in range(130)]
@@ -83,11 +84,20 @@ def test_function_words_are_not_added(store_of):
     assert {hit.id for hit in store.search("heart", expand=True)} == {"the heart of the valve", "a valve"}
 
 
-def test_a_filter_and_a_boost_cover_the_added_words(store_of):
-    texts = ["heart valve", "valve repair", *(f"other{n}" for n in range(400))]
-    documents = [Document(text, id=text, metadata={"stars": 1}) for text in texts]
-    expected = [(hit.id, hit.score) for hit in store_of(*documents).search("heart", expand=True)]
-    assert [id for id, _ in expected] == texts[:2]
-    for options in ({"where": {"stars": 1}}, {"boost": "stars"}):
-        hits = store_of(*documents).search("heart", expand=True, **options)
-        assert [(hit.id, hit.score) for hit in hits] == expected
+@pytest.mark.parametrize("options", [{"where": {"stars": 1}}, {"boost": "stars"}])
+def test_a_filter_and_a_boost_cover_the_added_words(store_of, monkeypatch, options):
+    monkeypatch.setattr(THRESHOLDS, "keeping_share", 1e9)  # As in a large store, when they are new.
+    texts = ["heart valve", "valve repair", "other"]
+    store = store_of(*(Document(text, id=text, metadata={"stars": 1}) for text in texts))
+    expected = {hit.id: hit.score for hit in store.search("heart", expand=True)}
+    assert list(expected) == texts[:2]
+    why = store.explain("heart", "valve repair", expand=True, **options)
+    assert (why.is_match, why.score) == (True, pytest.approx(expected["valve repair"]))
+    assert {hit.id: hit.score for hit in store.search("heart", expand=True, **options)} == expected
+    assert store.count("heart", expand=True, **options) == 2
+
+
+def test_a_match_of_the_added_words_must_have_a_fit_boost(store_of):
+    store = store_of("heart valve", Document("valve repair", id="b", metadata={"stars": "many"}))
+    with pytest.raises(InvalidInputError, match="'b' cannot be boosted"):
+        store.search("heart", expand=True, boost="stars")

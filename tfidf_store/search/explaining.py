@@ -15,6 +15,7 @@ from tfidf_store.search import searching
 from tfidf_store.search.bonuses import bonuses_for, ceiling
 from tfidf_store.search.filters.boosts import boost_of
 from tfidf_store.search.nodes import terms_of
+from tfidf_store.search.filters.narrowing import narrowed
 from tfidf_store.search.options import Matching
 from tfidf_store.search.plan import plan_for, with_typos_discounted
 from tfidf_store.search.planning import planned
@@ -129,9 +130,9 @@ def _added_and_boost(
     if matching.expand:
         from tfidf_store.search.feedback import expanded, widened
 
-        query, plan = searching.prepared(context, text, matching._replace(expand=False))
-        if plan:
-            boosts = expanded(context, query, plan)[1].boosts
+        query, plan = planned(context, text, matching)
+        if plan := narrowed(context, plan, matching, None):
+            boosts = expanded(context, query, plan, matching.boost)[1].boosts
             return widened(context, query, plan)[0], boosts[0][doc] if boosts else 1.0
     return {}, 1.0 if matching.boost is None else boost_of(context, matching.boost, doc)
 

@@ -19,6 +19,8 @@ from tfidf_store.kernel import TIE, Neighbourhood, query_tfs
 from tfidf_store.query.tree import Node, Phrase, Query
 from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.search import top
+from tfidf_store.search.filters.boosts import all_boosts
+from tfidf_store.search.filters.narrowing import refuse_unfit
 from tfidf_store.search.plan import Plan, plan_for
 
 _IN_A_ROW_WEIGHT = 0.1
@@ -37,9 +39,11 @@ _NEIGHBOURS_SHARE = 0.6
 _ROUNDS = 15
 
 
-def expanded(context: Context, query: Query, plan: Plan) -> tuple[Query, Plan]:
-    """Return the query and its plan after all three steps. The plan must have its filter already."""
+def expanded(context: Context, query: Query, plan: Plan, boost: str | None) -> tuple[Query, Plan]:
+    """Return the query and its plan after all three steps. The plan must be narrowed already."""
     added, plan = widened(context, query, plan)
+    if boost is not None:
+        refuse_unfit(context, plan, boost, all_boosts(context, boost))
     words = [node for node in added if isinstance(node, str)]
     shown = [*(query.scored if query.shown is None else query.shown), *words]
     return query._replace(scored=[*query.scored, *added], shown=shown), _smoothed(context, plan)

@@ -39,7 +39,7 @@ def prepared(
     if matching.expand and plan:
         from tfidf_store.search.feedback import expanded
 
-        return expanded(context, query, plan)
+        return expanded(context, query, plan, matching.boost)
     return query, plan
 
 

@@ -8,7 +8,7 @@ from tfidf_store.index.following import is_followed
 from tfidf_store.models import whole_number
 from tfidf_store.query.filters import Filter, parse_filter
 from tfidf_store.search import top
-from tfidf_store.search.filters.boosts import all_boosts, boost_key, boosts_at, unfit_boost
+from tfidf_store.search.filters.boosts import Boosts, all_boosts, boost_key, boosts_at, unfit_boost
 from tfidf_store.search.filters.columns import is_first_use, is_worth_keeping
 from tfidf_store.search.filters.masks import kept_selection, passing_among, selection_of
 from tfidf_store.search.options import Matching, Paging
@@ -21,24 +21,32 @@ _MOST_TRIED_MATCHES = 50_000
 
 
 def narrowed(context: Context, plan: Plan | None, matching: Matching, paging: Paging | None) -> Plan | None:
-    """Return None if nothing can match. Given `paging`, matches beyond that page may be left out."""
+    """Return None if nothing can match. Given `paging`, matches beyond that page may be left out.
+
+    A new filter or boost is worked out only for the plan's matches, unless `expand` will bring in others.
+    """
     where = None if matching.where is None else parse_filter(matching.where)
     field = None if matching.boost is None else boost_key(matching.boost)
     if plan and where:
-        selection = kept_selection(context, where) or _newly_selected(
-            context, plan, where, _needed_hits(matching, paging)
+        selection = kept_selection(context, where) or (
+            selection_of(context, where)
+            if matching.expand
+            else _newly_selected(context, plan, where, _needed_hits(matching, paging))
         )
         plan = plan.among(selection) if selection.count else None
-    return plan if plan is None or field is None else _boosted(context, plan, field)
+    if plan is None or field is None:
+        return plan
+    if matching.expand or is_worth_keeping(context, ("boosts", field), _most_matches(plan)):
+        boosts = all_boosts(context, field)
+    else:
+        boosts = boosts_at(context, field, top.matches(context, plan))
+    refuse_unfit(context, plan, field, boosts)
+    return plan._replace(boosts=(boosts.factors, boosts.highest))
 
 
 def _needed_hits(matching: Matching, paging: Paging | None) -> int:
     """Return how many of the best matches make a page, or 0 if it can depend on others."""
-    if (
-        paging is None
-        or matching.expand
-        or (matching.boost, paging.order_by, paging.per_source) != (None,) * 3
-    ):
+    if paging is None or (matching.boost, paging.order_by, paging.per_source) != (None,) * 3:
         return 0
     return whole_number("limit", paging.limit) + whole_number("offset", paging.offset)
 
@@ -67,17 +75,12 @@ def _best_passing(context: Context, plan: Plan, where: Filter, k: int) -> Any:
     return None
 
 
-def _boosted(context: Context, plan: Plan, field: str) -> Plan:
+def refuse_unfit(context: Context, plan: Plan, field: str, boosts: Boosts) -> None:
     """Only a match is refused for its value, so an error never names a document that is filtered out."""
-    if is_worth_keeping(context, ("boosts", field), _most_matches(plan)):
-        boosts = all_boosts(context, field)
-    else:
-        boosts = boosts_at(context, field, top.matches(context, plan))
     allowed = plan.mask(context.snapshot)
     unfit = array("I", filter(allowed.__getitem__, boosts.unfit) if allowed else boosts.unfit)
     if unfit and (matching := top.matches(context, among(context, plan, unfit))):
         raise unfit_boost(context, field, matching[0])
-    return plan._replace(boosts=(boosts.factors, boosts.highest))
 
 
 def among(context: Context, plan: Plan, docs: Any) -> Plan:
