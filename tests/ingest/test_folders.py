@@ -224,3 +224,71 @@ def test_the_label_of_one_chunk_never_moves_to_other_text(store, notes, upgrade_
     upgrade_text_reader(lambda text: f"Better read. {text}")
     store.sync(notes)
     assert [document.text for document in store.documents(ACME)] == ["apple two."]
+
+
+def test_a_folder_that_is_archived_and_begun_afresh_keeps_its_labels(store, docs, write):
+    (docs / "acme").rename(docs / "acme-2030")
+    os.utime(write("docs/acme/readme.txt", "new"), (0, 0))
+    with pytest.raises(InvalidInputError, match="docs/acme had"):
+        store.sync(docs)
+
+
+def test_one_file_may_leave_a_labelled_folder(store, docs):
+    (docs / "acme/plan.txt").rename(docs / "plan.txt")
+    assert store.sync().changes == {"docs/plan.txt": "added", "docs/acme/plan.txt": "removed"}
+
+
+@pytest.mark.parametrize("other", ["before", "later"])
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_move_between_added_folders_is_noticed_whichever_is_synced_first(
+    store, docs, write, other, is_edited
+):
+    store.add_files(folder := write(f"{other}/a.txt", "x").parent, metadata=PUBLIC)
+    before = labels(store)
+    moved = (docs / "acme").rename(folder / "acme")
+    for file in moved.glob("*.txt") if is_edited else ():
+        os.utime(file, (0, 0))
+    for _ in range(2):
+        failed = store.sync().failed
+        assert failed.keys() == {"docs", other} and all("docs/acme had" in each for each in failed.values())
+    assert labels(store) == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+def test_a_folder_that_becomes_a_link_does_not_lose_its_options(store, notes, tmp_path):
+    options = {"metadata": ACME, "exclude": ["sub"]}
+    store.add_files(notes, **options)
+    before = labels(store)
+    notes.symlink_to(notes.rename(tmp_path / "disk"))
+    for file in notes.glob("*.*"):
+        os.utime(file.rename(file.with_stem(f"new-{file.stem}")), (0, 0))
+    assert "--exclude 'sub'), then remove" in store.sync(force=True).failed["notes"]
+    with pytest.raises(InvalidInputError, match="notes had"):
+        store.add_files(notes)
+    assert labels(store) == before
+
+    store.add_files(notes, **options)
+    assert store.remove_files(notes) == 2
+    assert store.sync() == Report(unchanged=2)
+    assert labels(store) == {"disk/new-a.txt": ACME, "disk/new-b.md": ACME}
+    assert store.remove_files(notes) == 2
+
+
+@pytest.mark.parametrize(
+    "typed", ["notes/sub", "./notes/sub/", "{}/notes/sub", "../{.name}/notes/s*", "~/notes/sub"]
+)
+def test_a_pattern_may_be_a_path_as_the_shell_gives_it(store, notes, tmp_path, monkeypatch, typed):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("USERPROFILE" if os.name == "nt" else "HOME", str(tmp_path))
+    store.add_files("notes", exclude=[typed.format(tmp_path)])
+    assert store.ids() == ["notes/a.txt", "notes/b.md"]
+    store.sync("notes", include=[typed.format(tmp_path)], exclude=[])
+    assert store.ids() == ["notes/sub/c.txt"]
+
+
+def test_a_pattern_for_a_subfolder_of_the_same_name_stays_one(store, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("tests/a.txt", "app/tests/b.txt", "app/c.log", "private/d.txt"):
+        write(f"app/{name}", "x")
+    store.add_files("app", exclude=["app/tests", "app/*.log", "app/private"])
+    assert store.ids() == ["app/tests/a.txt"]

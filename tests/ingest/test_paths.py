@@ -1,6 +1,7 @@
 import ntpath
 import os
 import posixpath
+import shutil
 import unicodedata
 
 import pytest
@@ -140,3 +141,39 @@ def test_a_backup_keeps_to_its_files_when_they_are_away_or_all_move_together(wri
         assert moved.sync(tmp_path / "new/notes") == Report(unchanged=1)
         far.add_files(write("b.txt", "banana"))
         assert far.file_id(notes) == "notes"
+
+
+@pytest.mark.parametrize("added", ["docs", "."])
+def test_a_store_whose_files_are_away_does_not_take_to_a_namesake(write, tmp_path, added):
+    for name in ("README", "a.txt", "b.txt"):
+        write(f"usb/docs/{name}", "report")
+    os.utime(write("home/docs/README", "another"), (0, 0))
+    with Store(tmp_path / "usb/s.db") as store:
+        store.add_files(tmp_path / "usb" / added)
+        store.backup(tmp_path / "home/backup.db")
+    (tmp_path / "usb/s.db").rename(tmp_path / "home/moved.db")
+    (tmp_path / "usb").rename(tmp_path / "away")
+    for name in ("backup.db", "moved.db"):
+        with Store(tmp_path / "home" / name) as store:
+            report = store.sync()
+            assert (report.changes, list(report.failed), len(store)) == ({}, [added], 3)
+
+
+def test_a_copy_of_a_project_syncs_its_own_files_however_many_have_moved(write, tmp_path):
+    for number in range(6):
+        write(f"first/docs/{number}.txt", "x")
+    with Store(tmp_path / "first/s.db") as store:
+        store.add_files(tmp_path / "first/docs")
+    copy = shutil.copytree(tmp_path / "first", tmp_path / "second")
+    for number in range(5):
+        (copy / f"docs/{number}.txt").unlink()
+    with Store(copy / "s.db") as store:
+        assert (store.sync().removed, store.ids()) == (5, ["docs/5.txt"])
+
+
+def test_a_store_moves_with_its_folder_though_its_files_have_gone(write, tmp_path):
+    with Store(write("old/a.txt", "x").with_name("s.db")) as store:
+        store.add_files(tmp_path / "old/a.txt")
+    (tmp_path / "old/a.txt").unlink()
+    with Store((tmp_path / "old").rename(tmp_path / "new") / "s.db") as store:
+        assert store.file_id(tmp_path / "new/b.txt") == "b.txt"

@@ -5,9 +5,11 @@ that is moved away from its files. Only a store that moves together with its fil
 """
 
 import os
+from operator import itemgetter
+from typing import NamedTuple
 
 from tfidf_store.database.sql import Sql
-from tfidf_store.ingest.paths import Paths, real_path
+from tfidf_store.ingest.paths import Paths, real_path, time_of
 from tfidf_store.tables import origins
 from tfidf_store.tables.origins import Home
 
@@ -23,14 +25,31 @@ def paths_of(sql: Sql, database: str | None) -> Paths:
     if is_there and not has_moved:
         return there
 
-    ids = origins.some_ids(sql, there.relative_spans())
+    sample = origins.some_files(sql, there.relative_spans())
+    found, beside = max(
+        ((_found(sample, paths), paths) for paths in map(Paths, [here, *_moved_along(saved, here)])),
+        key=itemgetter(0),
+    )
+    # A few names in common prove nothing: any folder may have a README. Sync would remove all the others.
+    if found.unchanged or 2 * found.named >= (_found(sample, there).named or len(sample) or 1):
+        return beside
+    # Without its files, a store has probably moved with its folder. That guess must not cost it documents.
+    folders = [beside.path_of(id) for id in origins.saved_folders(sql) if not os.path.isabs(id)]
+    is_safe_guess = not any(map(os.path.isdir, folders)) if sample else bool(folders)
+    return beside if has_moved and not is_there and is_safe_guess else there
 
-    def found(paths: Paths) -> int:
-        return sum(os.path.lexists(paths.path_of(id)) for id in ids if id != ".")
 
-    beside = max(map(Paths, [here, *_moved_along(saved, here)]), key=found)
-    # The files beside the store win if over half as many are found there, so a partial copy will do.
-    return beside if 2 * found(beside) > found(there) or (ids and has_moved and not is_there) else there
+class _Found(NamedTuple):
+    unchanged: int
+    """How many files are there with the modification time that they had."""
+    named: int
+    """How many are there at all."""
+
+
+def _found(sample: dict[str, int | None], paths: Paths) -> _Found:
+    times = [(time_of(paths.path_of(id)), saved) for id, saved in sample.items()]
+    present = [now == saved for now, saved in times if now is not None]
+    return _Found(sum(present), len(present))
 
 
 def is_saved(sql: Sql, paths: Paths, database: str | None) -> bool:

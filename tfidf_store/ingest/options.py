@@ -1,14 +1,15 @@
 """The options that a folder or a file is added with."""
 
 import json
+import os
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os import stat_result
 from typing import Any, Self
 
 from tfidf_store.errors import InvalidInputError
+from tfidf_store.ingest.paths import real_path
 from tfidf_store.models import Metadata, whole_number
 from tfidf_store.readers.encoding import check_encoding
 from tfidf_store.validation import encode_metadata
@@ -59,6 +60,14 @@ class Options:
     def overridden_by(self, other: Self) -> Self:
         return other if other.stands_alone else replace(self, **other._given())
 
+    def with_patterns_from(self, folder: str) -> Self:
+        """Return these options, with the folder's own path taken off any pattern that begins with it."""
+        include, exclude = (
+            patterns and [_from_folder(pattern, folder) for pattern in patterns]
+            for patterns in (self.include, self.exclude)
+        )
+        return replace(self, include=include, exclude=exclude)
+
     @property
     def restricts(self) -> bool:
         """Whether files could be seen by the wrong people if these options were lost."""
@@ -88,7 +97,7 @@ class Options:
         key = [self.metadata or {}, self.chunk, self.encoding, *([self.overlap] if self.overlap else [])]
         return zlib.crc32(json.dumps(key, sort_keys=True).encode())
 
-    def stamp(self, status: stat_result) -> int:
+    def stamp(self, status: os.stat_result) -> int:
         """Return a number that changes with the file, or with the way to read it.
 
         The change time catches an edit whose maker put the old modification time back.
@@ -99,6 +108,25 @@ class Options:
         return {
             name: value for name in self.__dataclass_fields__ if (value := getattr(self, name)) is not None
         }
+
+
+def _from_folder(pattern: str, folder: str) -> str:
+    """A shell completes `notes/private`, which as a pattern in `notes` would mean `notes/notes/private`."""
+    glob = pattern.removeprefix("!")
+    names = glob.replace(os.sep, "/").split("/")
+    for count in range(1, len(names)):
+        head, rest = os.path.expanduser("/".join(names[:count])), "/".join(names[count:])
+        if not (rest and os.path.isdir(head) and real_path(head) == folder):
+            continue
+        if os.pardir in names or not _is_inside(os.path.join(folder, *names[:count]), folder, rest):
+            return f"{pattern.removesuffix(glob)}/{rest}"
+    return pattern
+
+
+def _is_inside(namesake: str, folder: str, rest: str) -> bool:
+    """Say whether a pattern is for a subfolder that has its folder's name, as a package has its project's."""
+    is_only_outside = os.path.lexists(f"{folder}/{rest}") and not os.path.lexists(f"{namesake}/{rest}")
+    return os.path.isdir(namesake) and not is_only_outside
 
 
 def _patterns(role: str, given: Iterable[str]) -> list[str]:

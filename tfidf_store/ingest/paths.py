@@ -11,6 +11,7 @@ from tfidf_store.errors import InvalidInputError
 
 AnyPath = str | os.PathLike[str]
 
+_LARGEST_INTEGER = 2**63 - 1
 _LAST_ID = "\U0010ffff" * 2
 ALL_IDS = [("", _LAST_ID)]
 
@@ -75,6 +76,24 @@ def as_text(name: str) -> str:
 
 def is_within(path: str, folder: str, separator: str = os.sep) -> bool:
     return path == folder or path.startswith(folder.rstrip(separator) + separator)
+
+
+def modification_time(status: os.stat_result) -> int:
+    """Return it in nanoseconds, within what SQLite holds."""
+    return max(-_LARGEST_INTEGER, min(status.st_mtime_ns, _LARGEST_INTEGER))
+
+
+def time_of(path: str) -> int | None:
+    """Return the modification time of what is at a path, or None if nothing can be seen there."""
+    try:
+        return modification_time(os.lstat(path))
+    except OSError:
+        return None
+
+
+def typed_path(path: AnyPath) -> str:
+    """Return an absolute path with its links unresolved, since an added folder may become a link."""
+    return os.path.abspath(os.path.expanduser(os.fsdecode(path)))
 
 
 def real_path(path: AnyPath, listings: dict[str, dict[str, str]] | None = None) -> str:

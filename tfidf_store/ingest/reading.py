@@ -10,7 +10,7 @@ from tfidf_store import validation
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
 from tfidf_store.ingest.databases import is_open_database
 from tfidf_store.ingest.options import Options
-from tfidf_store.ingest.sources import modification_time
+from tfidf_store.ingest.paths import modification_time
 from tfidf_store.models import Document
 from tfidf_store.readers.files import NotTextError, read_file, reader_version
 

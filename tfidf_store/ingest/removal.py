@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.ingest import home
-from tfidf_store.ingest.paths import AnyPath, real_path
+from tfidf_store.ingest.paths import AnyPath, is_within, real_path, typed_path
 from tfidf_store.tables import documents, origins, ownership
 from tfidf_store.writing.writer import Writer
 
@@ -33,7 +33,7 @@ class ByPaths:
     """All that was read or imported from some files, or from the files under some folders."""
 
     def __init__(self, paths: Iterable[AnyPath], database: str | None) -> None:
-        self._paths = [real_path(path) for path in paths]
+        self._paths = [(real_path(path), typed_path(path)) for path in paths]
         self._database = database
 
     def documents(self, sql: Sql) -> list[int]:
@@ -44,8 +44,16 @@ class ByPaths:
         origins.forget(sql, self._spans(sql))
 
     def _spans(self, sql: Sql) -> origins.Spans:
+        """A path that leads through a link means what was added there before the link, if anything was."""
         paths = home.paths_of(sql, self._database)
-        return [span for path in self._paths for span in paths.spans(path)]
+
+        def was_added(path: str) -> bool:
+            spans, folders = paths.spans(path), map(paths.path_of, origins.saved_folders(sql))
+            has_documents = origins.times(sql, spans) or origins.imported_from(sql, spans)
+            return bool(has_documents) or any(is_within(folder, path) for folder in folders)
+
+        meant = [typed if typed != real and was_added(typed) else real for real, typed in self._paths]
+        return [span for path in meant for span in paths.spans(path)]
 
 
 Choice = ByIds | ByPaths

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.ingest import home
+from tfidf_store.ingest.paths import modification_time
 from tfidf_store.tables import documents, origins, sources
 
-_LARGEST_INTEGER = 2**63 - 1
 _EXTRACTED = ".html", ".htm", ".xhtml", ".docx", ".pdf"
 """An upgraded store has lines for such files' chunks until its next sync. They are not the files' lines."""
 
@@ -44,11 +44,6 @@ def files_of(sql: Sql, database: str | None, ids: Iterable[str]) -> dict[str, So
 
 def saved_folders(sql: Sql, database: str | None) -> list[str]:
     return sorted(map(home.paths_of(sql, database).path_of, origins.saved_folders(sql)))
-
-
-def modification_time(status: os.stat_result) -> int:
-    """Return it in nanoseconds, within what SQLite holds."""
-    return max(-_LARGEST_INTEGER, min(status.st_mtime_ns, _LARGEST_INTEGER))
 
 
 def _change(path: str, modified: int | None, has_failed: bool) -> Literal["changed", "gone"] | None:

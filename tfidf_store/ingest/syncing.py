@@ -12,8 +12,8 @@ from tfidf_store.ingest.failed_files import relabel
 from tfidf_store.ingest.folders import Folders
 from tfidf_store.ingest.loading import Loader
 from tfidf_store.ingest.options import Options
-from tfidf_store.ingest.paths import ALL_IDS, AnyPath, is_within, real_path
-from tfidf_store.ingest.renames import refuse_lost_options
+from tfidf_store.ingest.paths import ALL_IDS, AnyPath, is_within, real_path, typed_path
+from tfidf_store.ingest.renames import lost_places, possible_renames
 from tfidf_store.ingest.report import Report
 from tfidf_store.ingest.scan import Scan
 from tfidf_store.ingest.sources import saved_folders
@@ -65,6 +65,8 @@ def sync(
     if os.path.exists(top) and not os.path.isdir(top):
         raise UnreadableFileError(f"{top} is not a folder; sync the folder that holds it, or add it")
     with _Call(database, state, [top]).noting_interruption(dry_run) as call:
+        if (typed := typed_path(folder)) != top and typed in call.folders.own_options:
+            raise UnreadableFileError(_now_a_link(typed, top, call.folders.own_options[typed]))
         if given != Options() or not call.folders.covers(top):
             call.set_options(top, given)
         call.scan.walk(top)
@@ -96,6 +98,7 @@ def sync_all(
         folders = saved_folders(sql, database.file)
         named = list(map(paths.path_of, origins.own_options(sql, ALL_IDS)))
     tops = [path for path in folders if not any(path != each and is_within(path, each) for each in folders)]
+    moves = {} if force or len(tops) < 2 else _moves_between(database, state, tops)
     apart = [path for path in named if not any(is_within(path, top) for top in tops)]
     with _Call(database, state, apart).noting_interruption(dry_run) as call:
         call.scan.revisit_named_files()
@@ -103,11 +106,31 @@ def sync_all(
         Loader(database, state, call.report, None, dry_run).load(call.scan.candidates, [])
     for top in tops:
         try:
+            if top in moves:  # Syncing it would remove the very records by which the move is noticed.
+                raise InvalidInputError(moves[top])
             call.report.include(sync(database, state, top, given, force, dry_run, progress))
         except (UnreadableFileError, InvalidInputError) as error:
             reason = str(error).removeprefix(top).lstrip(": ") if os.path.lexists(top) else _MISSING
             call.report.note_skipped(paths.id_of(top), reason, is_failure=True)
     return call.report
+
+
+def _moves_between(database: ScopedDatabase, state: WriterState, tops: list[str]) -> dict[str, str]:
+    """Return a message for each folder that a part with options of its own may have left for another."""
+    with database.reading() as sql:
+        paths = home.paths_of(sql, database.file)
+        if not any(lost_places(sql, paths, Folders(sql, paths, database.file))):
+            return {}
+    call = _Call(database, state, tops)
+    for top in tops:
+        call.scan.walk_if_readable(top)
+    renames = call.possible_renames([]).items()
+    return {top: message for path, message in renames for top in tops if is_within(path, top)}
+
+
+def _now_a_link(folder: str, target: str, options: Options) -> str:
+    alike = f" with the same options ({options.described()})" if options.restricts else ""
+    return f"{folder} now leads to {target}; add that folder{alike}, then remove this one from the store"
 
 
 class _Call:
@@ -129,7 +152,7 @@ class _Call:
     def set_options(self, folder: str, given: Options) -> None:
         """Put the given options over a folder's saved ones, until `save` writes them."""
         own = self.folders.own_options
-        options = own.get(folder, Options()).overridden_by(given)
+        options = own.get(folder, Options()).overridden_by(given.with_patterns_from(folder))
         if folder not in own or (options.metadata or {}) != (own[folder].metadata or {}):
             self._relabelled.append(folder)
         if folder not in own or options.to_json() != own[folder].to_json():
@@ -157,9 +180,14 @@ class _Call:
             self.scan.give_up_on(folder, f"the folder {_UNMOUNTED}")
 
     def refuse_lost_options(self, tops: list[str]) -> None:
-        if new := self.scan.new_files():
-            with self._database.reading() as sql:
-                refuse_lost_options(sql, self._paths, self.folders, tops, new)
+        for message in self.possible_renames(tops).values():
+            raise InvalidInputError(message)
+
+    def possible_renames(self, tops: list[str]) -> dict[str, str]:
+        if not (new := self.scan.new_files()):
+            return {}
+        with self._database.reading() as sql:
+            return possible_renames(sql, self._paths, self.folders, tops, new)
 
     def save(self, forget_mounts: bool) -> None:
         """Options are saved before any file is read, so that a plain sync finishes an interrupted run."""

@@ -66,9 +66,9 @@ def times(sql: Sql, spans: Spans) -> dict[str, int | None]:
     return dict(sql.rows(statements.TIMES, listed=to_json(spans)))
 
 
-def some_ids(sql: Sql, spans: Spans) -> list[str]:
-    """Return a sample of the folders, files and imports."""
-    return [id for statement in statements.SOME_IDS for (id,) in sql.rows(statement, listed=to_json(spans))]
+def some_files(sql: Sql, spans: Spans) -> dict[str, int | None]:
+    """Return a sample of the files that were read or imported, with the modification times that are known."""
+    return dict(row for each in statements.SOME_FILES for row in sql.rows(each, listed=to_json(spans)))
 
 
 def home(sql: Sql) -> Home | None:

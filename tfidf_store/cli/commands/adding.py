@@ -40,7 +40,9 @@ class Reading(NamedTuple):
 
 class Choosing(NamedTuple):
     include: Annotated[list[str] | None, option(_FOLDERS, "--include GLOB", "Only these. Repeatable.")] = None
-    exclude: Annotated[list[str] | None, option(_FOLDERS, "--exclude GLOB", "Not these. Repeatable.")] = None
+    exclude: Annotated[
+        list[str] | None, option(_FOLDERS, "--exclude GLOB", "Not these, as in .gitignore. Repeatable.")
+    ] = None
     reset: Annotated[bool, option(_FOLDERS, "--reset", "Forget the options that were saved.")] = False
 
     def for_store(self) -> dict[str, Any]:
