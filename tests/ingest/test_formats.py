@@ -1,3 +1,4 @@
+import pandas
 import pytest
 
 from tfidf_store import UnreadableFileError
@@ -6,6 +7,14 @@ from tfidf_store import UnreadableFileError
 def test_a_heading_finds_every_chunk_of_its_section(store, write):
     store.add_files(write("a.html", "<p>a b<dl><dt>fsync<dd><p>c d<p>e f</dl>"), chunk=3)
     assert {hit.id for hit in store.search("fsync")} == {"a.html#2", "a.html#3"}
+
+
+def test_other_columns_of_a_frame_are_another_import(store):
+    frame = pandas.DataFrame({"key": ["a"], "english": ["one"], "clef": ["b"], "french": ["un"]})
+    for _ in range(2):
+        store.import_records(frame, id="key", text="english")
+        store.import_records(frame, id="clef", text="french")
+    assert store.ids() == ["a", "b"]
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])

@@ -187,6 +187,30 @@ def test_export_to_a_stream_with_a_filter(store):
         store.export(io.BytesIO())
 
 
+def test_an_export_is_gzipped_if_its_name_says_so(store, write, tmp_path):
+    for id in "ab":
+        store.add("café", id=id)
+        store.export(path := tmp_path / "all.jsonl.gz")
+    assert [json.loads(line)["id"] for line in gzip.decompress(path.read_bytes()).splitlines()] == ["a", "b"]
+    with pytest.raises(InvalidInputError, match="binary"):
+        store.export(write("photos.tar.gz", gzip.compress(bytes(512))))
+
+
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="the system has no names for open files")
+def test_an_export_to_an_open_file_keeps_its_earlier_lines(store, write):
+    store.add("text", id="a")
+    with (log := write("log.txt", "earlier\n")).open("a") as file:
+        store.export(f"/dev/fd/{file.fileno()}")
+        file.write("later\n")
+    first, record, last = log.read_text().splitlines()
+    assert (first, json.loads(record)["id"], last) == ("earlier", "a", "later")
+
+
+def test_a_list_of_records_is_pointed_to_add_many(store):
+    with pytest.raises(InvalidInputError, match=r"cannot import a list.*add_many"):
+        store.import_records([{"id": "a", "text": "b"}])
+
+
 def test_a_failed_export_harms_nothing(store, write, tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(28, "No space left on device")

@@ -46,7 +46,10 @@ def import_records(
 ) -> int:
     with database.reading() as sql:
         paths = home.paths_of(sql, database.file)
-    with _identified(source, paths, database.file) as (name, file):
+    with _identified(source, paths, database.file, (fields.id, fields.text, options.metadata)) as (
+        name,
+        file,
+    ):
         reader = RecordReader(file, name=name, encoding=options.encoding, **fields._asdict())
         kept = f"Nothing from {name} was kept"
         try:
@@ -64,13 +67,17 @@ def import_records(
 
 @contextmanager
 def _identified(
-    source: AnyPath | IO[bytes] | Frame, paths: Paths, database: str | None
+    source: AnyPath | IO[bytes] | Frame, paths: Paths, database: str | None, choices: object
 ) -> Iterator[tuple[str, str | IO[bytes]]]:
     """Yield the id of what is imported, and the way to read it.
 
     A stream or a frame is named after its content, so it is copied to its end first. That also keeps a slow
-    pipe from holding the write lock.
+    pipe from holding the write lock. A frame that is imported with other `choices` is another source.
     """
+    if isinstance(source, list | tuple | dict):
+        raise InvalidInputError(
+            f"cannot import a {type(source).__name__}; give a path, a stream or a data frame, or use add_many"
+        )
     if not isinstance(source, Frame) and not hasattr(source, "read"):
         path = real_path(source)
         if databases.is_own(path, database):
@@ -85,7 +92,7 @@ def _identified(
     try:
         with tempfile.TemporaryFile() as copy:
             if isinstance(source, Frame):
-                name = "frame:" + _copy(frame_lines(source), copy)
+                name = "frame:" + _copy(frame_lines(source), copy, repr(choices).encode())
             elif isinstance(source, str | os.PathLike):
                 with open(source, "rb") as pipe:
                     name = "stdin:" + _copy(_blocks(pipe), copy)
@@ -105,9 +112,9 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
         yield block
 
 
-def _copy(blocks: Iterable[bytes], copy: IO[bytes]) -> str:
+def _copy(blocks: Iterable[bytes], copy: IO[bytes], salt: bytes = b"") -> str:
     """Return a short digest of what was copied."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(salt)
     for block in blocks:
         digest.update(block)
         copy.write(block)
