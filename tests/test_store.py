@@ -121,6 +121,19 @@ def test_a_string_is_not_taken_for_many_documents(store):
         store.add_many("text")
 
 
+def test_errors_say_what_was_probably_meant(store):
+    store.add("One two.\n\nThree four.", id="5", chunk=2)
+    for call in (store.get, store.similar):
+        with pytest.raises(DocumentNotFoundError, match="stored in parts, so name one, such as '5#1'"):
+            call("5")
+        with pytest.raises(DocumentNotFoundError, match="an id is a string"):
+            call(5)
+    with pytest.raises(InvalidInputError, match=r"choose among.* order_by"):
+        store.search_page("one", orderby="year")
+    with pytest.raises(InvalidInputError, match="the metadata of 'Second' at 'size'"):
+        store.add_many([Document("First"), Document("Second", metadata={"size": float("nan")})])
+
+
 def test_an_unknown_id_is_named(store):
     for call in (store.get, store.vector, store.keywords, lambda id: store.set_metadata(id, {})):
         with pytest.raises(DocumentNotFoundError, match=r"^no document has the id 'nobody'"):

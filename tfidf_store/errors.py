@@ -12,12 +12,13 @@ class InvalidInputError(StoreError, ValueError):
 class DocumentNotFoundError(StoreError, KeyError):
     """No live document has the id."""
 
-    def __init__(self, id: object) -> None:
+    def __init__(self, id: object, advice: str = "list the documents to see their ids") -> None:
         super().__init__(id)
         self.id = id
+        self._advice = advice if isinstance(id, str) else "an id is a string"
 
     def __str__(self) -> str:
-        return f"no document has the id {self.id!r}; list the documents to see their ids"
+        return f"no document has the id {self.id!r}; {self._advice}"
 
 
 class UnreadableFileError(StoreError):

@@ -12,7 +12,7 @@ from tfidf_store.database.borrowed import AppConnection, borrow_same_file
 from tfidf_store.database.connecting import Target, connect
 from tfidf_store.database.database import Database
 from tfidf_store.database.scoped import ScopedDatabase
-from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
+from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.cache import Cache
 from tfidf_store.index.context import Context
 from tfidf_store.index.reader import Reader
@@ -298,8 +298,8 @@ class Store:
         """Return a document exactly as it was stored."""
         with self._database.reading() as sql:
             document = documents.get(sql, id)
-        if document is None:
-            raise DocumentNotFoundError(id)
+            if document is None:
+                raise documents.not_found(sql, id)
         return document
 
     def chunks(self, id: str, *, around: int | None = None) -> list[Document]:

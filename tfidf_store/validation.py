@@ -21,6 +21,8 @@ MAX_COLLECTION_CHARACTERS = 100
 MAX_ID_CHARACTERS = 10_000
 _DOCUMENT_OVERHEAD = 100
 _MAX_PLACE = 2**62
+_NAMING_CHARACTERS = 40
+"""An error names a document that has no id by so much of its text."""
 _CHUNK_POSITION = re.compile(r"0|[1-9][0-9]{0,17}")
 _SCALARS = (str, int, float, bool, type(None))
 _TOO_MUCH_METADATA = f"is over {MAX_METADATA_CHARACTERS:,} characters as JSON; put it in the text"
@@ -89,7 +91,9 @@ def append(batch: Batch, item: Document | str) -> int:
     if page is not None:
         page = whole_number("page", page, 1, _MAX_PLACE)
     overlap = _checked_overlap(item, id, source) if item.is_chunk else None
-    encoded = "" if item.metadata == {} else encode_metadata(item.metadata, item.id)
+    encoded = (
+        "" if item.metadata == {} else encode_metadata(item.metadata, item.id or text[:_NAMING_CHARACTERS])
+    )
     batch.ids.append(id)
     batch.texts.append(text)
     batch.titles.append(title)

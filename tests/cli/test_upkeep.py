@@ -138,3 +138,9 @@ def test_a_newer_store_is_refused(cli, pets):
     with closing(sqlite3.connect("tfidf-store.db")) as connection, connection:
         connection.execute("UPDATE tfidf_alembic_version SET version_num = '9999'")
     assert cli("count").fails(1, "newer release")
+
+
+def test_a_failed_reindex_does_not_advise_itself(cli, pets):
+    pets.close()
+    os.truncate("tfidf-store.db", os.path.getsize("tfidf-store.db") // 2)
+    assert cli("reindex").fails(1, "beyond repair")

@@ -6,7 +6,7 @@ from typing import Self
 from tfidf_store.database import reentry
 from tfidf_store.database.scoped import ScopedDatabase
 from tfidf_store.database.sql import Sql
-from tfidf_store.errors import DocumentNotFoundError, StoreBusyError
+from tfidf_store.errors import StoreBusyError
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.tables import documents, log
@@ -63,7 +63,7 @@ class Context:
         """Return the doc id of the document with an id."""
         number = documents.number_of(self.sql, id)
         if number is None:
-            raise DocumentNotFoundError(id)
+            raise documents.not_found(self.sql, id)
         return self.snapshot.docs_of([number])[0]
 
     def ids_of(self, docs: Sequence[int]) -> list[str]:

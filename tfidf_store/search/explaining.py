@@ -14,8 +14,8 @@ from tfidf_store.scoring.rankings import name_of
 from tfidf_store.search import searching
 from tfidf_store.search.bonuses import bonuses_for, ceiling
 from tfidf_store.search.filters.boosts import boost_of
-from tfidf_store.search.nodes import terms_of
 from tfidf_store.search.filters.narrowing import narrowed
+from tfidf_store.search.nodes import terms_of
 from tfidf_store.search.options import Matching
 from tfidf_store.search.plan import plan_for, with_typos_discounted
 from tfidf_store.search.planning import planned

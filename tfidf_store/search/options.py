@@ -29,8 +29,7 @@ class Matching(NamedTuple):
 
     @classmethod
     def of(cls, **options: Any) -> "Matching":
-        if unknown := options.keys() - cls._fields:
-            raise InvalidInputError(f"unknown option {min(unknown)!r}; choose among {', '.join(cls._fields)}")
+        _require_known(options, cls._fields)
         return cls(**options)
 
 
@@ -44,5 +43,11 @@ class Paging(NamedTuple):
 
 
 def split_options(options: dict[str, Any]) -> tuple[Matching, Paging]:
+    _require_known(options, Matching._fields + Paging._fields)
     paging = Paging(**{name: options.pop(name) for name in Paging._fields if name in options})
-    return Matching.of(**options), paging
+    return Matching(**options), paging
+
+
+def _require_known(options: dict[str, Any], names: tuple[str, ...]) -> None:
+    if unknown := options.keys() - names:
+        raise InvalidInputError(f"unknown option {min(unknown)!r}; choose among {', '.join(names)}")

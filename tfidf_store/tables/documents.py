@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 from tfidf_store.database.sql import Row, Sql, column_of
-from tfidf_store.errors import CorruptStoreError
+from tfidf_store.errors import CorruptStoreError, DocumentNotFoundError
 from tfidf_store.models import Document
 from tfidf_store.tables import checksums
 from tfidf_store.tables.compiled import documents as statements
@@ -189,6 +189,13 @@ def rows(sql: Sql, numbers: list[int]) -> list[Row]:
 def get(sql: Sql, id: object) -> Document | None:
     found = sql.rows_for(statements.ROWS_BY_ID, storable_names([id]))
     return as_document(found[0]) if found and found[0][0] is not None else None
+
+
+def not_found(sql: Sql, id: str) -> DocumentNotFoundError:
+    """Return the error for an id that no document has, though a text's chunks may have it as their source."""
+    if parts := field_values(sql, "id", having(sql, "source", [id])[:1]):
+        return DocumentNotFoundError(id, f"it is stored in parts, so name one, such as {parts[0]!r}")
+    return DocumentNotFoundError(id)
 
 
 def text_of(row: Row) -> str:

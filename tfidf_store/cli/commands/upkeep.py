@@ -1,11 +1,14 @@
 """Commands about the store as a whole."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Annotated
 
 from typer import Argument, BadParameter, Exit
 
 import tfidf_store
+from tfidf_store import CorruptStoreError, StoreError
 from tfidf_store.cli import options
 from tfidf_store.cli.analyzers import Fields, Words, settings_from
 from tfidf_store.cli.failures import FAILED, complain
@@ -69,7 +72,9 @@ def check(*, as_json: options.Json = False, db: Db) -> None:
         problems = store.check(progress=progress)
     print_strings(problems, as_json)
     if problems:
-        complain(f"found {counted(len(problems), 'problem')}; run reindex to repair, or restore a backup")
+        complain(
+            f"found {counted(len(problems), 'problem')}; run reindex, and restore a backup if any remain"
+        )
         raise Exit(FAILED)
     notice("no problems found")
 
@@ -98,10 +103,22 @@ def reindex(
     changes = settings_from(words, fields)
     if tokenizer:
         changes["tokenizer"] = None
-    with writing(db) as store:
+    with _opened_for_repair(db) as store:
         with progress_bar("Reindexing", "documents") as progress:
             store.reindex(replace(store.analyzer, **changes) if changes else None, ranking, progress=progress)
         notice(f"reindexed {counted(len(store), 'document')}")
+
+
+@contextmanager
+def _opened_for_repair(db: Db) -> Iterator["tfidf_store.Store"]:
+    """The usual advice for damage is to run the very command that has just failed."""
+    try:
+        with writing(db) as store:
+            yield store
+    except CorruptStoreError as error:
+        if type(error) is not CorruptStoreError:  # It has advice of its own.
+            raise
+        raise StoreError(f"the store is damaged beyond repair ({error.cause}); restore a backup") from error
 
 
 def backup(
