@@ -65,6 +65,7 @@ def add_columns(op: Operations) -> None:
         "tfidf_home",
         sa.Column("folder", sa.LargeBinary, nullable=False),
         sa.Column("store_folder", sa.LargeBinary, nullable=False),
+        sa.Column("store_folder_inode", sa.Text),
     )
 
 
@@ -148,7 +149,7 @@ def record_home(connection: sa.Connection) -> str:
     ).scalar()
     home = os.path.dirname(os.path.realpath(path)) if path else b""
     connection.exec_driver_sql(
-        """INSERT INTO tfidf_home SELECT ?, ?
+        """INSERT INTO tfidf_home (folder, store_folder) SELECT ?, ?
         WHERE EXISTS (SELECT id FROM tfidf_folders UNION ALL SELECT id FROM tfidf_files
                       UNION ALL SELECT id FROM tfidf_imports)""",
         (home, home),

@@ -42,7 +42,10 @@ def test_what_is_missing_keeps_its_documents_and_the_rest_is_synced(cli, folders
     os.remove("lone.txt")
     write("two/d.txt", "date")
     result = cli("sync")
-    assert result.fails(1, "one: the folder is missing") and result.out == "1 added, 1 unchanged, 1 failed\n"
+    assert (
+        result.fails(1, f"one: the folder is missing from {os.path.abspath('one')}")
+        and result.out == "1 added, 1 unchanged, 1 failed\n"
+    )
     assert cli("count").json == 5
     assert cli("remove", "one").lines == ["2 documents removed"]
     assert cli("sync").code == 0

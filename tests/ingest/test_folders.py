@@ -235,6 +235,7 @@ def test_a_folder_that_is_archived_and_begun_afresh_keeps_its_labels(store, docs
 
 def test_one_file_may_leave_a_labelled_folder(store, docs):
     (docs / "acme/plan.txt").rename(docs / "plan.txt")
+    os.utime(docs / "acme/readme.txt", (0, 0))
     assert store.sync().changes == {"docs/plan.txt": "added", "docs/acme/plan.txt": "removed"}
 
 
@@ -286,9 +287,31 @@ def test_a_pattern_may_be_a_path_as_the_shell_gives_it(store, notes, tmp_path, m
     assert store.ids() == ["notes/sub/c.txt"]
 
 
-def test_a_pattern_for_a_subfolder_of_the_same_name_stays_one(store, write, tmp_path, monkeypatch):
+def test_a_pattern_that_fits_a_folder_and_its_namesake_means_both(store, write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("tests/a.txt", "app/tests/b.txt", "app/c.log", "private/d.txt"):
+    for name in ("a.log", "app/b.log", "tests/c.txt", "app/tests/d.txt", "[id]/e.txt", "i/f.txt"):
         write(f"app/{name}", "x")
-    store.add_files("app", exclude=["app/tests", "app/*.log", "app/private"])
-    assert store.ids() == ["app/tests/a.txt"]
+    store.add_files("app", exclude=["app/*.log", "/app/tests", "app/[id]/"])
+    assert store.ids() == ["app/i/f.txt", "app/tests/c.txt"]
+
+
+def test_a_renamed_folder_can_be_added_again_though_a_file_moved_inside_it(store, docs, write):
+    renamed = (docs / "acme").rename(docs / "acme-inc")
+    (renamed / "plan.txt").rename(write("docs/acme-inc/old/other.txt", "x").with_name("plan.txt"))
+    assert store.add_files(renamed, metadata=ACME, exclude=["private/"]).added == 3
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+def test_a_link_can_be_added_again_from_the_inside_out(store, docs, tmp_path):
+    docs.symlink_to(docs.rename(tmp_path / "disk"))
+    store.add_files(docs / "acme", metadata=ACME, exclude=["private/"])
+    store.add_files(docs, metadata=PUBLIC)
+    assert (store.remove_files(docs), store.ids(where=PUBLIC), len(store)) == (3, ["disk/readme.txt"], 3)
+
+
+def test_an_unplugged_folder_does_not_stop_one_of_the_same_name(store, docs, write, tmp_path):
+    store.add_files(other := write("other/a.txt", "x").parent)
+    docs.rename(tmp_path / "unplugged")
+    for name in ("docs/readme.txt", "acme/readme.txt"):
+        os.utime(write(f"other/{name}", "x"), (0, 0))
+    assert store.sync(other).added == 2

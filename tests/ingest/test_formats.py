@@ -15,6 +15,9 @@ def test_other_columns_of_a_frame_are_another_import(store):
         store.import_records(frame, id="key", text="english")
         store.import_records(frame, id="clef", text="french")
     assert store.ids() == ["a", "b"]
+    store.import_records(frame, text="english", metadata={"x": 1, "y": 2})
+    store.import_records(frame, text=["english"], metadata={"y": 2, "x": 1})
+    assert len(store) == 3
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])

@@ -190,7 +190,7 @@ def test_export_to_a_stream_with_a_filter(store):
 def test_an_export_is_gzipped_if_its_name_says_so(store, write, tmp_path):
     for id in "ab":
         store.add("café", id=id)
-        store.export(path := tmp_path / "all.jsonl.gz")
+        store.export(path := tmp_path / "all.gz")
     assert [json.loads(line)["id"] for line in gzip.decompress(path.read_bytes()).splitlines()] == ["a", "b"]
     with pytest.raises(InvalidInputError, match="binary"):
         store.export(write("photos.tar.gz", gzip.compress(bytes(512))))

@@ -159,21 +159,32 @@ def test_a_store_whose_files_are_away_does_not_take_to_a_namesake(write, tmp_pat
             assert (report.changes, list(report.failed), len(store)) == ({}, [added], 3)
 
 
-def test_a_copy_of_a_project_syncs_its_own_files_however_many_have_moved(write, tmp_path):
-    for number in range(6):
-        write(f"first/docs/{number}.txt", "x")
+@pytest.mark.parametrize("names", [["LICENSE", "a"], ["LICENSE", *"abcde"]])
+def test_one_copied_file_does_not_draw_a_store_from_its_folder(write, tmp_path, names):
+    for name in names:
+        write(f"first/{name}", "x")
     with Store(tmp_path / "first/s.db") as store:
-        store.add_files(tmp_path / "first/docs")
-    copy = shutil.copytree(tmp_path / "first", tmp_path / "second")
-    for number in range(5):
-        (copy / f"docs/{number}.txt").unlink()
-    with Store(copy / "s.db") as store:
-        assert (store.sync().removed, store.ids()) == (5, ["docs/5.txt"])
+        store.add_files(tmp_path / "first")
+    shutil.copy2(tmp_path / "first/LICENSE", write("second/other", "x").parent)
+    with Store((tmp_path / "first/s.db").rename(tmp_path / "second/s.db")) as store:
+        assert store.sync() == Report(unchanged=len(names))
+
+
+def test_a_store_knows_its_renamed_folder_whatever_became_of_the_files(write, tmp_path):
+    with Store(write("old/a.txt", "x").with_name("s.db")) as store:
+        store.add_files(tmp_path / "old", exclude=["secret"])
+    (tmp_path / "old").rename(tmp_path / "new")
+    (tmp_path / "new/a.txt").rename(tmp_path / "new/b.txt")
+    write("new/secret", "x"), write("old/a.txt", "another project")
+    with Store(tmp_path / "new/s.db") as store:
+        assert store.sync().changes == {"b.txt": "added", "a.txt": "removed"}
 
 
 def test_a_store_moves_with_its_folder_though_its_files_have_gone(write, tmp_path):
     with Store(write("old/a.txt", "x").with_name("s.db")) as store:
         store.add_files(tmp_path / "old/a.txt")
     (tmp_path / "old/a.txt").unlink()
-    with Store((tmp_path / "old").rename(tmp_path / "new") / "s.db") as store:
+    shutil.copytree(tmp_path / "old", tmp_path / "new")  # As a move to another disk does.
+    shutil.rmtree(tmp_path / "old")
+    with Store(tmp_path / "new/s.db") as store:
         assert store.file_id(tmp_path / "new/b.txt") == "b.txt"

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import IO
@@ -15,11 +16,9 @@ from tfidf_store.ingest import databases
 from tfidf_store.ingest.paths import AnyPath, real_path
 from tfidf_store.models import Document
 from tfidf_store.readers.documents import export_line
-from tfidf_store.readers.files import GZIP_SIGNATURE
 
 _OPEN_STREAM = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/self)/fd/\d+")
 """It may lead to a file that the shell has opened, whose earlier lines must stay."""
-_GZIPPED_JSON = (".jsonl.gz", ".ndjson.gz", ".json.gz")
 
 
 def export(documents: Iterable[Document], target: AnyPath | IO[str], database: str | None) -> int:
@@ -42,10 +41,10 @@ def export(documents: Iterable[Document], target: AnyPath | IO[str], database: s
 
 
 def _is_gzipped_json(path: str) -> bool:
-    if not path.lower().endswith(_GZIPPED_JSON) or databases.is_open_database(path):
-        return False
-    with open(path, "rb") as file:
-        return file.peek().startswith(GZIP_SIGNATURE)
+    if path.lower().endswith(".gz") and not databases.is_open_database(path):
+        with suppress(gzip.BadGzipFile, EOFError, zlib.error), gzip.open(path) as file:
+            return file.read(1) in (b"{", b"")
+    return False
 
 
 @contextmanager

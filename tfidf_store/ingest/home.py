@@ -5,11 +5,9 @@ that is moved away from its files. Only a store that moves together with its fil
 """
 
 import os
-from operator import itemgetter
-from typing import NamedTuple
 
 from tfidf_store.database.sql import Sql
-from tfidf_store.ingest.paths import Paths, real_path, time_of
+from tfidf_store.ingest.paths import Paths, real_path
 from tfidf_store.tables import origins
 from tfidf_store.tables.origins import Home
 
@@ -25,13 +23,18 @@ def paths_of(sql: Sql, database: str | None) -> Paths:
     if is_there and not has_moved:
         return there
 
+    inode = _inode_of(here)
+    if saved.folder == saved.store_folder and inode and inode == saved.store_folder_inode:
+        return Paths(here)  # The folder was renamed, with the store in it.
+
     sample = origins.some_files(sql, there.relative_spans())
-    found, beside = max(
-        ((_found(sample, paths), paths) for paths in map(Paths, [here, *_moved_along(saved, here)])),
-        key=itemgetter(0),
-    )
-    # A few names in common prove nothing: any folder may have a README. Sync would remove all the others.
-    if found.unchanged or 2 * found.named >= (_found(sample, there).named or len(sample) or 1):
+
+    def found(paths: Paths) -> int:
+        return sum(os.path.lexists(paths.path_of(id)) for id in sample)
+
+    # A partial copy will do, but a few names prove nothing: any folder may have a README.
+    beside = max(map(Paths, [here, *_moved_along(saved, here)]), key=found)
+    if 2 * found(beside) > (found(there) or max(len(sample) - 1, 0)):
         return beside
     # Without its files, a store has probably moved with its folder. That guess must not cost it documents.
     folders = [beside.path_of(id) for id in origins.saved_folders(sql) if not os.path.isabs(id)]
@@ -39,25 +42,26 @@ def paths_of(sql: Sql, database: str | None) -> Paths:
     return beside if has_moved and not is_there and is_safe_guess else there
 
 
-class _Found(NamedTuple):
-    unchanged: int
-    """How many files are there with the modification time that they had."""
-    named: int
-    """How many are there at all."""
-
-
-def _found(sample: dict[str, int | None], paths: Paths) -> _Found:
-    times = [(time_of(paths.path_of(id)), saved) for id, saved in sample.items()]
-    present = [now == saved for now, saved in times if now is not None]
-    return _Found(sum(present), len(present))
-
-
 def is_saved(sql: Sql, paths: Paths, database: str | None) -> bool:
-    return origins.home(sql) == Home(paths.home or "", _folder_of(database))
+    return origins.home(sql) == _home(paths, database)
 
 
 def save(sql: Sql, paths: Paths, database: str | None) -> None:
-    origins.save_home(sql, Home(paths.home or "", _folder_of(database)))
+    origins.save_home(sql, _home(paths, database))
+
+
+def _home(paths: Paths, database: str | None) -> Home:
+    here = _folder_of(database)
+    return Home(paths.home or "", here, _inode_of(here))
+
+
+def _inode_of(folder: str) -> str | None:
+    """Some file systems have no inodes, and give 0."""
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return None
+    return f"{status.st_dev}:{status.st_ino}" if status.st_ino else None
 
 
 def _moved_along(saved: Home, here: str) -> list[str]:

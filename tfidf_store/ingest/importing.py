@@ -1,6 +1,7 @@
 """Importing one file of records, all or nothing."""
 
 import hashlib
+import json
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -46,10 +47,9 @@ def import_records(
 ) -> int:
     with database.reading() as sql:
         paths = home.paths_of(sql, database.file)
-    with _identified(source, paths, database.file, (fields.id, fields.text, options.metadata)) as (
-        name,
-        file,
-    ):
+    texts = [fields.text] if isinstance(fields.text, str) else fields.text
+    choices = json.dumps([fields.id, texts, options.metadata or {}], sort_keys=True, default=repr)
+    with _identified(source, paths, database.file, choices) as (name, file):
         reader = RecordReader(file, name=name, encoding=options.encoding, **fields._asdict())
         kept = f"Nothing from {name} was kept"
         try:
@@ -67,7 +67,7 @@ def import_records(
 
 @contextmanager
 def _identified(
-    source: AnyPath | IO[bytes] | Frame, paths: Paths, database: str | None, choices: object
+    source: AnyPath | IO[bytes] | Frame, paths: Paths, database: str | None, choices: str
 ) -> Iterator[tuple[str, str | IO[bytes]]]:
     """Yield the id of what is imported, and the way to read it.
 
@@ -92,7 +92,7 @@ def _identified(
     try:
         with tempfile.TemporaryFile() as copy:
             if isinstance(source, Frame):
-                name = "frame:" + _copy(frame_lines(source), copy, repr(choices).encode())
+                name = "frame:" + _copy(frame_lines(source), copy, choices.encode())
             elif isinstance(source, str | os.PathLike):
                 with open(source, "rb") as pipe:
                     name = "stdin:" + _copy(_blocks(pipe), copy)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,6 +14,8 @@ from tfidf_store.ingest.paths import real_path
 from tfidf_store.models import Metadata, whole_number
 from tfidf_store.readers.encoding import check_encoding
 from tfidf_store.validation import encode_metadata
+
+_WILDCARD = re.compile(r"[][*?\\]")
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Options:
     def with_patterns_from(self, folder: str) -> Self:
         """Return these options, with the folder's own path taken off any pattern that begins with it."""
         include, exclude = (
-            patterns and [_from_folder(pattern, folder) for pattern in patterns]
+            patterns and [each for pattern in patterns for each in _meanings(pattern, folder)]
             for patterns in (self.include, self.exclude)
         )
         return replace(self, include=include, exclude=exclude)
@@ -110,23 +113,22 @@ class Options:
         }
 
 
-def _from_folder(pattern: str, folder: str) -> str:
-    """A shell completes `notes/private`, which as a pattern in `notes` would mean `notes/notes/private`."""
+def _meanings(pattern: str, folder: str) -> list[str]:
+    """A shell completes `notes/private`, which as a pattern in `notes` means `notes/notes/private`.
+
+    If there is a `notes/notes`, as a project has its package, the pattern has both meanings.
+    """
     glob = pattern.removeprefix("!")
     names = glob.replace(os.sep, "/").split("/")
     for count in range(1, len(names)):
         head, rest = os.path.expanduser("/".join(names[:count])), "/".join(names[count:])
-        if not (rest and os.path.isdir(head) and real_path(head) == folder):
-            continue
-        if os.pardir in names or not _is_inside(os.path.join(folder, *names[:count]), folder, rest):
-            return f"{pattern.removesuffix(glob)}/{rest}"
-    return pattern
-
-
-def _is_inside(namesake: str, folder: str, rest: str) -> bool:
-    """Say whether a pattern is for a subfolder that has its folder's name, as a package has its project's."""
-    is_only_outside = os.path.lexists(f"{folder}/{rest}") and not os.path.lexists(f"{namesake}/{rest}")
-    return os.path.isdir(namesake) and not is_only_outside
+        if rest and os.path.isdir(head) and real_path(head) == folder:
+            if os.path.lexists(os.path.join(folder, rest)):
+                rest = _WILDCARD.sub(r"\\\g<0>", rest)
+            as_path = f"{pattern.removesuffix(glob)}/{rest}"
+            has_namesake = os.path.isdir(os.path.join(folder, *names[:count]))
+            return [pattern, as_path] if has_namesake else [as_path]
+    return [pattern]
 
 
 def _patterns(role: str, given: Iterable[str]) -> list[str]:

@@ -16,12 +16,12 @@ from tfidf_store.tables import origins
 
 
 class Lost(NamedTuple):
-    """A folder or named file with labels or patterns of its own, which no longer holds most of its files."""
+    """A folder or named file with labels or patterns of its own, none of whose files is as it was."""
 
     path: str
     options: Options
     files: dict[str, int | None]
-    """The path and modification time of each file that has gone from it."""
+    """The path and modification time of each of those files."""
 
 
 def lost_places(sql: Sql, paths: Paths, folders: Folders) -> Iterator[Lost]:
@@ -38,14 +38,8 @@ def lost_places(sql: Sql, paths: Paths, folders: Folders) -> Iterator[Lost]:
                 for file, time in files.items()
                 if folders.nearest(file) == path and file not in named
             }
-        if _is_there(path):
-            # A file of the same name with another time may be a new one, in a folder that was made afresh.
-            now = {file: time_of(file) for file in files}
-            kept = sum(now[file] is not None and time in (None, now[file]) for file, time in files.items())
-            files = {
-                file: time for file, time in files.items() if now[file] is None and 2 * kept < len(files)
-            }
-        if files:
+        now = ((time_of(file), time) for file, time in files.items()) if _is_there(path) else ()
+        if files and not any(found is not None and time in (None, found) for found, time in now):
             yield Lost(path, options, files)
 
 
@@ -55,8 +49,12 @@ def possible_renames(
     """Return the path of each lost place whose files may be among the new ones, with a message."""
     found = {}
     for lost in lost_places(sql, paths, folders):
-        for file in _suspects(lost, tops, new):
-            if not (is_within(file.path, lost.path) or _is_added_instead(file, lost, folders)):
+        suspects = _suspects(lost, folders, tops, new)
+        successors = {
+            folders.nearest(file.path) for file in suspects if _is_added_instead(file, lost, folders)
+        }
+        for file in suspects:
+            if not (is_within(file.path, lost.path) or folders.nearest(file.path) in successors):
                 id = paths.id_of(lost.path)
                 found[lost.path] = (
                     f"{id} had options of its own ({lost.options.described()}) and is gone,"
@@ -67,24 +65,39 @@ def possible_renames(
     return found
 
 
-def _suspects(lost: Lost, tops: list[str], new: list[Candidate]) -> list[Candidate]:
-    """What lay under `tops` may be any new file. Otherwise a file must bear some sign of where it is from.
-
-    The signs are its name and time, its path in a folder of the same name, and a link that leads to it.
-    """
-    is_missing = not _is_there(lost.path)
-    if is_missing and any(is_within(lost.path, top) for top in tops):
+def _suspects(lost: Lost, folders: Folders, tops: list[str], new: list[Candidate]) -> list[Candidate]:
+    """Return the new files that may have come from a lost place."""
+    marks = {_mark(file, time): file for file, time in lost.files.items()}
+    moved = [file for file in new if _mark(file.path, file.modified) in marks]
+    if _is_there(lost.path):
+        # If some files are still there by name, they were edited, unless one of them has turned up elsewhere.
+        namesakes = {mark for mark, file in marks.items() if os.path.lexists(file)}
+        is_begun_afresh = any(_mark(file.path, file.modified) in namesakes for file in moved)
+        return moved if is_begun_afresh or not namesakes else []
+    if any(is_within(lost.path, top) for top in tops):
         return new
-    link_target = real_path(lost.path)
-    times = {(os.path.basename(file), time) for file, time in lost.files.items()}
-    own_name = f"{os.sep}{os.path.basename(lost.path)}{os.sep}"
-    return [
-        file
-        for file in new
-        if (os.path.basename(file.path), file.modified) in times
-        or (is_missing and f"{lost.path}{os.sep}{file.path.rpartition(own_name)[2]}" in lost.files)
-        or is_within(file.path, link_target)
-    ]
+    return moved + _behind_link(lost, folders, new) + _in_folder_of_same_name(lost, folders, new)
+
+
+def _mark(path: str, time: int | None) -> tuple[str, int | None]:
+    """Return what a file keeps when it moves."""
+    return os.path.basename(path), time
+
+
+def _behind_link(lost: Lost, folders: Folders, new: list[Candidate]) -> list[Candidate]:
+    """Return the files that a lost place leads to as a link, but for those of an added folder inside."""
+    target = real_path(lost.path)
+    inside = (file for file in new if is_within(file.path, target))
+    return [file for file in inside if folders.nearest(file.path) == folders.nearest(target)]
+
+
+def _in_folder_of_same_name(lost: Lost, folders: Folders, new: list[Candidate]) -> list[Candidate]:
+    """A name counts only if the added folder around the lost one is there. Else a drive may be unplugged."""
+    outer = folders.nearest(os.path.dirname(lost.path))
+    if outer is None or not _is_there(outer):
+        return []
+    name = f"{os.sep}{os.path.basename(lost.path)}{os.sep}"
+    return [file for file in new if f"{lost.path}{os.sep}{file.path.rpartition(name)[2]}" in lost.files]
 
 
 def _is_there(path: str) -> bool:

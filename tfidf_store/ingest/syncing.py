@@ -22,7 +22,7 @@ from tfidf_store.models import Progress
 from tfidf_store.tables import origins
 from tfidf_store.writing.writer import WriterState, writing
 
-_MISSING = "the folder is missing; bring it back, or remove it from the store"
+_MISSING = "the folder is missing from {}; bring it back, or remove that path from the store"
 _UNMOUNTED = "has lost its files, as an unmounted drive would; use --force to remove its documents"
 
 
@@ -110,7 +110,9 @@ def sync_all(
                 raise InvalidInputError(moves[top])
             call.report.include(sync(database, state, top, given, force, dry_run, progress))
         except (UnreadableFileError, InvalidInputError) as error:
-            reason = str(error).removeprefix(top).lstrip(": ") if os.path.lexists(top) else _MISSING
+            reason = (
+                str(error).removeprefix(top).lstrip(": ") if os.path.lexists(top) else _MISSING.format(top)
+            )
             call.report.note_skipped(paths.id_of(top), reason, is_failure=True)
     return call.report
 

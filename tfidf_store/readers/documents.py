@@ -83,7 +83,10 @@ def _as_text(value: Any, part: str) -> str:
         return ""
     if type(value) is int or (type(value) is float and math.isfinite(value)):
         return str(value)
-    raise BadRecordError(f"the {part} is {_described(value)}, not text; name another field with --{part}")
+    nested = ", or if this record wraps the others, save their list alone" if type(value) is dict else ""
+    raise BadRecordError(
+        f"the {part} is {_described(value)}, not text; name another field with --{part}{nested}"
+    )
 
 
 def _as_id(value: Any) -> str | None:

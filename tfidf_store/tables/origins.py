@@ -40,6 +40,8 @@ class Home(NamedTuple):
     """Where relative ids start, or "" if all ids are absolute."""
     store_folder: str
     """Where the store lay when that was last known to be so."""
+    store_folder_inode: str | None
+    """That folder's device and inode, by which it is known after a rename."""
 
 
 def are_any(sql: Sql) -> bool:
@@ -66,18 +68,21 @@ def times(sql: Sql, spans: Spans) -> dict[str, int | None]:
     return dict(sql.rows(statements.TIMES, listed=to_json(spans)))
 
 
-def some_files(sql: Sql, spans: Spans) -> dict[str, int | None]:
-    """Return a sample of the files that were read or imported, with the modification times that are known."""
-    return dict(row for each in statements.SOME_FILES for row in sql.rows(each, listed=to_json(spans)))
+def some_files(sql: Sql, spans: Spans) -> list[str]:
+    """Return a sample of the files that were read or imported."""
+    return [id for statement in statements.SOME_FILES for (id,) in sql.rows(statement, listed=to_json(spans))]
 
 
 def home(sql: Sql) -> Home | None:
-    return next((Home(*map(os.fsdecode, row)) for row in sql.rows(statements.HOME)), None)
+    for folder, store_folder, inode in sql.rows(statements.HOME):
+        return Home(os.fsdecode(folder), os.fsdecode(store_folder), inode)
+    return None
 
 
 def save_home(sql: Sql, saved: Home) -> None:
     sql.rows(statements.DELETE_HOME)
-    sql.insert_row("tfidf_home", saved._fields, list(map(os.fsencode, saved)))
+    row = os.fsencode(saved.folder), os.fsencode(saved.store_folder), saved.store_folder_inode
+    sql.insert_row("tfidf_home", saved._fields, row)
 
 
 def mounts(sql: Sql, spans: Spans) -> list[str]:

@@ -115,6 +115,7 @@ home = Table(
     tables,
     Column("folder", LargeBinary, nullable=False),
     Column("store_folder", LargeBinary, nullable=False),
+    Column("store_folder_inode", Text),
 )
 
 # The index.

@@ -12,7 +12,6 @@ from sqlalchemy import (
     exists,
     func,
     insert,
-    null,
     select,
     union_all,
 )
@@ -44,8 +43,8 @@ def _delete_listed(table: Table) -> Delete:
 ARE_ANY = select(exists(folders.select()) | exists(files.select()) | exists(imports.select()))
 LAST_NUMBERS = union_all(*(select(func.max(table.c.last)).where(is_own(table)) for table in (files, imports)))
 SOME_FILES = (
-    _in_spans(files, _f.id, _f.modified).limit(_SAMPLE_SIZE),
-    _in_spans(imports, imports.c.id, null()).where(imports.c.is_file).limit(_SAMPLE_SIZE),
+    _in_spans(files, _f.id).limit(_SAMPLE_SIZE),
+    _in_spans(imports, imports.c.id).where(imports.c.is_file).limit(_SAMPLE_SIZE),
 )
 FORGET = tuple(
     delete(table).where(is_own(table), table.c.id.in_(_in_spans(table, table.c.id).correlate(None)))
