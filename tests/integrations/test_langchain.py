@@ -74,8 +74,16 @@ def test_add_documents_replaces_by_id_and_returns_the_ids(store):
     assert (texts, len(store)) == (["first", "second", "third", "fourth"], 4)
 
 
+def test_an_id_of_none_leaves_a_document_its_own(store):
+    documents = [Document("a", id="own"), Document("b"), Document("c")]
+    own, fresh, given = TfidfStoreRetriever(store=store).add_documents(documents, ids=[None, None, "x"])
+    assert (own, store.get(fresh).text, given) == ("own", "b", "x")
+
+
 def test_a_mistake_adds_nothing(store):
     retriever = TfidfStoreRetriever(store=store)
+    with pytest.raises(InvalidInputError, match="not plain texts"):
+        retriever.add_documents(["a"])
     with pytest.raises(InvalidInputError, match="one id for each"):
         retriever.add_documents([Document("a"), Document("b")], ids=["x"])
     with pytest.raises(InvalidInputError, match="'y' at 'tags'"):

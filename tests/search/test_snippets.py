@@ -51,6 +51,22 @@ def test_the_snippet_is_the_passage_with_most_of_the_query(store_of):
     assert (hit.line, hit.page, marked(hit)) == (402, None, ["rocket", "rocket", "orbit", "orbit"])
 
 
+def test_words_side_by_side_win_over_the_same_words_far_apart(store_of):
+    [hit] = store_of(Document(f"rocket {FILLER * 10} orbit {FILLER * 400} rocket orbit")).search(
+        "rocket orbit"
+    )
+    assert hit.snippet.endswith("rocket orbit")
+
+
+def test_a_block_is_not_cut_inside_the_word_of_a_tokenizer(store_of):
+    def between_spaces(text):
+        return [(word[0], *word.span()) for word in re.finditer(r"\S+", text)]
+
+    texts = ("x " * n + "AB-12 " + "y " * 900 + "AB" for n in range(2240, 2256))
+    hits = store_of(*map(Document, texts), analyzer=Analyzer(tokenizer=between_spaces)).search("AB", limit=20)
+    assert [hit.highlights for hit in hits] == [[(len(hit.text) - 2, len(hit.text))] for hit in hits] != []
+
+
 def test_a_phrase_is_found_wherever_blocks_are_cut(store_of):
     store = store_of(*(Document("x " * n + "red fox" + " y" * 3000, id=str(n)) for n in range(2044, 2052)))
     assert [marked(hit) for hit in store.search('"red fox"')] == [["red", "fox"]] * 8

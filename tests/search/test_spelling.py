@@ -38,3 +38,12 @@ def test_other_tenants_words_are_not_offered(store):
     where = {"tenant": "b"}
     assert (store.complete("ru", where=where), store.suggest("zebar", where=where)) == (["runs"], None)
     assert store.suggest("dialy", where=where) == "daily"
+
+
+def test_a_page_respells_the_query_as_its_options_read_it(store_of):
+    store = store_of("psql verbose rocket rock")
+    assert store.search_page("psql -verbse").suggestion is None
+    assert store.search_page("psql -verbse", literal=True).suggestion == "psql -verbose"
+    assert store.search_page("rocke").suggestion == "rock"
+    assert store.search_page("rocke", prefix=True).suggestion is None
+    assert store.search_page("rockat", prefix=True).suggestion == "rocket"

@@ -58,11 +58,14 @@ class TfidfStoreRetriever(BaseRetriever, extra="forbid"):
     def add_documents(self, documents: Iterable[Document], *, ids: Iterable[str] | None = None) -> list[str]:
         """Add documents, all or none, and return their ids. Each replaces the one that has its id."""
         listed = list(documents)
-        names = [each.id or uuid4().hex for each in listed] if ids is None else list(ids)
-        if isinstance(ids, str) or len(names) != len(listed):
+        if not all(isinstance(each, Document) for each in listed):
+            raise InvalidInputError("add_documents takes LangChain's Documents, not plain texts")
+        given = [None] * len(listed) if ids is None else list(ids)
+        if isinstance(ids, str) or len(given) != len(listed):
             raise InvalidInputError(
                 f"ids must be a list with one id for each of the {len(listed):,} documents"
             )
+        names = [each.id or uuid4().hex if id is None else id for each, id in zip(listed, given, strict=True)]
         self.store.add_many(map(_to_store, listed, names))
         return names
 

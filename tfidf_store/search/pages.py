@@ -42,7 +42,8 @@ def search_page(context: Context, text: str | None, wanted: Any, matching: Match
     else:
         query, plan = searching.prepared(context, text, matching)
         docs = top.matches(context, plan, least) if plan else array("I")
-        suggestion = suggest(context, text, searching.selected(context, matching.where))
+        selection = searching.selected(context, matching.where)
+        suggestion = suggest(context, text, selection, matching.literal, matching.prefix)
     hits = Hits(searching.ordered_hits(context, query, plan, docs, least, paging))
     return Page(hits, len(docs), {facet.field: facet.counts(context, docs) for facet in asked}, suggestion)
 

@@ -1,6 +1,6 @@
 """Where a query's words stand in a text, and the passage that shows them best.
 
-The text is taken in blocks, so that a snippet can stop at the first that holds the whole query.
+The text is taken in blocks, so that a snippet can stop at the first that shows the whole query.
 """
 
 import re
@@ -21,6 +21,7 @@ _BREAKS = r"[\s。，、；！？]"
 _BREAK = re.compile(rf"{_BREAKS}|\Z")
 _LAST_BREAK = re.compile(rf"(?s:.*){_BREAKS}")
 _BLOCK_BREAK = re.compile(r"[\s!-\"$-*,-/:-@\[-`{-~。，、；！？]|\Z")
+_SPACE = re.compile(r"\s")
 _NO_SPACE = re.compile(r"\S")
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？]|\n\s*\n")
 
@@ -36,16 +37,16 @@ class Marker:
         """Return the ranges of the matches. A very long text gives its first blocks and its best."""
         blocks = self._matches_by_block()
         first = list(islice(blocks, MAX_HIGHLIGHTED_BLOCKS))
-        best = self._best(chain(first, blocks)) if len(first) == MAX_HIGHLIGHTED_BLOCKS else []
+        best = self._best(chain(first, blocks))[0] if len(first) == MAX_HIGHLIGHTED_BLOCKS else []
         return _merged(list(chain(*first, best)))
 
     def passage(self) -> Passage:
         """Return the stretch with the most of the query's words, the rarer in its block the better."""
-        text, matches = self._text, self._best(self._matches_by_block())
+        text, (matches, window) = self._text, self._best(self._matches_by_block())
         if not matches:
             start = found.start() if (found := _NO_SPACE.search(text)) else len(text)
             return Passage(text, start, self._end_after(start, start), [], start)
-        first, last = _best_window(matches)
+        first, last = window[0], window[-1]
         spare = max(0, SNIPPET_CHARACTERS - (last.end - first.start))
         lead = max(min(spare // 2, _LEAD), spare - (len(text) - last.end))
         start = self._start_before(first.start, lead)
@@ -56,13 +57,13 @@ class Marker:
     def whole(self) -> Passage:
         return Passage(self._text, 0, len(self._text), self.highlights(), 0)
 
-    def _best(self, blocks: Iterable[list[Match]]) -> list[Match]:
-        """Return the matches of the first block that has the most different ones."""
-        best: list[Match] = []
+    def _best(self, blocks: Iterable[list[Match]]) -> tuple[list[Match], list[Match]]:
+        """Return the matches of the first block whose best window has the most keys, and that window's."""
+        best: tuple[list[Match], list[Match]] = [], []
         most = 0
         for matches in blocks:
-            if (key_count := len({match.key for match in matches})) > most:
-                best, most = matches, key_count
+            if _key_count(matches) > most and _key_count(window := _best_window(matches)) > most:
+                best, most = (matches, window), _key_count(window)
             if most == self._matcher.key_count:
                 break
         return best
@@ -78,7 +79,9 @@ class Marker:
 
     def _break_after(self, place: int) -> int:
         """Return the next place between words, or a place inside one that is far too long."""
-        found = _BLOCK_BREAK.search(self._text, place, place + _OVERLAP)
+        stretch = self._text, place, place + _OVERLAP
+        # A user's own tokenizer may keep punctuation inside its words.
+        found = _SPACE.search(*stretch) or _BLOCK_BREAK.search(*stretch)
         return found.start() if found else len(self._text)
 
     def _start_before(self, place: int, lead: int) -> int:
@@ -99,13 +102,17 @@ class Marker:
         return found.end() - 1 if found else limit
 
 
-def _best_window(matches: list[Match]) -> tuple[Match, Match]:
-    """Return the first and last match of the best stretch that fits in a snippet."""
+def _key_count(matches: list[Match]) -> int:
+    return len({match.key for match in matches})
+
+
+def _best_window(matches: list[Match]) -> list[Match]:
+    """Return the matches of the best stretch that fits in a snippet."""
     keys = [match.key for match in matches]
     sizes = {key: key.count(" ") + 1 for key in keys}
     worths = {key: sizes[key] + 1 / total for key, total in Counter(keys).items()}
     inside = dict.fromkeys(sizes, 0)
-    best, most, worth, first = (matches[0], matches[0]), 0.0, 0.0, 0
+    best, most, worth, first = slice(1), 0.0, 0.0, 0
     for place, last in enumerate(matches):
         inside[last.key] += 1
         worth += worths[last.key] * (inside[last.key] == 1)
@@ -116,8 +123,8 @@ def _best_window(matches: list[Match]) -> tuple[Match, Match]:
             worth -= worths[key] * (inside[key] == 0)
             first += 1
         if worth > most + 1e-9:
-            best, most = (matches[first], last), worth
-    return best
+            best, most = slice(first, place + 1), worth
+    return matches[best]
 
 
 def _merged(matches: list[Match]) -> list[tuple[int, int]]:

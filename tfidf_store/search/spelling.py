@@ -31,11 +31,14 @@ def complete(context: Context, prefix: str, limit: int, selection: Selection | N
     return [name[len(mark) :] for _, name in heapq.nsmallest(limit, ranked)]
 
 
-def suggest(context: Context, text: str, selection: Selection | None) -> str | None:
+def suggest(
+    context: Context, text: str, selection: Selection | None, literal: bool = False, prefix: bool = False
+) -> str | None:
     """Return the query with each unknown word replaced by the nearest, then commonest, known one."""
     check_text(text)
     analyzer = context.snapshot.settings.analyzer
-    typed = [word for word in _typed_words(text, analyzer) if _can_be_misspelt(word.spelling, analyzer)]
+    words = analyzer.words(text) if literal else _typed_words(text, analyzer)
+    typed = [word for word in words if _can_be_misspelt(word.spelling, analyzer)]
     tokens = {
         word.spelling: analyzer.word_mark + word.spelling if analyzer.chars else word.tokens[0]
         for word in typed
@@ -43,6 +46,9 @@ def suggest(context: Context, text: str, selection: Selection | None) -> str | N
     unknown = _unknown(context, tokens, selection)
     in_names = {spelling: field_token(NAME_FIELD, tokens[spelling]) for spelling in unknown}
     unknown = _unknown(context, in_names, selection)
+    is_unfinished = prefix and unknown and typed[-1].end == len(text) and typed[-1].spelling in unknown
+    if is_unfinished and complete(context, text, 1, selection):
+        unknown.remove(typed[-1].spelling)
     respelt = {spelling: _nearest(context, spelling, selection) for spelling in unknown[:MAX_RESPELLED_WORDS]}
     pieces, done = [], 0
     for word in typed:
