@@ -233,6 +233,15 @@ def test_a_folder_that_is_archived_and_begun_afresh_keeps_its_labels(store, docs
         store.sync(docs)
 
 
+def test_a_new_namesake_in_the_outer_folder_does_not_hide_a_rename(store, notes, write):
+    store.add_files(notes, metadata=PUBLIC)
+    store.add_files(notes / "sub", metadata=ACME)
+    (notes / "sub").rename(notes / "renamed")
+    write("notes/c.txt", "new")
+    with pytest.raises(InvalidInputError, match="notes/sub had"):
+        store.sync(notes)
+
+
 def test_one_file_may_leave_a_labelled_folder(store, docs):
     (docs / "acme/plan.txt").rename(docs / "plan.txt")
     os.utime(docs / "acme/readme.txt", (0, 0))

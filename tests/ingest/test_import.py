@@ -196,7 +196,7 @@ def test_an_export_is_gzipped_if_its_name_says_so(store, write, tmp_path):
         store.export(write("photos.tar.gz", gzip.compress(bytes(512))))
 
 
-@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="the system has no names for open files")
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no names for open files")
 def test_an_export_to_an_open_file_keeps_its_earlier_lines(store, write):
     store.add("text", id="a")
     with (log := write("log.txt", "earlier\n")).open("a") as file:

@@ -107,7 +107,7 @@ def _is_there(path: str) -> bool:
 def _is_added_instead(file: Candidate, lost: Lost, folders: Folders) -> bool:
     """Say whether the user has added the renamed folder itself, with options of the kinds that it had."""
     folder = folders.nearest(file.path)
-    if folder is None:
+    if folder is None or is_within(lost.path, folder):
         return False
     had_file = os.path.join(lost.path, os.path.relpath(file.path, folder)) in lost.files
     if not (had_file or folder == real_path(lost.path)):
