@@ -20,12 +20,12 @@ _HEAD_BYTES = 4096
 
 def own_files(database: str | None) -> set[tuple[int, int]]:
     """Return the device and inode of a store's file and of its side files."""
-    return {identity for path in _own_paths(database) if (identity := _identity(path))}
+    return {identity for path in _own_paths(database) if (identity := identity_of(path))}
 
 
 def is_own(path: str, database: str | None) -> bool:
     """Say whether this is one of a store's files, under any name, or would become one."""
-    return path in _own_paths(database) or _identity(path) in own_files(database)
+    return path in _own_paths(database) or identity_of(path) in own_files(database)
 
 
 def is_open_database(path: str) -> bool:
@@ -83,7 +83,8 @@ def _own_paths(database: str | None) -> list[str]:
     return [os.path.realpath(database) + ending for ending in ("", *_SIDE_FILE_ENDINGS)] if database else []
 
 
-def _identity(path: str) -> tuple[int, int] | None:
+def identity_of(path: str) -> tuple[int, int] | None:
+    """Return the device and inode of what is at a path."""
     try:
         status = os.stat(path)
     except OSError:

@@ -7,6 +7,7 @@ that is moved away from its files. Only a store that moves together with its fil
 import os
 
 from tfidf_store.database.sql import Sql
+from tfidf_store.ingest.databases import identity_of
 from tfidf_store.ingest.paths import Paths, real_path
 from tfidf_store.tables import origins
 from tfidf_store.tables.origins import Home
@@ -57,11 +58,8 @@ def _home(paths: Paths, database: str | None) -> Home:
 
 def _inode_of(folder: str) -> str | None:
     """Some file systems have no inodes, and give 0."""
-    try:
-        status = os.stat(folder)
-    except OSError:
-        return None
-    return f"{status.st_dev}:{status.st_ino}" if status.st_ino else None
+    device, inode = identity_of(folder) or (0, 0)
+    return f"{device}:{inode}" if inode else None
 
 
 def _moved_along(saved: Home, here: str) -> list[str]:

@@ -87,8 +87,8 @@ def _mark(path: str, time: int | None) -> tuple[str, int | None]:
 def _behind_link(lost: Lost, folders: Folders, new: list[Candidate]) -> list[Candidate]:
     """Return the files that a lost place leads to as a link, but for those of an added folder inside."""
     target = real_path(lost.path)
-    inside = (file for file in new if is_within(file.path, target))
-    return [file for file in inside if folders.nearest(file.path) == folders.nearest(target)]
+    around = folders.nearest(target)
+    return [file for file in new if is_within(file.path, target) and folders.nearest(file.path) == around]
 
 
 def _in_folder_of_same_name(lost: Lost, folders: Folders, new: list[Candidate]) -> list[Candidate]:

@@ -182,8 +182,8 @@ class _Call:
             self.scan.give_up_on(folder, f"the folder {_UNMOUNTED}")
 
     def refuse_lost_options(self, tops: list[str]) -> None:
-        for message in self.possible_renames(tops).values():
-            raise InvalidInputError(message)
+        if messages := list(self.possible_renames(tops).values()):
+            raise InvalidInputError(messages[0])
 
     def possible_renames(self, tops: list[str]) -> dict[str, str]:
         if not (new := self.scan.new_files()):

@@ -28,11 +28,7 @@ def narrowed(context: Context, plan: Plan | None, matching: Matching, paging: Pa
     where = None if matching.where is None else parse_filter(matching.where)
     field = None if matching.boost is None else boost_key(matching.boost)
     if plan and where:
-        selection = kept_selection(context, where) or (
-            selection_of(context, where)
-            if matching.expand
-            else _newly_selected(context, plan, where, _needed_hits(matching, paging))
-        )
+        selection = kept_selection(context, where) or _newly_selected(context, plan, where, matching, paging)
         plan = plan.among(selection) if selection.count else None
     if plan is None or field is None:
         return plan
@@ -51,10 +47,13 @@ def _needed_hits(matching: Matching, paging: Paging | None) -> int:
     return whole_number("limit", paging.limit) + whole_number("offset", paging.offset)
 
 
-def _newly_selected(context: Context, plan: Plan, where: Filter, k: int) -> Selection:
+def _newly_selected(
+    context: Context, plan: Plan, where: Filter, matching: Matching, paging: Paging | None
+) -> Selection:
     """Test a filter on as few documents as will do, until it is used enough to keep a mask for all."""
-    if is_followed(context, where):
+    if matching.expand or is_followed(context, where):
         return selection_of(context, where)
+    k = _needed_hits(matching, paging)
     docs = _best_passing(context, plan, where, k) if k and is_first_use(context, where) else None
     if docs is None:
         if is_worth_keeping(context, where, _most_matches(plan)):
