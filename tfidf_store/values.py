@@ -1,9 +1,20 @@
-"""Metadata's values: which one a dotted key stands for, and dates, decimals and NumPy's values as JSON."""
+"""What users' values stand for: as an id, under a dotted key, and as JSON."""
 
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
+
+
+def as_id(value: object) -> object:
+    """Return the string of a whole number or a UUID, and anything else unchanged."""
+    if type(value) is str or isinstance(value, bool) or _is_of(value, "numpy", "timedelta64"):
+        return value
+    if isinstance(value, Integral):
+        with suppress(ValueError):  # Python refuses to write out a number of thousands of digits.
+            return str(int(value))
+    return str(value) if _is_of(value, "uuid", "UUID") else value
 
 
 def value_at(metadata: dict[str, Any], key: str) -> list[Any]:
