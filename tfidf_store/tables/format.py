@@ -1,7 +1,7 @@
 """What names this release's format in a database."""
 
 PREFIX = "tfidf_"
-REVISION = "0002"
+REVISION = "0003"
 VERSION_TABLE = "tfidf_alembic_version"
 
 KEY_SPAN = 1 << 32
