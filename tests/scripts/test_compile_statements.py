@@ -3,6 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tfidf_store.tables import schema
+from tfidf_store.tables.compiled import catalog
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -28,3 +31,7 @@ def test_another_statement_is_noticed_but_not_another_spelling(tmp_path):
         assert old in file.read_text()
         file.write_text(file.read_text().replace(old, new))
     assert check(tmp_path).stderr.startswith("Out of date: log.py;")
+
+
+def test_the_definitions_of_views_are_written_out_to_the_byte():
+    assert tuple(catalog.VIEWS.values()) == schema.VIEWS

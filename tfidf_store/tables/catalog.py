@@ -7,7 +7,7 @@ from tfidf_store.database.sql import Sql, column_of
 from tfidf_store.errors import CorruptStoreError, NotAStoreError
 from tfidf_store.tables import segments
 from tfidf_store.tables.compiled import catalog as statements
-from tfidf_store.tables.format import MOST_COLLECTION, REVISION, VERSION_TABLE
+from tfidf_store.tables.format import MOST_COLLECTION, REVISION
 
 
 class SavedSettings(NamedTuple):
@@ -25,11 +25,7 @@ def create_tables(sql: Sql) -> None:
     for statement in statements.CREATE_TABLES:
         sql.run(statement)
     restore_views(sql)
-    sql.run(
-        f"CREATE TABLE {VERSION_TABLE} (version_num VARCHAR(32) NOT NULL, "
-        f"CONSTRAINT {VERSION_TABLE}_pkc PRIMARY KEY (version_num))"
-    )
-    sql.insert_row(VERSION_TABLE, ("version_num",), [REVISION])
+    sql.rows(statements.ADD_REVISION, version_num=REVISION)
 
 
 def clear_index(sql: Sql) -> None:
@@ -81,17 +77,17 @@ def read_settings(sql: Sql) -> SavedSettings:
 
 def write_settings(sql: Sql, settings: SavedSettings) -> None:
     drop_settings(sql)
-    sql.insert_row("tfidf_settings", (*settings._fields, "collection"), (*settings, sql.collection))
+    sql.rows(statements.ADD_SETTINGS, **settings._asdict())
 
 
 def sqlite_problems(sql: Sql) -> list[str]:
     """Return what is wrong with our tables' columns, and what SQLite finds wrong with their contents."""
     problems = []
     for name, columns in statements.COLUMNS.items():
-        if [column[1] for column in sql.run(f"PRAGMA table_info({name})")] != columns:
+        if column_of(sql.rows(statements.COLUMN_NAMES, table=name)) != columns:
             problems.append(f"the table {name} is missing or altered")
         else:
-            found = column_of(sql.run_long(f"PRAGMA integrity_check({name})"))
+            found = column_of(sql.run_long(statements.INTEGRITY_CHECK, [name]))
             problems += [f"SQLite reports: {' '.join(line.split())}" for line in found if line != "ok"]
     return problems
 
@@ -99,10 +95,10 @@ def sqlite_problems(sql: Sql) -> list[str]:
 def changed_views(sql: Sql) -> dict[str, str]:
     """Return the name and the right definition of each view that is missing or altered."""
     stored = column_of(sql.rows(statements.DEFINITIONS))
-    return {view.split()[2]: view for view in statements.VIEWS if view.encode() not in stored}
+    return {name: view for name, view in statements.VIEWS.items() if view.encode() not in stored}
 
 
 def restore_views(sql: Sql) -> None:
     for name, view in changed_views(sql).items():
-        sql.run(f"DROP VIEW IF EXISTS {name}")
+        sql.run(statements.DROP_VIEW[name])
         sql.run(view)

@@ -10,6 +10,7 @@ from tfidf_store.errors import CorruptStoreError, DocumentNotFoundError
 from tfidf_store.models import Document
 from tfidf_store.tables import checksums
 from tfidf_store.tables.compiled import documents as statements
+from tfidf_store.tables.inserts import insert_rows
 
 Field = Literal["id", "source", "name", "original", "metadata", "set_keys", "whole"]
 """The "whole" of a chunk is its source, and that of any other document is its own id.
@@ -90,8 +91,9 @@ def storable_names(names: Iterable[object]) -> list[str]:
 
 def add(sql: Sql, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> None:
     """Insert documents. `utf8` is their texts, encoded."""
-    sql.insert(
-        "tfidf_documents",
+    insert_rows(
+        sql,
+        statements.ADD,
         number=numbers,
         id=batch.ids,
         source=batch.sources,
@@ -103,7 +105,6 @@ def add(sql: Sql, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> No
         is_chunk=batch.are_chunks,
         overlap=batch.overlaps,
         checksum=batch.checksums(utf8),
-        collection=sql.collection_column(len(numbers)),
     )
     if any(batch.metadata):
         _add_metadata(sql, list(compress(numbers, batch.metadata)), list(filter(None, batch.metadata)))
@@ -111,7 +112,7 @@ def add(sql: Sql, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> No
 
 def _add_metadata(sql: Sql, numbers: list[int], encoded: list[str]) -> None:
     sums = checksums.of_metadata(numbers, map(str.encode, encoded))
-    sql.insert("tfidf_metadata", document=numbers, json=encoded, checksum=sums)
+    insert_rows(sql, statements.ADD_METADATA, document=numbers, json=encoded, checksum=sums)
 
 
 def set_metadata(sql: Sql, number: int, encoded: str) -> None:

@@ -56,7 +56,7 @@ def read_header(sql: Sql) -> Header:
 
 def write_header(sql: Sql, header: Header) -> None:
     sql.rows(statements.CLEAR_GENERATION)
-    sql.insert_row("tfidf_generation", header._fields, header)
+    sql.rows(statements.ADD_GENERATION, **header._asdict())
 
 
 def read_array(sql: Sql, which: Saved, size: int) -> "array[Any]":

@@ -83,7 +83,7 @@ def head(sql: Sql, likely: Head | None = None) -> Head:
 
 
 def append(sql: Sql, after: Head, change: Change) -> None:
-    sql.insert_row("tfidf_log", _COLUMNS, after + change)
+    sql.run(statements.APPEND, dict(zip(_COLUMNS, after + change, strict=True)))
 
 
 def holds(sql: Sql, number: int, stamp: int) -> bool:

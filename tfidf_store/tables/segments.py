@@ -10,6 +10,7 @@ from tfidf_store.database.sql import Row, Sql, column_of
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.tables.compiled import segments as statements
 from tfidf_store.tables.format import KEY_SPAN
+from tfidf_store.tables.inserts import insert_rows
 from tfidf_store.thresholds import THRESHOLDS
 
 _NUMBER_STOP = 1 << 31
@@ -33,7 +34,7 @@ def write_all(sql: Sql, listed: Sequence[Segment]) -> None:
     """Replace the list of segments."""
     sql.rows(statements.CLEAR)
     for segment in listed:
-        sql.insert_row("tfidf_segments", (*segment._fields, "collection"), (*segment, sql.collection))
+        sql.rows(statements.ADD, **segment._asdict())
 
 
 def new_numbers(sql: Sql) -> Iterator[int]:
@@ -64,8 +65,8 @@ def add_postings(sql: Sql, segment: int, rows: list[tuple[int, bytearray, bytear
         return 0
     firsts, postings, positions = zip(*rows, strict=True)
     keys = _keys(segment, firsts)
-    sql.insert("tfidf_postings", key=keys, lists=postings)
-    sql.insert("tfidf_positions", key=keys, lists=positions)
+    insert_rows(sql, statements.ADD_POSTINGS, key=keys, lists=postings)
+    insert_rows(sql, statements.ADD_POSITIONS, key=keys, lists=positions)
     return sum(map(len, postings + positions))
 
 
@@ -73,7 +74,7 @@ def add_vectors(sql: Sql, segment: int, rows: list[tuple[int, bytearray]]) -> No
     """Store rows, each as its first document's place in the segment, and its vectors."""
     if rows:
         firsts, vectors = zip(*rows, strict=True)
-        sql.insert("tfidf_vectors", key=_keys(segment, firsts), vectors=vectors)
+        insert_rows(sql, statements.ADD_VECTORS, key=_keys(segment, firsts), vectors=vectors)
 
 
 def rows_by_name(sql: Sql, names: list[str]) -> list[Row]:

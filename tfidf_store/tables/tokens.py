@@ -8,6 +8,7 @@ from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.tables.compiled import tokens as statements
 from tfidf_store.tables.format import first_number
+from tfidf_store.tables.inserts import insert_rows
 
 _TOKEN_STOP = 1 << 29
 _LAST_CHARACTER = "\U0010ffff"
@@ -57,9 +58,7 @@ def frequencies(sql: Sql) -> dict[str, int]:
 
 def add(sql: Sql, new_numbers: list[int], new_names: list[str], new_dfs: list[int]) -> None:
     keys = list(map(first_number(sql.collection).__add__, new_numbers)) if sql.collection else new_numbers
-    sql.insert(
-        "tfidf_tokens", number=keys, token=new_names, df=new_dfs, collection=sql.collection_column(len(keys))
-    )
+    insert_rows(sql, statements.ADD, number=keys, token=new_names, df=new_dfs)
 
 
 def add_to_df(sql: Sql, changed: list[int], change: int) -> None:

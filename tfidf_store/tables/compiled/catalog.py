@@ -1,15 +1,347 @@
 """Compiled from tables/statements/catalog.py. Do not edit."""
 
 TABLE_NAMES = 'SELECT sqlite_master.name FROM sqlite_master'
+
 DEFINITIONS = 'SELECT CAST(sql AS BLOB) AS sql FROM sqlite_master'
+
+COLUMN_NAMES = 'SELECT anon_1.name FROM pragma_table_info(:table) AS anon_1'
+
+INTEGRITY_CHECK = 'SELECT anon_1.integrity_check FROM pragma_integrity_check(?) AS anon_1'
+
 REVISION = 'SELECT tfidf_alembic_version.version_num FROM tfidf_alembic_version'
-SETTINGS = 'SELECT tfidf_settings.analyzer, tfidf_settings.ranking, tfidf_settings.dependencies, tfidf_settings.name FROM tfidf_settings WHERE tfidf_settings.collection = :collection'
+
+ADD_REVISION = 'INSERT OR FAIL INTO tfidf_alembic_version (version_num) VALUES (:version_num)'
+
+SETTINGS = """\
+SELECT tfidf_settings.analyzer, tfidf_settings.ranking, tfidf_settings.dependencies, tfidf_settings.name
+FROM tfidf_settings
+WHERE tfidf_settings.collection = :collection"""
+
+ADD_SETTINGS = """\
+INSERT OR FAIL INTO tfidf_settings (analyzer, ranking, dependencies, collection,
+    name)
+VALUES (:analyzer, :ranking, :dependencies, :collection, :name)"""
+
 CLEAR_SETTINGS = 'DELETE FROM tfidf_settings WHERE tfidf_settings.collection = :collection'
-COLLECTIONS = 'SELECT tfidf_settings.name, tfidf_settings.collection FROM tfidf_settings ORDER BY tfidf_settings.name'
-COLLECTION_NAMED = 'SELECT tfidf_settings.collection FROM tfidf_settings WHERE tfidf_settings.name = :name'
-DROP_STRAY_SEGMENTS = 'DELETE FROM tfidf_segments WHERE (tfidf_segments.collection NOT IN (SELECT tfidf_settings.collection FROM tfidf_settings))'
-CLEAR_INDEX = ('DELETE FROM tfidf_log WHERE tfidf_log.number >= :collection * 1099511627776 AND tfidf_log.number < :collection * 1099511627776 + 1099511627776', 'DELETE FROM tfidf_tokens WHERE tfidf_tokens.number >= :collection * 1099511627776 AND tfidf_tokens.number < :collection * 1099511627776 + 1099511627776', 'DELETE FROM tfidf_generation WHERE tfidf_generation.version >= :collection * 1099511627776 AND tfidf_generation.version < :collection * 1099511627776 + 1099511627776', 'DELETE FROM tfidf_arrays WHERE tfidf_arrays."key" >= :collection * 1099511627776 AND tfidf_arrays."key" < :collection * 1099511627776 + 1099511627776', 'DELETE FROM tfidf_segments WHERE tfidf_segments.collection = :collection', 'DELETE FROM tfidf_tokens WHERE tfidf_tokens.collection = :collection')
-CLEAR_DOCUMENTS = ('DELETE FROM tfidf_metadata WHERE tfidf_metadata.document >= :collection * 1099511627776 AND tfidf_metadata.document < :collection * 1099511627776 + 1099511627776', 'DELETE FROM tfidf_documents WHERE tfidf_documents.number >= :collection * 1099511627776 AND tfidf_documents.number < :collection * 1099511627776 + 1099511627776', 'DELETE FROM tfidf_folders WHERE tfidf_folders.collection = :collection', 'DELETE FROM tfidf_files WHERE tfidf_files.collection = :collection', 'DELETE FROM tfidf_imports WHERE tfidf_imports.collection = :collection', 'DELETE FROM tfidf_mounts WHERE tfidf_mounts.collection = :collection')
-CREATE_TABLES = ('\nCREATE TABLE tfidf_arrays (\n\t"key" INTEGER NOT NULL, \n\tpage BLOB NOT NULL, \n\tPRIMARY KEY ("key")\n)\n\n', '\nCREATE TABLE tfidf_documents (\n\tnumber INTEGER NOT NULL, \n\tid TEXT NOT NULL, \n\tsource TEXT, \n\tline INTEGER, \n\tpage INTEGER, \n\ttitle TEXT, \n\ttext TEXT NOT NULL, \n\tname TEXT, \n\tis_chunk BOOLEAN, \n\toverlap INTEGER, \n\toriginal INTEGER, \n\tset_keys TEXT, \n\tchecksum INTEGER, \n\tcollection INTEGER DEFAULT 0 NOT NULL, \n\tPRIMARY KEY (number)\n)\n\n', '\nCREATE TABLE tfidf_files (\n\tcollection INTEGER DEFAULT 0 NOT NULL, \n\tid TEXT NOT NULL, \n\tfirst INTEGER NOT NULL, \n\tlast INTEGER NOT NULL, \n\tstamp INTEGER NOT NULL, \n\tdigest BLOB, \n\toptions TEXT, \n\tproblem TEXT, \n\tis_failure BOOLEAN NOT NULL, \n\tmodified INTEGER, \n\trecipe INTEGER, \n\tPRIMARY KEY (collection, id)\n)\n WITHOUT ROWID\n\n', '\nCREATE TABLE tfidf_folders (\n\tcollection INTEGER DEFAULT 0 NOT NULL, \n\tid TEXT NOT NULL, \n\toptions TEXT NOT NULL, \n\tPRIMARY KEY (collection, id)\n)\n WITHOUT ROWID\n\n', '\nCREATE TABLE tfidf_generation (\n\tversion INTEGER NOT NULL, \n\tstamp INTEGER NOT NULL, \n\tdoc_count INTEGER NOT NULL, \n\tlive_count INTEGER NOT NULL, \n\ttotal_length INTEGER NOT NULL, \n\ttoken_count INTEGER NOT NULL, \n\trun_count INTEGER NOT NULL, \n\tfloor FLOAT NOT NULL, \n\tleast_reference FLOAT NOT NULL, \n\tis_exact BOOLEAN NOT NULL, \n\tPRIMARY KEY (version)\n)\n\n', '\nCREATE TABLE tfidf_home (\n\tfolder BLOB NOT NULL, \n\tstore_folder BLOB NOT NULL, \n\tstore_folder_inode TEXT\n)\n\n', '\nCREATE TABLE tfidf_imports (\n\tcollection INTEGER DEFAULT 0 NOT NULL, \n\tid TEXT NOT NULL, \n\tfirst INTEGER NOT NULL, \n\tlast INTEGER NOT NULL, \n\tis_file BOOLEAN NOT NULL, \n\tPRIMARY KEY (collection, id)\n)\n WITHOUT ROWID\n\n', '\nCREATE TABLE tfidf_log (\n\tnumber INTEGER NOT NULL, \n\tstamp INTEGER NOT NULL, \n\tbacklog INTEGER NOT NULL, \n\tnext_document INTEGER NOT NULL, \n\tnext_token INTEGER NOT NULL, \n\tdocument INTEGER, \n\tchange INTEGER NOT NULL, \n\tlength INTEGER, \n\tnew_tokens TEXT, \n\ttokens TEXT, \n\tstream BLOB, \n\tPRIMARY KEY (number)\n)\n\n', '\nCREATE TABLE tfidf_metadata (\n\tdocument INTEGER NOT NULL, \n\tjson TEXT NOT NULL, \n\tchecksum INTEGER, \n\tPRIMARY KEY (document)\n)\n\n', '\nCREATE TABLE tfidf_mounts (\n\tcollection INTEGER DEFAULT 0 NOT NULL, \n\tid TEXT NOT NULL, \n\tPRIMARY KEY (collection, id)\n)\n WITHOUT ROWID\n\n', '\nCREATE TABLE tfidf_positions (\n\t"key" INTEGER NOT NULL, \n\tlists BLOB NOT NULL, \n\tPRIMARY KEY ("key")\n)\n\n', '\nCREATE TABLE tfidf_postings (\n\t"key" INTEGER NOT NULL, \n\tlists BLOB NOT NULL, \n\tPRIMARY KEY ("key")\n)\n\n', '\nCREATE TABLE tfidf_segments (\n\tnumber INTEGER NOT NULL, \n\tfirst_doc INTEGER NOT NULL, \n\tdoc_stop INTEGER NOT NULL, \n\tsize INTEGER NOT NULL, \n\tcollection INTEGER DEFAULT 0 NOT NULL, \n\tPRIMARY KEY (number)\n)\n\n', "\nCREATE TABLE tfidf_settings (\n\tanalyzer TEXT NOT NULL, \n\tranking TEXT NOT NULL, \n\tdependencies TEXT, \n\tcollection INTEGER DEFAULT 0 NOT NULL, \n\tname TEXT DEFAULT '' NOT NULL\n)\n\n", '\nCREATE TABLE tfidf_tokens (\n\tnumber INTEGER NOT NULL, \n\ttoken TEXT NOT NULL, \n\tdf INTEGER NOT NULL, \n\tcollection INTEGER DEFAULT 0 NOT NULL, \n\tPRIMARY KEY (number)\n)\n\n', '\nCREATE TABLE tfidf_vectors (\n\t"key" INTEGER NOT NULL, \n\tvectors BLOB NOT NULL, \n\tPRIMARY KEY ("key")\n)\n\n', 'CREATE INDEX tfidf_documents_by_original ON tfidf_documents (original) WHERE original IS NOT NULL', 'CREATE INDEX tfidf_documents_by_source ON tfidf_documents (collection, source) WHERE source IS NOT NULL', 'CREATE INDEX tfidf_segments_by_collection ON tfidf_segments (collection, first_doc)', 'CREATE UNIQUE INDEX tfidf_documents_by_id ON tfidf_documents (collection, id)', 'CREATE UNIQUE INDEX tfidf_settings_by_collection ON tfidf_settings (collection)', 'CREATE UNIQUE INDEX tfidf_settings_by_name ON tfidf_settings (name)', 'CREATE UNIQUE INDEX tfidf_tokens_by_token ON tfidf_tokens (collection, token)')
-VIEWS = ("CREATE VIEW tfidf_collection_frequencies AS\nSELECT name AS collection, MAX(token) AS token, SUM(df) AS df\nFROM (\n    SELECT number >> 40 AS collection, number & 0xFFFFFFFF AS number, token, df FROM tfidf_tokens\n    UNION ALL\n    SELECT number >> 40, named.value, named.key, 0 FROM tfidf_log, json_each(new_tokens) AS named\n    UNION ALL\n    SELECT number >> 40, held.value, NULL, change FROM tfidf_log, json_each(tokens) AS held\n) JOIN tfidf_settings USING (collection)\nGROUP BY name, number\nHAVING SUM(df) > 0 AND MAX(token) NOT GLOB '~*'", "CREATE VIEW tfidf_frequencies AS\nSELECT token, df FROM tfidf_collection_frequencies WHERE collection = ''", 'CREATE VIEW tfidf_idf AS\nSELECT token, df, ln(1.0 * n / df) AS idf, ln((1.0 + n) / (1 + df)) + 1 AS smooth_idf\nFROM tfidf_frequencies, (SELECT COUNT(*) AS n FROM tfidf_documents WHERE collection = 0)')
-COLUMNS = {'tfidf_documents': ['number', 'id', 'source', 'line', 'page', 'title', 'text', 'name', 'is_chunk', 'overlap', 'original', 'set_keys', 'checksum', 'collection'], 'tfidf_metadata': ['document', 'json', 'checksum'], 'tfidf_settings': ['analyzer', 'ranking', 'dependencies', 'collection', 'name'], 'tfidf_folders': ['collection', 'id', 'options'], 'tfidf_files': ['collection', 'id', 'first', 'last', 'stamp', 'digest', 'options', 'problem', 'is_failure', 'modified', 'recipe'], 'tfidf_imports': ['collection', 'id', 'first', 'last', 'is_file'], 'tfidf_mounts': ['collection', 'id'], 'tfidf_home': ['folder', 'store_folder', 'store_folder_inode'], 'tfidf_log': ['number', 'stamp', 'backlog', 'next_document', 'next_token', 'document', 'change', 'length', 'new_tokens', 'tokens', 'stream'], 'tfidf_tokens': ['number', 'token', 'df', 'collection'], 'tfidf_segments': ['number', 'first_doc', 'doc_stop', 'size', 'collection'], 'tfidf_postings': ['key', 'lists'], 'tfidf_positions': ['key', 'lists'], 'tfidf_vectors': ['key', 'vectors'], 'tfidf_generation': ['version', 'stamp', 'doc_count', 'live_count', 'total_length', 'token_count', 'run_count', 'floor', 'least_reference', 'is_exact'], 'tfidf_arrays': ['key', 'page']}
+
+COLLECTIONS = """\
+SELECT tfidf_settings.name, tfidf_settings.collection
+FROM tfidf_settings
+ORDER BY tfidf_settings.name"""
+
+COLLECTION_NAMED = """\
+SELECT tfidf_settings.collection
+FROM tfidf_settings
+WHERE tfidf_settings.name = :name"""
+
+DROP_STRAY_SEGMENTS = """\
+DELETE
+FROM tfidf_segments
+WHERE (tfidf_segments.collection NOT IN
+         (SELECT tfidf_settings.collection
+          FROM tfidf_settings))"""
+
+CLEAR_INDEX = (
+    """\
+DELETE
+FROM tfidf_log
+WHERE tfidf_log.number >= :collection * 1099511627776
+  AND tfidf_log.number < :collection * 1099511627776 + 1099511627776""",
+    """\
+DELETE
+FROM tfidf_tokens
+WHERE tfidf_tokens.number >= :collection * 1099511627776
+  AND tfidf_tokens.number < :collection * 1099511627776 + 1099511627776""",
+    """\
+DELETE
+FROM tfidf_generation
+WHERE tfidf_generation.version >= :collection * 1099511627776
+  AND tfidf_generation.version < :collection * 1099511627776 + 1099511627776""",
+    """\
+DELETE
+FROM tfidf_arrays
+WHERE tfidf_arrays."key" >= :collection * 1099511627776
+  AND tfidf_arrays."key" < :collection * 1099511627776 + 1099511627776""",
+    'DELETE FROM tfidf_segments WHERE tfidf_segments.collection = :collection',
+    'DELETE FROM tfidf_tokens WHERE tfidf_tokens.collection = :collection',
+)
+
+CLEAR_DOCUMENTS = (
+    """\
+DELETE
+FROM tfidf_metadata
+WHERE tfidf_metadata.document >= :collection * 1099511627776
+  AND tfidf_metadata.document < :collection * 1099511627776 + 1099511627776""",
+    """\
+DELETE
+FROM tfidf_documents
+WHERE tfidf_documents.number >= :collection * 1099511627776
+  AND tfidf_documents.number < :collection * 1099511627776 + 1099511627776""",
+    'DELETE FROM tfidf_folders WHERE tfidf_folders.collection = :collection',
+    'DELETE FROM tfidf_files WHERE tfidf_files.collection = :collection',
+    'DELETE FROM tfidf_imports WHERE tfidf_imports.collection = :collection',
+    'DELETE FROM tfidf_mounts WHERE tfidf_mounts.collection = :collection',
+)
+
+CREATE_TABLES = (
+    """\
+
+CREATE TABLE tfidf_arrays (
+	"key" INTEGER NOT NULL, 
+	page BLOB NOT NULL, 
+	PRIMARY KEY ("key")
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_documents (
+	number INTEGER NOT NULL, 
+	id TEXT NOT NULL, 
+	source TEXT, 
+	line INTEGER, 
+	page INTEGER, 
+	title TEXT, 
+	text TEXT NOT NULL, 
+	name TEXT, 
+	is_chunk BOOLEAN, 
+	overlap INTEGER, 
+	original INTEGER, 
+	set_keys TEXT, 
+	checksum INTEGER, 
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	PRIMARY KEY (number)
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_files (
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	id TEXT NOT NULL, 
+	first INTEGER NOT NULL, 
+	last INTEGER NOT NULL, 
+	stamp INTEGER NOT NULL, 
+	digest BLOB, 
+	options TEXT, 
+	problem TEXT, 
+	is_failure BOOLEAN NOT NULL, 
+	modified INTEGER, 
+	recipe INTEGER, 
+	PRIMARY KEY (collection, id)
+)
+ WITHOUT ROWID
+
+""",
+    """\
+
+CREATE TABLE tfidf_folders (
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	id TEXT NOT NULL, 
+	options TEXT NOT NULL, 
+	PRIMARY KEY (collection, id)
+)
+ WITHOUT ROWID
+
+""",
+    """\
+
+CREATE TABLE tfidf_generation (
+	version INTEGER NOT NULL, 
+	stamp INTEGER NOT NULL, 
+	doc_count INTEGER NOT NULL, 
+	live_count INTEGER NOT NULL, 
+	total_length INTEGER NOT NULL, 
+	token_count INTEGER NOT NULL, 
+	run_count INTEGER NOT NULL, 
+	floor FLOAT NOT NULL, 
+	least_reference FLOAT NOT NULL, 
+	is_exact BOOLEAN NOT NULL, 
+	PRIMARY KEY (version)
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_home (
+	folder BLOB NOT NULL, 
+	store_folder BLOB NOT NULL, 
+	store_folder_inode TEXT
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_imports (
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	id TEXT NOT NULL, 
+	first INTEGER NOT NULL, 
+	last INTEGER NOT NULL, 
+	is_file BOOLEAN NOT NULL, 
+	PRIMARY KEY (collection, id)
+)
+ WITHOUT ROWID
+
+""",
+    """\
+
+CREATE TABLE tfidf_log (
+	number INTEGER NOT NULL, 
+	stamp INTEGER NOT NULL, 
+	backlog INTEGER NOT NULL, 
+	next_document INTEGER NOT NULL, 
+	next_token INTEGER NOT NULL, 
+	document INTEGER, 
+	change INTEGER NOT NULL, 
+	length INTEGER, 
+	new_tokens TEXT, 
+	tokens TEXT, 
+	stream BLOB, 
+	PRIMARY KEY (number)
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_metadata (
+	document INTEGER NOT NULL, 
+	json TEXT NOT NULL, 
+	checksum INTEGER, 
+	PRIMARY KEY (document)
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_mounts (
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	id TEXT NOT NULL, 
+	PRIMARY KEY (collection, id)
+)
+ WITHOUT ROWID
+
+""",
+    """\
+
+CREATE TABLE tfidf_positions (
+	"key" INTEGER NOT NULL, 
+	lists BLOB NOT NULL, 
+	PRIMARY KEY ("key")
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_postings (
+	"key" INTEGER NOT NULL, 
+	lists BLOB NOT NULL, 
+	PRIMARY KEY ("key")
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_segments (
+	number INTEGER NOT NULL, 
+	first_doc INTEGER NOT NULL, 
+	doc_stop INTEGER NOT NULL, 
+	size INTEGER NOT NULL, 
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	PRIMARY KEY (number)
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_settings (
+	analyzer TEXT NOT NULL, 
+	ranking TEXT NOT NULL, 
+	dependencies TEXT, 
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	name TEXT DEFAULT '' NOT NULL
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_tokens (
+	number INTEGER NOT NULL, 
+	token TEXT NOT NULL, 
+	df INTEGER NOT NULL, 
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	PRIMARY KEY (number)
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_vectors (
+	"key" INTEGER NOT NULL, 
+	vectors BLOB NOT NULL, 
+	PRIMARY KEY ("key")
+)
+
+""",
+    """\
+
+CREATE TABLE tfidf_alembic_version (
+	version_num VARCHAR(32) NOT NULL, 
+	CONSTRAINT tfidf_alembic_version_pkc PRIMARY KEY (version_num)
+)
+
+""",
+    'CREATE INDEX tfidf_documents_by_original ON tfidf_documents (original) WHERE original IS NOT NULL',
+    'CREATE INDEX tfidf_documents_by_source ON tfidf_documents (collection, source) WHERE source IS NOT NULL',
+    'CREATE INDEX tfidf_segments_by_collection ON tfidf_segments (collection, first_doc)',
+    'CREATE UNIQUE INDEX tfidf_documents_by_id ON tfidf_documents (collection, id)',
+    'CREATE UNIQUE INDEX tfidf_settings_by_collection ON tfidf_settings (collection)',
+    'CREATE UNIQUE INDEX tfidf_settings_by_name ON tfidf_settings (name)',
+    'CREATE UNIQUE INDEX tfidf_tokens_by_token ON tfidf_tokens (collection, token)',
+)
+
+VIEWS = {
+    'tfidf_collection_frequencies': """\
+CREATE VIEW tfidf_collection_frequencies AS
+SELECT name AS collection, MAX(token) AS token, SUM(df) AS df
+FROM (
+    SELECT number >> 40 AS collection, number & 0xFFFFFFFF AS number, token, df FROM tfidf_tokens
+    UNION ALL
+    SELECT number >> 40, named.value, named.key, 0 FROM tfidf_log, json_each(new_tokens) AS named
+    UNION ALL
+    SELECT number >> 40, held.value, NULL, change FROM tfidf_log, json_each(tokens) AS held
+) JOIN tfidf_settings USING (collection)
+GROUP BY name, number
+HAVING SUM(df) > 0 AND MAX(token) NOT GLOB '~*'""",
+    'tfidf_frequencies': """\
+CREATE VIEW tfidf_frequencies AS
+SELECT token, df FROM tfidf_collection_frequencies WHERE collection = ''""",
+    'tfidf_idf': """\
+CREATE VIEW tfidf_idf AS
+SELECT token, df, ln(1.0 * n / df) AS idf, ln((1.0 + n) / (1 + df)) + 1 AS smooth_idf
+FROM tfidf_frequencies, (SELECT COUNT(*) AS n FROM tfidf_documents WHERE collection = 0)""",
+}
+
+DROP_VIEW = {
+    'tfidf_collection_frequencies': 'DROP VIEW IF EXISTS tfidf_collection_frequencies',
+    'tfidf_frequencies': 'DROP VIEW IF EXISTS tfidf_frequencies',
+    'tfidf_idf': 'DROP VIEW IF EXISTS tfidf_idf',
+}
+
+COLUMNS = {
+    'tfidf_documents': ['number', 'id', 'source', 'line', 'page', 'title', 'text', 'name', 'is_chunk', 'overlap', 'original', 'set_keys', 'checksum', 'collection'],
+    'tfidf_metadata': ['document', 'json', 'checksum'],
+    'tfidf_settings': ['analyzer', 'ranking', 'dependencies', 'collection', 'name'],
+    'tfidf_folders': ['collection', 'id', 'options'],
+    'tfidf_files': ['collection', 'id', 'first', 'last', 'stamp', 'digest', 'options', 'problem', 'is_failure', 'modified', 'recipe'],
+    'tfidf_imports': ['collection', 'id', 'first', 'last', 'is_file'],
+    'tfidf_mounts': ['collection', 'id'],
+    'tfidf_home': ['folder', 'store_folder', 'store_folder_inode'],
+    'tfidf_log': ['number', 'stamp', 'backlog', 'next_document', 'next_token', 'document', 'change', 'length', 'new_tokens', 'tokens', 'stream'],
+    'tfidf_tokens': ['number', 'token', 'df', 'collection'],
+    'tfidf_segments': ['number', 'first_doc', 'doc_stop', 'size', 'collection'],
+    'tfidf_postings': ['key', 'lists'],
+    'tfidf_positions': ['key', 'lists'],
+    'tfidf_vectors': ['key', 'vectors'],
+    'tfidf_generation': ['version', 'stamp', 'doc_count', 'live_count', 'total_length', 'token_count', 'run_count', 'floor', 'least_reference', 'is_exact'],
+    'tfidf_arrays': ['key', 'page'],
+}

@@ -7,7 +7,18 @@ here as SQL, under the same name, into `tables/compiled/`. A test fails when tha
 
 from typing import Any
 
-from sqlalchemy import BindParameter, ClauseElement, ColumnElement, FromClause, Integer, and_, bindparam, func
+from sqlalchemy import (
+    BindParameter,
+    ClauseElement,
+    ColumnElement,
+    FromClause,
+    Insert,
+    Integer,
+    Table,
+    and_,
+    bindparam,
+    func,
+)
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 
@@ -48,6 +59,12 @@ def owns(table: FromClause) -> ColumnElement[bool]:
     """Say whether a document belongs to a file or an import."""
     document, span = schema.documents.c, (table.c.first, table.c.last)
     return document.number.between(*span) | document.original.between(*span)
+
+
+def insert_into(table: Table) -> Insert:
+    """Return an insert with a parameter for each column, for `Sql.rows` or `insert_rows`."""
+    # Our transaction undoes a failure. OR FAIL spares SQLite a copy of each page that the statement touches.
+    return table.insert().prefix_with("OR FAIL")
 
 
 class _Compiler(SQLiteCompiler):

@@ -1,19 +1,46 @@
 """Statements that create the tables, and that say which tables and settings a database has."""
 
-from sqlalchemy import LargeBinary, bindparam, cast, column, delete, select, table
+from sqlalchemy import (
+    DDL,
+    Column,
+    LargeBinary,
+    MetaData,
+    PrimaryKeyConstraint,
+    String,
+    Table,
+    bindparam,
+    cast,
+    column,
+    delete,
+    func,
+    literal_column,
+    select,
+    table,
+)
 from sqlalchemy.schema import CreateIndex, CreateTable
 
 from tfidf_store.tables import schema
 from tfidf_store.tables.format import VERSION_TABLE
-from tfidf_store.tables.statements import DIALECT, is_in_own_range, is_own
+from tfidf_store.tables.statements import DIALECT, insert_into, is_in_own_range, is_own
 
 _tables, _s = schema.tables.sorted_tables, schema.settings.c
+_version = Table(
+    VERSION_TABLE,
+    MetaData(),
+    Column("version_num", String(32), nullable=False),
+    PrimaryKeyConstraint("version_num", name=f"{VERSION_TABLE}_pkc"),
+)
+"""As Alembic makes it."""
 
 TABLE_NAMES = select(table("sqlite_master", column("name")))
 DEFINITIONS = select(cast(column("sql"), LargeBinary)).select_from(table("sqlite_master"))
-REVISION = select(table(VERSION_TABLE, column("version_num")))
+COLUMN_NAMES = select(func.pragma_table_info(bindparam("table")).table_valued("name"))
+INTEGRITY_CHECK = select(func.pragma_integrity_check(literal_column("?")).table_valued("integrity_check"))
+REVISION = select(_version)
+ADD_REVISION = insert_into(_version)
 
 SETTINGS = select(_s.analyzer, _s.ranking, _s.dependencies, _s.name).where(is_own(schema.settings))
+ADD_SETTINGS = insert_into(schema.settings)
 CLEAR_SETTINGS = delete(schema.settings).where(is_own(schema.settings))
 COLLECTIONS = select(_s.name, _s.collection).order_by(_s.name)
 COLLECTION_NAMED = select(_s.collection).where(_s.name == bindparam("name"))
@@ -38,8 +65,12 @@ CLEAR_DOCUMENTS = (
 )
 
 CREATE_TABLES = (
-    *(str(CreateTable(each).compile(dialect=DIALECT)) for each in _tables),
+    *(str(CreateTable(each).compile(dialect=DIALECT)) for each in (*_tables, _version)),
     *sorted(str(CreateIndex(index).compile(dialect=DIALECT)) for each in _tables for index in each.indexes),
 )
-VIEWS = schema.VIEWS
+VIEWS = {view.split()[2]: view for view in schema.VIEWS}
+DROP_VIEW = {
+    name: str(DDL("DROP VIEW IF EXISTS %(name)s", {"name": name}).compile())  # type: ignore[no-untyped-call]
+    for name in VIEWS
+}
 COLUMNS = {name: each.columns.keys() for name, each in schema.tables.tables.items()}

@@ -14,7 +14,7 @@ from sqlalchemy import (
 )
 
 from tfidf_store.tables.schema import documents, metadata
-from tfidf_store.tables.statements import LISTED, has, is_in_own_range, is_own
+from tfidf_store.tables.statements import LISTED, has, insert_into, is_in_own_range, is_own
 
 _d, _m = documents.c, metadata.c
 _listed_documents = LISTED.outerjoin(documents, _d.number == LISTED.c.value)
@@ -47,6 +47,8 @@ NUMBERS = select(_d.number).where(is_in_own_range(_d.number)).order_by(_d.number
 LAST_NUMBER = select(func.max(_d.number)).where(is_in_own_range(_d.number))
 COUNT = select(func.count()).where(is_own(documents))
 
+ADD = insert_into(documents)
+ADD_METADATA = insert_into(metadata)
 SET_ORIGINAL = update(documents).values(original=bindparam("was")).where(_d.number == bindparam("now"))
 SAVE_SET_KEYS = (
     update(documents)

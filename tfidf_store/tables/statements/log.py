@@ -3,7 +3,7 @@
 from sqlalchemy import LargeBinary, bindparam, cast, delete, func, null, or_, select, true, union_all, update
 
 from tfidf_store.tables.schema import log
-from tfidf_store.tables.statements import BASE, is_below_own_end, is_in_own_range
+from tfidf_store.tables.statements import BASE, insert_into, is_below_own_end, is_in_own_range
 
 _l = log.c
 _is_newest = _l.number == select(func.max(_l.number)).where(
@@ -35,6 +35,7 @@ _sums = (
 )
 FREQUENCY_CHANGES = select(*map(func.json_group_array, _sums.c))
 
+APPEND = insert_into(log)
 TRIM = delete(log).where(_l.number >= BASE, _l.number <= bindparam("number"))
 STRIP = (
     update(log)

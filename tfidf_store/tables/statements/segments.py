@@ -4,7 +4,7 @@ from sqlalchemy import ColumnElement, Table, bindparam, delete, func, select
 
 from tfidf_store.tables.format import KEY_SPAN
 from tfidf_store.tables.schema import arrays, generation, positions, postings, segments, tokens, vectors
-from tfidf_store.tables.statements import BASE, LISTED, has, is_in_own_range, is_own
+from tfidf_store.tables.statements import BASE, LISTED, has, insert_into, is_in_own_range, is_own
 
 _s, _token = segments.c, tokens.c.number - BASE
 
@@ -23,6 +23,7 @@ def _is_in_range(rows: Table) -> ColumnElement[bool]:
 ALL = select(_s.number, _s.first_doc, _s.doc_stop, _s.size).where(is_own(segments)).order_by(_s.first_doc)
 OTHERS = select(_s.number).where(~is_own(segments)).order_by(_s.number)
 LAST_NUMBER = select(func.max(_s.number))
+ADD = insert_into(segments)
 CLEAR = delete(segments).where(is_own(segments))
 
 ROWS_BY_NAME = (
@@ -61,9 +62,13 @@ VECTORS_BETWEEN = (
     .order_by(vectors.c.key)
     .limit(bindparam("count"))
 )
+ADD_POSTINGS = insert_into(postings)
+ADD_POSITIONS = insert_into(positions)
+ADD_VECTORS = insert_into(vectors)
 DROP_ROWS = tuple(delete(rows).where(_is_in_range(rows)) for rows in (postings, positions, vectors))
 
 GENERATION = select(generation).where(is_in_own_range(generation.c.version))
+ADD_GENERATION = insert_into(generation)
 CLEAR_GENERATION = delete(generation).where(is_in_own_range(generation.c.version))
 PAGES = select(arrays.c.page).where(_is_in_range(arrays)).order_by(arrays.c.key)
 DROP_PAGES = delete(arrays).where(_is_in_range(arrays))

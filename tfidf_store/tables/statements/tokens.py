@@ -3,7 +3,7 @@
 from sqlalchemy import bindparam, column, delete, func, select, table, update
 
 from tfidf_store.tables.schema import settings, tokens
-from tfidf_store.tables.statements import BASE, COLLECTION, LISTED, has, is_in_own_range, is_own
+from tfidf_store.tables.statements import BASE, COLLECTION, LISTED, has, insert_into, is_in_own_range, is_own
 
 _t = tokens.c
 _is_listed = _t.number.in_(select(BASE + LISTED.c.value))
@@ -23,6 +23,7 @@ DFS = select(func.json_group_array(_number), func.json_group_array(_t.df)).where
 FREQUENCIES = select(_view.token, _view.df).where(
     _view.collection == select(settings.c.name).where(settings.c.collection == COLLECTION).scalar_subquery()
 )
+ADD = insert_into(tokens)
 DELETE = delete(tokens).where(_is_listed)
-# Our transaction undoes a failure. OR FAIL spares SQLite a copy of each page that the statement touches.
+# OR FAIL has the same reason as in `insert_into`.
 ADD_TO_DF = update(tokens).prefix_with("OR FAIL").where(_is_listed).values(df=_t.df + bindparam("change"))
