@@ -23,7 +23,13 @@ def spaced(text):
 
 def fill(store, word, size):
     store.add_many(
-        Document(f"{word} shared w{n % 5} " * (n % 3 + 1), id=str(n), source="all", metadata={word: n % 2})
+        Document(
+            f"{word} shared w{n % 5} " * (n % 3 + 1),
+            id="1" if n == 1 else f"all#{n}",
+            source="all",
+            is_chunk=n != 1,
+            metadata={word: n % 2},
+        )
         for n in range(size)
     )
     store.add(f"{word} cut up", id="cut", chunk=2, metadata={"kind": word})
@@ -78,7 +84,7 @@ CHANGES = {
     "replace chunks": lambda store: store.add("a b c", id="cut", chunk=1),
     "load": lambda store: fill(store, "more", 700),
     "remove": lambda store: store.remove("all", "cut"),
-    "remove where": lambda store: store.remove(where={"absent": {"$exists": False}}),
+    "remove where": lambda store: store.remove(where={"kind": {"$exists": False}}),
     "label": lambda store: store.update_metadata("all", {"anvil": 1, "plain": 1, "laser": 1}),
     "reindex": lambda store: store.reindex(Analyzer(ngrams=2), "bm25"),
     "optimize": lambda store: (store.remove("1"), store.optimize()),

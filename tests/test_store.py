@@ -81,7 +81,7 @@ def looped():
         ({"text": b"bytes"}, "string, not bytes"),
         ({"text": "\udc80"}, "surrogate"),
         ({"title": 3}, "title"),
-        ({"id": 7}, "id must be a string"),
+        ({"id": 7.5}, "id must be a string"),
         ({"id": ""}, "id"),
         ({"id": "a\0"}, "NUL"),
     ],
@@ -127,7 +127,7 @@ def test_errors_say_what_was_probably_meant(store):
         with pytest.raises(DocumentNotFoundError, match="stored in parts, so name one, such as '5#1'"):
             call("5")
         with pytest.raises(DocumentNotFoundError, match="an id is a string"):
-            call(5)
+            call(5.0)
     with pytest.raises(InvalidInputError, match=r"choose among.* order_by"):
         store.search_page("one", orderby="year")
     with pytest.raises(InvalidInputError, match="the metadata of 'Second' at 'size'"):

@@ -15,7 +15,7 @@ class DocumentNotFoundError(StoreError, KeyError):
     def __init__(self, id: object, advice: str = "list the documents to see their ids") -> None:
         super().__init__(id)
         self.id = id
-        self._advice = advice if isinstance(id, str) else "an id is a string"
+        self._advice = advice if isinstance(id, str) else "an id is a string, a whole number or a UUID"
 
     def __str__(self) -> str:
         return f"no document has the id {self.id!r}; {self._advice}"

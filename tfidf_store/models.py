@@ -4,9 +4,21 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Protocol
 
 from tfidf_store.errors import InvalidInputError
+from tfidf_store.values import as_id
+
+
+class _Uuid(Protocol):
+    """Stands for `uuid.UUID`, whose import would slow every command."""
+
+    @property
+    def urn(self) -> str: ...
+
+
+Id = str | int | _Uuid
+"""A whole number or a UUID stands for its string."""
 
 Metadata = dict[str, Any]
 Where = Mapping[str, Any]
@@ -44,6 +56,8 @@ class Document:
     def __post_init__(self) -> None:
         if self.metadata is None:
             self.metadata = {}
+        if type(self.id) is not str:
+            self.id = as_id(self.id)
 
 
 def whole_number(name: str, value: object, least: int = 0, most: float = math.inf) -> int:

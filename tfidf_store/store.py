@@ -17,12 +17,13 @@ from tfidf_store.index.cache import Cache
 from tfidf_store.index.context import Context
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import Settings, read_settings
-from tfidf_store.models import Document, Metadata, Progress, Where, real_number, whole_number
+from tfidf_store.models import Document, Id, Metadata, Progress, Where, real_number, whole_number
 from tfidf_store.scoring.rankings import Ranking, RankingChoice, ranking_from
 from tfidf_store.search import searching
 from tfidf_store.search.hit_list import Hits
 from tfidf_store.search.options import Matching, Paging, split_options
 from tfidf_store.tables import catalog, documents
+from tfidf_store.values import as_id
 from tfidf_store.writing.opening import open_collection, open_or_create
 from tfidf_store.writing.states import States
 from tfidf_store.writing.writer import WriterState, writing
@@ -76,7 +77,7 @@ class Store:
         self,
         text: str,
         *,
-        id: str | None = None,
+        id: Id | None = None,
         title: str | None = None,
         metadata: Metadata | None = None,
         chunk: int | None = None,
@@ -85,7 +86,7 @@ class Store:
         """Add a document, or replace the one with this id, and return the id. `chunk` splits it, in words."""
         from tfidf_store.content.adding import add
 
-        document = Document(text, id=id, title=title, metadata={} if metadata is None else metadata)
+        document = Document(text, id=as_id(id), title=title, metadata={} if metadata is None else metadata)
         return add(self._database, self._state, document, chunk, overlap)
 
     def add_many(self, documents: Iterable[Document | str], *, progress: Progress | None = None) -> int:
@@ -94,28 +95,30 @@ class Store:
 
         return add_many(self._database, self._state, documents, progress)
 
-    def set_metadata(self, id: str, metadata: Metadata | None) -> None:
+    def set_metadata(self, id: Id, metadata: Metadata | None) -> None:
         """Replace a document's metadata, or that of all the chunks of a source."""
         from tfidf_store.content.metadata import set_metadata
 
-        set_metadata(self._database, self._state, id, metadata)
+        set_metadata(self._database, self._state, as_id(id), metadata)
 
     def update_metadata(
-        self, id: str, metadata: Metadata | None = None, *, remove: Iterable[str] = ()
+        self, id: Id, metadata: Metadata | None = None, *, remove: Iterable[str] = ()
     ) -> None:
         """Set some keys of a document's metadata and remove others. The rest stay as they are."""
         from tfidf_store.content.metadata import update_metadata
 
-        update_metadata(self._database, self._state, id, metadata, remove)
+        update_metadata(self._database, self._state, as_id(id), metadata, remove)
 
-    def remove(self, *ids: str, where: Where | None = None, dry_run: bool = False) -> int:
-        """Remove the documents that have these ids and pass the filter, and return how many.
-
-        An id that names no document may name an imported file or a source, but never a folder.
-        """
+    def remove(self, *ids: Id, where: Where | None = None, dry_run: bool = False) -> int:
+        """Remove the documents with these ids, or else those that pass a filter, and return how many."""
         from tfidf_store.content.choosing import ByIds, remove
 
-        choice = ByIds(ids) if ids or where is None else None
+        if ids and where is not None:
+            raise InvalidInputError(
+                "remove takes ids or where, not both, as with no ids it would take all that pass; "
+                "put them in the filter: {'$and': [where, {'$id': {'$in': ids}}]}"
+            )
+        choice = ByIds(list(map(as_id, ids))) if where is None else None
         return remove(self._database, self._state, choice, where, dry_run)
 
     @contextmanager
@@ -221,12 +224,12 @@ class Store:
         with self._database.reading() as sql:
             return saved_folders(sql, self._database.file)
 
-    def files_of(self, ids: Iterable[str]) -> dict[str, "SourceFile"]:
+    def files_of(self, ids: Iterable[Id]) -> dict[str, "SourceFile"]:
         """Return the file that each of these documents was read or imported from, if it has one."""
         from tfidf_store.ingest.sources import files_of
 
         with self._database.reading() as sql:
-            return files_of(sql, self._database.file, ids)
+            return files_of(sql, self._database.file, validation.ids(ids))
 
     def remove_files(self, *paths: "AnyPath", where: Where | None = None, dry_run: bool = False) -> int:
         """Remove what was read or imported from these files and folders, and return how many documents."""
@@ -271,12 +274,15 @@ class Store:
         return import_records(self._database, self._state, source, fields, given, replace, progress)
 
     def export(self, target: "AnyPath | IO[str]", *, where: Where | None = None) -> int:
-        """Write the documents that pass the filter as JSON Lines, from one snapshot. Return how many."""
+        """Write the documents that pass the filter, from one snapshot, and return how many.
+
+        They are JSON Lines, unless the file's name ends in .json, .csv or .tsv.
+        """
         from tfidf_store.content.listing import from_snapshot
         from tfidf_store.ingest.exporting import export
 
         with self._reading() as context:
-            return export(from_snapshot(context, where), target, self._database.file)
+            return export(lambda: from_snapshot(context, where), target, self._database.file)
 
     def file_id(self, path: "AnyPath") -> str:
         """Return the id that a file or folder has in this store, whether or not it exists."""
@@ -288,33 +294,33 @@ class Store:
 
     # Documents
 
-    def ids(self, *names: str, where: Where | None = None) -> list[str]:
+    def ids(self, *names: Id, where: Where | None = None) -> list[str]:
         """Return the ids of the documents that pass the filter. Names choose documents as in `remove`."""
         from tfidf_store.content.choosing import ByIds, ids
 
-        return ids(self._database, self._state, ByIds(names) if names else None, where)
+        return ids(self._database, self._state, ByIds(list(map(as_id, names))) if names else None, where)
 
-    def get(self, id: str) -> Document:
+    def get(self, id: Id) -> Document:
         """Return a document exactly as it was stored."""
         with self._database.reading() as sql:
-            document = documents.get(sql, id)
+            document = documents.get(sql, as_id(id))
             if document is None:
-                raise documents.not_found(sql, id)
+                raise documents.not_found(sql, as_id(id))
         return document
 
-    def chunks(self, id: str, *, around: int | None = None) -> list[Document]:
+    def chunks(self, id: Id, *, around: int | None = None) -> list[Document]:
         """Return a text's chunks in order, given its id or a chunk's. `around` keeps so many on each side."""
         from tfidf_store.content.chunks import chunks
 
         with self._database.reading() as sql:
-            return chunks(sql, id, around)
+            return chunks(sql, as_id(id), around)
 
-    def joined(self, id: str, *, around: int | None = None) -> Document:
+    def joined(self, id: Id, *, around: int | None = None) -> Document:
         """Return what `chunks` does as one document, without repeating their overlap."""
         from tfidf_store.content.chunks import joined
 
         with self._database.reading() as sql:
-            return joined(sql, id, around)
+            return joined(sql, as_id(id), around)
 
     def documents(self, where: Where | None = None) -> Iterator[Document]:
         """Go through the documents that pass the filter now, oldest first. The store may change meanwhile."""
@@ -328,7 +334,7 @@ class Store:
 
     def __contains__(self, id: object) -> bool:
         with self._database.reading() as sql:
-            return documents.number_of(sql, id) is not None
+            return documents.number_of(sql, as_id(id)) is not None
 
     def __bool__(self) -> bool:
         return True
@@ -430,12 +436,12 @@ class Store:
 
     # The vector-space model
 
-    def explain(self, query: str, id: str, **options: Any) -> "Explanation":
+    def explain(self, query: str, id: Id, **options: Any) -> "Explanation":
         """Return a document's score for a query, word by word. It takes `count`'s options."""
         from tfidf_store.search.explaining import explain
 
         with self._reading() as context:
-            return explain(context, query, id, Matching.of(**options))
+            return explain(context, query, as_id(id), Matching.of(**options))
 
     def df(self, token: str) -> int:
         """Return how many documents hold a token."""
@@ -488,16 +494,16 @@ class Store:
         with self._reading() as context:
             return idfs(context, ranking, Limits(min_df, max_df, max_features))
 
-    def vector(self, id: str, *, ranking: RankingChoice = None) -> dict[str, float]:
+    def vector(self, id: Id, *, ranking: RankingChoice = None) -> dict[str, float]:
         """Return tf × idf for each of a document's tokens, not normalised, heaviest first."""
         from tfidf_store.vectors.weights import vector
 
         with self._reading() as context:
-            return vector(context, id, ranking)
+            return vector(context, as_id(id), ranking)
 
     def keywords(
         self,
-        id: str | None = None,
+        id: Id | None = None,
         limit: int = 10,
         *,
         text: str | None = None,
@@ -508,11 +514,11 @@ class Store:
         from tfidf_store.vectors.keywords import keywords
 
         with self._reading() as context:
-            return keywords(context, id, text, where, against, whole_number("limit", limit))
+            return keywords(context, as_id(id), text, where, against, whole_number("limit", limit))
 
     def similar(
         self,
-        id: str | None = None,
+        id: Id | None = None,
         *,
         text: str | None = None,
         limit: int = 10,
@@ -524,18 +530,18 @@ class Store:
         from tfidf_store.vectors.similarity import similar
 
         with self._reading() as context:
-            return similar(context, id, text, Matching(where, ranking, min_score=min_score), limit)
+            return similar(context, as_id(id), text, Matching(where, ranking, min_score=min_score), limit)
 
-    def similarity(self, id_a: str, id_b: str, *, ranking: RankingChoice = None) -> float:
+    def similarity(self, id_a: Id, id_b: Id, *, ranking: RankingChoice = None) -> float:
         """Return the cosine of two documents."""
         return self.explain_similarity(id_a, id_b, ranking=ranking).score
 
-    def explain_similarity(self, id_a: str, id_b: str, *, ranking: RankingChoice = None) -> "Explanation":
+    def explain_similarity(self, id_a: Id, id_b: Id, *, ranking: RankingChoice = None) -> "Explanation":
         """Return the cosine of two documents, word by word. The first stands in the query's place."""
         from tfidf_store.vectors.similarity import explain_similarity
 
         with self._reading() as context:
-            return explain_similarity(context, id_a, id_b, ranking)
+            return explain_similarity(context, as_id(id_a), as_id(id_b), ranking)
 
     def duplicates(
         self,
@@ -553,7 +559,7 @@ class Store:
     def matrix(
         self,
         *,
-        ids: Iterable[str] | None = None,
+        ids: Iterable[Id] | None = None,
         ranking: RankingChoice = None,
         where: Where | None = None,
         min_df: float = 1,
@@ -565,13 +571,19 @@ class Store:
         from tfidf_store.vectors.vocabulary import Limits
 
         with self._reading() as context:
-            return matrix(context, ids, where, ranking, Limits(min_df, max_df, max_features))
+            return matrix(
+                context,
+                None if ids is None else validation.ids(ids),
+                where,
+                ranking,
+                Limits(min_df, max_df, max_features),
+            )
 
     def table(
         self,
         cells: str = "weight",
         *,
-        ids: Iterable[str] | None = None,
+        ids: Iterable[Id] | None = None,
         ranking: RankingChoice = None,
         where: Where | None = None,
         min_df: float = 1,
@@ -583,7 +595,14 @@ class Store:
         from tfidf_store.vectors.vocabulary import Limits
 
         with self._reading() as context:
-            return table(context, cells, ids, where, ranking, Limits(min_df, max_df, max_features))
+            return table(
+                context,
+                cells,
+                None if ids is None else validation.ids(ids),
+                where,
+                ranking,
+                Limits(min_df, max_df, max_features),
+            )
 
     def map(self, size: int = 400, *, where: Where | None = None) -> "list[Point]":
         """Return a sample of the documents as points on a plane, where similar ones lie close together."""
@@ -619,11 +638,14 @@ class Store:
             return find_problems(sql, self._reader.tokenizer, progress)
 
     def optimize(self) -> None:
-        """Merge the index and shrink the file, leaving no trace of removed documents."""
+        """Merge the indexes and shrink the file, leaving no trace of what any collection has removed."""
         if self._database.is_writing and not self._database.whole.is_borrowed:
             raise InvalidInputError("optimize cannot shrink the file inside a transaction; call it after")
-        with self._database.writing() as sql, writing(sql, self._state) as writer:
-            writer.optimize()
+        with self._database.writing():
+            for name in (None, *self.collections()):
+                each = self.collection(name)
+                with each._database.writing() as sql, writing(sql, each._state) as writer:
+                    writer.optimize()
         self._database.whole.shrink()
 
     def reindex(

@@ -15,7 +15,7 @@ from tfidf_store.models import (
 )
 from tfidf_store.tables.documents import Batch, is_storable_name, is_storable_text
 from tfidf_store.thresholds import THRESHOLDS
-from tfidf_store.values import as_json
+from tfidf_store.values import as_id, as_json
 
 MAX_COLLECTION_CHARACTERS = 100
 MAX_ID_CHARACTERS = 10_000
@@ -184,9 +184,9 @@ def _bad_metadata(id: str | None, fault: str) -> InvalidInputError:
 
 
 def _checked_name(role: str, name: object) -> str:
-    if not isinstance(name, str):
+    if not isinstance(name := as_id(name), str):
         raise InvalidInputError(
-            f"the {role} must be a string, not {type(name).__name__}; pass str({name!r:.40})"
+            f"the {role} must be a string, a whole number or a UUID, not {type(name).__name__}"
         )
     if not 0 < len(name) <= MAX_ID_CHARACTERS:
         raise InvalidInputError(
@@ -217,3 +217,9 @@ def collection_name(name: object) -> str:
             f"use up to {MAX_COLLECTION_CHARACTERS} letters, digits, underscores and hyphens"
         )
     return str.__str__(name)
+
+
+def ids(given: object) -> list[str]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InvalidInputError("ids takes several ids; pass a list such as [id]")
+    return list(map(as_id, given))

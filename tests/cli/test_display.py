@@ -1,3 +1,4 @@
+import csv
 import re
 
 import pytest
@@ -115,3 +116,9 @@ def test_work_of_unknown_length_shows_at_once(cli, pets, monkeypatch):
     monkeypatch.setattr(type(pets), "reindex", lambda *_, progress: progress(0, None))
     monkeypatch.setattr(progress, "QUIET_SECONDS", 3600)
     assert "Reindexing" in cli("reindex", columns=80).err
+
+
+def test_a_piped_table_is_read_back_row_for_row_and_holds_no_formula(cli, store):
+    store.add_many(Document("rocket", id=id) for id in ['"quoted', "=1+1", "-5", "plain"])
+    rows = list(csv.reader(cli("table", "--cells", "count").lines, delimiter="\t"))
+    assert rows == [["id", "rocket"], ['"quoted', "1"], ["'=1+1", "1"], ["-5", "1"], ["plain", "1"]]

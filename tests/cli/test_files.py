@@ -120,10 +120,10 @@ def test_get_puts_chunks_together(cli, write):
 def test_remove(cli, pets):
     assert cli("remove").fails(2, "--where")
     assert cli("remove", "--where", "{}").fails(1, "empty")
-    assert cli("remove", "typo", "--where", "year=2024").fails(1, "'typo'")
+    assert cli("remove", "b", "--where", "year=2024").fails(2, "either name the documents")
     assert cli("remove", "--where", "year=2024", "--dry-run").lines == ["b", "7"]
     assert len(pets) == 3
-    removed = cli("remove", "a", "b", "--where", "year=2024", "--json").json
+    removed = cli("remove", "b", "--json").json
     assert removed == {"removed": 1, "ids": ["b"], "unknown": []}
     assert cli("remove", "typo", "a").fails(1, "'typo'")
     assert cli("list").lines == ["7"]

@@ -162,3 +162,10 @@ def test_complete_and_suggest(cli, pets):
     assert cli("suggest", "dgos", "bark").lines == ["dogs bark"]
     assert cli("suggest", "dogs").lines == []
     assert cli("suggest", "dogs", "--json").json is None
+
+
+def test_an_imports_records_do_not_crowd_out_other_files(cli, write):
+    cli("import", write("parts.csv", "id,text\n" + "".join(f"p{n},valve\n" for n in range(9))))
+    cli("add", write("a.txt", "a valve and more"), write("b.txt", "one valve among many more words"))
+    assert cli("search", "valve", "--files", "-n", "3").lines == ["parts.csv", "a.txt", "b.txt"]
+    assert cli("search", "valve", "--files", "-n", "1", "--offset", "1").lines == ["a.txt"]

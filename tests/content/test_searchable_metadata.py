@@ -51,11 +51,17 @@ def test_only_a_change_of_words_moves_a_document_to_the_end(store):
 def test_scores_are_those_of_a_store_that_was_loaded_afresh(store, size):
     chance, brands = random.Random(size), ["acme", "globex", "acme globex", None]
     store.add_many(
-        Document(f"w{n % 7} w{n % 3}", id=str(n), source=f"s{n % 2}", metadata={"brand": brands[n % 4]})
+        Document(
+            f"w{n % 7} w{n % 3}",
+            id=f"s{n % 2}#{n}",
+            source=f"s{n % 2}",
+            is_chunk=True,
+            metadata={"brand": brands[n % 4]},
+        )
         for n in range(size)
     )
     for _ in range(8):
-        id = chance.choice(["s0", "s1", str(chance.randrange(size))])
+        id = chance.choice(["s0", "s1", chance.choice(store.ids())])
         store.update_metadata(id, {"brand": chance.choice(brands), "rank": chance.randrange(2)})
         with Store(":memory:", analyzer=ANALYZER) as fresh:
             fresh.add_many(store.documents())
@@ -94,7 +100,7 @@ def test_an_import_keeps_its_relabelled_records(store, tmp_path):
     for id in ("a", "b", "own"):
         store.update_metadata(id, {"brand": "acme"})
     store.add("replaced by hand", id="b")
-    assert store.ids("stock.jsonl") == store.ids_from(tmp_path / "stock.jsonl") == ["c", "a"]
+    assert store.ids_from(tmp_path / "stock.jsonl") == ["c", "a"]
     with pytest.raises(InvalidInputError, match=r"belongs to stock\.jsonl"):
         store.import_records(write("other.jsonl", "a"))
     store.import_records(write("stock.jsonl", "c"))

@@ -8,6 +8,8 @@ import re
 import sys
 from collections.abc import Iterable
 
+from tfidf_store.spreadsheets import as_cell
+
 PROGRAM = "tfidf-store"
 
 # Control characters, line separators, bidi overrides, and the surrogates of undecodable file names.
@@ -59,7 +61,13 @@ def print_lines(lines: Iterable[str]) -> None:
 
 
 def print_rows(rows: Iterable[Iterable[str]]) -> None:
-    sys.stdout.writelines("\t".join(map(safe, row)) + "\n" for row in rows)
+    """Print cells separated by tabs, so that a spreadsheet or a CSV reader takes each as one text."""
+    sys.stdout.writelines("\t".join(map(_cell, row)) + "\n" for row in rows)
+
+
+def _cell(text: str) -> str:
+    text = as_cell(safe(text))
+    return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text
 
 
 def print_text(text: str) -> None:

@@ -6,10 +6,11 @@ other document with that source merely says where it came from.
 
 from collections.abc import Iterable
 
-from tfidf_store.database.sql import Sql
+from tfidf_store.database.sql import Sql, column_of
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.tables import documents, origins
+from tfidf_store.tables import documents
 from tfidf_store.tables.compiled.origins import HOLDERS
+from tfidf_store.tables.compiled.ownership import IMPORTS
 from tfidf_store.tables.documents import Batch
 
 
@@ -23,17 +24,16 @@ def with_chunks(sql: Sql, ids: list[str]) -> list[int]:
     return list(dict.fromkeys(number for _, own, _, chunk in rows for number in (own, chunk) if number))
 
 
-def named(sql: Sql, names: Iterable[object]) -> list[int]:
-    """Return the documents that names stand for, oldest first.
+def named(sql: Sql, ids: Iterable[object]) -> list[int]:
+    """Return the documents with these ids and their chunks, oldest first."""
+    return sorted(with_chunks(sql, documents.storable_names(ids)))
 
-    A name means a document or its chunks if there are any, or else an imported file, or else a source.
-    """
-    listed = documents.storable_names(names)
-    rows = sql.rows_for(HOLDERS, listed)
-    numbers = {number for _, own, _, chunk in rows for number in (own, chunk) if number}
-    for name in set(listed) - {row[0] for row in rows}:
-        numbers.update(origins.imported(sql, [name]) or documents.having(sql, "source", [name]))
-    return sorted(numbers)
+
+def shared_sources(sql: Sql, numbers: list[int]) -> list[str | None]:
+    """Return the source of each document that may be one part of it. An import's records each stand alone."""
+    sources = documents.field_values(sql, "source", numbers)
+    imports = set(column_of(sql.rows_for(IMPORTS, list(filter(None, set(sources))))))
+    return [None if source in imports else source for source in sources]
 
 
 def replaced_by(sql: Sql, batch: Batch, ids: list[str]) -> list[int]:

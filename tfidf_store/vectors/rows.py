@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from tfidf_store.errors import CorruptStoreError, InvalidInputError
+from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.context import Context
 from tfidf_store.index.vectors import vectors_of
 from tfidf_store.kernel import Columns, SparseRows, mask_of, zeros
@@ -23,8 +23,6 @@ def chosen_docs(context: Context, ids: Iterable[str] | None, where: Where | None
     """Return the doc ids of the documents that pass a filter: all of them, or some in the order given."""
     if ids is None:
         return passing_docs(context, where)
-    if isinstance(ids, str) or not isinstance(ids, Iterable):
-        raise InvalidInputError("ids takes several ids; pass a list such as [id]")
     docs = list(map(context.doc_of, ids))
     selection = searching.selected(context, where)
     return [doc for doc in docs if selection.mask[doc]] if selection else docs

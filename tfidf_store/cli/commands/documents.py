@@ -1,5 +1,6 @@
 """Commands about stored documents."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Annotated
 
@@ -38,13 +39,9 @@ def get(
 ) -> None:
     """Print a document's text. One that is stored in chunks is put together."""
     with reading(db) as store:
-        names = Names(store, db)
-        id = names.known(name) or name
-        try:
-            is_alone = id in store and context is None and not whole
-            document = store.get(id) if is_alone else store.joined(id, around=None if whole else context)
-        except DocumentNotFoundError:  # It may still be an imported file, or a source.
-            document = store.get(names.document(name))
+        id = Names(store, db).known(name) or name
+        is_alone = id in store and context is None and not whole
+        document = store.get(id) if is_alone else store.joined(id, around=None if whole else context)
     if as_json:
         print_json(asdict(document))
     else:
@@ -77,7 +74,7 @@ def export(
     as_json: Annotated[bool, option(OUTPUT, "--json", "No effect: the output is JSON Lines.")] = False,
     db: Db,
 ) -> None:
-    """Write the documents as JSON Lines that import reads back."""
+    """Write the documents as JSON Lines that import reads back, or as a .json, .csv or .tsv file."""
     with reading(db) as store:
         number = store.export(JsonOutput() if file == _STDOUT else file, where=filters.for_store(store))
     if file != _STDOUT:
@@ -119,19 +116,16 @@ def remove(
     db: Db,
 ) -> None:
     """Remove documents from the store. Their files stay."""
-    if not names and not any(filters):
-        raise BadParameter("name the documents to remove, or choose them with --where")
+    if bool(names) == any(filters):  # Were both allowed, an empty list of names would mean all that pass.
+        raise BadParameter("either name the documents to remove, or choose them with --where and --in")
     with reading(db) if dry_run else writing(db) as store:
         allowed, naming = filters.for_store(store), Names(store, db)
         known, paths, unknown = naming.classify(names or ())
-        is_by_id = known or not names  # With every name unknown, the filter must not be left to choose alone.
-        ids = store.ids(*known, where=allowed) if is_by_id else []
-        ids = list(dict.fromkeys(ids + store.ids_from(*paths, where=allowed)))
-        number = len(ids)
-        if not dry_run:
-            with store.transaction():
-                number = store.remove(*known, where=allowed) if is_by_id else 0
-                number += store.remove_files(*paths, where=allowed)
+        ids = store.ids(*known, where=allowed) if known or allowed else []
+        ids = list(dict.fromkeys(ids + store.ids_from(*paths)))
+        with nullcontext() if dry_run else store.transaction():
+            number = store.remove(*known, where=allowed, dry_run=dry_run)
+            number = len(ids) if dry_run else number + store.remove_files(*paths)
         if as_json:
             print_json({"removed": number, "ids": ids, "unknown": unknown})
         elif dry_run:

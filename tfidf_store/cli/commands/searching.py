@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter
 
@@ -22,6 +22,9 @@ from tfidf_store.cli.stores import Db, reading
 from tfidf_store.cli.values import edges_from
 from tfidf_store.cli.views import hits as view
 from tfidf_store.cli.views.tables import print_aligned, print_table
+
+if TYPE_CHECKING:
+    from tfidf_store import Hit, Store
 
 _FACET_VALUES = 10
 
@@ -67,7 +70,10 @@ def search(
             for key, _, edges in (each.partition("=") for each in facet or ())
         }
         page = store.search_page(query, facets=[wanted], **asked) if total or wanted else None
-        hits = page.hits if page else store.search(query, **asked)
+        if format.wants_files and not per_source:
+            hits = _first_of_each_source(store, query, asked)
+        else:
+            hits = page.hits if page else store.search(query, **asked)
         names = Names(store, db)
         places = view.places_of(hits, store, names)
         if page and format.as_json:
@@ -89,6 +95,22 @@ def search(
             notes.append(f"did you mean: {respelt}")
     if notes:
         notice("; ".join(notes), is_apart=bool(hits))
+
+
+def _first_of_each_source(store: "Store", query: str | None, asked: dict[str, Any]) -> "list[Hit]":
+    """An imported file's records may fill a page, so the search goes on without the sources found so far."""
+    stop, where = asked["offset"] + asked["limit"], asked["where"]
+    firsts: dict[str, Hit] = {}
+    while len(firsts) < stop:
+        page: dict[str, Any] = asked | {"where": where, "limit": stop, "offset": 0}
+        hits = store.search(query, **page)
+        for hit in hits:
+            firsts.setdefault(hit.source or hit.id, hit)
+        if len(hits) < stop:
+            break
+        unseen = {"$source": {"$nin": list(firsts)}, "$id": {"$nin": list(firsts)}}
+        where = {"$and": [asked["where"], unseen]} if asked["where"] else unseen
+    return list(firsts.values())[asked["offset"] : stop]
 
 
 def count(
