@@ -1,13 +1,9 @@
-import json
-import zlib
 from array import array
 from contextlib import suppress
 from itertools import accumulate, chain
 from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from scripts.trials.segments import posting_digests, random_documents, segment_of, stream_of
 from tfidf_store import CorruptStoreError, kernel
@@ -69,19 +65,3 @@ def test_different_documents_have_different_digests():
 def test_an_impossible_vector_has_another_digest(row):
     assert vector_digests([(0, b"\2\3\2\0")], 2) == digested([[1, 1], []]).vectors
     assert vector_digests([(0, row)], 2) != digested([[1, 1], []]).vectors
-
-
-@given(st.lists(st.tuples(st.binary(max_size=40), st.integers(0, 2**63))))
-def test_packed_values_come_back_and_give_zlibs_crcs(pairs):
-    values, starts = [value for value, _ in pairs], [start for _, start in pairs]
-    packed = kernel.Packed(b"".join(values), array("Q", map(len, values)))
-    crcs = kernel.integers_in(json.dumps(starts, separators=(",", ":")).encode())
-    assert list(crcs) == starts
-    packed.continue_crcs(crcs)
-    assert list(crcs) == list(map(zlib.crc32, values, starts))
-    assert packed.values() == values
-
-
-def test_packed_values_must_fit_their_bytes():
-    with pytest.raises(CorruptStoreError):
-        kernel.Packed(b"abc", array("Q", [2, 2**64 - 1]))

@@ -135,6 +135,7 @@ def test_check_finds_and_reindex_repairs(damaged, name):
         "UPDATE tfidf_documents SET text = 'w0 w1.w2' WHERE id = 'anchor'",
         "UPDATE tfidf_documents SET text = 'w1 ' || CAST(x'ff' AS TEXT) WHERE id = 'anchor'",
         "UPDATE tfidf_documents SET title = '!' WHERE id = 'anchor'",
+        "UPDATE tfidf_documents SET title = x'00' WHERE id = 'anchor'",
         "UPDATE tfidf_documents SET title = CAST(x'ff' AS TEXT) WHERE id = 'anchor'",
         f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '{{', 0)",
         f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '7', 0)",
@@ -174,11 +175,11 @@ def test_check_finds_any_changed_byte_of_a_document(path):
         ("INSERT INTO tfidf_metadata VALUES (99999, '{}', 0)", "belongs to no document"),
         (f"INSERT INTO tfidf_metadata VALUES ({OLDEST}, '', {OLDEST})", "is empty"),
         ("UPDATE tfidf_metadata SET checksum = NULL", "set it again"),
-        ("UPDATE tfidf_metadata SET json = CAST(json AS BLOB)", "cannot be read"),
+        ("UPDATE tfidf_documents SET id = CAST(id AS BLOB) WHERE id = 'anchor'", "'anchor' has changed"),
         ("UPDATE tfidf_documents SET checksum = -checksum WHERE id = 'anchor'", "'anchor' has changed"),
         ("UPDATE tfidf_documents SET checksum = x'00' WHERE id = 'anchor'", "'anchor' has changed"),
         ("UPDATE tfidf_documents SET page = 3 WHERE id = 'anchor'", "'anchor' has changed"),
-        ("UPDATE tfidf_documents SET line = 'one' WHERE id = 'anchor'", "'anchor' cannot be read"),
+        ("UPDATE tfidf_documents SET line = 'one' WHERE id = 'anchor'", "'anchor' has changed"),
         ("UPDATE tfidf_tokens SET token = 'other' WHERE token = 'w1'", "postings of 'anchor'"),
     ],
 )
@@ -196,22 +197,13 @@ def test_check_and_reindex_read_documents_of_any_mix_of_sizes(path, monkeypatch)
         store.reindex(progress=lambda done, total: steps.append(done))
         assert store.check() == []
         assert store.df("w0") == len(texts) - 1
-    assert len(steps) > 10
+    assert steps[:3] == [3, 5, 56]  # A batch ends with the document that fills it.
     assert steps == sorted(set(steps))
     assert steps[-1] == len(texts)
 
 
-def test_check_reads_past_a_nul_where_sqlite_stops_joining_values(path):
-    class OldGroupConcat(list):
-        def step(self, value, separator):
-            self.append(str(value or ""))
-
-        def finalize(self):
-            return "".join(self).partition("\0")[0]
-
-    with closing(sqlite3.connect(path)) as connection:
-        connection.create_aggregate("group_concat", 2, OldGroupConcat)
-        store = Store(connection)
+def test_check_and_reindex_read_past_a_nul(path):
+    with Store(path) as store:
         store.add_many([Document("w0\0w1", title="a\0b"), Document("w2")])
         assert store.check() == []
         store.reindex()
@@ -221,15 +213,6 @@ def test_check_reads_past_a_nul_where_sqlite_stops_joining_values(path):
 def test_check_finds_a_document_that_has_moved_to_another_collection(damaged):
     with damaged("UPDATE tfidf_documents SET collection = 1 WHERE id = 'anchor'") as store:
         assert store.check()
-
-
-def test_a_damaged_document_is_named_and_can_be_replaced(damaged):
-    with damaged("UPDATE tfidf_documents SET title = x'00' WHERE id = 'anchor'") as store:
-        assert store.check()[-1] == "document 'anchor' cannot be read"
-        with pytest.raises(CorruptStoreError, match=r"reindex cannot repair.*replace or remove"):
-            store.reindex()
-        store.add("w0 again", id="anchor")
-        assert store.check() == []
 
 
 def test_damaged_settings_can_be_given_again(damaged):

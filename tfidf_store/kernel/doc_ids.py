@@ -8,8 +8,8 @@ from bisect import bisect_right
 
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import u8s, u32s, u64s
-from tfidf_store.kernel.types import Array, i64, p_u8, p_u32, p_u64, u64
+from tfidf_store.kernel.buffers import u32s, u64s
+from tfidf_store.kernel.types import Array, i64, p_u32, p_u64, u64
 
 
 @cython.final
@@ -73,16 +73,3 @@ class DocIds:
         """Return the map of the first documents."""
         runs = bisect_right(self.first_docs, doc_count - 1)
         return DocIds(self.first_docs[:runs], self.first_numbers[:runs], doc_count)
-
-
-def maybe_seen(ids: list[str], seen: bytearray) -> list[str]:
-    """Return the ids whose bit is set in a table of hashes, and set it for the others."""
-    bits: p_u8 = u8s(seen)
-    bit_count: u64 = 8 * len(seen)
-    suspects = []
-    for id in ids:
-        bit: u64 = (hash(id) & 0x7FFFFFFF) % bit_count
-        if bits[bit >> 3] >> (bit & 7) & 1:
-            suspects.append(id)
-        bits[bit >> 3] |= 1 << (bit & 7)
-    return suspects

@@ -10,7 +10,7 @@ from tfidf_store.kernel.combining import ListUnion, subtracted
 from tfidf_store.kernel.cutting import WordCutter
 from tfidf_store.kernel.derived import counts_at, decode_list, docs_in_any, list_of
 from tfidf_store.kernel.digests import StreamDigester
-from tfidf_store.kernel.doc_ids import DocIds, maybe_seen
+from tfidf_store.kernel.doc_ids import DocIds
 from tfidf_store.kernel.formulas import Formula
 from tfidf_store.kernel.frequencies import (
     changed_frequencies,
@@ -47,7 +47,6 @@ from tfidf_store.kernel.numbering import (
     tokens_to_json,
     unnumbered_tokens,
 )
-from tfidf_store.kernel.packed import Packed, integers_in
 from tfidf_store.kernel.pairs import PairFinder, connected_rows
 from tfidf_store.kernel.phrases import PhraseMatcher
 from tfidf_store.kernel.postings import PostingList

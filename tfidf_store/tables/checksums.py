@@ -1,10 +1,9 @@
-"""SQLite has no checksums, so users' data carries a CRC-32, by which `check` finds any changed byte."""
+"""SQLite has no checksums, so users' data carries a CRC-32, by which any changed byte is found."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 from zlib import crc32
 
-from tfidf_store.kernel import Packed, zeros
+from tfidf_store.database.sql import Row
 
 
 def of_documents(texts: list[bytes], columns: Iterable[Sequence[str | int | None]]) -> list[int]:
@@ -17,15 +16,23 @@ def of_documents(texts: list[bytes], columns: Iterable[Sequence[str | int | None
     return sums
 
 
-def of_packed(columns: dict[str, Packed], doc_count: int) -> Any:
-    """Return the same for stored documents, given the columns that hold something."""
-    sums = zeros("Q", doc_count)
-    for name in ("text", "id", "title", "source", "name", "line", "page", "is_chunk", "overlap"):
-        if name in columns:
-            columns[name].continue_crcs(sums)
-    return sums
-
-
-def of_metadata(numbers: Iterable[int], encoded: Iterable[bytes]) -> list[int]:
+def of_metadata(number: int, encoded: bytes) -> int:
     """The CRC starts from the document's number, so metadata cannot pass to another document unnoticed."""
-    return list(map(crc32, encoded, numbers))
+    return crc32(encoded, number & 0xFFFFFFFF)
+
+
+def is_sound(row: Row) -> bool:
+    """Say whether a stored document, apart from its metadata, has the checksum that `of_documents` gave."""
+    id, source, line, page, title, _, text, is_chunk, overlap, name, checksum, _, _ = row
+    if id is None or text is None:
+        return False
+    crc = crc32(id.encode() if type(id) is str else id, crc32(text))
+    if title or source or name:
+        crc = crc32(b"".join(filter(None, (title, source, name))), crc)
+    if line or page or is_chunk or overlap:
+        crc = crc32(f"{line or ''}{page or ''}{is_chunk or ''}{overlap or ''}".encode(), crc)
+    return crc == checksum  # type: ignore[no-any-return]
+
+
+def is_sound_metadata(number: int, encoded: bytes | None, checksum: int | None) -> bool:
+    return checksum is None if encoded is None else of_metadata(number, encoded) == checksum

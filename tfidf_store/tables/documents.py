@@ -1,13 +1,13 @@
 """Documents and their metadata."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 from tfidf_store.database.sql import Row, Sql, column_of
 from tfidf_store.errors import CorruptStoreError, DocumentNotFoundError
-from tfidf_store.models import Document
+from tfidf_store.models import Document, Metadata
 from tfidf_store.tables import checksums
 from tfidf_store.tables.compiled import documents as statements
 from tfidf_store.tables.inserts import insert_rows
@@ -24,10 +24,17 @@ _FIELDS = {
     "name": statements.NAMES,
     "original": statements.ORIGINALS,
     "whole": statements.WHOLES,
-    "metadata": statements.METADATA,
     "set_keys": statements.SET_KEYS,
 }
 _HAVING = {"id": statements.WITH_IDS, "source": statements.WITH_SOURCES}
+_IDS_SHOWN = 5
+
+
+class DamagedDocumentError(CorruptStoreError):
+    """A document fails its checksum. Reindexing cannot mend that, so the cause ends with what can."""
+
+    def __str__(self) -> str:
+        return f"the store is damaged: {self.cause}, or restore a backup"
 
 
 class Batch(NamedTuple):
@@ -111,7 +118,7 @@ def add(sql: Sql, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> No
 
 
 def _add_metadata(sql: Sql, numbers: list[int], encoded: list[str]) -> None:
-    sums = checksums.of_metadata(numbers, map(str.encode, encoded))
+    sums = list(map(checksums.of_metadata, numbers, map(str.encode, encoded)))
     insert_rows(sql, statements.ADD_METADATA, document=numbers, json=encoded, checksum=sums)
 
 
@@ -177,9 +184,18 @@ def last_number(sql: Sql) -> int:
 
 def field_values(sql: Sql, field: Field, numbers: list[int]) -> list[Any]:
     """Return one field of each document, in the order asked, with None where it has none."""
+    if field == "metadata":
+        return _metadata(sql, numbers)
     values = column_of(sql.rows_for(_FIELDS[field], numbers))
-    is_json = field in ("metadata", "set_keys")
-    return json.loads(f"[{','.join(value or 'null' for value in values)}]") if is_json else values
+    return json.loads(f"[{','.join(value or 'null' for value in values)}]") if field == "set_keys" else values
+
+
+def _metadata(sql: Sql, numbers: list[int]) -> list[Any]:
+    """Damaged metadata is refused, or a change to it would be saved under a good checksum."""
+    found = sql.rows_for(statements.METADATA, numbers)
+    if damaged := [row[0] for row in found if not checksums.is_sound_metadata(*row)]:
+        raise DamagedDocumentError(metadata_problem(field_values(sql, "id", damaged)))
+    return list(json.loads(b"[%b]" % b",".join(encoded or b"null" for _, encoded, _ in found)))
 
 
 def rows(sql: Sql, numbers: list[int]) -> list[Row]:
@@ -200,27 +216,66 @@ def not_found(sql: Sql, id: str) -> DocumentNotFoundError:
 
 
 def text_of(row: Row) -> str:
-    try:
-        return row[6].decode()  # type: ignore[no-any-return]
-    except (ValueError, AttributeError) as error:
-        raise CorruptStoreError(f"the text of {row[0]!r} cannot be decoded") from error
+    """Return a row's text, if the document fits its checksum."""
+    if type(row[0]) is not str or not checksums.is_sound(row):
+        raise DamagedDocumentError(text_problem([row[0]]))
+    return row[6].decode()  # type: ignore[no-any-return]
 
 
-def as_document(row: Row, text: str | None = None) -> Document:
-    """`text` is the row's, if that has been decoded already."""
-    id, source, line, page, title, encoded_metadata, _, is_chunk, overlap = row
-    try:
-        described = json.loads(encoded_metadata) if encoded_metadata else {}
-    except (ValueError, TypeError) as error:
-        raise CorruptStoreError(f"the metadata of {id!r} cannot be decoded") from error
+def remains_of_text(row: Row) -> str:
+    """Return a row's text even if it is damaged, for a document that is about to be replaced."""
+    return (row[6] or b"").decode(errors="replace")
+
+
+def has_sound_metadata(row: Row) -> bool:
+    return checksums.is_sound_metadata(row[11], row[5], row[12])
+
+
+def as_document(row: Row, text: str | None = None, metadata: Metadata | None = None) -> Document:
+    """Return a row's document, if it fits its checksums. A part that is given is not read, nor tested."""
+    id, source, line, page, title, encoded, _, is_chunk, overlap, _, _, _, _ = row
+    if text is None:
+        text = text_of(row)
+    if metadata is None:
+        if not has_sound_metadata(row):
+            raise DamagedDocumentError(metadata_problem([id]))
+        metadata = json.loads(encoded.decode()) if encoded else {}
     return Document(
-        text or text_of(row),
+        text,
         id=id,
-        title=title,
-        metadata=described,
-        source=source,
+        title=None if title is None else title.decode(errors="replace"),
+        metadata=metadata,
+        source=None if source is None else source.decode(errors="replace"),
         line=line,
         page=page,
         is_chunk=bool(is_chunk),
         overlap=overlap or 0,
     )
+
+
+def sound_documents(found: Iterable[Row]) -> Iterator[Document]:
+    """Yield every sound document, and only then raise for the damaged ones, so that the rest can be saved."""
+    damaged = []
+    for row in found:
+        try:
+            yield as_document(row)
+        except DamagedDocumentError:
+            damaged.append(row[0])
+    if damaged:
+        them = "it" if len(damaged) == 1 else "them"
+        raise DamagedDocumentError(f"{listed(damaged)} changed on disk; replace or remove {them}")
+
+
+def text_problem(ids: list[str]) -> str:
+    return f"the id, title or text of {listed(ids)} has changed on disk; replace or remove it"
+
+
+def metadata_problem(ids: list[str]) -> str:
+    return f"the metadata of {listed(ids)} has changed on disk; set it again"
+
+
+def listed(ids: list[str]) -> str:
+    """Name the first few documents."""
+    unnamed = len(ids) - _IDS_SHOWN
+    more = f" and {unnamed:,} more" if unnamed > 0 else ""
+    return ", ".join(f"{id!r:.200}" for id in ids[:_IDS_SHOWN]) + more

@@ -1,60 +1,44 @@
-"""Many documents at once, column by column. SQLite joins each column's values, and needs no GIL for that."""
+"""All of a collection's documents, read without the index, for `check` and `reindex`."""
 
-import json
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
-from tfidf_store.database.sql import Row, Sql, column_of
-from tfidf_store.kernel import Packed, integers_in
+from tfidf_store.database.sql import Row, Sql
+from tfidf_store.errors import CorruptStoreError
 from tfidf_store.tables.compiled import scans as statements
+from tfidf_store.tables.format import first_number
+from tfidf_store.thresholds import THRESHOLDS
+
+_MOST_DOCUMENTS_PER_BATCH = 5000
+_DISORDER = "the table of documents is in disorder"
 
 
-class Outline(NamedTuple):
-    """What a range of documents holds."""
+def batches(sql: Sql) -> Iterator[tuple[list[int], list[Row]]]:
+    """Yield the documents' numbers and rows, oldest first.
 
-    low: int
-    high: int
-    doc_count: int
-    sizes: dict[str, int]
-    """The bytes in each column that is not NULL throughout."""
-
-
-class Columns(NamedTuple):
-    numbers: Any
-    checksums: Any
-    metadata_checksums: Any
-    values: dict[str, Packed]
-    """The outline's columns, with numbers as their digits, and NULL and 0 as nothing."""
-    unreadable: int | None
-    """The place of a document that has a value of the wrong type, whose column is then left out."""
+    A row is as in `documents.rows`, but its id is bytes too: the driver fails on text that is not UTF-8.
+    """
+    for numbers in _numbers_in_batches(sql):
+        rows = sql.rows(statements.BETWEEN, low=numbers[0], high=numbers[-1])
+        if len(rows) != len(numbers):
+            raise CorruptStoreError(_DISORDER)
+        yield numbers, rows
 
 
-def outline_after(sql: Sql, number: int, doc_count: int) -> Outline:
-    """Describe the next documents, up to so many."""
-    [(found, high, sizes)] = sql.rows(statements.OUTLINE, number=number, count=doc_count)
-    in_use = {name: size for name, size in json.loads(sizes).items() if size is not None}
-    return Outline(number + 1, high, found, in_use)
-
-
-def columns_of(sql: Sql, outline: Outline) -> Columns:
-    def select(*expressions: str) -> list[Any]:
-        listed = ", ".join(f"CAST({each} AS BLOB)" for each in expressions)
-        return sql.rows(f"SELECT {listed} FROM ({statements.BETWEEN})", low=outline.low, high=outline.high)
-
-    integers = ["number", "checksum", "json_checksum", *(f"{name}_size" for name in outline.sizes)]
-    [row] = select(
-        *(f"json_group_array({name})" for name in integers),
-        *(f"group_concat({name}, '')" for name in outline.sizes),
-    )
-    values, unreadable = {}, None
-    for name, listed, data in zip(outline.sizes, row[3 : len(integers)], row[len(integers) :], strict=True):
-        if b"null" in listed:
-            unreadable = json.loads(listed).index(None)
-            continue
-        if len(data or b"") < outline.sizes[name]:  # An old SQLite ends the joined values at a NUL.
-            data = b"".join(filter(None, column_of(select(name))))
-        values[name] = Packed(data or b"", integers_in(listed))
-    numbers, checksums, metadata_checksums = map(integers_in, row[:3])
-    return Columns(numbers, checksums, metadata_checksums, values, unreadable)
+def _numbers_in_batches(sql: Sql) -> Iterator[list[int]]:
+    """Cut the documents into batches that fit in memory, before any is read."""
+    last = first_number(sql.collection)
+    while sizes := sql.rows(statements.SIZES, after=last, count=_MOST_DOCUMENTS_PER_BATCH):
+        numbers, total = [], 0
+        for number, size in sizes:
+            if number <= last:
+                raise CorruptStoreError(_DISORDER)
+            numbers.append(last := number)
+            total += size
+            if total >= THRESHOLDS.batch_characters:
+                yield numbers
+                numbers, total = [], 0
+        if numbers:
+            yield numbers
 
 
 def metadata_count(sql: Sql) -> int:

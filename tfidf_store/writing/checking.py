@@ -27,7 +27,6 @@ from tfidf_store.writing.digesting import IndexSide, TextSide
 from tfidf_store.writing.worker import Worker
 from tfidf_store.writing.writer import WriterState
 
-_SHOWN = 5
 _TASKS_AHEAD = 24
 
 
@@ -58,7 +57,7 @@ def _index_problems(sql: Sql, reader: Reader, progress: Progress | None) -> Iter
         text = TextSide(sql, snapshot, WriterState("", reader).take_vocabulary(sql, head))
         index = IndexSide(sql, snapshot)
     try:
-        _digest(text, index, bool(snapshot.settings.analyzer.tokenizer), progress)
+        _digest(text, index, progress)
     except CorruptStoreError:
         yield from _checksum_problems(text)
         raise
@@ -69,26 +68,22 @@ def _index_problems(sql: Sql, reader: Reader, progress: Progress | None) -> Iter
         yield from _norm_problems(sql, snapshot, index.vectors.squares)
 
 
-def _digest(text: TextSide, index: IndexSide, has_own_tokenizer: bool, progress: Progress | None) -> None:
-    """Read the text, the postings and the vectors in turns, which keeps both workers busy."""
-    tokenizing, digesting = Worker(), Worker()
+def _digest(text: TextSide, index: IndexSide, progress: Progress | None) -> None:
+    """Read the text, the postings and the vectors in turns, which keeps both threads busy."""
+    worker = Worker()
     try:
-        digesting.start()
-        if not has_own_tokenizer:  # A user's own may rely on the thread that it is called on.
-            tokenizing.start()
-        turns = zip_longest(text.tasks(tokenizing, progress), index.posting_tasks(), index.vector_tasks())
-        for _ in digesting.results(filter(None, chain.from_iterable(turns)), _TASKS_AHEAD):
+        turns = zip_longest(text.tasks(worker, progress), index.posting_tasks(), index.vector_tasks())
+        for _ in worker.results(filter(None, chain.from_iterable(turns)), _TASKS_AHEAD):
             pass
     finally:
-        tokenizing.stop()
-        digesting.stop()
+        worker.stop()
 
 
 def _checksum_problems(text: TextSide) -> Iterator[str]:
     if text.changed_metadata:
-        yield f"the metadata of {_listed(text.changed_metadata)} has changed on disk; set it again"
+        yield documents.metadata_problem(text.changed_metadata)
     if text.changed:
-        yield f"the id, title or text of {_listed(text.changed)} has changed on disk; replace or remove it"
+        yield documents.text_problem(text.changed)
 
 
 def _document_problems(sql: Sql, snapshot: Snapshot, text: TextSide, index: IndexSide) -> Iterator[str]:
@@ -105,10 +100,10 @@ def _document_problems(sql: Sql, snapshot: Snapshot, text: TextSide, index: Inde
         if stored != expected[: len(stored)]:
             docs = compress(compress(range(len(live)), live), map(ne, stored, expected))
             numbers = snapshot.doc_ids.numbers(docs)
-            ids = documents.field_values(sql, "id", numbers[:_SHOWN])
-            yield f"the text disagrees with the stored {part} of {_listed(ids, len(numbers))}"
+            ids = documents.field_values(sql, "id", numbers)
+            yield f"the text disagrees with the stored {part} of {documents.listed(ids)}"
     if text.wrongly_logged:
-        yield f"the text disagrees with the stored log entry of {_listed(text.wrongly_logged)}"
+        yield f"the text disagrees with the stored log entry of {documents.listed(text.wrongly_logged)}"
     for stream, listed in scans.logged_tokens(sql, snapshot.generation.header.version):
         if listed != tokens_to_json(distinct_tokens(array("I", stream))):
             yield "a log entry's list of tokens disagrees with its occurrences"
@@ -155,10 +150,3 @@ def _norm_problems(sql: Sql, snapshot: Snapshot, squares: Any) -> Iterator[str]:
     is_bounded = drift.floor >= header.floor - 1e-6 and drift.least_reference >= header.least_reference - 1e-6
     if not is_bounded:
         yield "the norms have drifted beyond their bound"
-
-
-def _listed(ids: list[str], count: int = 0) -> str:
-    """Name the first few of `count` documents, or of all those given."""
-    unnamed = (count or len(ids)) - _SHOWN
-    more = f" and {unnamed:,} more" if unnamed > 0 else ""
-    return ", ".join(f"{id!r:.200}" for id in ids[:_SHOWN]) + more

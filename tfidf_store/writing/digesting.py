@@ -6,12 +6,11 @@ Each side reads through SQL on the caller's thread, and yields the kernel's work
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import compress, islice
-from operator import ne
+from itertools import compress, filterfalse, islice
 from typing import Any
 
 from tfidf_store.analysis.tokenizer import Tokens
-from tfidf_store.database.sql import Sql
+from tfidf_store.database.sql import Row, Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.snapshot import Snapshot
@@ -25,16 +24,16 @@ from tfidf_store.kernel import (
     zeros,
 )
 from tfidf_store.models import Progress
-from tfidf_store.tables import checksums, log, segments
+from tfidf_store.tables import checksums, documents, log, segments
 from tfidf_store.tables.generation import Saved
 from tfidf_store.thresholds import THRESHOLDS
-from tfidf_store.writing.stored import Stored, stored_batches
-from tfidf_store.writing.vocabulary import Vocabulary
+from tfidf_store.writing.stored import Stored, ids_of, stored_batches
+from tfidf_store.writing.tokenizing import TokenizerQueue
+from tfidf_store.writing.vocabulary import NewTokens, Vocabulary
 from tfidf_store.writing.worker import Worker
 
 Task = Callable[[], None]
 
-_BATCHES_AHEAD = 8
 _OTHER_DOCUMENTS = "the index does not list the same documents as the table"
 
 
@@ -53,17 +52,13 @@ class TextSide:
         entries = log.entries_after(sql, snapshot.generation.header.version)
         self._streams = {entry.document: entry.stream for entry in entries if entry.change == log.ADDED}
 
-    def tasks(self, tokenizing: Worker, progress: Progress | None) -> Iterator[Task]:
+    def tasks(self, worker: Worker, progress: Progress | None) -> Iterator[Task]:
         vocabulary = self._vocabulary
-        batches = (partial(self._tokenize, stored) for stored in stored_batches(self._sql, progress))
-        for stored, found, names in tokenizing.results(batches, _BATCHES_AHEAD):
+        for stored, found, _ in self._tokenized(worker, progress):
             docs = list(islice(self._live_docs, len(stored.numbers)))
             if self._snapshot.doc_ids.numbers(docs) != stored.numbers:
                 raise CorruptStoreError(_OTHER_DOCUMENTS)
             self.lengths += found.lengths
-            with reporting_damage():
-                vocabulary.admit(self._sql, found, names)
-            yield partial(self._test_checksums, stored)
             # The worker gets a copy of the numbers, since the array moves as it grows.
             yield partial(self._digest, found, vocabulary.numbers[:], vocabulary.token_count)
             if docs[-1] >= self._snapshot.flushed_count:
@@ -73,27 +68,28 @@ class TextSide:
         if next(self._live_docs, None) is not None or len(self.lengths) != self._snapshot.live_count:
             raise CorruptStoreError(_OTHER_DOCUMENTS)
 
-    def _tokenize(self, stored: Stored) -> tuple[Stored, Tokens, list[str]]:
-        return stored, *self._vocabulary.tokenize(*stored.words(self._snapshot.settings.analyzer))
+    def _tokenized(
+        self, worker: Worker, progress: Progress | None
+    ) -> Iterator[tuple[Stored, Tokens, NewTokens]]:
+        queue = TokenizerQueue[Stored](self._sql, self._vocabulary, worker)
+        for stored in stored_batches(self._sql, progress):
+            queue.put(stored, *stored.words(self._snapshot.settings.analyzer))
+            self._test_checksums(stored.rows)
+            yield from queue.take(wait=False)
+        yield from queue.take(wait=True)
 
-    def _test_checksums(self, stored: Stored) -> None:
-        columns = stored.columns
-        sums = checksums.of_packed(columns.values, len(stored.numbers))
-        if sums != columns.checksums:
-            self.changed += compress(stored.ids(), map(ne, sums, columns.checksums))
-        if metadata := columns.values.get("json"):
-            sums = columns.numbers[:]
-            metadata.continue_crcs(sums)
-            if sums != columns.metadata_checksums:
-                self.changed_metadata += compress(stored.ids(), map(ne, sums, columns.metadata_checksums))
-            self.metadata_count += len(sums) - metadata.sizes.count(0)
+    def _test_checksums(self, rows: list[Row]) -> None:
+        self.changed += ids_of(filterfalse(checksums.is_sound, rows))
+        described = [row for row in rows if row[5]]
+        self.changed_metadata += ids_of(filterfalse(documents.has_sound_metadata, described))
+        self.metadata_count += len(described)
 
     def _digest(self, found: Tokens, numbers: Any, token_count: int) -> None:
         renumber(found.stream, numbers)
         self.digester.add(found.stream, found.ends, token_count)
 
     def _compare_log(self, stored: Stored, found: Tokens, first_place: int) -> None:
-        ids = stored.ids()
+        ids = ids_of(stored.rows)
         for place in range(first_place, len(ids)):
             stream = found.stream[found.ends[place - 1] if place else 0 : found.ends[place]]
             if stream.tobytes() != self._streams.get(stored.numbers[place]):

@@ -4,8 +4,6 @@ import json
 from array import array
 from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import Future
-from functools import partial
 from itertools import accumulate, compress
 from typing import Any
 
@@ -35,12 +33,9 @@ from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.writing import merging
 from tfidf_store.writing.renorming import norms_after_flush
 from tfidf_store.writing.segment_writer import SegmentWriter
+from tfidf_store.writing.tokenizing import TokenizerQueue
 from tfidf_store.writing.vocabulary import NewTokens, Vocabulary
 from tfidf_store.writing.worker import Worker
-
-_BATCHES_AHEAD = 6
-"""How far the caller may run ahead of the worker, as it does while a segment is inverted."""
-_BYTES_WORTH_A_THREAD = 200_000
 
 
 class Flush:
@@ -58,25 +53,20 @@ class Flush:
         self._total_length = roster.total_length
         self._worker = Worker()
         self._segments = SegmentWriter(sql, self._worker, self._old.segments, self._saved(Saved.DFS)[:])
-        self._tokenizing: deque[tuple[Sequence[int], Future[tuple[Tokens, list[str]]]]] = deque()
+        self._tokenizing = TokenizerQueue[Sequence[int]](sql, vocabulary, self._worker)
         self._new_tokens: deque[tuple[str, Any]] = deque()
         self._note_new((list(vocabulary.logged), vocabulary.logged.values()))
         self._take_log(entries, roster.recent_lengths)
 
     def add(self, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> None:
         """Begin to index a batch of documents."""
-        # A user's own tokenizer may rely on the thread that it is called on.
-        if sum(map(len, utf8)) > _BYTES_WORTH_A_THREAD and not self._old.settings.analyzer.tokenizer:
-            self._worker.start()
-        self._tokenizing.append(
-            (numbers, self._worker.submit(partial(self._vocabulary.tokenize, batch, utf8)))
-        )
-        self._take_tokenized(ahead=_BATCHES_AHEAD)
+        self._tokenizing.put(numbers, batch, utf8)
+        self._take_tokenized(wait=False)
         self._segments.save(wait=False)
 
     def remove(self, numbers: list[int]) -> None:
         """Take out live documents, given in ascending order."""
-        self._take_tokenized(ahead=0)
+        self._take_tokenized(wait=True)
         docs = list(map(self._doc_ids.doc, numbers))
         if -1 in docs or not all(map(self._live.__getitem__, docs)):
             raise CorruptStoreError("a document is missing from the index")
@@ -92,7 +82,7 @@ class Flush:
     def finish(self, head: Head, *, fully: bool = False) -> Head:
         """Save everything, and return the log's new head. `fully` merges all, and keeps no history."""
         sql = self._sql
-        self._take_tokenized(ahead=0)
+        self._take_tokenized(wait=True)
         self._segments.end_segment()
         self._segments.wait_for_dfs()
         dfs = self._segments.dfs
@@ -173,12 +163,10 @@ class Flush:
         self._segments.wait_for_dfs()
         subtract_tokens(removed_tokens, self._segments.dfs)
 
-    def _take_tokenized(self, ahead: int) -> None:
+    def _take_tokenized(self, *, wait: bool) -> None:
         vocabulary = self._vocabulary
-        while len(self._tokenizing) > ahead or (self._tokenizing and self._tokenizing[0][1].done()):
-            numbers, future = self._tokenizing.popleft()
-            found, names = future.result()
-            self._note_new(vocabulary.admit(self._sql, found, names))
+        for numbers, found, new in self._tokenizing.take(wait=wait):
+            self._note_new(new)
             # The worker gets a copy of the numbers, since the array moves as it grows.
             self._segments.add(found, vocabulary.numbers[:], vocabulary.token_count)
             self._doc_ids.extend(numbers)

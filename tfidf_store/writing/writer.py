@@ -11,22 +11,18 @@ from tfidf_store.errors import StorageError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import write_settings
-from tfidf_store.kernel import maybe_seen
 from tfidf_store.scoring.rankings import Ranking
 from tfidf_store.tables import catalog, documents, log, origins, ownership
 from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.format import first_number
 from tfidf_store.tables.generation import Header, write_header
 from tfidf_store.tables.log import Change, Head
-from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.writing import relabelling
 from tfidf_store.writing.appender import Appender
 from tfidf_store.writing.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from tfidf_store.writing.flush import Flush
-
-_SEEN_ID_BYTES = 1 << 23
 
 
 class WriterState:
@@ -68,9 +64,6 @@ class Writer:
         self._flush: Flush | None = None
         self._flushing: ExitStack | None = None
         self._merges_fully = self._has_failed = False
-        self._is_empty = not self._log.head.backlog and not self._vocabulary.generation.header.live_count
-        self._seen: bytearray | None = None
-        """In a load into an empty store, a bit for the hash of each id that has been added."""
 
     def add(self, batch: Batch, before_replacing: Callable[[list[int]], None] | None = None) -> None:
         """Add documents. Each replaces the one with its id, and that one's chunks.
@@ -80,7 +73,7 @@ class Writer:
         if len(set(batch.ids)) < len(batch.ids):
             last = sorted({id: place for place, id in enumerate(batch.ids)}.values())
             batch = Batch._make([column[place] for place in last] for column in batch)
-        replaced = ownership.replaced_by(self.sql, batch, self._maybe_taken(batch.ids))
+        replaced = ownership.replaced_by(self.sql, batch, batch.ids)
         if replaced and before_replacing:
             before_replacing(replaced)
         self.remove(replaced)
@@ -176,13 +169,6 @@ class Writer:
         size = sum(map(len, utf8)) + sum(map(len, filter(None, batch.titles)))
         has_fields = self._vocabulary.generation.settings.analyzer.fields
         return size + sum(map(len, batch.metadata)) if has_fields else size
-
-    def _maybe_taken(self, ids: list[str]) -> list[str]:
-        """Spare a first load most of its lookups."""
-        if self._is_empty and len(ids) >= THRESHOLDS.first_load_documents:
-            self._seen = bytearray(_SEEN_ID_BYTES)
-        self._is_empty = False
-        return ids if self._seen is None else maybe_seen(ids, self._seen)
 
 
 @contextmanager

@@ -1,17 +1,21 @@
 """Compiled from tables/statements/documents.py. Do not edit."""
 
 ROWS = """\
-SELECT tfidf_documents.id, tfidf_documents.source, tfidf_documents.line, tfidf_documents.page,
-       tfidf_documents.title, tfidf_metadata.json, CAST(tfidf_documents.text AS BLOB) AS text,
-       tfidf_documents.is_chunk, tfidf_documents.overlap
+SELECT tfidf_documents.id, CAST(tfidf_documents.source AS BLOB) AS source, tfidf_documents.line,
+       tfidf_documents.page, CAST(tfidf_documents.title AS BLOB) AS title,
+       CAST(tfidf_metadata.json AS BLOB) AS json, CAST(tfidf_documents.text AS BLOB) AS text, tfidf_documents.is_chunk,
+       tfidf_documents.overlap, CAST(tfidf_documents.name AS BLOB) AS name, tfidf_documents.checksum,
+       tfidf_documents.number, tfidf_metadata.checksum AS checksum_1
 FROM json_each(:listed) AS anon_1
 LEFT OUTER JOIN tfidf_documents ON tfidf_documents.number = anon_1.value
 LEFT OUTER JOIN tfidf_metadata ON tfidf_metadata.document = tfidf_documents.number"""
 
 ROWS_BY_ID = """\
-SELECT tfidf_documents.id, tfidf_documents.source, tfidf_documents.line, tfidf_documents.page,
-       tfidf_documents.title, tfidf_metadata.json, CAST(tfidf_documents.text AS BLOB) AS text,
-       tfidf_documents.is_chunk, tfidf_documents.overlap
+SELECT tfidf_documents.id, CAST(tfidf_documents.source AS BLOB) AS source, tfidf_documents.line,
+       tfidf_documents.page, CAST(tfidf_documents.title AS BLOB) AS title,
+       CAST(tfidf_metadata.json AS BLOB) AS json, CAST(tfidf_documents.text AS BLOB) AS text, tfidf_documents.is_chunk,
+       tfidf_documents.overlap, CAST(tfidf_documents.name AS BLOB) AS name, tfidf_documents.checksum,
+       tfidf_documents.number, tfidf_metadata.checksum AS checksum_1
 FROM json_each(:listed) AS anon_1
 LEFT OUTER JOIN tfidf_documents ON tfidf_documents.collection = :collection
 AND tfidf_documents.id = anon_1.value
@@ -49,7 +53,7 @@ FROM json_each(:listed) AS anon_2
 LEFT OUTER JOIN tfidf_documents ON tfidf_documents.number = anon_2.value"""
 
 METADATA = """\
-SELECT tfidf_metadata.json
+SELECT tfidf_metadata.document, CAST(tfidf_metadata.json AS BLOB) AS json, tfidf_metadata.checksum
 FROM json_each(:listed) AS anon_1
 LEFT OUTER JOIN tfidf_metadata ON tfidf_metadata.document = anon_1.value"""
 

@@ -1,9 +1,11 @@
 """Statements on documents and their metadata."""
 
+from typing import Any
+
 from sqlalchemy import (
-    ClauseElement,
     ColumnElement,
     LargeBinary,
+    Select,
     bindparam,
     case,
     cast,
@@ -18,15 +20,24 @@ from tfidf_store.tables.statements import LISTED, has, insert_into, is_in_own_ra
 
 _d, _m = documents.c, metadata.c
 _listed_documents = LISTED.outerjoin(documents, _d.number == LISTED.c.value)
-_utf8 = cast(_d.text, LargeBinary)  # Text comes as bytes, and is decoded only if it is wanted.
 
 
-def _rows(is_wanted: ColumnElement[bool]) -> ClauseElement:
+def as_bytes(column: ColumnElement[str]) -> ColumnElement[bytes]:
+    """Bytes can be tested against a checksum, and decoded only if they are wanted."""
+    return cast(column, LargeBinary)
+
+
+def row(id: ColumnElement[Any] = _d.id, checksum: ColumnElement[int] = _d.checksum) -> Select[Any]:
+    """Select a whole document, in the order that `checksums.is_sound` expects."""
     return (
-        select(_d.id, _d.source, _d.line, _d.page, _d.title, _m.json, _utf8, _d.is_chunk, _d.overlap)
-        .outerjoin_from(LISTED, documents, is_wanted)
-        .outerjoin(metadata, _m.document == _d.number)
+        select(id, as_bytes(_d.source), _d.line, _d.page, as_bytes(_d.title), as_bytes(_m.json))
+        .add_columns(as_bytes(_d.text), _d.is_chunk, _d.overlap, as_bytes(_d.name))
+        .add_columns(checksum, _d.number, _m.checksum)
     )
+
+
+def _rows(is_wanted: ColumnElement[bool]) -> Select[Any]:
+    return row().outerjoin_from(LISTED, documents, is_wanted).outerjoin(metadata, _m.document == _d.number)
 
 
 ROWS = _rows(_d.number == LISTED.c.value)
@@ -38,7 +49,9 @@ NAMES = select(_d.name).select_from(_listed_documents)
 ORIGINALS = select(func.coalesce(_d.original, _d.number)).select_from(_listed_documents)
 SET_KEYS = select(_d.set_keys).select_from(_listed_documents)
 WHOLES = select(case((_d.is_chunk, _d.source), else_=_d.id)).select_from(_listed_documents)
-METADATA = select(_m.json).outerjoin_from(LISTED, metadata, _m.document == LISTED.c.value)
+METADATA = select(_m.document, as_bytes(_m.json), _m.checksum).outerjoin_from(
+    LISTED, metadata, _m.document == LISTED.c.value
+)
 
 WITH_IDS = select(_d.number).outerjoin_from(LISTED, documents, has(documents, "id", LISTED.c.value))
 WITH_SOURCES = select(_d.number).outerjoin_from(LISTED, documents, has(documents, "source", LISTED.c.value))
