@@ -3,30 +3,36 @@
 import gc
 import os
 import shutil
+import sys
 import tempfile
+import zlib
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+import tfidf_store
+
 from .engines import Engine, Variant, engine_class
-from .results import OURS, RANKINGS
-from .timing import seconds
+from .report import OURS
 from .workload import Query, Record, query_sets, read_queries, read_records
+
+# Checkouts can share the peers' indexes, but one may not be able to read another's store.
+CHECKOUT = f"{zlib.crc32(os.fsencode(tfidf_store.__file__)):08x}"
 
 
 class Bench:
-    def __init__(self, corpus: Path, work: Path, options: Namespace) -> None:
+    def __init__(self, corpus: Path, options: Namespace) -> None:
         self.corpus = corpus
         self.name = corpus.name.partition(".")[0]
         self.options = options
         status = corpus.stat()
-        self.folder = work.resolve() / f"{self.name}-{status.st_size}-{status.st_mtime_ns}"
+        self.folder = options.work.resolve() / f"{self.name}-{status.st_size}-{status.st_mtime_ns}"
         self.folder.mkdir(parents=True, exist_ok=True)
-        if not options.keep_store:
-            for marker in self.folder.glob(f"{OURS}*.built"):
-                marker.unlink()
+        if options.rebuild:
+            for index in self.folder.glob(f"{OURS}-{CHECKOUT}-*"):
+                shutil.rmtree(index)
 
     @cached_property
     def records(self) -> list[Record]:
@@ -38,43 +44,37 @@ class Bench:
 
     @cached_property
     def queries(self) -> list[Query]:
-        return read_queries(self.options.queries)
+        return read_queries(self.options.queries)[: self.options.sample]
 
     @cached_property
     def query_sets(self) -> dict[str, list[Query]]:
-        return query_sets(self.records, self.queries, len(self.queries))
+        return query_sets(self.records, self.queries)
 
-    def chosen(self, engines: Sequence[str], others: Sequence[str] = ()) -> list[str]:
-        """Return those of the engines that the options allow. The others run only with --all-peers."""
-        names = [*engines, *others] if self.options.all_peers else engines
-        return [name for name in names if name in self.options.engines]
-
-    def build(self, engine: str, variant: Variant = "plain") -> float:
-        """Build an engine's index afresh, and return the seconds that it took."""
-        with building(self._folder_of(engine, variant)) as folder:
-            return seconds(engine_class(engine)(folder, variant=variant).load, self.records)
+    def chosen(self, *engines: str) -> list[str]:
+        """Return those of the engines that the options allow."""
+        return [name for name in engines if name in self.options.engines]
 
     def index(self, engine: str, variant: Variant = "plain") -> Path:
-        """Return the folder of an engine's index, for reading only."""
-        folder = self._folder_of(engine, variant)
-        if not marker_of(folder).exists():
-            self.build(engine, variant)
+        """Return the folder of an engine's index, for reading only. It is built once, and kept."""
+        owner = f"{OURS}-{CHECKOUT}" if engine == OURS else engine
+        folder = self.folder / f"{owner}-{variant}"
+        if not folder.exists():
+            print(f"({self.name}: building the {variant} index of {engine})", file=sys.stderr)
+            with self.scratch() as scratch:
+                (unfinished := scratch / "index").mkdir()
+                engine_class(engine)(unfinished, variant=variant).load_for_search(self.records)
+                flush(unfinished)
+                unfinished.rename(folder)
         return folder
 
     def engine(self, name: str, variant: Variant = "plain", ranking: str | None = None) -> Engine:
         """Return an engine on its index, not yet open."""
         return engine_class(name)(self.index(name, variant), variant=variant, ranking=ranking)
 
-    def entrants(self, names: Sequence[str], variant: Variant = "plain") -> dict[str, Engine]:
-        """Return an engine for each column of a table. Ours enters once for each ranking."""
-        return {
-            column: self.engine(name, variant, ranking)
-            for name in names
-            for column, ranking in (RANKINGS if name == OURS else {name: None}).items()
-        }
-
-    def _folder_of(self, engine: str, variant: Variant) -> Path:
-        return self.folder / (engine if variant == "plain" else f"{engine}-{variant}")
+    def engines(
+        self, *names: str, variant: Variant = "plain", ranking: str | None = None
+    ) -> dict[str, Engine]:
+        return {name: self.engine(name, variant, ranking) for name in self.chosen(*names)}
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -87,22 +87,6 @@ class Bench:
             shutil.copytree(index, folder, dirs_exist_ok=True)
             flush(folder)
             yield folder
-
-
-def marker_of(folder: Path) -> Path:
-    """Return the file whose presence says that a folder's index is whole."""
-    return folder.with_suffix(".built")
-
-
-@contextmanager
-def building(folder: Path) -> Iterator[Path]:
-    """Empty a folder, and mark it once an index has been built in it."""
-    marker_of(folder).unlink(missing_ok=True)
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    yield folder
-    flush(folder)
-    marker_of(folder).touch()
 
 
 def flush(folder: Path) -> None:

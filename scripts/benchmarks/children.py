@@ -21,11 +21,7 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 CALLER = """
 import pickle, sys
-sys.path[:], release = pickle.load(sys.stdin.buffer)
-if release:
-    sys.path.insert(0, release)
-    import tfidf_store
-    sys.path.remove(release)
+sys.path[:] = pickle.load(sys.stdin.buffer)
 function, arguments = pickle.load(sys.stdin.buffer)
 pickle.dump(function(*arguments), sys.stdout.buffer)
 """
@@ -56,9 +52,8 @@ def cost_of(*arguments: str | Path) -> Cost:
     return Cost(float(elapsed), int(peak) * MAXRSS_UNIT_BYTES)
 
 
-def in_new_process(function: Callable[..., Result], *arguments: Any, release: Path | None = None) -> Result:
-    """Call a function in a new interpreter. `release` is a checkout to import tfidf_store from."""
-    request = pickle.dumps((sys.path, release and str(release))) + pickle.dumps((function, arguments))
+def in_new_process(function: Callable[..., Result], *arguments: Any) -> Result:
+    request = pickle.dumps(sys.path) + pickle.dumps((function, arguments))
     command = [sys.executable, "-c", CALLER]
     done = subprocess.run(command, input=request, stdout=subprocess.PIPE, env=variables(), check=True)
     result: Result = pickle.loads(done.stdout)

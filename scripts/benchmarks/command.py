@@ -1,22 +1,17 @@
-"""`scripts/benchmark`: run the sections on each corpus, then judge the targets."""
+"""`scripts/benchmark`: run the sections on each corpus, and print a table for each section."""
 
 import json
 import sys
-import tempfile
 import traceback
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from pathlib import Path
+from dataclasses import asdict, replace
 from time import perf_counter
 
 from .bench import Bench
-from .docs import section_blocks, write_blocks
 from .options import parse_options
-from .report import environment, format_table, markdown
-from .results import Table
-from .sections import SECTIONS, USUAL
-from .targets import judge
+from .report import Row, environment, format_rows, mean_row, write_blocks
+from .sections import SECTIONS, run_section
 
 LEGEND = """\
 In brackets is a figure divided by ours, so above 1× we are ahead; in `wide` it is the growth from the
@@ -24,60 +19,58 @@ smallest size. With n=, a slow peer answered a sample of the queries, and the ra
 """
 
 
-def planned(options: Namespace, work: Path) -> Iterator[tuple[Bench, str]]:
-    for position, corpus in enumerate(options.corpora):
-        bench = Bench(corpus, work, options)
-        for name in options.sections:
+def planned(options: Namespace) -> Iterator[tuple[Bench, str]]:
+    for corpus in options.corpora:
+        bench = Bench(corpus, options)
+        for name in options.only:
             section = SECTIONS[name]
-            is_due = section.per_corpus or position == len(options.corpora) - 1
-            if is_due and set(section.needs) <= set(options.engines):
+            if (section.per_corpus or corpus == options.corpora[-1]) and set(section.needs) <= set(
+                options.engines
+            ):
                 yield bench, name
 
 
-def run_sections(options: Namespace, work: Path) -> tuple[list[Table], list[str]]:
-    """Print and return the tables. A section that fails is named, and does not cost the rest of the run."""
-    tables, failures = [], []
-    for bench, name in planned(options, work):
+def measure(options: Namespace) -> tuple[dict[str, list[Row]], list[str]]:
+    """Return each section's rows, and the sections that failed, which do not stop the others."""
+    tables: dict[str, list[Row]] = {}
+    failures = []
+    for bench, name in planned(options):
         start = perf_counter()
         try:
-            table = Table(name, bench.name, list(SECTIONS[name].run(bench)))
+            rows = [replace(row, case=f"{bench.name}, {row.case}") for row in run_section(name, bench)]
         except Exception:
             traceback.print_exc()
             failures.append(f"{bench.name}: {name}")
-            continue
-        if table.rows:
-            tables.append(table)
-            print(format_table(table), flush=True)
-        print(f"({bench.name}: {name} took {perf_counter() - start:.0f} s)\n", file=sys.stderr)
+        else:
+            tables.setdefault(name, []).extend(rows)
+            print(f"({bench.name}: {name} took {perf_counter() - start:.0f} s)", file=sys.stderr)
+    for name, rows in tables.items():
+        if SECTIONS[name].has_mean:
+            rows.append(mean_row(rows))
     return tables, failures
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parse_options(arguments)
+    tables, failures = measure(options)
     print(LEGEND)
-    with tempfile.TemporaryDirectory() as temporary:
-        tables, failures = run_sections(options, options.work or Path(temporary))
-
-    verdicts, setting = judge(tables), environment()
-    measured = [verdict for verdict in verdicts if verdict.measured]
-    print(f"## Targets: {len(measured)} of {len(verdicts)} measured, on the corpora above\n")
-    print(markdown(["what", "target", "measured", "", "worst"], measured), end="\n\n")
-    if options.sections == USUAL and (rest := [each.what for each in verdicts if not each.measured]):
-        print(f"Not measured: {'; '.join(rest)}\n")
-    versions = "; ".join(f"{name} {value}" for name, value in setting.items())
-    print(versions)
+    for name, rows in tables.items():
+        print(f"## {name}: {SECTIONS[name].summary}\n\n{format_rows(rows)}\n")
+    print(environment())
     if options.json:
-        everything = {
-            "environment": setting,
-            "tables": [asdict(table) for table in tables],
-            "targets": [verdict._asdict() for verdict in verdicts],
-        }
-        options.json.write_text(json.dumps(everything, indent=1, ensure_ascii=False), encoding="utf-8")
+        figures = {name: [asdict(row) for row in rows] for name, rows in tables.items()}
+        options.json.write_text(json.dumps(figures, indent=1, ensure_ascii=False), encoding="utf-8")
     if failures:
         print(f"These sections failed: {'; '.join(failures)}", file=sys.stderr)
-    elif options.docs:
-        from .chart import draw
+        return 1
+    if options.docs:
+        blocks = {name: format_rows([row for row in rows if row.cells]) for name, rows in tables.items()}
+        write_blocks(
+            options.docs,
+            {"environment": environment()} | {name: text for name, text in blocks.items() if text},
+        )
+        if "page" in tables and "tantivy" in options.engines:
+            from .chart import draw
 
-        write_blocks(options.docs, {"environment": f"Measured with: {versions}.", **section_blocks(tables)})
-        draw(tables, options.docs.with_name("speed.svg"))
-    return 1 if failures else 0
+            draw(tables["page"], options.docs.with_name("speed.svg"))
+    return 0

@@ -5,13 +5,18 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptio
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
+from .corpora import CORPORA, corpus_file
+from .debian_packages import CACHE
 from .engines import ENGINES
-from .sections import SECTIONS, USUAL
+from .sections import SECTIONS
 
-DESCRIPTION = """\
-Time tfidf-store beside tantivy, FTS5, PISA, bm25s and scikit-learn, then judge it by its targets.
-A target that names a corpus looks for a file of that name; scripts/corpora builds them.
+DESCRIPTION = f"""\
+Time tfidf-store beside tantivy, FTS5, PISA, bm25s and scikit-learn.
+
+A CORPUS is a JSON Lines file of id and text, or one of {", ".join(CORPORA)}.
+Without any, the first three run. Indexes are built once, and kept for later runs.
 """
+USUAL_CORPORA = ["manuals", "dictionary", "million"]
 
 
 def existing_file(text: str) -> Path:
@@ -20,10 +25,8 @@ def existing_file(text: str) -> Path:
     return Path(text)
 
 
-def checkout(text: str) -> Path:
-    if not Path(text, "tfidf_store", "__init__.py").is_file():
-        raise ArgumentTypeError(f"no tfidf_store package in {text}")
-    return Path(text).resolve()
+def corpus(text: str) -> Path:
+    return corpus_file(text) if text in CORPORA else existing_file(text)
 
 
 def positive(text: str) -> int:
@@ -47,41 +50,34 @@ def some_of(known: Collection[str]) -> Callable[[str], list[str]]:
 
 
 def parse_options(arguments: Sequence[str] | None) -> Namespace:
-    sections = "\n".join(
-        f"  {name:11} {section.summary}{'' if section.usual else ' (only if named)'}"
-        for name, section in SECTIONS.items()
-    )
+    sections = "\n".join(f"  {name:11} {section.summary}" for name, section in SECTIONS.items())
+    usual = [name for name in SECTIONS if name != "wide"]
     parser = ArgumentParser(
         description=DESCRIPTION, epilog=f"sections:\n{sections}", formatter_class=RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("corpora", nargs="+", type=existing_file, metavar="CORPUS", help="JSON Lines of id and text")
+    add("corpora", nargs="*", type=corpus, metavar="CORPUS")
     add("--queries", type=existing_file, required=True, metavar="FILE", help="one query a line")
-    add("--phrases", type=existing_file, metavar="FILE", help="phrase queries (default: --queries)")
-    add("--all-words", type=existing_file, metavar="FILE", help="all-words queries (default: --queries)")
-    add("--only", type=some_of(SECTIONS), default=USUAL, metavar="SECTION,...", help="run these alone")
-    add("--also", type=some_of(SECTIONS), default=[], metavar="SECTION,...", help="run these too")
+    add("--only", type=some_of(SECTIONS), default=usual, metavar="SECTION,...", help="run these alone")
     add("--engines", type=some_of(ENGINES), default=list(ENGINES), help=f"of {','.join(ENGINES)}")
-    add("--all-peers", action="store_true", help="add the slow peers where no target names them")
-    add("--release", type=checkout, metavar="DIR", help="a checkout of release 0.1.0, to compare with")
-    add("--larger", type=existing_file, metavar="CORPUS", help="for scale: five times the last corpus")
+    add("--work", type=Path, default=CACHE / "indexes", metavar="DIR", help="for the indexes (%(default)s)")
+    add("--rebuild", action="store_true", help="build our stores afresh, as a change to writing them needs")
     add("--json", type=Path, metavar="FILE", help="save every figure")
     add("--docs", type=existing_file, metavar="FILE.md", help="rewrite its tables, and speed.svg beside it")
-    add("--work", type=Path, metavar="DIR", help="build here, and keep the peers' indexes for the next run")
-    add("--keep-store", action="store_true", help="reuse our stores in --work too")
 
     add = parser.add_argument_group("effort").add_argument
+    add("--sample", type=positive, metavar="N", help="use this many queries of each set (all)")
     add("--passes", type=positive, default=3, metavar="N", help="take the best of this many (3)")
     add("--writes", type=positive, default=3000, metavar="N", help="writes of each kind (3000)")
     add("--single-adds", type=positive, default=20_000, metavar="N", help="most to grow a store by (20000)")
     add("--files", type=positive, default=50_000, metavar="N", help="files to sync (50000)")
 
-    add = parser.add_argument_group("the wide and every-call sections").add_argument
+    add = parser.add_argument_group("the wide section").add_argument
     add("--sizes", type=sizes, metavar="N,N", help="documents (default: a tenth of the corpus, and all)")
     add("--analyzer", type=json.loads, default={}, metavar="JSON", help='such as {"ngrams": 2}')
     add("--shape", choices=["plain", "identical", "huge"], default="plain", help="how to arrange the text")
     add("--calls", default="", metavar="REGEX", help="time only the calls whose names match")
     add("--patience", type=positive, default=60, metavar="SECONDS", help="give up on a call after (60)")
     options = parser.parse_args(arguments)
-    options.sections = [name for name in SECTIONS if name in options.only + options.also]
+    options.corpora = options.corpora or [corpus_file(name) for name in USUAL_CORPORA]
     return options

@@ -8,7 +8,7 @@ from statistics import fmean
 from time import perf_counter
 
 from .engines import Engine
-from .results import OTHER_HITS, OURS, PER_BASE_UNIT, Cell, Row
+from .report import OURS, PER_BASE_UNIT, Cell, Row
 from .timing import rounds
 from .workload import Query
 
@@ -17,6 +17,8 @@ SMALLEST_SAMPLE = 4
 # The engines' tokenizers differ a little, and so do their matches.
 HIT_COUNT_TOLERANCE = 0.1
 
+Ask = Callable[[Engine, Query], int]
+"""Has an engine answer a query, and returns the number of hits."""
 Passes = Sequence[Sequence[Query]]
 """The queries of the warm-up, and then those of each timed pass."""
 
@@ -29,11 +31,23 @@ class Lap:
     hit_counts: list[int]
 
 
-def run_lap(engine: Engine, queries: Sequence[Query], most_seconds: float = inf) -> Lap:
+def ids(engine: Engine, query: Query) -> int:
+    return len(engine.search(query))
+
+
+def snippets(engine: Engine, query: Query) -> int:
+    return len(engine.page(query).snippets)
+
+
+def snippets_and_total(engine: Engine, query: Query) -> int:
+    return len(engine.page_with_total(query).snippets)
+
+
+def run_lap(engine: Engine, ask: Ask, queries: Sequence[Query], most_seconds: float = inf) -> Lap:
     lap, deadline = Lap([], []), perf_counter() + most_seconds
     for query in queries:
         start = perf_counter()
-        hit_count = len(engine.search(query))
+        hit_count = ask(engine, query)
         end = perf_counter()
         lap.seconds.append(end - start)
         lap.hit_counts.append(hit_count)
@@ -46,23 +60,23 @@ def best_lap(laps: Iterable[Lap]) -> Lap:
     return min(laps, key=lambda lap: sum(lap.seconds))
 
 
-def warm_up(engine: Engine, queries: Sequence[Query]) -> int:
+def warm_up(engine: Engine, ask: Ask, queries: Sequence[Query]) -> int:
     """Answer the queries, or as many as a slow engine has time for, and return how many."""
-    return len(run_lap(engine, queries, SLOW_PASS_SECONDS if engine.slow else inf).seconds)
+    return len(run_lap(engine, ask, queries, SLOW_PASS_SECONDS if engine.slow else inf).seconds)
 
 
 def unvaried(queries: Sequence[Query], passes: int) -> Passes:
     return [queries] * passes
 
 
-def race(engines: Mapping[str, Engine], passes: Passes) -> dict[str, Lap]:
+def race(engines: Mapping[str, Engine], ask: Ask, passes: Passes) -> dict[str, Lap]:
     """Return each engine's best lap."""
 
     def laps(engine: Engine, size: int) -> Iterator[Lap]:
-        return (run_lap(engine, queries[:size]) for queries in timed)
+        return (run_lap(engine, ask, queries[:size]) for queries in timed)
 
     first, *timed = passes
-    trials = {name: laps(engine, warm_up(engine, first)).__next__ for name, engine in engines.items()}
+    trials = {name: laps(engine, warm_up(engine, ask, first)).__next__ for name, engine in engines.items()}
     return {name: best_lap(each) for name, each in rounds(trials, len(timed)).items()}
 
 
@@ -70,6 +84,7 @@ def race_rows(
     engines: Mapping[str, Engine],
     query_sets: Mapping[str, Sequence[Query]],
     timed_passes: int,
+    ask: Ask = ids,
     vary: Callable[[Sequence[Query], int], Passes] = unvaried,
 ) -> Iterator[Row]:
     """Race the engines over each set of queries, from which `vary` makes those of each pass."""
@@ -77,7 +92,7 @@ def race_rows(
         for label, queries in query_sets.items():
             passes = vary(queries, 1 + timed_passes)
             if passes[0]:
-                yield lap_row(label, race(engines, passes))
+                yield lap_row(label, race(engines, ask, passes))
 
 
 @contextmanager
@@ -104,4 +119,4 @@ def lap_row(case: str, laps: Mapping[str, Lap]) -> Row:
 
 def hit_count_doubt(peer: str, our_hits: int, their_hits: int) -> str:
     differ = abs(our_hits - their_hits) > HIT_COUNT_TOLERANCE * max(our_hits, their_hits)
-    return f"{peer} returned {their_hits} {OTHER_HITS} {our_hits}" if differ else ""
+    return f"{peer} returned {their_hits} hits where we returned {our_hits}" if differ else ""

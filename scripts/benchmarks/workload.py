@@ -11,8 +11,11 @@ from typing import Any, Literal, NamedTuple
 
 SEED = 0
 WORD = re.compile(r"[^\W_]+")
+OPERATORS = re.compile(r"""["“”„«»*~]|(?<!\w)[+-]+|(?<=title):|(?<=text):""", re.IGNORECASE)
+KEYWORDS = re.compile(r"\b(?:AND|OR|NOT)\b")
 TENANTS = {"small": "0.1%", "medium": "10%", "large": "90%"}
 TITLE_WORDS = 8
+LONGEST_WORD_BYTES = 39  # tantivy drops longer words, and refuses a query that is left with none.
 
 Match = Literal["any", "all", "phrase", "proximity", "fuzzy", "title"]
 
@@ -39,9 +42,10 @@ class Record(NamedTuple):
 
 
 class Query(NamedTuple):
-    """Lowercase words, and the same words in the syntax that we and tantivy share."""
-
+    typed: str
+    """As a person types it, with capitals and punctuation. We are given this."""
     text: str
+    """Its lowercase words alone, in tantivy's syntax. The peers are given this, or `words`."""
     words: list[str]
     match: Match
     tenant: str | None = None
@@ -52,16 +56,22 @@ def words_of(text: str) -> list[str]:
 
 
 def make_query(text: str, match: Match = "any") -> Query:
+    """Drop whatever would act as an operator, so that all engines are asked the same question."""
+    typed = " ".join(KEYWORDS.sub(lambda word: word[0].lower(), OPERATORS.sub(" ", text)).split())
     words = words_of(text)
-    loose = " ".join(words)
-    spellings = {
-        "any": loose,
-        "all": " ".join(f"+{word}" for word in words),
-        "phrase": f'"{loose}"',
-        "proximity": f'"{loose}"~3',
-        "title": f'title:"{loose}"' if len(words) > 1 else f"title:{loose}",
-    }
-    return Query(spellings[match], words, match)
+
+    def spelled(parts: list[str]) -> str:
+        loose = " ".join(parts)
+        return {
+            "any": loose,
+            "all": " ".join(f"+{part}" for part in parts),
+            "phrase": f'"{loose}"',
+            "proximity": f'"{loose}"~3',
+            "title": f'title:"{loose}"' if len(parts) > 1 else f"title:{loose}",
+        }[match]
+
+    parts = typed.split() if match in ("any", "phrase") else WORD.findall(typed)
+    return Query(spelled(parts), spelled(words), words, match)
 
 
 def read_json_lines(path: Path) -> Iterator[dict[str, Any]]:
@@ -78,33 +88,41 @@ def read_records(path: Path) -> list[Record]:
     return records
 
 
-def read_queries(path: Path, match: Match = "any") -> list[Query]:
-    """Read the distinct queries, shuffled so that the first few are a fair sample."""
-    queries = (make_query(line, match) for line in path.read_text(encoding="utf-8").splitlines())
+def read_queries(path: Path) -> list[Query]:
+    """Read the distinct queries, shuffled so that the first few are a fair sample.
+
+    Query logs are in lower case, so each gets the capital that a phone's keyboard would give it.
+    """
+    lines = path.read_text(encoding="utf-8").splitlines()
+    queries = (make_query(line[:1].upper() + line[1:]) for line in lines)
     distinct = list({query.text: query for query in queries if query.words}.values())
     random.Random(SEED).shuffle(distinct)
     return distinct
 
 
 def draw_runs(records: Sequence[Record], length: int, count: int) -> list[Query]:
-    """Draw up to `count` distinct runs of `length` consecutive words from the documents."""
+    """Draw up to `count` distinct runs of `length` consecutive words, as the documents write them."""
     chance = random.Random(SEED + length)
     runs: dict[str, Query] = {}
-    for record in chance.choices(records, k=20 * count):
-        words = words_of(record.text)
+    for record in (chance.choice(records) for _ in range(20 * count)):
+        words = list(WORD.finditer(record.text))
         if len(words) >= length:
-            start = chance.randint(0, len(words) - length)
-            run = make_query(" ".join(words[start : start + length]))
-            runs[run.text] = run
+            first = chance.randint(0, len(words) - length)
+            run = make_query(record.text[words[first].start() : words[first + length - 1].end()])
+            if all(len(word.encode()) <= LONGEST_WORD_BYTES for word in run.words):
+                runs[run.text] = run
         if len(runs) == count:
             break
     return list(runs.values())
 
 
-def query_sets(records: Sequence[Record], web: list[Query], count: int) -> dict[str, list[Query]]:
-    """Return the web's queries, and `count` runs of 3 and of 12 words. An empty set is left out."""
-    runs = {f"{length}-word": draw_runs(records, length, count) for length in (3, 12)}
-    return {name: queries for name, queries in {"web": web, **runs}.items() if queries}
+def query_sets(records: Sequence[Record], web: list[Query]) -> dict[str, list[Query]]:
+    """Return the web's queries, and as many runs of 3 and of 12 words."""
+    return {"web": web} | {f"{length}-word": draw_runs(records, length, len(web)) for length in (3, 12)}
+
+
+def as_kind(queries: Sequence[Query], match: Match) -> list[Query]:
+    return [make_query(query.typed, match) for query in queries]
 
 
 def with_typos(queries: Sequence[Query], passes: int) -> list[list[Query]]:
@@ -128,7 +146,7 @@ def with_typos(queries: Sequence[Query], passes: int) -> list[list[Query]]:
         for each_pass, typo in zip(misspelt, chance.sample(unused, passes), strict=True):
             used.add(typo)
             words = [*query.words[:chosen], f"{typo}~", *query.words[chosen + 1 :]]
-            each_pass.append(Query(" ".join(words), words, "fuzzy"))
+            each_pass.append(Query(" ".join(words), " ".join(words), words, "fuzzy"))
     return misspelt
 
 

@@ -19,7 +19,7 @@ def loaded(name: str, folder: Path, *, english: bool = False, variant: Variant =
     if library := {"tantivy": "tantivy", "pisa": "pyterrier_pisa"}.get(name):
         pytest.importorskip(library, exc_type=ImportError)
     engine = engine_class(name)(folder, english=english, variant=variant)
-    engine.load(RECORDS)
+    engine.load_for_search(RECORDS)
     return engine
 
 
@@ -40,6 +40,23 @@ def test_phrases_all_words_and_filters(name: str, tmp_path: Path) -> None:
         assert found(engine, "red rocket", "phrase") == ["both"]
         assert found(engine, "red rocket", "all") == ["both", "reversed"]
         assert found(engine, "red rocket", tenant="large") == ["reversed", "one"]
+
+
+@pytest.mark.parametrize(("name", "variant", "tag"), [("ours", "plain", "mark"), ("tantivy", "stemmed", "b")])
+def test_a_page_has_marked_snippets_and_the_total(
+    name: str, variant: Variant, tag: str, tmp_path: Path
+) -> None:
+    with loaded(name, tmp_path, variant=variant) as engine:
+        query = make_query("Red, rocket?")
+        assert engine.page(query).snippets[0] == ("both", f"<{tag}>red</{tag}> <{tag}>rocket</{tag}>")
+        assert engine.page_with_total(query) == (engine.page(query).snippets, 3)
+
+
+def test_tantivy_stems_or_reads_a_fast_field_if_asked(tmp_path_factory: pytest.TempPathFactory) -> None:
+    with loaded("tantivy", tmp_path_factory.mktemp("stemmed"), variant="stemmed") as engine:
+        assert found(engine, "painting") == ["reversed"]
+    with loaded("tantivy", tmp_path_factory.mktemp("numbered"), variant="numbered") as engine:
+        assert found(engine, "red rocket") == [0, 1, 2]
 
 
 def test_tantivy_is_given_the_operators_in_its_own_terms(tmp_path: Path) -> None:

@@ -5,6 +5,7 @@ from rapidfuzz.distance import Levenshtein
 
 from scripts.benchmarks.workload import (
     Record,
+    as_kind,
     draw_runs,
     make_query,
     new_records,
@@ -17,9 +18,16 @@ from scripts.benchmarks.workload import (
 def test_queries_are_distinct_and_respelled_for_their_kind(tmp_path: Path) -> None:
     path = tmp_path / "queries.txt"
     path.write_text('+New +York\n"new york"\n\n???\n')
-    assert [query.text for query in read_queries(path)] == ["new york"]
-    assert [query.text for query in read_queries(path, "all")] == ["+new +york"]
-    assert [query.text for query in read_queries(path, "phrase")] == ['"new york"']
+    [query] = read_queries(path)
+    assert query.text == "new york"
+    assert [each.text for each in as_kind([query], "all")] == ["+new +york"]
+    assert [each.text for each in as_kind([query], "phrase")] == ['"new york"']
+
+
+def test_a_query_keeps_its_capitals_and_punctuation_but_no_operator() -> None:
+    query = make_query('Why NOT "max_wal_size", -1 or well-known title:x*?')
+    assert query.typed == "Why not max_wal_size , 1 or well-known title x ?"
+    assert query.text == "why not max wal size 1 or well known title x"
 
 
 def test_runs_are_consecutive_words_and_the_same_every_time(corpus: Path) -> None:

@@ -4,21 +4,28 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
 from ..workload import Query, Record
 
 Hits = list[tuple[str, float]]
-Variant = Literal["plain", "tagged", "titled"]
+Variant = Literal["plain", "tagged", "titled", "stemmed", "numbered"]
 TOP = 10
+
+
+class Page(NamedTuple):
+    snippets: list[tuple[str, str]]
+    """Each hit's id, and its snippet as HTML."""
+    total: int | None = None
 
 
 @dataclass
 class Engine(ABC):
     """An index in a folder, open inside a `with` block.
 
-    `english` turns on the engine's own stemming and stop words. The "tagged" variant stores each record's
-    tenant, to filter on, and the "titled" one its title. `ranking` is for the engine that has more than one.
+    `english` turns on the engine's own stemming and stop words. `ranking` is for the engine that has several.
+    The "tagged" variant stores each record's tenant, to filter on, and the "titled" one its title. tantivy
+    has two more: "stemmed" uses its `en_stem`, and "numbered" keeps each record's number in a fast field.
     """
 
     folder: Path
@@ -32,6 +39,10 @@ class Engine(ABC):
     @abstractmethod
     def load(self, records: Sequence[Record]) -> None:
         """Build the index in the empty folder, and leave it saved and closed."""
+
+    def load_for_search(self, records: Sequence[Record]) -> None:
+        """Build the index that searches fastest, however long that takes."""
+        self.load(records)
 
     @abstractmethod
     def open(self) -> None: ...

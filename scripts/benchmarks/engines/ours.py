@@ -6,7 +6,7 @@ from pathlib import Path
 from tfidf_store import Analyzer, Document, Store
 
 from ..workload import Query, Record
-from .base import TOP, DurableEngine, Hits, Variant
+from .base import TOP, DurableEngine, Hits, Page, Variant
 
 
 def store_path(folder: Path) -> Path:
@@ -30,12 +30,18 @@ class Ours(DurableEngine):
 
     def search(self, query: Query, limit: int = TOP) -> Hits:
         where = {"tenant": query.tenant} if query.tenant else None
-        hits = self.store.search(query.text, limit=limit, where=where, ranking=self.ranking)
-        # A hit holds its text's bytes, as tantivy's document does. Neither makes a string of them.
+        hits = self.store.search(query.typed, limit=limit, where=where, ranking=self.ranking)
         return [(hit.id, hit.score) for hit in hits]
 
+    def page(self, query: Query) -> Page:
+        return Page([(hit.id, hit.snippet_html()) for hit in self.store.search(query.typed)])
+
+    def page_with_total(self, query: Query) -> Page:
+        page = self.store.search_page(query.typed)
+        return Page([(hit.id, hit.snippet_html()) for hit in page.hits], page.total)
+
     def search_many(self, queries: Sequence[Query]) -> list[Hits]:
-        found = self.store.search_many([query.text for query in queries], limit=TOP, ranking=self.ranking)
+        found = self.store.search_many([query.typed for query in queries], limit=TOP, ranking=self.ranking)
         return [[(hit.id, hit.score) for hit in hits] for hits in found]
 
     def add(self, record: Record) -> None:

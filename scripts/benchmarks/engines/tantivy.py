@@ -6,7 +6,10 @@ from functools import cached_property
 import tantivy
 
 from ..workload import Query, Record
-from .base import TOP, DurableEngine, Hits
+from .base import TOP, DurableEngine, Hits, Page
+
+SNIPPET_CHARACTERS = 200  # As long as ours.
+LARGEST_HEAP_BYTES = 4_000_000_000
 
 
 def english_analyzer() -> tantivy.TextAnalyzer:
@@ -27,7 +30,10 @@ class Tantivy(DurableEngine):
     def _schema(self) -> tantivy.Schema:
         fields = tantivy.SchemaBuilder()
         fields.add_text_field("id", stored=True, tokenizer_name="raw", index_option="basic")
-        fields.add_text_field("text", stored=True, tokenizer_name="english" if self.english else "default")
+        tokenizer = "english" if self.english else "en_stem" if self.variant == "stemmed" else "default"
+        fields.add_text_field("text", stored=True, tokenizer_name=tokenizer)
+        if self.variant == "numbered":
+            fields.add_unsigned_field("number", fast=True)
         if self.variant == "titled":
             fields.add_text_field("title", stored=True)
         if self.variant == "tagged":
@@ -38,18 +44,27 @@ class Tantivy(DurableEngine):
         document = tantivy.Document()
         document.add_text("id", record.id)
         document.add_text("text", record.text)
+        if self.variant == "numbered":
+            document.add_unsigned("number", record.number)
         if self.variant == "titled":
             document.add_text("title", record.title)
         if self.variant == "tagged":
             document.add_text("tenant", record.tenant)
         return document
 
-    def load(self, records: Sequence[Record]) -> None:
+    def load(self, records: Sequence[Record], **writer_options: int) -> None:
         with self:
-            self._writer = self._index.writer()
+            self._writer = self._index.writer(**writer_options)
             for record in records:
                 self._writer.add_document(self._document(record))
             self._commit()
+
+    def load_for_search(self, records: Sequence[Record]) -> None:
+        """A search visits every segment. One thread with room for the whole index writes only one."""
+        self.load(records, heap_size=LARGEST_HEAP_BYTES, num_threads=1)
+        with self:
+            if self._searcher.num_segments != 1:
+                raise RuntimeError(f"tantivy wrote {self._searcher.num_segments} segments, not one")
 
     def open(self) -> None:
         self._index = tantivy.Index(self._schema, path=str(self.folder))
@@ -71,7 +86,25 @@ class Tantivy(DurableEngine):
             parsed = parsed.and_must_match(tantivy.Query.const_score_query(owned, 0.0))
         # Counting the matches would turn off tantivy's pruning.
         hits = self._searcher.search(parsed, limit, count=False).hits
+        if self.variant == "numbered":
+            numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
+            return [(number, score) for number, (score, _) in zip(numbers, hits, strict=True)]
         return [(self._searcher.doc(address)["id"][0], score) for score, address in hits]
+
+    def page(self, query: Query, *, count: bool = False) -> Page:
+        parsed = self._index.parse_query(query.text, ["text"])
+        found = self._searcher.search(parsed, TOP, count=count)
+        documents = [self._searcher.doc(address) for _, address in found.hits]
+        if not documents:
+            return Page([], found.count)
+        generator = tantivy.SnippetGenerator.create(self._searcher, parsed, self._schema, "text")
+        generator.set_max_num_chars(SNIPPET_CHARACTERS)
+        return Page(
+            [(each["id"][0], generator.snippet_from_doc(each).to_html()) for each in documents], found.count
+        )
+
+    def page_with_total(self, query: Query) -> Page:
+        return self.page(query, count=True)
 
     def _fuzzy(self, query: Query) -> tantivy.Query:
         """Its parser can make a whole field fuzzy, but not one word."""

@@ -5,47 +5,41 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from ..bench import Bench
-from ..results import OURS, Row
+from ..report import OURS, Row
 
 
 @dataclass(frozen=True)
 class Section:
-    function: str
+    module: str
+    """It has a function of the section's name."""
     summary: str
     needs: tuple[str, ...] = ()
+    has_mean: bool = False
     per_corpus: bool = True
     """If not, it runs on the last corpus alone."""
-    usual: bool = True
-
-    def run(self, bench: Bench) -> Iterator[Row]:
-        module, function = self.function.split(".")
-        yield from getattr(import_module(f".{module}", __name__), function)(bench)
 
 
 SECTIONS = {
-    "load": Section("load.bulk_load", "bulk load and file size"),
-    "search": Section("search.warm", "warm top-10 search"),
-    "first": Section("search.first_pass", "the first pass over the queries, in a new process"),
-    "batch": Section("search.batch", "search_many against PISA", (OURS, "pisa")),
-    "threads": Section("search.threads", "two threads against one"),
-    "phrases": Section("kinds.phrases", "phrases and required words"),
-    "filters": Section("kinds.filters", "filtered search"),
-    "operators": Section("kinds.operators", "fuzzy, proximity and one-field search", (OURS,)),
-    "grown": Section("grown.grown_store", "warm search after single adds and churn", (OURS,)),
-    "writes": Section("writes.single_writes", "one durable add, replace and remove; add, then search"),
-    "memory": Section("processes.memory", "peak memory importing and searching", (OURS,)),
-    "command": Section("processes.command", "the search command as a process, with the log full", (OURS,)),
-    "sync": Section("sync.unchanged_sync", "sync of an unchanged folder", (OURS,), per_corpus=False),
-    "vectors": Section(
-        "vectors.vectors", "the vectorizer, similar, matrix, duplicates", (OURS, "scikit-learn")
-    ),
-    "release": Section("release.heavy_calls", "the heaviest calls against --release", (OURS,)),
-    "every-call": Section("release.every_call", "the methods of --release, against it", (OURS,), usual=False),
-    "scale": Section(
-        "processes.scale", "load and the search command on --larger", (OURS,), per_corpus=False, usual=False
-    ),
-    "wide": Section(
-        "wide.wide", "every method, command and web request at two sizes, and churned", (OURS,), usual=False
-    ),
+    "page": Section("search", "ten hits with their snippets", has_mean=True),
+    "total": Section("search", "the same, with the number of matches", has_mean=True),
+    "phrases": Section("search", "the same for phrases, without the number", has_mean=True),
+    "first": Section("search", "the page, on the first pass in a new process", has_mean=True),
+    "pivoted": Section("search", 'ids and scores alone, under "pivoted"', has_mean=True),
+    "bm25": Section("search", "ids and scores alone, under BM25", has_mean=True),
+    "batch": Section("search", "search_many against PISA", (OURS, "pisa")),
+    "threads": Section("search", "two threads against one"),
+    "filters": Section("operators", "filtered search"),
+    "operators": Section("operators", "required words, proximity, typos and fields"),
+    "grown": Section("grown", "search after single adds and churn", (OURS,)),
+    "writes": Section("writes", "one durable add, replace and remove; add, then search"),
+    "load": Section("writes", "bulk load and file size"),
+    "sync": Section("sync", "sync of an unchanged folder", (OURS,), per_corpus=False),
+    "command": Section("processes", "the search command as a process", (OURS,)),
+    "memory": Section("processes", "peak memory importing and searching", (OURS,)),
+    "vectors": Section("vectors", "the vectorizer, similar, matrix, duplicates", (OURS, "scikit-learn")),
+    "wide": Section("wide", "every call at two sizes, fresh and churned (only if named)", (OURS,)),
 }
-USUAL = [name for name, section in SECTIONS.items() if section.usual]
+
+
+def run_section(name: str, bench: Bench) -> Iterator[Row]:
+    return getattr(import_module(f".{SECTIONS[name].module}", __name__), name)(bench)

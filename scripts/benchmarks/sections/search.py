@@ -1,4 +1,4 @@
-"""Top-10 search for any of a query's words, on bulk-loaded indexes."""
+"""Top-10 search on bulk-loaded indexes: the page that people see, and ids alone."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,37 +7,56 @@ from functools import partial
 from ..bench import Bench
 from ..children import in_new_process
 from ..engines import Engine, engine_class
-from ..race import Lap, best_lap, hit_count_doubt, lap_row, opened, race_rows, run_lap
-from ..results import OURS, Row, compare, skipped
+from ..race import Lap, best_lap, hit_count_doubt, lap_row, race_rows, run_lap, snippets, snippets_and_total
+from ..report import OURS, Row, compare, skipped
 from ..timing import best_of, rounds, seconds, seconds_each
-from ..workload import Query
+from ..workload import Query, as_kind
 
 
-def warm(bench: Bench) -> Iterator[Row]:
-    engines = bench.entrants(bench.chosen([OURS, "tantivy", "bm25s"], ["fts5", "scikit-learn"]))
-    return race_rows(engines, bench.query_sets, bench.options.passes)
+def page_engines(bench: Bench) -> dict[str, Engine]:
+    """Our default ranking matches the forms of a word, so tantivy stems."""
+    return bench.engines(OURS) | bench.engines("tantivy", variant="stemmed")
 
 
-def first_pass(bench: Bench) -> Iterator[Row]:
-    engines = bench.entrants(bench.chosen([OURS, "tantivy"]))
-    openings: dict[str, list[float]] = {name: [] for name in engines}
+def page(bench: Bench) -> Iterator[Row]:
+    return race_rows(page_engines(bench), bench.query_sets, bench.options.passes, snippets)
+
+
+def total(bench: Bench) -> Iterator[Row]:
+    return race_rows(page_engines(bench), bench.query_sets, bench.options.passes, snippets_and_total)
+
+
+def phrases(bench: Bench) -> Iterator[Row]:
+    query_sets = {label: as_kind(queries, "phrase") for label, queries in bench.query_sets.items()}
+    return race_rows(page_engines(bench), query_sets, bench.options.passes, snippets)
+
+
+def first(bench: Bench) -> Iterator[Row]:
+    engines = page_engines(bench)
     for label, queries in bench.query_sets.items():
-        trials = {
-            name: partial(in_new_process, open_and_search, each, queries) for name, each in engines.items()
-        }
-        laps = {}
-        for name, runs in rounds(trials, bench.options.passes).items():
-            openings[name] += [opening for opening, _ in runs]
-            laps[name] = best_lap(lap for _, lap in runs)
-        yield lap_row(label, laps)
-    yield compare("opening", "ms", {name: min(times) for name, times in openings.items()})
+        trials = {name: partial(in_new_process, first_lap, each, queries) for name, each in engines.items()}
+        laps = rounds(trials, bench.options.passes)
+        yield lap_row(label, {name: best_lap(each) for name, each in laps.items()})
 
 
-def open_and_search(engine: Engine, queries: Sequence[Query]) -> tuple[float, Lap]:
-    """Return the seconds to open, and the pass that follows."""
-    opening, lap = seconds(engine.open), run_lap(engine, queries)
-    engine.close()
-    return opening, lap
+def first_lap(engine: Engine, queries: Sequence[Query]) -> Lap:
+    with engine:
+        return run_lap(engine, snippets, queries)
+
+
+def pivoted(bench: Bench) -> Iterator[Row]:
+    return ids_alone(bench, "pivoted")
+
+
+def bm25(bench: Bench) -> Iterator[Row]:
+    return ids_alone(bench, "bm25", "fts5", "bm25s")
+
+
+def ids_alone(bench: Bench, ranking: str, *other_peers: str) -> Iterator[Row]:
+    engines = bench.engines(OURS, "tantivy", ranking=ranking)
+    if "tantivy" in engines:
+        engines["tantivy, fast field"] = bench.engine("tantivy", "numbered")
+    return race_rows(engines | bench.engines(*other_peers), bench.query_sets, bench.options.passes)
 
 
 def batch(bench: Bench) -> Iterator[Row]:
@@ -48,11 +67,10 @@ def batch(bench: Bench) -> Iterator[Row]:
         return
     from ..engines.pisa import query_frame
 
-    ours = bench.entrants([OURS])
-    with opened(ours), bench.engine("pisa") as pisa:
+    with bench.engine(OURS, ranking="bm25") as ours, bench.engine("pisa") as pisa:
         for label, queries in bench.query_sets.items():
             frame = query_frame(queries)
-            calls = {name: partial(engine.search_many, queries) for name, engine in ours.items()}
+            calls = {OURS: partial(ours.search_many, queries)}
             calls |= {
                 algorithm: partial(retriever, frame) for algorithm, retriever in pisa.retrievers.items()
             }
@@ -61,15 +79,14 @@ def batch(bench: Bench) -> Iterator[Row]:
                 {name: partial(seconds, call) for name, call in calls.items()}, bench.options.passes
             )
             best = min(pisa.retrievers, key=times.__getitem__)
-            figures = {name: times[name] for name in ours} | {"pisa": times[best]}
             doubt = hit_count_doubt("pisa", sum(map(len, found[OURS])), len(found[best]))
-            each = {name: figure / len(queries) for name, figure in figures.items()}
-            yield compare(label, "µs", each, doubt or f"PISA's best was {best}")
+            each = {OURS: times[OURS] / len(queries), "pisa": times[best] / len(queries)}
+            yield compare(label, "µs", each, doubt)
 
 
 def threads(bench: Bench) -> Iterator[Row]:
-    queries = bench.query_sets.get("12-word", bench.queries)
-    for name in bench.chosen([OURS, "tantivy"]):
+    queries = bench.query_sets["12-word"]
+    for name in bench.chosen(OURS, "tantivy"):
         with bench.engine(name) as engine:
             counts = {"two threads": 2, "one thread": 1}
             trials = {label: partial(in_threads, engine, queries, count) for label, count in counts.items()}

@@ -10,7 +10,7 @@ from tfidf_store import Store
 
 from ..bench import Bench
 from ..engines.ours import store_path
-from ..results import OURS, Row, compare
+from ..report import OURS, Row, compare
 from ..timing import best_of, seconds
 from ..workload import Record, new_records
 
@@ -18,7 +18,7 @@ FILES_PER_FOLDER = 100
 FILE_CHARACTERS = 300
 
 
-def unchanged_sync(bench: Bench) -> Iterator[Row]:
+def sync(bench: Bench) -> Iterator[Row]:
     count = bench.options.files
     with bench.scratch() as folder, Store(store_path(folder)) as store:
         root = write_files(folder / "files", new_records(bench.records, count))

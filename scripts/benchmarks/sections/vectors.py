@@ -16,7 +16,7 @@ from ..bench import Bench
 from ..children import cost_of
 from ..engines.ours import store_path
 from ..engines.scikit_learn import ScikitLearn
-from ..results import OURS, Row, compare, skipped
+from ..report import OURS, Row, compare, skipped
 from ..timing import best_of, seconds, seconds_each
 from ..workload import SEED, Record, shuffled
 

@@ -2,36 +2,26 @@
 
 import re
 import signal
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from statistics import fmean
 
 from tfidf_store import Analyzer, Store
 
 from ..bench import Bench
 from ..engines.ours import document_of, store_path
-from ..results import PER_BASE_UNIT, Cell, Row
+from ..report import PER_BASE_UNIT, Cell, Row
 from ..timing import seconds
 from ..workload import Record
-from . import newer_calls
-from .calls import (
-    Call,
-    Props,
-    commands,
-    rebuilding_calls,
-    repeated,
-    search_calls,
-    small_calls,
-    whole_store_calls,
-)
+from .calls import CALLS, LINEAR, Call, Samples, Scene
 from .grown import churn
 
 HUGE_DOCUMENTS = 5
-# How fast a cost may grow, as a power of the store's size, with room for noise and caches.
-FLAT, LINEAR = 0.5, 1.3
+MOST_REPETITIONS = 20
+ENOUGH_SECONDS = 0.2
+LONG_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -50,9 +40,9 @@ class OutOfPatience(BaseException):
 def wide(bench: Bench) -> Iterator[Row]:
     total = len(bench.records)
     sizes = sorted({min(size, total) for size in bench.options.sizes or [max(total // 10, 1), total]})
-    props = Props.drawn_from(shaped(bench.records[: sizes[0]], bench.options.shape))
+    samples = Samples(shaped(bench.records[: sizes[0]], bench.options.shape))
     for state in ("fresh", "churned"):
-        by_size = {size: dict(time_calls(bench, size, state == "churned", props)) for size in sizes}
+        by_size = {size: dict(time_calls(bench, size, state == "churned", samples)) for size in sizes}
         for name in by_size[sizes[0]]:
             yield growth_row(f"{name} ({state})", {size: timings[name] for size, timings in by_size.items()})
 
@@ -68,7 +58,7 @@ def shaped(records: Sequence[Record], shape: str) -> list[Record]:
     return list(records)
 
 
-def time_calls(bench: Bench, size: int, churned: bool, props: Props) -> Iterator[tuple[str, Timing]]:
+def time_calls(bench: Bench, size: int, churned: bool, samples: Samples) -> Iterator[tuple[str, Timing]]:
     options, tagged_document = bench.options, partial(document_of, variant="tagged")
     records = shaped(bench.records[:size], options.shape)
     with bench.scratch() as folder, Store(store_path(folder), analyzer=Analyzer(**options.analyzer)) as store:
@@ -77,33 +67,34 @@ def time_calls(bench: Bench, size: int, churned: bool, props: Props) -> Iterator
         if churned:
             churning = seconds(lambda: churn(store, records, options.single_adds, with_metadata=True))
             yield "churning a tenth", Timing(LINEAR, churning)
-            store.add_many([tagged_document(record) for record in props.records if record.id not in store])
-        for exponent, calls in call_groups(store, path, props):
-            for name in filter(re.compile(options.calls).search, calls):
-                yield from time_call(name, calls[name], exponent, options.patience).items()
+            store.add_many([tagged_document(record) for record in samples.records if record.id not in store])
+        scene = Scene(store, path, samples)
+        with scene.client:
+            for exponent, calls in CALLS:
+                for name in filter(re.compile(options.calls).search, calls):
+                    yield from time_call(
+                        name, partial(repeated, calls[name], scene), exponent, options.patience
+                    ).items()
 
 
-def call_groups(store: Store, path: Path, props: Props) -> Iterator[tuple[float, dict[str, Call]]]:
-    """Yield calls, with how fast their cost may grow. A group may write to the store as it is made.
-
-    Writes come late and rebuilds last, so that most calls meet the store in the state named.
-    """
-    yield LINEAR, search_calls(store, props)
-    yield LINEAR, newer_calls.whole_store_calls(store, props)
-    yield LINEAR, newer_calls.web_requests(store, props)
-    yield LINEAR, whole_store_calls(store, path, props)
-    yield FLAT, small_calls(store, path, props)
-    yield FLAT, newer_calls.small_calls(store, path, props)
-    yield LINEAR, commands(path, props) | newer_calls.commands(store, path, props)
-    yield LINEAR, rebuilding_calls(store, path)
-    yield LINEAR, {"clear": lambda _: store.clear()}  # Only its first call finds any documents.
+def repeated(call: Call, scene: Scene) -> list[float]:
+    """Return the seconds of the first call, and of as many more as there is time for."""
+    times: list[float] = []
+    for n in range(MOST_REPETITIONS):
+        scene.n = n
+        times.append(seconds(call, scene))
+        if times[0] > LONG_SECONDS or sum(times[1:]) > ENOUGH_SECONDS:
+            break
+    return times
 
 
-def time_call(name: str, call: Call, exponent: float, patience: float) -> dict[str, Timing]:
+def time_call(
+    name: str, repeat: Callable[[], list[float]], exponent: float, patience: float
+) -> dict[str, Timing]:
     """Time the first call, which may fill caches, and apart from it the mean of a few more."""
     try:
         with time_limit(patience):
-            times = repeated(call)
+            times = repeat()
     except OutOfPatience:
         first = later = Timing(exponent, trouble=f"over {patience} s")
     except Exception as error:
