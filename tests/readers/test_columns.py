@@ -63,6 +63,14 @@ def test_what_only_looks_like_numbers_or_dates_stays_text(cells):
     assert column(cells) == cells
 
 
+def test_a_year_that_may_be_in_either_century_is_refused():
+    for cell in ("31-Jan-65", "1/31/65", "31.01.65 14:00"):
+        with pytest.raises(UnreadableFileError, match=f"line 3: '{cell}' in the column 'value'.*four digits"):
+            column(["31-Jan-85", cell])
+    assert column(["31-Jan-85", "31-Jan-30", "31-Jan-2065"]) == ["1985-01-31", "2030-01-31", "2065-01-31"]
+    assert column(["10-12-65", "A1", "B2"]) == ["10-12-65", "A1", "B2"]
+
+
 def test_the_last_row_settles_the_first_and_a_typo_spoils_nothing():
     found = column(["01/02/2024"] * 2500 + ["1/2/20245", "13/02/2024"])
     assert found == ["2024-02-01"] * 2500 + ["1/2/20245", "2024-02-13"]

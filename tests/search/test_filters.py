@@ -1,10 +1,12 @@
 import gc
+import io
 import sqlite3
 import tracemalloc
 from contextlib import closing
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from enum import StrEnum
+from uuid import UUID
 
 import pytest
 
@@ -62,10 +64,26 @@ def test_order_by_puts_documents_without_the_key_last(store):
     assert ids(store.search("rocket", order_by="-tenant", min_score=0.9, limit=1)) == ["a0"]
 
 
-def test_remove_intersects_ids_and_filter(store):
-    assert store.remove("a1", "b", "unknown", where={"tenant": "a"}) == 1
+def test_remove_by_a_filter(store):
     assert store.remove(where={"n": {"$gte": 50}}) == 50
-    assert (store.remove(), store.remove(*[]), store.remove("sea"), len(store)) == (0, 0, 1, 50)
+    assert (store.remove(), store.remove(*[]), len(store)) == (0, 0, 52)
+
+
+def test_a_whole_number_or_a_uuid_stands_for_its_string(store_of):
+    np, uuid = pytest.importorskip("numpy"), UUID(int=7)
+    store = store_of(Document("a", id="1", source=str(uuid)), Document("a", id=str(uuid), source="2"))
+    for one in (1, np.int64(1), {"$in": np.array([1, 3])}, {"$ne": uuid}, {"$nin": [uuid]}, {"$gte": 1}):
+        assert store.ids(where={"$id": one}) == ["1"], one
+    assert store.ids(where={"$id": {"$nin": [1]}}) == store.ids(where={"$source": 2}) == [str(uuid)]
+    assert store.ids(where={"$source": uuid}) == ["1"]
+    assert store.ids(where={"$id": True}) == []
+
+
+def test_per_source_counts_each_imported_record_apart(store_of):
+    store = store_of()
+    store.import_records(io.BytesIO(b"id,text\na,ant ant ant ant\nb,ant\nc,ant\n"), chunk=2)
+    assert store.count("ant") == 4
+    assert sorted(hit.id[0] for hit in store.search("ant", per_source=1)) == ["a", "b", "c"]
 
 
 @pytest.mark.parametrize("where", [{}, {"$and": []}, {"$or": [{}]}, {"$not": {"$or": []}}, {"n": {}}])

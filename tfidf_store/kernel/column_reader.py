@@ -4,6 +4,7 @@ It reads JSON as the store writes it, with no spaces, and makes the keys of plai
 to a function of the caller's, which also decides whether that row is damaged.
 """
 
+import unicodedata
 from collections.abc import Callable, Sequence
 
 from tfidf_store.errors import CorruptStoreError
@@ -19,6 +20,16 @@ from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, 
 SAMPLED_KEYS = cython.declare(i64, 16384)
 """After so many distinct keys, the reader decides whether equal ones go on sharing a code."""
 SHORT_KEY_BYTES = cython.declare(i64, 40)
+BEYOND_FLOAT32 = cython.declare(u64, (1 << 29) - 1)
+"""The bits of a float that a float32 lacks."""
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def may_compose(byte: u8) -> bint:
+    """Say whether NFC might change a character that begins so. It keeps Latin, Cyrillic and most Chinese."""
+    return byte >= 0xCC and not 0xD0 <= byte <= 0xD1 and not 0xE4 <= byte <= 0xE9
 
 
 @cython.final
@@ -44,9 +55,14 @@ class ColumnReader:
     number: p_f64
     bit_view: Array
     number_bits: p_u64
+    meant: Callable[[float], float]
 
-    def __init__(self, row_count: i64, names: list[bytes]) -> None:
-        """`names` are the field's name as JSON, and then the steps of its path if it has dots."""
+    def __init__(self, row_count: i64, names: list[bytes], meant: Callable[[float], float] = float) -> None:
+        """`names` are the field's name as JSON, and then the steps of its path if it has dots.
+
+        `meant` gives the number that a float32 with many digits stands for.
+        """
+        self.meant = meant
         self.whole_name, *self.steps = [MemberFinder(name) for name in names]
         self.keys = Interner()
         self.code_buffer = zeros("I", row_count)
@@ -164,13 +180,8 @@ class ColumnReader:
         """Draft a value's length and key, less `skipped` bytes. Return False if it needs a full parser."""
         first: u8 = self.data[start]
         if first == ord('"'):
-            i: i64
-            for i in range(start, end):
-                if self.data[i] == ord("\\"):
-                    return False
-            self._draft_head(KEY_STRING, end - start - 1, skipped)
-            self.keys.extend_draft(self.data, start + 1, end - start - 2)
-        elif first == ord("t") or first == ord("f") or first == ord("n"):
+            return self._draft_string(start + 1, end - 1, skipped)
+        if first == ord("t") or first == ord("f") or first == ord("n"):
             self._draft_head(
                 KEY_TRUE if first == ord("t") else KEY_FALSE if first == ord("f") else KEY_NULL, 1, skipped
             )
@@ -180,9 +191,29 @@ class ColumnReader:
             self._draft_head(KEY_NUMBER, 9, skipped)
             bits: u64 = self.number_bits[0]
             bits ^= ALL_BITS if bits & TOP_BIT else TOP_BIT
+            i: i64
             for i in range(8):
                 self.head[i] = bits >> (56 - 8 * i) & 0xFF
             self.keys.extend_draft(self.head, 0, 8)
+        return True
+
+    @cython.cfunc
+    def _draft_string(self, start: i64, end: i64, skipped: i64) -> bint:
+        is_composed: bint = True
+        i: i64
+        for i in range(start, end):
+            if self.data[i] == ord("\\"):
+                return False
+            if may_compose(self.data[i]):
+                is_composed = False
+        if is_composed:
+            self._draft_head(KEY_STRING, 1 + end - start, skipped)
+            self.keys.extend_draft(self.data, start, end - start)
+        else:
+            string: str = self.text[start:end].decode("utf-8", "surrogateescape")
+            utf8: bytes = unicodedata.normalize("NFC", string).encode("utf-8", "surrogateescape")
+            self._draft_head(KEY_STRING, 1 + len(utf8), skipped)
+            self.keys.extend_draft(u8s(utf8), 0, len(utf8))
         return True
 
     @cython.cfunc
@@ -212,4 +243,6 @@ class ColumnReader:
             self.number[0] = (0 - digits if is_negative else digits) / max(divisor, 1)
         else:
             self.number[0] = float(self.text[start:end]) + 0.0  # The sum drops the sign of -0.0.
+        if end - start > 12 and self.number_bits[0] & BEYOND_FLOAT32 == 0:
+            self.number[0] = self.meant(self.number[0])
         return abs(self.number[0]) < 9007199254740992.0

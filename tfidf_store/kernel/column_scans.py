@@ -10,22 +10,27 @@ from tfidf_store.kernel.keys import (
     KEY_LIST,
     KEY_NULL,
     KEY_NUMBER,
+    KEY_STRING,
     KEY_TRUE,
     compare_keys,
     item_length,
     key_head,
 )
+from tfidf_store.kernel.times import INSTANT_BYTES, Moment
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, p_u64, u32, u64
 
 
-def value_counts(column: Column) -> tuple[Column, Array]:
-    """Return each scalar that some rows are or hold in a list, once, and how many rows those are."""
+def value_counts(column: Column, reads_times: bint) -> tuple[Column, Array]:
+    """Return each scalar that some rows are or hold in a list, once, and how many rows those are.
+
+    With `reads_times`, all the spellings of a time count under the lowest of them.
+    """
     use_buffer = zeros("I", column.key_count)
     uses: p_u32 = u32s(use_buffer)
     row: i64
     for row in range(column.row_count):
         uses[column.code(row)] += 1
-    counter: ValueCounter = ValueCounter()
+    counter: ValueCounter = ValueCounter(reads_times)
     code: i64
     for code in range(1, column.key_count):
         if uses[code]:
@@ -37,7 +42,7 @@ def value_counts(column: Column) -> tuple[Column, Array]:
             while at < column.starts[code + 1]:
                 counter.add(column.data, at + 4, item_length(column.data, at), code, uses[code])
                 at += 4 + item_length(column.data, at)
-    return counter.counted()
+    return counter.counted(column.data)
 
 
 @cython.final
@@ -48,28 +53,57 @@ class ValueCounter:
     last_codes: GrowingList
     """For each value, the code that last added to it, so that a list that repeats it counts once."""
 
-    def __init__(self) -> None:
+    starts: GrowingList
+    lengths: GrowingList
+    """Where each value's key lies in the column."""
+    reads_times: bint
+    moment: Moment
+
+    def __init__(self, reads_times: bint) -> None:
         self.keys = Interner()
         self.totals = GrowingList()
         self.last_codes = GrowingList()
+        self.starts = GrowingList()
+        self.lengths = GrowingList()
+        self.reads_times = reads_times
+        self.moment = Moment()
 
     @cython.cfunc
     def add(self, data: p_u8, start: i64, length: i64, code: u32, count: u32) -> cython.void:
         if data[start] >= KEY_LIST:
             return
-        place: i64 = self.keys.add(data, start, length, self.keys.hash_of(data, start, length))
+        is_time: bint = self.reads_times and data[start] == KEY_STRING
+        is_time = is_time and self.moment.read(data, start + 1, start + length)
+        if is_time:
+            self.moment.spell_instant()
+            self.keys.extend_draft(self.moment.instant, 0, INSTANT_BYTES)
+        else:
+            self.keys.extend_draft(data, start, length)
+        place: i64 = self.keys.finish_draft(True)
         place -= 1
         if place == self.totals.size:
             self.totals.push(0)
             self.last_codes.push(0)
-        if 0 <= place < min(self.totals.size, self.last_codes.size) and self.last_codes.items[place] != code:
+            self.starts.push(start)
+            self.lengths.push(length)
+        if not 0 <= place < min(self.totals.size, self.last_codes.size, self.starts.size, self.lengths.size):
+            return  # Memory has run out, which `counted` reports.
+        if self.last_codes.items[place] != code:
             self.last_codes.items[place] = code
             self.totals.items[place] += count
+        held: i64 = self.starts.items[place]
+        if is_time and compare_keys(data, start, length, data, held, self.lengths.items[place]) < 0:
+            self.starts.items[place] = start
+            self.lengths.items[place] = length
 
     @cython.cfunc
-    def counted(self) -> tuple[Column, Array]:
+    def counted(self, data: p_u8) -> tuple[Column, Array]:
+        self.keys.verify()
         self.totals.verify()
         self.last_codes.verify()
+        self.starts.verify()
+        self.lengths.verify()
+        values: Interner = Interner()
         code_buffer = zeros("I", self.totals.size)
         total_buffer = zeros("I", self.totals.size)
         codes: p_u32 = u32s(code_buffer)
@@ -78,7 +112,9 @@ class ValueCounter:
         for place in range(self.totals.size):
             codes[place] = place + 1
             totals[place] = self.totals.items[place]
-        return column_from(self.keys, code_buffer), total_buffer
+            values.extend_draft(data, self.starts.items[place], self.lengths.items[place])
+            values.starts.push(values.draft_end)
+        return column_from(values, code_buffer), total_buffer
 
 
 @cython.cfunc

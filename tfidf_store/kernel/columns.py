@@ -8,7 +8,8 @@ from typing import Any
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.buffers import u8s, u32s, zeros
 from tfidf_store.kernel.interning import Interner
-from tfidf_store.kernel.keys import KEY_LIST, KEY_PADDING, KeySet, item_length, key_head
+from tfidf_store.kernel.keys import KEY_LIST, KEY_PADDING, KeySet, begins_with_year, item_length, key_head
+from tfidf_store.kernel.sort_keys import SortKeys
 from tfidf_store.kernel.types import Array, bint, i64, p_u8, p_u32, u32, u64
 
 
@@ -81,6 +82,14 @@ class Column:
         starts.extend([end + start for start in other.start_buffer[2:]])
         return Column(codes, starts, b"".join([memoryview(self.byte_buffer)[:end], other.byte_buffer]))
 
+    def sortable(self) -> "Column":
+        """Return the same rows with keys that sort as `order_by` does. The column is not one made by `at`."""
+        sort_keys: SortKeys = SortKeys()
+        code: i64
+        for code in range(1, self.key_count):
+            sort_keys.add(self.data, self.starts[code], self.starts[code + 1])
+        return column_from(sort_keys.keys, self.code_buffer)
+
     def passes(self, wanted: KeySet, as_whole: bint) -> bytes:
         """Return a byte for each row: 1 if one of its items is wanted, or `as_whole` its own key, else 0."""
         answer_buffer = bytearray(self.row_count)
@@ -107,15 +116,17 @@ class Column:
         low: u64 = wanted.low_head
         high: u64 = wanted.high_head
         is_range: bint = as_whole and wanted.listed is None
+        inner_low: u64 = wanted.low.high_head if is_range else high
+        inner_high: u64 = wanted.high.low_head
+        takes_any_text: bint = not wanted.has_times
         code: i64
         for code in range(1, self.key_count):
             head: u64 = key_head(data, starts[code], starts[code + 1] - starts[code])
-            if head >> 56 == KEY_LIST or head in (low, high):
+            is_inside: bint = (inner_low < head) & (head < inner_high)
+            if (head >> 56 == KEY_LIST) | ((low <= head) & (head <= high) & (not is_inside)):
                 verdicts[code] = self._passes(code, wanted, as_whole)
-            elif is_range:
-                verdicts[code] = (low < head) & (head < high)
-            elif low < head < high:
-                verdicts[code] = self._passes(code, wanted, as_whole)
+            else:
+                verdicts[code] = is_inside & (takes_any_text or begins_with_year(head))
         return verdict_buffer
 
     @cython.cfunc

@@ -4,12 +4,14 @@ import re
 from typing import Any
 
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.query.keys import NUMBER, STRING, key_of
+from tfidf_store.query.keys import NUMBER, STRING, exact_key, key_of
+from tfidf_store.values import as_id
 
 Span = tuple[bytes, bytes]
-"""The keys from the first up to but not including the second."""
+"""The keys from the first up to but not including the second. See `KeySet` for times."""
 
 RANGES = ("$gt", "$gte", "$lt", "$lte")
+ID_FIELDS = ("$id", "$source", "$folder")
 EVERY_KEY = NUMBER, b"\xff"
 
 _DATE = STRING + rb"\d{4}-\d\d-\d\d"
@@ -28,11 +30,22 @@ def span_of(field: str, operator: str, bound: Any) -> Span:
 
 def keys_at(field: str, bound: Any) -> Span:
     """Return the keys that count as equal to a bound. For a date, those are all the times of its day."""
-    key = key_of(bound)
+    key = bound_key(field, bound)
     is_date = len(key) == 11 and re.fullmatch(_DATE, key)
     if field == "$modified" and key[:1] == STRING:
         return _seconds_at(key[1:].decode(errors="replace"), bool(is_date))
-    return key, key + (b"\xff" if is_date else b"\0")
+    return key, key + (b"\xff" if is_date and holds_times(field) else b"\0")
+
+
+def bound_key(field: str, bound: Any) -> bytes:
+    if field in ID_FIELDS and isinstance(bound := as_id(bound), str) and field != "$folder":
+        return exact_key(bound)
+    return key_of(bound)
+
+
+def holds_times(field: str) -> bool:
+    """An id that looks like a time is still only a name."""
+    return not field.startswith("$")
 
 
 def shown(value: object) -> str:

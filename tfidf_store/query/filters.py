@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.query.bounds import EVERY_KEY, RANGES, keys_at, shown, span_of
+from tfidf_store.query.bounds import EVERY_KEY, ID_FIELDS, RANGES, bound_key, keys_at, shown, span_of
 from tfidf_store.query.keys import STRING, key_of
+from tfidf_store.values import as_id
 
 MAX_FILTER_DEPTH = 32
 MAX_FILTER_CONDITIONS = 10_000
@@ -139,13 +140,15 @@ class _Parser:
 
 
 def _members(field: str, values: Any) -> frozenset[str | bytes]:
+    if field in ID_FIELDS and not set(map(type, values)) <= {str}:
+        values = list(map(as_id, values))
     if field == "$type":
         values = [each.lower().lstrip(".") if isinstance(each, str) else each for each in values]
     elif field == "$folder":
         values = [posixpath.normpath(each) if isinstance(each, str) and each else each for each in values]
     if set(map(type, values)) <= {str}:  # A long list of ids is not worth encoding.
         return frozenset(values)
-    keys = map(key_of, values)
+    keys = (bound_key(field, each) for each in values)
     return frozenset(key[1:].decode("utf-8", "surrogatepass") if key[:1] == STRING else key for key in keys)
 
 

@@ -1,14 +1,16 @@
-"""JSON values as keys: bytes that compare as a filter compares the values. See kernel/columns.py."""
+"""JSON values as keys: bytes that compare as a filter compares the values. See kernel/keys.py."""
 
 import math
 import struct
 import sys
+import unicodedata
+from functools import lru_cache
 from typing import Any
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.kernel import KEY_KINDS
 from tfidf_store.models import MAX_METADATA_DEPTH
-from tfidf_store.values import as_json
+from tfidf_store.values import as_json, short_float32
 
 NUMBER, STRING, FALSE, TRUE, NULL, LIST, OBJECT = KEY_KINDS
 MISSING = b""
@@ -22,13 +24,13 @@ _EXACT = 2**53
 
 
 def key_of(value: Any, depth: int = 0) -> bytes:
-    """Return a value's key. `1` and `1.0` share one, and `True` has another."""
+    """Return a value's key. `1` and `1.0` share one, as do composed and decomposed text. `True` does not."""
     if isinstance(value, str):
-        return STRING + value.encode("utf-8", "surrogatepass")
+        return exact_key(unicodedata.normalize("NFC", value))
     if value is None or isinstance(value, bool):
         return NULL if value is None else TRUE if value else FALSE
     if isinstance(value, int | float) and value == value:
-        return _number_key(value)
+        return _number_key(meant_number(value) if isinstance(value, float) else value)
     if depth > MAX_METADATA_DEPTH:
         raise InvalidInputError(f"the filter's value is nested over {MAX_METADATA_DEPTH} deep; flatten it")
     if isinstance(value, list | tuple):
@@ -43,6 +45,17 @@ def key_of(value: Any, depth: int = 0) -> bytes:
     raise InvalidInputError(
         f"the filter's value {value!r:.60} is not JSON; use a string, number, bool or None"
     )
+
+
+def exact_key(text: str) -> bytes:
+    """Return the key of text as it is spelled. Two ids that differ in any way are two documents'."""
+    return STRING + text.encode("utf-8", "surrogatepass")
+
+
+@lru_cache(4096)
+def meant_number(number: float) -> float:
+    """Return what a float32 was before it was widened. One with few digits, like 1234567.125, is meant so."""
+    return short_float32(number) if len(repr(abs(float(number)))) > 12 else number
 
 
 def value_of(key: bytes) -> Any:

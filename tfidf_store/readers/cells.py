@@ -18,6 +18,7 @@ class Readings(NamedTuple):
     values: dict[str, Value]
     unit: str = ""
     """Its currency or percent sign."""
+    lacks_century: bool = False
 
 
 _SPACES = " \u00a0\u202f\u2009"
@@ -48,6 +49,8 @@ _MONTH_NUMBERS = {
     name[:length]: str(number) for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)
 }
 _LONGEST = 50
+_YEARS_AHEAD = 10
+"""A year of two digits that would lie further ahead than this may as well be in the last century."""
 _FROM_FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 
 
@@ -60,7 +63,7 @@ def readings(cell: str) -> Readings:
         return Readings(dict.fromkeys(DATE_ORDERS, cell))
     if (amount := _AMOUNT.fullmatch(cell)) and (numbers := _numbers(amount)).values:
         return numbers
-    return Readings(_dates(date) if (date := _DATE.fullmatch(cell)) else {})
+    return _dates(date) if (date := _DATE.fullmatch(cell)) else Readings({})
 
 
 def _numbers(amount: re.Match[str]) -> Readings:
@@ -82,7 +85,7 @@ def _numbers(amount: re.Match[str]) -> Readings:
     return Readings(values, unit)
 
 
-def _dates(date: re.Match[str]) -> dict[str, Value]:
+def _dates(date: re.Match[str]) -> Readings:
     first, second, third = date["first"], date["second"], date["third"]
     if len(first) == 4 and first.isdigit():
         fields = dict.fromkeys(DATE_ORDERS, (first, second, third))
@@ -91,7 +94,7 @@ def _dates(date: re.Match[str]) -> dict[str, Value]:
     elif second.isalpha():
         fields = dict.fromkeys(DATE_ORDERS, (third, second, first))
     elif date["gap"] == " " or (len(third) < 4 and date["gap"] != "/" and len(first + second) < 4):
-        return {}  # More likely a version or a code, such as 1.2.10.
+        return Readings({})  # More likely a version or a code, such as 1.2.10.
     else:
         fields = {"dmy": (third, second, first), "mdy": (third, first, second)}
         if "." in date["gap"]:  # No country puts the month first with dots.
@@ -101,7 +104,9 @@ def _dates(date: re.Match[str]) -> dict[str, Value]:
     for order, (year, month, day) in fields.items():
         with suppress(ValueError):
             values[order] = _iso(year, _MONTH_NUMBERS.get(month.lower(), month), day, date)
-    return values
+    is_short = len(fields["dmy"][0]) == 2
+    last_year = datetime.now().year + _YEARS_AHEAD
+    return Readings(values, "", is_short and any(int(str(each)[:4]) > last_year for each in values.values()))
 
 
 def _iso(year: str, month: str, day: str, date: re.Match[str]) -> str:

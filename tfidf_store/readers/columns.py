@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.readers.blocks import BadRecordError
-from tfidf_store.readers.cells import DATE_ORDERS, DECIMAL_MARKS, ISO_DATE, readings
+from tfidf_store.readers.cells import DATE_ORDERS, DECIMAL_MARKS, ISO_DATE, Readings, readings
 from tfidf_store.readers.values import Value, parse_value
 
 CellReader = Callable[[str], Value]
@@ -49,12 +49,19 @@ class _Column:
         """The conventions that some cell fits alone."""
         self.ambiguous: tuple[int, str] | None = None
         """The line and the text of the first cell whose value depends on the convention."""
+        self.without_century: tuple[int, str] | None = None
+        """The same for the first date that may be in this century or the last."""
 
     def take(self, cells: list[str], lines: list[int]) -> None:
         if not self._take_at_once(cells):
             for cell, count in Counter(cells).items():
-                if _DIGIT.search(cell) and self._take(cell.strip(), count) and self.ambiguous is None:
+                if not _DIGIT.search(cell):
+                    continue
+                found = self._take(cell.strip(), count)
+                if self.ambiguous is None and len(set(found.values.values())) > 1:
                     self.ambiguous = lines[cells.index(cell)], cell.strip()
+                if self.without_century is None and found.lacks_century:
+                    self.without_century = lines[cells.index(cell)], cell.strip()
 
     def _take_at_once(self, cells: list[str]) -> bool:
         """Most columns are written as programs write them, which one search of all the cells shows."""
@@ -67,16 +74,16 @@ class _Column:
             return not _DIGIT.search(text)
         return True
 
-    def _take(self, cell: str, count: int) -> bool:
-        """Count a cell that holds a digit, and return whether it is ambiguous."""
+    def _take(self, cell: str, count: int) -> Readings:
+        """Count a cell that holds a digit, and return what it may mean."""
         self.has_codes |= bool(_CODE.fullmatch(cell))
-        values, unit = readings(cell)
+        values, unit, _ = found = readings(cell)
         self.kinds[next((kind for kind in _KINDS if values.keys() & kind), None)] += count
         if unit:
             self.units.add(unit)
         if len(values) == 1:
             self.proven.update(values)
-        return len(set(values.values())) > 1
+        return found
 
     @property
     def kind(self) -> tuple[str, str] | None:
@@ -105,6 +112,13 @@ def _reader(name: str, column: _Column, in_file: set[str], given: Conventions, d
         return str
     if kind is None:
         return _plain
+    if kind is DATE_ORDERS and column.without_century:
+        line, cell = column.without_century
+        raise BadRecordError(
+            f"{cell!r} in the column {name!r} may be in this century or the last;"
+            " write the column's years with four digits",
+            line,
+        )
     if column.ambiguous is None:
         return _converter(kind, None)
 

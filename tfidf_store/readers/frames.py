@@ -2,12 +2,13 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from tfidf_store.errors import InvalidInputError
+from tfidf_store.values import as_json, short_float32
 
 if TYPE_CHECKING:
     import narwhals
@@ -55,15 +56,16 @@ def _table(frame: Any) -> "narwhals.DataFrame[Any]":
 
 def _values(column: "narwhals.Series[Any]") -> list[Any]:
     cells = zip(column.to_list(), column.is_null().to_list(), strict=True)
+    fraction = short_float32 if "Float32" in str(column.dtype) else float  # Also in a list or a struct.
     try:
-        return [None if is_missing else _plain(value) for value, is_missing in cells]
+        return [None if is_missing else _plain(value, fraction) for value, is_missing in cells]
     except TypeError as error:
         raise InvalidInputError(f"the column {column.name!r} holds {error}; convert or drop it") from None
     except RecursionError:
         raise InvalidInputError(f"the column {column.name!r} is nested too deeply; flatten it") from None
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, fraction: Callable[[float], float]) -> Any:
     """Return a value as JSON can hold it."""
     if value is None or isinstance(value, str | int):
         return value
@@ -72,19 +74,19 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
         return int(value)
     if isinstance(value, float | Decimal):
-        return None if math.isnan(value) else float(value)
+        return None if math.isnan(value) else fraction(float(value))
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, timedelta):
         return value.total_seconds()
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): _plain(item, fraction) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_plain(item, fraction) for item in value]
     if hasattr(value, "tolist"):  # NumPy's arrays and scalars
         if (kind := str(getattr(value, "dtype", ""))).endswith("[ns]"):  # These would become bare numbers.
             value = value.astype(kind.replace("[ns]", "[us]"))
-        return _plain(value.tolist())
+        return _plain(as_json(value) if kind in ("float16", "float32") else value.tolist(), fraction)
     if type(value).__name__ in ("UUID", "Period", "Interval"):
         return str(value)
     raise TypeError(f"a value of type {type(value).__name__}, which JSON cannot hold")

@@ -25,24 +25,29 @@ class _Kept(NamedTuple):
         return self.column.memory
 
 
-def column_at(context: Context, field: str, docs: Any = None) -> Column:
+def column_at(context: Context, field: str, docs: Any = None, *, sortable: bool = False) -> Column:
     """Return a field's column for an ascending array of doc ids, or else for all."""
-    key, doc_count = ("column", field), context.snapshot.doc_count
+    key, doc_count = ("sortable" if sortable else "column", field), context.snapshot.doc_count
+
+    def read(some: Any) -> Column:
+        column = read_column(context, field, some)
+        return column.sortable() if sortable else column
 
     def make(older: tuple[_Kept, Changes] | None) -> _Kept:
         if older and older[1].stable_count and older[0].memory < 2 * older[0].fresh_memory + _SLACK_BYTES:
             (column, fresh_memory), changed = older[0], changed_docs(context, older[1])
             if changed or column.row_count != doc_count:
-                column = column.patched(doc_count, changed, read_column(context, field, changed))
+                column = column.patched(doc_count, changed, read(changed))
             return _Kept(column, fresh_memory)
-        column = read_column(context, field, range(doc_count))
+        is_read = sortable and is_followed(context, ("column", field))
+        column = column_at(context, field).sortable() if is_read else read(range(doc_count))
         return _Kept(column, column.memory)
 
     if docs is None:
         return followed(context, key, make).column
     if docs and is_worth_keeping(context, key, len(docs)):
         return followed(context, key, make).column.at(docs)
-    return read_column(context, field, docs)
+    return read(docs)
 
 
 def is_worth_keeping(context: Context, key: Hashable, doc_count: int) -> bool:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
-from tfidf_store.kernel import Column, allowed_count, value_counts
+from tfidf_store.kernel import Column, KeySet, allowed_count, value_counts
 from tfidf_store.models import whole_number
-from tfidf_store.query.bounds import Span, shown, span_of
+from tfidf_store.query.bounds import Span, bound_key, holds_times, shown, span_of
 from tfidf_store.query.filters import Test, field_name
-from tfidf_store.query.keys import NUMBER, STRING, key_of, value_of
+from tfidf_store.query.keys import NUMBER, STRING, value_of
 from tfidf_store.search.filters.columns import column_at
 from tfidf_store.search.filters.masks import passes
 from tfidf_store.search.filters.reading import damaged_metadata
@@ -37,7 +37,7 @@ class Facet(NamedTuple):
         """Count among an ascending array of doc ids."""
         column = column_at(context, self.field, docs)
         if self.spans is None:
-            return _commonest(column, self.limit)
+            return _commonest(*value_counts(column, holds_times(self.field)), self.limit)
         return {
             label: allowed_count(passes(column, Test(self.field, "$between", span)))
             for label, span in list(self.spans.items())[: self.limit]
@@ -79,15 +79,15 @@ def _held(value: object) -> object:
     return (value,) if isinstance(value, bool) else value
 
 
-def _commonest(column: Column, limit: int | None) -> dict[Any, int]:
-    values, totals = value_counts(column)
+def _commonest(values: Column, totals: Any, limit: int | None) -> dict[Any, int]:
     rows: Iterable[int] = range(len(totals))
     if limit and limit < len(totals):
         rows = compress(rows, map(heapq.nlargest(limit, totals)[-1].__le__, totals))
-    ranked = ((-totals[row], values.key(row)) for row in rows)
+    sort_key = values.sortable().key
+    ranked = ((-totals[row], sort_key(row), row) for row in rows)
     commonest = sorted(ranked) if limit is None else heapq.nsmallest(limit, ranked)
     try:
-        pairs = [(value_of(key), -negated) for negated, key in commonest]
+        pairs = [(value_of(values.key(row)), -negated) for negated, _, row in commonest]
     except UnicodeDecodeError as error:
         raise damaged_metadata() from error
     counts = dict(pairs)
@@ -100,12 +100,12 @@ def _spans(field: str, edges: object) -> dict[str, Span]:
         raise InvalidInputError(
             f"ranges takes a list of 1 to {MAX_RANGES:,} edges, such as [10, 100], not {shown(edges)}"
         )
-    keys = list(map(key_of, edges))
+    keys = [bound_key(field, edge) for edge in edges]
     if {key[:1] for key in keys} not in ({NUMBER}, {STRING}):
         raise InvalidInputError(f"the edges of ranges must be all numbers or all dates, not {shown(edges)}")
     upward = [span_of(field, "$gte", edge) for edge in edges]
     bounds = [upward[0][0][:1], *(low for low, _ in upward), upward[0][1]]
-    if any(low >= high for low, high in pairwise(bounds[1:])):
+    if not all(KeySet(None, low, high, holds_times(field)).ascends() for low, high in pairwise(bounds[1:])):
         raise InvalidInputError(f"the edges of ranges must ascend, unlike {shown(edges)}")
     try:
         names = ["", *(str(value_of(key)) for key in keys), ""]

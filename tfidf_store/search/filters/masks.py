@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from tfidf_store.index.context import Context
 from tfidf_store.index.following import Changes, current_value, followed
 from tfidf_store.kernel import Column, KeySet, joined_masks
+from tfidf_store.query.bounds import holds_times
 from tfidf_store.query.filters import Filter, Test, tests_in
 from tfidf_store.query.keys import key_of
 from tfidf_store.search.filters.columns import changed_docs, column_at
@@ -65,10 +66,12 @@ def passing_among(context: Context, where: Filter, docs: Any) -> Any:
 
 def passes(column: Column, test: Test) -> bytes:
     """Return a byte for each row: 1 if it passes, else 0."""
+    reads_times = holds_times(test.field)
     if test.operator == "$between":
-        return column.passes(KeySet(None, *test.operand), True)
+        low, high = test.operand
+        return column.passes(KeySet(None, low, high, reads_times), True)
     keys = [key_of(each) if type(each) is str else each for each in test.operand]
-    return column.passes(KeySet(keys), test.operator == "$in")
+    return column.passes(KeySet(keys, reads_times=reads_times), test.operator == "$in")
 
 
 def _passing_mask(context: Context, where: Filter, docs: Any) -> bytes:

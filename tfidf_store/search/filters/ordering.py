@@ -19,7 +19,7 @@ from tfidf_store.search.filters.reading import OWN_FOLDER
 from tfidf_store.search.options import Paging
 from tfidf_store.search.plan import Plan
 from tfidf_store.search.top import Ranked
-from tfidf_store.tables import documents
+from tfidf_store.tables import ownership
 
 MAX_ORDER_KEYS = 32
 
@@ -73,7 +73,7 @@ def _first_in_order(
     ahead: list[int] = []
     for field, is_descending in orders:
         if len(ahead) + len(docs) > k:
-            column = column_at(context, field, docs)
+            column = column_at(context, field, docs, sortable=True)
             before, docs = leading_docs(column, docs, k - len(ahead), -1 if is_descending else 1)
             ahead += before
     if len(ahead) + len(docs) > k:
@@ -81,9 +81,8 @@ def _first_in_order(
     chosen = array("I", sorted([*ahead, *docs]))
     ranked = best_of(chosen, len(chosen)) if chosen else []
     for field, is_descending in reversed(orders):  # Each sort keeps the order of the last among equals.
-        key_at = dict(
-            zip(chosen, map(column_at(context, field, chosen).key, range(len(chosen))), strict=True)
-        )
+        column = column_at(context, field, chosen, sortable=True)
+        key_at = {doc: column.key(row) for row, doc in enumerate(chosen)}
         sortable = [pair for pair in ranked if NUMBER <= key_at[pair[0]] < NULL]
         others = [pair for pair in ranked if not NUMBER <= key_at[pair[0]] < NULL]
         ranked = sorted(sortable, key=lambda pair: key_at[pair[0]], reverse=is_descending) + others
@@ -98,7 +97,7 @@ def _first_of_sources(context: Context, first: Callable[[int], Ranked], k: int, 
         numbers = snapshot.doc_ids.numbers([doc for doc, _ in ranked])
         taken: Counter[str | None] = Counter()
         kept = []
-        for pair, source in zip(ranked, documents.field_values(context.sql, "source", numbers), strict=True):
+        for pair, source in zip(ranked, ownership.shared_sources(context.sql, numbers), strict=True):
             taken[source] += 1
             if source is None or taken[source] <= per_source:
                 kept.append(pair)
