@@ -6,8 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from scripts.trials.children import FORKING, Child, results
-from tfidf_store import StorageError, Store
-from tfidf_store.database import forks
+from tfidf_store import StorageError, Store, forks
 
 
 def test_a_child_loses_nothing_when_its_parent_closes_the_store(path):

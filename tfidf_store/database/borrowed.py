@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
-from tfidf_store.database import forks
+from tfidf_store import forks
 from tfidf_store.database.database import Database, roll_back, savepoint, transaction
 from tfidf_store.database.failures import translating
 from tfidf_store.database.memory import MemoryDatabase

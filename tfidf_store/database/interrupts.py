@@ -1,13 +1,13 @@
 """Lets Ctrl-C stop a statement. Python runs signal handlers only in its own code, not inside SQLite's."""
 
-import _thread
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from tfidf_store.worker import Worker
+
 _STEPS_BETWEEN_CHECKS = 50_000
-_SECONDS_BETWEEN_CHECKS = 0.05
 
 
 def listen(driver: sqlite3.Connection) -> list[BaseException]:
@@ -39,35 +39,9 @@ def in_worker(driver: sqlite3.Connection, fetch: Callable[[], list[Any]]) -> lis
     """Run a statement that has long single steps in another thread, while this one listens for signals."""
     if threading.current_thread() is not threading.main_thread():
         return fetch()
-    rows: list[Any] = []
-    errors: list[BaseException] = []
-    # Bare locks and a bare thread: a handler that raises inside an Event's wait, which Thread.start
-    # also calls, can leave the Event locked for ever.
-    running, done = threading.Lock(), threading.Lock()
-    done.acquire()
-    is_wanted = True
-
-    def work() -> None:
-        with running:
-            try:
-                if is_wanted:
-                    rows.extend(fetch())
-            except BaseException as error:
-                errors.append(error)
-        done.release()
-
+    worker = Worker()
     try:
-        try:
-            _thread.start_new_thread(work, ())
-        except RuntimeError:  # No thread can start while the interpreter exits.
-            work()
-        while not done.acquire(timeout=_SECONDS_BETWEEN_CHECKS):
-            pass
+        worker.start()
+        return worker.submit(fetch).result()
     finally:
-        is_wanted = False
-        while running.locked():
-            driver.interrupt()
-            done.acquire(timeout=_SECONDS_BETWEEN_CHECKS)
-    if errors:
-        raise errors.pop()
-    return rows
+        worker.stop(driver.interrupt)

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from tfidf_store.database import forks
+from tfidf_store import forks
 from tfidf_store.database.database import Database
 from tfidf_store.database.erasing import erase_deleted
 from tfidf_store.database.failures import translated
@@ -31,6 +31,9 @@ class MemoryDatabase(Database):
         if self._writers:
             self.require_no_paused_write()
         take_turn(self._turn, self.timeout)
+        if self.is_closed and not self._depth:  # It was closed while we waited.
+            self._turn.release()
+            self.require_open()
         self._depth += 1
         return self._sql
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from tfidf_store.database import forks
+from tfidf_store import forks
 from tfidf_store.database.database import Database, transaction
 from tfidf_store.database.erasing import erase_deleted
 from tfidf_store.database.pool import Pool

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from threading import get_ident
 
-from tfidf_store.database import forks
+from tfidf_store import forks
 from tfidf_store.database.failures import inherited_transaction, translated
 from tfidf_store.database.sql import LARGE_CACHE_KIB, POLL_SECONDS, SMALL_CACHE_PAGES, Sql
 from tfidf_store.errors import StorageError, StoreBusyError

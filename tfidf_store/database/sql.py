@@ -74,7 +74,7 @@ class Sql:
         )
 
     def cursor(self) -> sqlite3.Cursor:
-        """Return a cursor for `pin`, which the caller must close."""
+        """Return a cursor for `hold_snapshot`, which the caller must close."""
         try:
             cursor = self.driver.cursor()
         except sqlite3.Error as error:
@@ -82,7 +82,7 @@ class Sql:
         cursor.row_factory = None
         return cursor
 
-    def pin(self, cursor: sqlite3.Cursor, statement: str) -> Any:
+    def hold_snapshot(self, cursor: sqlite3.Cursor, statement: str) -> Any:
         """Return the first value of a statement that has a second row, and leave the statement unfinished.
 
         SQLite holds its snapshot until the cursor is closed, as BEGIN would, for a third of the statements.
@@ -94,6 +94,8 @@ class Sql:
                 if self._interruptions:
                     raise self._interruptions.pop() from None
                 self.rows(statement)  # It waits for a lock, or raises our error.
+
+    pin = hold_snapshot
 
     def insert(self, table: str, **columns: Sequence[Any]) -> None:
         """Insert rows, given column by column."""

@@ -16,7 +16,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import create_engine
 from sqlalchemy.pool import StaticPool
 
-from tfidf_store.database import forks
+from tfidf_store import forks
 from tfidf_store.database.database import Database
 from tfidf_store.database.failures import translating
 from tfidf_store.database.sql import Sql
