@@ -81,17 +81,30 @@ def test_proximity_never_spans_two_fields(store_of):
 @pytest.mark.parametrize(
     ("query", "count"),
     [
-        ("(" * 5000 + "red AND sly" + ")" * 5000, 1),
-        ("(red AND " * 5000 + "sly" + ")" * 5000, 1),
-        ("-(blue OR owl AND " * 500 + "owl" + ")" * 500 + " sly", 1),
+        ("(" * 5000 + 'blue "sly fox"' + ")" * 5000, 1),
+        ("(" * 5000 + "red AND sly", 1),
+        ("(red AND " * 20 + "sly" + ")" * 20, 1),
         ("NOT " * 5000 + "sly", 1),
         (" OR ".join(f"w{n}" for n in range(3000)) + " OR sly", 1),
         (" ".join(f"w{n}-x" for n in range(3000)) + " sly", 1),
     ],
     ids=range(6),
 )
-def test_no_query_is_too_deep_or_too_long(store_of, query, count):
+def test_long_and_deep_queries_are_answered(store_of, query, count):
     assert store_of(*TEXTS).count(query) == count
+
+
+@pytest.mark.parametrize(
+    "core", ["-(red sly)", "(owl -red)", "NOT (red sly)", "+(owl sly)", "title:(a b)", "(owl OR sly) AND red"]
+)
+def test_parentheses_keep_their_meaning_or_are_refused(store_of, core):
+    store = store_of(*TEXTS)
+    assert store.search("fox " + "(" * 19 + core + ")" * 19) == store.search(f"fox ({core})")
+    for depth in (20, 5000):
+        query = "fox " + "(" * depth + core + ")" * depth
+        with pytest.raises(InvalidInputError, match="parentheses over 20 deep"):
+            store.search(query)
+        assert store.search(query, literal=True) == store.search(f"fox {core}", literal=True)
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""What a user asks for, parsed. Nothing here touches the database."""
+"""From what a user asks to a tree. Begin at parser.py for a query, and at filters.py for `where`."""

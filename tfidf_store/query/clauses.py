@@ -1,18 +1,10 @@
 """From a query's items to its tree: what scores, what is required, and what is excluded."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tfidf_store.analysis.analyzer import Analyzer
-from tfidf_store.query.items import is_loose, unfinished, with_runs_joined
-from tfidf_store.query.prose import (
-    compounds_in,
-    is_in_name,
-    prose_tokens,
-    unusual_chunks,
-    without_negated_verbs,
-)
-from tfidf_store.query.syntax import Item, Text, read
+from tfidf_store.query.grammar import Item, Text
+from tfidf_store.query.plain import loose_words, simple_tokens
 from tfidf_store.query.tree import (
     MAX_COMPOUNDS,
     Compound,
@@ -24,7 +16,7 @@ from tfidf_store.query.tree import (
     grouped,
     in_field,
 )
-from tfidf_store.query.words import Interpreter, Meaning
+from tfidf_store.query.words import Interpreter, Meaning, is_in_name, without_negated_verbs
 
 
 class Clause(NamedTuple):
@@ -36,16 +28,17 @@ class Clause(NamedTuple):
 
 
 def query_of(
-    text: str, analyzer: Analyzer, needs_all: bool, literal: bool, prefix: bool, typos: bool, synonyms: object
+    items: list[Item],
+    interpreter: Interpreter,
+    needs_all: bool,
+    function_words: frozenset[str],
+    may_take_shortcut: bool,
 ) -> Query:
-    items = [Item(Text(text, 0))] if literal else read(text, analyzer)
-    if prefix and items and not text[-1:].isspace():
-        items[-1] = unfinished(items[-1])
-    interpreter = Interpreter(analyzer, typos, synonyms)
-    builder = _Builder(analyzer, interpreter, needs_all, analyzer.function_words)
+    """Loose function words are left out, unless the query has nothing else."""
+    builder = _Builder(interpreter, needs_all, function_words, may_take_shortcut)
     query = builder.query(items)
-    if analyzer.function_words and not builder.has_content:
-        return _Builder(analyzer, interpreter, needs_all, frozenset()).query(items)
+    if function_words and not builder.has_content:
+        return _Builder(interpreter, needs_all, frozenset(), may_take_shortcut).query(items)
     return query
 
 
@@ -53,12 +46,13 @@ class _Builder:
     """Goes through the items once, and gathers the words that are not excluded."""
 
     def __init__(
-        self, analyzer: Analyzer, interpreter: Interpreter, needs_all: bool, dropped: frozenset[str]
+        self, interpreter: Interpreter, needs_all: bool, dropped: frozenset[str], may_take_shortcut: bool
     ) -> None:
-        self._analyzer = analyzer
+        self._analyzer = interpreter.analyzer
         self._interpreter = interpreter
         self._needs_all = needs_all
         self._dropped = dropped
+        self._may_take_shortcut = may_take_shortcut
         self._scored: list[Node] = []
         self._shown: list[Node] = []
         self._compounds: dict[Node, Compound] = {}
@@ -69,8 +63,7 @@ class _Builder:
         required, optional, excluded = self._clause(items, None, False, is_whole=True)
         # A match has a scored node anyway, which is all that most optional nodes ask. But a word that is
         # negated twice scores too.
-        others = [node for node in optional if type(node) is not str]
-        if not required and (not all(map(_is_any_word, others)) or any(map(_has_negation, excluded))):
+        if not required and (not all(map(_is_any_word, optional)) or any(map(_has_negation, excluded))):
             required = _parts(grouped("or", optional))
         return Query(self._scored, required, excluded, self._shown, list(self._compounds.values()))
 
@@ -78,12 +71,10 @@ class _Builder:
         self, items: list[Item], outer: str | None, is_negated: bool, is_whole: bool = False
     ) -> Clause:
         clause = Clause([], [], [])
-        for item in with_runs_joined(items):
+        for item in _with_runs_joined(items):
             body, sign, field = item
-            if isinstance(body, Text) and is_loose(item):
-                if is_whole and self._interpreter.is_plain and not (field or body.mark or self._needs_all):
-                    self._add_prose(body.text, clause)
-                else:
+            if isinstance(body, Text) and not (sign or body.is_quoted):
+                if not (is_whole and self._add_by_shortcut(body, field, clause)):
                     self._add_loose(body, field or outer, is_negated, is_whole, clause)
             elif node := self._node(item, outer, is_negated):
                 is_binding = body.is_quoted if isinstance(body, Text) else body.operator == "AND"
@@ -114,6 +105,15 @@ class _Builder:
         return Group("not", (node,)) if node and item.sign == "-" else node
 
     def _words_in_a_row(self, text: Text, field: str | None, is_negated: bool) -> Node | None:
+        """Return the condition for a phrase, or for a word that has an operator."""
+        if self._may_take_shortcut and not text.mark and (tokens := simple_tokens(text.text, self._analyzer)):
+            whole = Phrase(tuple(tokens), text.slop) if len(tokens) > 1 else tokens[0]
+            if not is_negated:
+                self._scored += _all_in(tokens, field)
+                self._shown += _all_in([whole] if text.slop is None else tokens, field)
+                self.has_content = True
+            return in_field(whole, field)
+
         interpreter = self._interpreter
         meanings = interpreter.meanings(text, is_negated or text.is_quoted)
         marked = meanings[-1:] if text.mark else []
@@ -132,17 +132,18 @@ class _Builder:
         node = grouped("and", [phrase, *conditions])
         return node and in_field(node, field)
 
-    def _add_prose(self, text: str, clause: Clause) -> None:
-        """Take optional words in bulk, which is several times as fast as `_add_loose`."""
-        text = without_negated_verbs(text, self._analyzer)
-        unusual = unusual_chunks(text, self._analyzer)
-        tokens = prose_tokens(text, self._analyzer, self._dropped, unusual)
-        self._scored += tokens
-        self._shown += tokens
-        clause.optional.extend(tokens)
-        self.has_content |= bool(tokens)
-        if unusual and len(self._compounds) < MAX_COMPOUNDS:
-            self._note_compounds(compounds_in(unusual, self._analyzer), None)
+    def _add_by_shortcut(self, text: Text, field: str | None, clause: Clause) -> bool:
+        """Do as `_add_loose` does for optional words outside any group. Return False if that is needed."""
+        if text.mark or self._needs_all or not self._may_take_shortcut:
+            return False
+        tokens, compounds = loose_words(text.text, self._analyzer, self._dropped)
+        if not tokens:
+            return False
+        for nodes in (self._scored, self._shown, clause.optional):
+            nodes += _all_in(tokens, field)
+        self._note_compounds(compounds, field)
+        self.has_content = True
+        return True
 
     def _add_loose(
         self, text: Text, field: str | None, is_negated: bool, is_whole: bool, clause: Clause
@@ -191,8 +192,37 @@ class _Builder:
         for intact, scored, typed in compounds:
             if len(self._compounds) == MAX_COMPOUNDS:
                 return
-            compound = Compound(in_field(intact, field), tuple(_all_in([*scored], field)), typed)
+            compound = Compound(in_field(intact, field), tuple(_all_in(scored, field)), typed)
             self._compounds.setdefault(compound.intact, compound)
+
+
+def _with_runs_joined(items: list[Item]) -> Iterator[Item]:
+    """Make one text of neighbouring loose words, as they can form n-grams or have a synonym together."""
+    run: list[str] = []
+    for item in _without_asides(items):
+        body, sign, field = item
+        if isinstance(body, Text) and not (sign or field or body.is_quoted):
+            run.append(body.text)
+            if body.mark:
+                yield Item(Text(" ".join(run), mark=body.mark))
+                run = []
+            continue
+        if run:
+            yield Item(Text(" ".join(run)))
+            run = []
+        yield item
+    if run:
+        yield Item(Text(" ".join(run)))
+
+
+def _without_asides(items: list[Item]) -> Iterator[Item]:
+    """Open the parentheses that nothing applies to, and that confine no exclusion."""
+    for item in items:
+        body, sign, field = item
+        if isinstance(body, Text) or body.operator or sign or field or any(i.sign == "-" for i in body.items):
+            yield item
+        else:
+            yield from _without_asides(body.items)
 
 
 def _may_go(meaning: Meaning, text: str) -> bool:
@@ -200,7 +230,7 @@ def _may_go(meaning: Meaning, text: str) -> bool:
     return not (meaning.is_prefix or is_in_name(meaning.word, text))
 
 
-def _all_in(nodes: list[Node], field: str | None) -> list[Node]:
+def _all_in(nodes: Sequence[Node], field: str | None) -> Sequence[Node]:
     return [in_field(node, field) for node in nodes] if field else nodes
 
 

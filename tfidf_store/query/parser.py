@@ -1,31 +1,22 @@
 """From any typed string to a query's tree. No string is a syntax error.
 
-The commonest shapes of query are read here, in a few steps. The full grammar would give the same trees.
-"""
+1. grammar.py finds the operators, and gives items: stretches of words, each with its sign and field.
+2. words.py says which nodes of tree.py a word stands for.
+3. clauses.py goes through the items, and decides what scores, what is required and what is excluded.
 
-import re
+A new operator gets its spelling in the first, and its meaning in the second if it changes a word, or else
+in the third. The one shortcut is plain.py, for text without operators.
+"""
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.query.prose import prose_query
-from tfidf_store.query.tree import MAX_SLOP, InField, Phrase, Query
+from tfidf_store.query import grammar
+from tfidf_store.query.clauses import query_of
+from tfidf_store.query.plain import loose_words
+from tfidf_store.query.tree import Query
+from tfidf_store.query.words import Interpreter
 
 MAX_QUERY_CHARACTERS = 1_000_000
-
-_SMALL_LETTERS = re.compile(r"[a-z0-9 ]*+").fullmatch
-_ANY_OPERATOR = re.compile(
-    r"""["“„«*~] | (?:AND|OR|NOT) [\s("“„«] | [+-] (?<! [^\s(]. ) [^\s+-] | title: | text:""", re.VERBOSE
-).search
-_ONE_PHRASE = re.compile(r'(?:(title):)?"([a-z0-9 ]++)"(?:~([0-9]{1,2}))?').fullmatch
-_ONE_IN_TITLE = re.compile(r"title:([a-z0-9]++)").fullmatch
-_REQUIRED_WORDS = re.compile(r"(?:\+[a-z0-9]++(?: ++|\Z))++").fullmatch
-
-
-def check_text(text: object) -> None:
-    if not isinstance(text, str):
-        raise InvalidInputError(f"the query must be a string, not {type(text).__name__}")
-    if len(text) > MAX_QUERY_CHARACTERS:
-        raise InvalidInputError(f"the query is over {MAX_QUERY_CHARACTERS:,} characters; shorten it")
 
 
 def parse(
@@ -40,35 +31,23 @@ def parse(
     """Return what a query asks of a store that has this analyzer."""
     if not isinstance(match, str) or match not in ("any", "all"):
         raise InvalidInputError(f"unknown match {match!r}; choose 'any' or 'all'")
-    if type(text) is not str or len(text) > MAX_QUERY_CHARACTERS:
-        check_text(text)
-    if analyzer.has_one_token_per_word and synonyms is None and not (prefix or typos):
-        if _SMALL_LETTERS(text) and not analyzer.language:
-            tokens = analyzer.tokens(text)
-            return Query(tokens, tokens if match == "all" else ())
-        query = None if literal else _with_one_operator(text, analyzer)
-        if not query and (literal or not (_ANY_OPERATOR(text) or (analyzer.fields and ":" in text))):
-            query = prose_query(text, analyzer, match == "all")
-        if query:
-            return query
-    from tfidf_store.query.clauses import query_of
+    check_text(text)
+    needs_all, function_words = match == "all", analyzer.function_words
+    may_take_shortcut = analyzer.has_one_token_per_word and not typos and synonyms is None
+    if may_take_shortcut and not prefix and (literal or not grammar.may_have_operator(text)):
+        tokens, compounds = loose_words(text, analyzer, function_words)
+        if tokens and not (needs_all and compounds):
+            return Query(tokens, tokens if needs_all else (), (), None, compounds)
 
-    return query_of(text, analyzer, match == "all", literal, prefix, typos, synonyms)
+    items = [grammar.Item(grammar.Text(text))] if literal else grammar.read(text, analyzer)
+    if prefix and items and not text[-1:].isspace():
+        items[-1] = grammar.unfinished(items[-1])
+    interpreter = Interpreter(analyzer, typos, synonyms)
+    return query_of(items, interpreter, needs_all, function_words, may_take_shortcut)
 
 
-def _with_one_operator(text: str, analyzer: Analyzer) -> Query | None:
-    if found := _ONE_PHRASE(text):
-        field, words, slop = found.groups()
-        if len(tokens := analyzer.tokens(words)) < 2:
-            return None
-        phrase = Phrase(tuple(tokens), slop and min(int(slop), MAX_SLOP))  # type: ignore[arg-type]
-        if field:
-            scored, required = [InField(token, field) for token in tokens], [InField(phrase, field)]
-            return Query(scored, required, (), None if slop else required)
-        return Query(tokens, (phrase,), (), None if slop else (phrase,))
-    if _REQUIRED_WORDS(text):
-        tokens = analyzer.tokens(text.replace("+", ""))
-        return Query(tokens, tokens)
-    if found := _ONE_IN_TITLE(text):
-        return Query([InField(token, "title") for token in analyzer.tokens(found[1])])
-    return None
+def check_text(text: object) -> None:
+    if not isinstance(text, str):
+        raise InvalidInputError(f"the query must be a string, not {type(text).__name__}")
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise InvalidInputError(f"the query is over {MAX_QUERY_CHARACTERS:,} characters; shorten it")

@@ -1,12 +1,12 @@
 """What a query's words stand for, under one analyzer and one search's options."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer, Word
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.query.synonyms import Synonyms
-from tfidf_store.query.syntax import PREFIX_MARK, TYPO_MARK, Text
+from tfidf_store.query.grammar import PREFIX_MARK, TYPO_MARK, Text
 from tfidf_store.query.tree import Compound, Near, Node, Phrase, Prefix, grouped
 
 MAX_EXPANSIONS = 1024
@@ -15,6 +15,8 @@ MAX_EXPANSIONS = 1024
 _SHORTEST_WITH_TILDE = 3
 _SHORTEST_WITH_TYPOS = 4
 _SHORTEST_FOR_TWO_EDITS = 8
+_NAME_JOINERS = tuple("._@/:\\")
+_NEGATED_VERB = r"(?<!\w)\w++(?<=[nN])['’][tT](?![\w*~])"
 
 
 class Meaning(NamedTuple):
@@ -30,18 +32,16 @@ class Meaning(NamedTuple):
 class Interpreter:
     """Turns one query's words into nodes."""
 
-    def __init__(self, analyzer: Analyzer, typos: bool, synonyms: object) -> None:
-        self._analyzer = analyzer
+    def __init__(self, analyzer: Analyzer, typos: bool = False, synonyms: object = None) -> None:
+        self.analyzer = analyzer
         self._typos = typos
-        self._synonyms = None if synonyms is None else Synonyms(synonyms, analyzer)
+        self._synonyms = None if synonyms is None else _Synonyms(synonyms, analyzer)
         self._expansions: set[Node] = set()
-        self.is_plain = analyzer.has_one_token_per_word and not typos and synonyms is None
-        """Whether a word without a mark stands for just its token and those of its parts."""
 
     def meanings(self, text: Text, is_strict: bool = False) -> list[Meaning]:
         """If strict, no synonym or part stands in for a word, and only a tilde allows typos."""
-        words = self._analyzer.words(text.text)
-        last = self._analyzer.last_word(text.text) if text.mark else None
+        words = self.analyzer.words(text.text)
+        last = self.analyzer.last_word(text.text) if text.mark else None
         if last and " " in text.text[last.end :]:  # The mark stands by itself, or after other signs.
             last = None
         if last:
@@ -63,7 +63,7 @@ class Interpreter:
         if len(tokens) < 2:
             return tokens[0] if tokens else None
         # A fixed vocabulary may hold a phrase as one token, and not its words.
-        if self._analyzer.vocabulary and slop is None and self._analyzer.allowed([" ".join(tokens)]):
+        if self.analyzer.vocabulary and slop is None and self.analyzer.allowed([" ".join(tokens)]):
             return " ".join(tokens)
         return Phrase(tokens, slop)
 
@@ -92,14 +92,14 @@ class Interpreter:
 
     def _token(self, word: Word) -> str:
         """Return the one token that says where a word stands."""
-        return self._analyzer.word_mark + word.spelling if self._analyzer.chars else word.tokens[0]
+        return self.analyzer.word_mark + word.spelling if self.analyzer.chars else word.tokens[0]
 
     def _meaning(
         self, word: Word, prefix: Prefix | None, edits: int, synonyms: Sequence[str], is_strict: bool
     ) -> Meaning:
         if not (prefix or edits or synonyms or word.extras):
             return Meaning(word, [*word.tokens], self._token(word))
-        analyzer = self._analyzer
+        analyzer = self.analyzer
         others = [analyzer.words(synonym) for synonym in synonyms]
         added = [self.counted(node) for node in (prefix, *map(self.in_a_row, others)) if node]
         # A star never loses a match: it adds to the word's own token, unless the prefix covers that.
@@ -114,6 +114,50 @@ class Interpreter:
             scored.append(node := self.counted(Near(word.spelling, edits, node)))
         parts = grouped("and", word.extras) if len(word.extras) > 1 and not is_strict else None
         return Meaning(word, [*scored, *word.extras], grouped("or", [node, parts]) or node, bool(prefix))
+
+
+class _Synonyms:
+    """A key is one word or several, and is compared with the query by its stems."""
+
+    def __init__(self, given: object, analyzer: Analyzer) -> None:
+        if not isinstance(given, Mapping):
+            raise InvalidInputError(f"synonyms must map words to lists of words, not {given!r:.80}")
+        self._analyzer = analyzer
+        self._table: dict[tuple[str, ...], list[str]] = {}
+        for key, others in given.items():
+            is_list = isinstance(others, Collection) and not isinstance(others, str)
+            if not (isinstance(key, str) and is_list and all(isinstance(other, str) for other in others)):
+                raise InvalidInputError(
+                    f"synonyms must map words to lists of words, not {key!r:.80} to {others!r:.80}"
+                )
+            self._table.setdefault(tuple(analyzer.stems(analyzer.spellings(key))), []).extend(others)
+        self._sizes = sorted({len(key) for key in self._table if key})
+
+    def of(self, words: list[Word]) -> dict[int, list[str]]:
+        """Return the synonyms for each place. Those of several words stand for every one of them."""
+        stems = self._analyzer.stems([word.spelling for word in words])
+        found: dict[int, list[str]] = {}
+        for size in self._sizes:
+            for start in range(len(stems) - size + 1):
+                if others := self._table.get(tuple(stems[start : start + size])):
+                    for place in range(start, start + size):
+                        found.setdefault(place, []).extend(others)
+        return found
+
+
+def is_in_name(word: Word, text: str) -> bool:
+    """Tell whether a word is part of a name such as `a.out`, or is one, such as `whereAs`."""
+    follows_joiner = word.is_joined and text.startswith(_NAME_JOINERS, word.start - 1)
+    begins_name = text.startswith(_NAME_JOINERS, word.end) and text[word.end + 1 : word.end + 2].isalnum()
+    return bool(follows_joiner or begins_name or word.extras)
+
+
+def without_negated_verbs(text: str, analyzer: Analyzer) -> str:
+    """Where stop words leave nothing of "don't", they would leave "won" of "won't", which is another word."""
+    stop_words = analyzer.stop_words
+    if stop_words and ("'" in text or "’" in text) and "don" in stop_words and "t" in stop_words:
+        return re.sub(_NEGATED_VERB, " ", text)
+    return text
 
 
 def start_of(word: Word, text: str) -> str:

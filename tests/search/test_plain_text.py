@@ -1,4 +1,4 @@
-"""Text without operators is parsed in bulk. Given synonyms, even none, it goes through the full grammar."""
+"""Text without operators takes a shortcut. Given synonyms, even none, it is read word by word."""
 
 from random import Random
 
@@ -10,7 +10,7 @@ from tfidf_store.query.parser import parse
 ENGLISH = Analyzer("english")
 WORDS = ["a", "The", "in", "fox", "Owls", "c++", "c#", "redFox", "whereAs", "won't", "3", "é", "中文", "😀"]
 SIGNS = [*"._-/:@\\+'’．#,(\n\u00ad", "://", *[" "] * 12]
-OPERATORS = ['"', "*", " AND ", " -", "title:"]
+OPERATORS = [*'"""“”„«»*~)', "~2", " AND ", " OR ", "NOT ", " -", " +", "title:", "text:"]
 
 
 def meaning(query):
@@ -21,10 +21,11 @@ def meaning(query):
 @pytest.mark.parametrize(
     "analyzer", [Analyzer(), ENGLISH, Analyzer(stop_words="english")], ids=["plain", "stems", "stop words"]
 )
-def test_the_bulk_path_agrees_with_the_full_grammar(analyzer):
+def test_the_shortcut_agrees_with_reading_word_by_word(analyzer):
     random = Random(0)
     for _ in range(3000):
         text = "".join(random.choices(2 * WORDS + SIGNS + OPERATORS, k=random.randint(1, 7)))
+        text = random.choice(["{}", "{}", "{}", '"{}"', "title:{}"]).format(text)
         match = random.choice(["any", "any", "all"])
         quick, full = (meaning(parse(text, analyzer, match, synonyms=each)) for each in (None, {}))
         assert quick == full, (text, match)

@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.errors import InvalidInputError
 from tfidf_store.query.tree import MAX_SLOP, TEXT_FIELD
 
 MAX_DEPTH = 20
-"""Parentheses inside so many others are ignored."""
+"""How deeply the parentheses of a query with operators may nest."""
 PREFIX_MARK, TYPO_MARK = "*", "~"
 
 _CLOSING_PUNCTUATION = ".,;:!?)]"
@@ -24,12 +25,18 @@ _LEXEME = r"""
       (?(opening) | (?P<run> (?: \s++ WORD (?= \s++ WORD ) )*+ ) )
 """.replace("WORD", r"(?! AND | OR | NOT ) \w [^\s():*~]*+ (?! \S )")
 
+may_have_operator = re.compile(
+    r"""" | “ | „ | « | \* | ~ | AND\b | OR\b | NOT\b | :\S | \+ (?<! [^\s(]. ) | - (?<! [^\s(]. ) \S""",
+    re.VERBOSE,
+).search
+"""It must find every operator of `_LEXEME`. Each choice begins with a letter or sign, for a quick scan."""
+
 
 class Text(NamedTuple):
     """A stretch of the query that holds no operator."""
 
     text: str
-    start: int
+    start: int = 0
     mark: str = ""
     """The star or tilde after it, which is no part of the text."""
     is_quoted: bool = False
@@ -55,9 +62,11 @@ Lexeme = tuple[str, Item]
 
 def read(text: str, analyzer: Analyzer) -> list[Item]:
     """Return the items that stand side by side in a query. NOT binds most tightly, then AND, then OR."""
-    pattern = _pattern(("title", TEXT_FIELD, *(analyzer.fields or ())))
-    lexemes = _balanced([lexeme for found in pattern.finditer(text) for lexeme in _lexemes(found)])
-    return _side_by_side(_last_first(lexemes))
+    lexemes: list[Lexeme] = []
+    for found in _pattern(tuple(analyzer.fields or ())).finditer(text):
+        lexemes += _lexemes(found)
+    items = [item for symbol, item in lexemes if not symbol]
+    return items if len(items) == len(lexemes) else _side_by_side(_last_first(_balanced(lexemes)))
 
 
 def texts(items: list[Item]) -> Iterator[Text]:
@@ -67,9 +76,22 @@ def texts(items: list[Item]) -> Iterator[Text]:
             yield from [body] if isinstance(body, Text) else texts(body.items)
 
 
+def unfinished(item: Item) -> Item:
+    """Return the item as if a star followed it. A closed phrase or group, or an exclusion, is finished."""
+    body = item.body
+    if item.sign == "-":
+        return item
+    if isinstance(body, Text):
+        return item if body.mark or body.is_quoted else item._replace(body=body._replace(mark=PREFIX_MARK))
+    if not body.operator:
+        return item
+    return item._replace(body=Series(body.operator, [*body.items[:-1], unfinished(body.items[-1])]))
+
+
 @lru_cache(maxsize=16)
 def _pattern(fields: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile(_LEXEME.replace("FIELDS", "|".join(map(re.escape, fields))), re.VERBOSE)
+    names = "|".join(map(re.escape, ("title", TEXT_FIELD, *fields)))
+    return re.compile(_LEXEME.replace("FIELDS", names), re.VERBOSE)
 
 
 def _lexemes(found: re.Match[str]) -> list[Lexeme]:
@@ -87,29 +109,32 @@ def _lexemes(found: re.Match[str]) -> list[Lexeme]:
 
 
 def _balanced(lexemes: list[Lexeme]) -> list[Lexeme]:
-    """Leave out the parentheses that have no partner, or lie too deep."""
-    opened, partners = [], {}
+    """Leave out the parentheses that have no partner, and those too deep if no operator gives them a role."""
+    opened: list[int] = []
+    paired: set[int] = set()
     for place, (symbol, _) in enumerate(lexemes):
         if symbol == "(":
             opened.append(place)
         elif symbol == ")" and opened:
-            partners[opened.pop()] = place
-    kept: list[Lexeme] = []
-    closings: list[int] = []
-    for place, lexeme in enumerate(lexemes):
-        if place in partners and len(closings) < MAX_DEPTH:
-            closings.append(partners[place])
-        elif closings and place == closings[-1]:
-            closings.pop()
-        elif lexeme[0] in ("(", ")"):
-            continue
-        kept.append(lexeme)
+            paired.update((opened.pop(), place))
+    has_operator = any(symbol.isalpha() or item.sign or item.field for symbol, item in lexemes)
+    kept, depth = [], 0
+    for place, (symbol, item) in enumerate(lexemes):
+        if place in paired:
+            depth += symbol == "("
+            if depth <= MAX_DEPTH:
+                kept.append((symbol, item))
+            elif has_operator:
+                raise InvalidInputError(f"the query nests parentheses over {MAX_DEPTH} deep; simplify it")
+            depth -= symbol == ")"
+        elif symbol not in ("(", ")"):
+            kept.append((symbol, item))
     return kept
 
 
 def _last_first(lexemes: list[Lexeme]) -> list[Lexeme]:
     """Return the lexemes as a stack with a ")" at its bottom. An operator that lacks an operand is a word."""
-    stack = [(")", Item(Text("", 0)))]
+    stack = [(")", Item(Text("")))]
     while lexemes:
         symbol, item = lexemes.pop()
         if symbol.isalpha():
