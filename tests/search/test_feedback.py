@@ -79,9 +79,35 @@ def test_words_that_stand_together_win(store_of):
     assert [hit.id for hit in store_of(*texts).search("red wine", expand=True)] == texts[::-1]
 
 
-def test_function_words_are_not_added(store_of):
-    store = store_of("the heart of the valve", "the end of the road", "a valve", analyzer=Analyzer("english"))
-    assert {hit.id for hit in store.search("heart", expand=True)} == {"the heart of the valve", "a valve"}
+@pytest.mark.parametrize("analyzer", [Analyzer(), Analyzer("english"), Analyzer(ngrams=2)], ids=range(3))
+def test_function_words_are_not_added(store_of, analyzer):
+    texts = ["heart was one of the valve", "it was the end of the road", "a valve"]
+    store = store_of(*texts, analyzer=analyzer)
+    assert {hit.id for hit in store.search("heart", expand=True)} == {texts[0], texts[2]}
+
+
+@pytest.mark.parametrize("analyzer", [Analyzer(), Analyzer("english"), Analyzer(ngrams=2)], ids=range(3))
+@pytest.mark.parametrize(
+    "query",
+    [
+        "title:rocket",
+        "title:Rocket",
+        "text:orbit",
+        "title:rock*",
+        "rocket",
+        "title:(rocket OR x)",
+        "low-orbit",
+    ],
+)
+def test_what_is_required_stays_required(store_of, analyzer, query):
+    documents = [Document("low orbit fuel", id="a", title="rocket"), "rocket fuel", "fuel prices"]
+    store = store_of(*documents, analyzer=analyzer)
+    for text, match in [(query, "all"), ("+" + query, "any")]:
+        plain, wider = (
+            {hit.id for hit in store.search(text, match=match, expand=on)} for on in (False, True)
+        )
+        assert "a" in plain
+        assert wider == plain
 
 
 @pytest.mark.parametrize("options", [{"where": {"stars": 1}}, {"boost": "stars"}])

@@ -14,7 +14,7 @@ def test_completions_are_real_words_commonest_first(store):
     assert store.complete("Ru") == store.complete("nice ru") == ["running", "runs"]
     assert (store.complete("ru", 1), store.complete("café"), store.complete("")) == (
         ["running"],
-        ["cafe"],
+        ["café"],
         [],
     )
 
@@ -47,3 +47,46 @@ def test_a_page_respells_the_query_as_its_options_read_it(store_of):
     assert store.search_page("rocke").suggestion == "rock"
     assert store.search_page("rocke", prefix=True).suggestion is None
     assert store.search_page("rockat", prefix=True).suggestion == "rocket"
+
+
+@pytest.mark.parametrize("analyzer", [Analyzer(), Analyzer("greek"), Analyzer(chars=3)], ids=range(3))
+@pytest.mark.parametrize(
+    ("text", "typed", "word"),
+    [
+        ("ο κόσμος", "κοσ", "κόσμος"),
+        ("Ο ΚΟΣΜΟΣ", "κόσ", "κοσμος"),
+        ("die Straße", "stras", "straße"),
+        ("los an\u0303os", "an", "años"),
+        ("Ёлка", "ел", "ёлка"),
+        ("یک کتابی", "کت", "کتابی"),
+        ("İstanbul", "ist", "istanbul"),
+        ("ﬁ\u00adnance", "fin", "finance"),
+        ("meinKäse", "kas", "käse"),
+        ("filler é " * 3000 + "smørrebrød", "smo", "smørrebrød"),
+    ],
+    ids=range(10),
+)
+def test_words_are_offered_as_they_are_written(store_of, analyzer, text, typed, word):
+    store = store_of(Document(text, id="a"), analyzer=analyzer)
+    assert store.complete(typed) == [word]
+    assert store.suggest(word + word[-1]) == store.search_page(word + word[-1]).suggestion == word
+    assert store.count(f"+{word}") == 1
+
+
+def test_the_spelling_comes_from_a_live_document_that_passes_the_filter(store_of):
+    store = store_of(
+        Document("résumé", id="gone"),
+        Document("resumé", metadata={"tenant": "a"}),
+        Document("Resume", title="é", metadata={"tenant": "b"}),
+    )
+    store.remove("gone")
+    assert (store.complete("res"), store.complete("res", where={"tenant": "b"})) == (["resumé"], ["resume"])
+
+
+def test_words_of_titles_fields_and_file_names_are_offered_as_written(store_of, tmp_path):
+    document = Document("text", title="Crème", metadata={"city": ["Málaga"]})
+    store = store_of(document, analyzer=Analyzer(fields={"city": 1}))
+    (tmp_path / "λόγος.txt").write_text("text")
+    store.add_files(tmp_path)
+    assert (store.complete("cr"), store.complete("mal")) == (["crème"], ["málaga"])
+    assert store.suggest("λογοος") == "λόγος"

@@ -7,11 +7,11 @@
 The result is an ordinary plan, so pages, counts and `min_score` all see the same scores.
 """
 
-import heapq
 from array import array
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, groupby, islice, pairwise
 
+from tfidf_store.analysis import languages
 from tfidf_store.index.context import Context
 from tfidf_store.index.terms import names_of
 from tfidf_store.index.vectors import vectors_of
@@ -78,16 +78,23 @@ def _feedback(context: Context, query: Query, plan: Plan, total: float) -> dict[
     factors = [(score / leading[0][1]) ** _SCORE_POWER for _, score in leading]
     weighted = neighbourhood(context, [doc for doc, _ in leading]).weighted_sum(factors)
     analyzer = context.snapshot.settings.analyzer
-    unwanted = {*analyzer.stems(list(analyzer.function_words)), *query.excluded}
-
-    # Equal weights go by name, since a token's number depends on the store's history.
-    least = min(heapq.nlargest(_FEEDBACK_WORDS + len(unwanted), weighted), default=(0.0, 0))[0] * (1 - 1e-9)
-    heavy = [pair for pair in weighted if pair[0] >= least]
-    names = names_of(context, [number for _, number in heavy])
-    named = [(name, weight) for name, (weight, _) in zip(names, heavy, strict=True) if name not in unwanted]
-    best = heapq.nsmallest(_FEEDBACK_WORDS, named, key=lambda pair: (-round(pair[1], 10), pair[0]))
+    function_words = analyzer.function_words if analyzer.language else languages.function_words("english")
+    function_tokens, excluded = set(chain(*analyzer.tokens_of(list(function_words)))), set(query.excluded)
+    wanted = (
+        (name, weight)
+        for name, weight in heaviest_first(context, weighted)
+        if name not in excluded and not function_tokens.issuperset(name.split(" "))
+    )
+    best = list(islice(wanted, _FEEDBACK_WORDS))
     weights = sum(weight for _, weight in best)
     return {name: total * weight / weights for name, weight in best}
+
+
+def heaviest_first(context: Context, weighted: Iterable[tuple[float, int]]) -> Iterator[tuple[str, float]]:
+    """Name tokens as they are needed. Equal weights go by name, as numbers depend on the store's history."""
+    for _, group in groupby(sorted(weighted, reverse=True), lambda pair: round(pair[0], 10)):
+        weights, numbers = zip(*group, strict=True)
+        yield from sorted(zip(names_of(context, numbers), weights, strict=True))
 
 
 def _smoothed(context: Context, plan: Plan) -> Plan:

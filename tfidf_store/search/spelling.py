@@ -9,9 +9,12 @@ from tfidf_store.analysis.marks import NAME_FIELD, field_token
 from tfidf_store.index import terms
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import decode_list
+from tfidf_store.query import grammar
 from tfidf_store.query.parser import check_text
+from tfidf_store.query.words import start_of
 from tfidf_store.search.near import near
 from tfidf_store.search.selection import Selection
+from tfidf_store.search.written_words import as_written
 
 MAX_RESPELLED_WORDS = 20
 _SHORTEST = 3
@@ -20,15 +23,8 @@ _SHORTEST_FOR_TWO_EDITS = 6
 
 def complete(context: Context, prefix: str, limit: int, selection: Selection | None) -> list[str]:
     """Return the commonest words that begin as the last word of `prefix` does."""
-    from tfidf_store.query.words import start_of
-
     check_text(prefix)
-    analyzer = context.snapshot.settings.analyzer
-    last, mark = analyzer.last_word(prefix), analyzer.word_mark
-    found = terms.starting_with(context, mark + start_of(last, prefix)) if last else {}
-    dfs = _frequencies(context, found.values(), selection)
-    ranked = ((-dfs[number], name) for name, number in found.items() if dfs[number])
-    return [name[len(mark) :] for _, name in heapq.nsmallest(limit, ranked)]
+    return as_written(context, _completions(context, prefix, limit, selection), selection)
 
 
 def suggest(
@@ -47,7 +43,7 @@ def suggest(
     in_names = {spelling: field_token(NAME_FIELD, tokens[spelling]) for spelling in unknown}
     unknown = _unknown(context, in_names, selection)
     is_unfinished = prefix and unknown and typed[-1].end == len(text) and typed[-1].spelling in unknown
-    if is_unfinished and complete(context, text, 1, selection):
+    if is_unfinished and _completions(context, text, 1, selection):
         unknown.remove(typed[-1].spelling)
     respelt = {spelling: _nearest(context, spelling, selection) for spelling in unknown[:MAX_RESPELLED_WORDS]}
     pieces, done = [], 0
@@ -56,6 +52,15 @@ def suggest(
             pieces += [text[done : word.start], better]
             done = word.end
     return "".join(pieces) + text[done:] if pieces else None
+
+
+def _completions(context: Context, prefix: str, limit: int, selection: Selection | None) -> list[str]:
+    analyzer = context.snapshot.settings.analyzer
+    last, mark = analyzer.last_word(prefix), analyzer.word_mark
+    found = terms.starting_with(context, mark + start_of(last, prefix)) if last else {}
+    dfs = _frequencies(context, found.values(), selection)
+    ranked = ((-dfs[number], name) for name, number in found.items() if dfs[number])
+    return [name[len(mark) :] for _, name in heapq.nsmallest(limit, ranked)]
 
 
 def _unknown(context: Context, tokens: dict[str, str], selection: Selection | None) -> list[str]:
@@ -69,13 +74,8 @@ def _unknown(context: Context, tokens: dict[str, str], selection: Selection | No
 
 def _typed_words(text: str, analyzer: Analyzer) -> Iterator[Word]:
     """Yield the query's words, but for prefixes and those that it excludes."""
-    if text.islower() and text.replace(" ", "").isalnum():  # No operator, so the grammar need not be loaded.
-        yield from analyzer.words(text)
-        return
-    from tfidf_store.query import syntax
-
-    for part in syntax.texts(syntax.read(text, analyzer)):
-        for word in analyzer.words(part.text)[: -1 if part.mark == syntax.PREFIX_MARK else None]:
+    for part in grammar.texts(grammar.read(text, analyzer)):
+        for word in analyzer.words(part.text)[: -1 if part.mark == grammar.PREFIX_MARK else None]:
             yield word._replace(start=part.start + word.start, end=part.start + word.end)
 
 
@@ -91,7 +91,7 @@ def _nearest(context: Context, spelling: str, selection: Selection | None) -> st
         close += near(context, field_token(NAME_FIELD, ""), spelling, most_edits)
     dfs = _frequencies(context, [number for _, number, _ in close], selection)
     ranked = [(edits, -dfs[number], word) for word, number, edits in close if dfs[number]]
-    return min(ranked)[2] if ranked else None
+    return as_written(context, [min(ranked)[2]], selection)[0] if ranked else None
 
 
 def _frequencies(context: Context, numbers: Collection[int], selection: Selection | None) -> Counter[int]:
