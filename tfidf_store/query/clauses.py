@@ -1,9 +1,9 @@
 """From a query's items to its tree: what scores, what is required, and what is excluded."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tfidf_store.query.grammar import Item, Text
+from tfidf_store.query.grammar import Item, Text, with_runs_joined
 from tfidf_store.query.plain import loose_words, simple_tokens
 from tfidf_store.query.tree import (
     MAX_COMPOUNDS,
@@ -71,7 +71,7 @@ class _Builder:
         self, items: list[Item], outer: str | None, is_negated: bool, is_whole: bool = False
     ) -> Clause:
         clause = Clause([], [], [])
-        for item in _with_runs_joined(items):
+        for item in with_runs_joined(items):
             body, sign, field = item
             if isinstance(body, Text) and not (sign or body.is_quoted):
                 if not (is_whole and self._add_by_shortcut(body, field, clause)):
@@ -194,35 +194,6 @@ class _Builder:
                 return
             compound = Compound(in_field(intact, field), tuple(_all_in(scored, field)), typed)
             self._compounds.setdefault(compound.intact, compound)
-
-
-def _with_runs_joined(items: list[Item]) -> Iterator[Item]:
-    """Make one text of neighbouring loose words, as they can form n-grams or have a synonym together."""
-    run: list[str] = []
-    for item in _without_asides(items):
-        body, sign, field = item
-        if isinstance(body, Text) and not (sign or field or body.is_quoted):
-            run.append(body.text)
-            if body.mark:
-                yield Item(Text(" ".join(run), mark=body.mark))
-                run = []
-            continue
-        if run:
-            yield Item(Text(" ".join(run)))
-            run = []
-        yield item
-    if run:
-        yield Item(Text(" ".join(run)))
-
-
-def _without_asides(items: list[Item]) -> Iterator[Item]:
-    """Open the parentheses that nothing applies to, and that confine no exclusion."""
-    for item in items:
-        body, sign, field = item
-        if isinstance(body, Text) or body.operator or sign or field or any(i.sign == "-" for i in body.items):
-            yield item
-        else:
-            yield from _without_asides(body.items)
 
 
 def _may_go(meaning: Meaning, text: str) -> bool:

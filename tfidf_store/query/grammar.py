@@ -88,6 +88,35 @@ def unfinished(item: Item) -> Item:
     return item._replace(body=Series(body.operator, [*body.items[:-1], unfinished(body.items[-1])]))
 
 
+def with_runs_joined(items: list[Item]) -> Iterator[Item]:
+    """Make one text of neighbouring loose words, as they can form n-grams or have a synonym together."""
+    run: list[str] = []
+    for item in _without_asides(items):
+        body, sign, field = item
+        if isinstance(body, Text) and not (sign or field or body.is_quoted):
+            run.append(body.text)
+            if body.mark:
+                yield Item(Text(" ".join(run), mark=body.mark))
+                run = []
+            continue
+        if run:
+            yield Item(Text(" ".join(run)))
+            run = []
+        yield item
+    if run:
+        yield Item(Text(" ".join(run)))
+
+
+def _without_asides(items: list[Item]) -> Iterator[Item]:
+    """Open the parentheses that nothing applies to, and that confine no exclusion."""
+    for item in items:
+        body, sign, field = item
+        if isinstance(body, Text) or body.operator or sign or field or any(i.sign == "-" for i in body.items):
+            yield item
+        else:
+            yield from _without_asides(body.items)
+
+
 @lru_cache(maxsize=16)
 def _pattern(fields: tuple[str, ...]) -> re.Pattern[str]:
     names = "|".join(map(re.escape, ("title", TEXT_FIELD, *fields)))

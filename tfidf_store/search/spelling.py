@@ -33,7 +33,8 @@ def suggest(
     """Return the query with each unknown word replaced by the nearest, then commonest, known one."""
     check_text(text)
     analyzer = context.snapshot.settings.analyzer
-    words = analyzer.words(text) if literal else _typed_words(text, analyzer)
+    has_operators = not literal and grammar.may_have_operator(text)
+    words = _typed_words(text, analyzer) if has_operators else analyzer.words(text)
     typed = [word for word in words if _can_be_misspelt(word.spelling, analyzer)]
     tokens = {
         word.spelling: analyzer.word_mark + word.spelling if analyzer.chars else word.tokens[0]
