@@ -64,7 +64,7 @@ def new_stamp() -> int:
 
 def pin_newest(sql: Sql, cursor: Cursor) -> int | None:
     """Return the stamp of the newest state, which the connection will see until the cursor is closed."""
-    stamp: int | None = sql.pin(cursor, statements.NEWEST_STAMP)
+    stamp: int | None = sql.hold_snapshot(cursor, statements.NEWEST_STAMP)
     return stamp
 
 

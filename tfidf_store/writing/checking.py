@@ -23,8 +23,8 @@ from tfidf_store.kernel import Drift, dfs_of, distinct_tokens, kept_values, toke
 from tfidf_store.models import Progress
 from tfidf_store.tables import catalog, documents, log, scans, tokens
 from tfidf_store.tables.generation import Saved
+from tfidf_store.worker import Worker
 from tfidf_store.writing.digesting import IndexSide, TextSide
-from tfidf_store.writing.worker import Worker
 from tfidf_store.writing.writer import WriterState
 
 _TASKS_AHEAD = 24

@@ -27,10 +27,10 @@ from tfidf_store.models import Progress
 from tfidf_store.tables import checksums, documents, log, segments
 from tfidf_store.tables.generation import Saved
 from tfidf_store.thresholds import THRESHOLDS
+from tfidf_store.worker import Worker
 from tfidf_store.writing.stored import Stored, ids_of, stored_batches
 from tfidf_store.writing.tokenizing import TokenizerQueue
 from tfidf_store.writing.vocabulary import NewTokens, Vocabulary
-from tfidf_store.writing.worker import Worker
 
 Task = Callable[[], None]
 

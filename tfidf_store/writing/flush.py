@@ -30,12 +30,12 @@ from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.generation import Header, Saved
 from tfidf_store.tables.log import Head
 from tfidf_store.thresholds import THRESHOLDS
+from tfidf_store.worker import Worker
 from tfidf_store.writing import merging
 from tfidf_store.writing.renorming import norms_after_flush
 from tfidf_store.writing.segment_writer import SegmentWriter
 from tfidf_store.writing.tokenizing import TokenizerQueue
 from tfidf_store.writing.vocabulary import NewTokens, Vocabulary
-from tfidf_store.writing.worker import Worker
 
 
 class Flush:

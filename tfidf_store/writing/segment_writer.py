@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
@@ -12,7 +11,7 @@ from tfidf_store.kernel import Inverter, Vectorizer, renumber, zeros
 from tfidf_store.tables import segments
 from tfidf_store.tables.segments import Segment
 from tfidf_store.thresholds import THRESHOLDS
-from tfidf_store.writing.worker import Worker
+from tfidf_store.worker import Task, Worker
 
 
 class SegmentWriter:
@@ -25,8 +24,8 @@ class SegmentWriter:
         self._sql, self._worker = sql, worker
         self._vectorizer = Vectorizer()
         self._workspace = zeros("Q", 0)
-        self._unsaved: deque[tuple[Future[Any], Callable[[Any], None]]] = deque()
-        self._counted: Future[Any] | None = None
+        self._unsaved: deque[tuple[Task[Any], Callable[[Any], None]]] = deque()
+        self._counted: Task[Any] | None = None
         self._begin_segment()
 
     def _begin_segment(self) -> None:

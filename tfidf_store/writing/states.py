@@ -2,8 +2,8 @@
 
 from collections import OrderedDict
 
+from tfidf_store import forks
 from tfidf_store.analysis.custom import TokenizerFunction
-from tfidf_store.database import forks
 from tfidf_store.index.reader import Reader
 from tfidf_store.writing.writer import WriterState
 

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -10,8 +9,8 @@ from tfidf_store.analysis.tokenizer import Tokens
 from tfidf_store.database.sql import Sql
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.tables.documents import Batch
+from tfidf_store.worker import Task, Worker
 from tfidf_store.writing.vocabulary import NewTokens, Vocabulary
-from tfidf_store.writing.worker import Worker
 
 Key = TypeVar("Key")
 
@@ -25,7 +24,7 @@ class TokenizerQueue(Generic[Key]):
 
     def __init__(self, sql: Sql, vocabulary: Vocabulary, worker: Worker) -> None:
         self._sql, self._vocabulary, self._worker = sql, vocabulary, worker
-        self._waiting: deque[tuple[Key, Future[tuple[Tokens, list[str]]]]] = deque()
+        self._waiting: deque[tuple[Key, Task[tuple[Tokens, list[str]]]]] = deque()
 
     def put(self, key: Key, batch: Batch, utf8: list[bytes]) -> None:
         # A user's own tokenizer may rely on the thread that it is called on.
