@@ -14,6 +14,8 @@ from tfidf_store.index.terms import names_of, numbers_of
 from tfidf_store.kernel import mask_of
 from tfidf_store.models import Where
 from tfidf_store.search.searching import passing_docs
+from tfidf_store.search.selection import Selection
+from tfidf_store.search.written_words import as_written, written_in
 from tfidf_store.vectors.labels import labeller
 from tfidf_store.vectors.rows import totals
 from tfidf_store.vectors.weights import Counted, counted, weights_of
@@ -28,10 +30,24 @@ def keywords(
         raise InvalidInputError("keywords takes exactly one of an id, text= and where=")
     if against is not None and where is None:
         raise InvalidInputError("against= is the group that where= is compared with; give where= too")
+    analyzer = context.snapshot.settings.analyzer
     if where is not None:
-        return _first_words(context, *_of_group(context, where, against), limit)
-    found = _counted_text(context, text) if id is None else counted(context, context.doc_of(id))
-    return heaviest_words(context, found, limit)
+        best = _first_words(context, *_of_group(context, where, against), limit)
+    else:
+        found = _counted_text(context, text) if id is None else counted(context, context.doc_of(id))
+        best = heaviest_words(context, found, limit)
+    if analyzer.chars:
+        return best
+    spellings = [spelling for label, _ in best for spelling in label.split(" ")]
+    if text is not None:
+        written = written_in([text], spellings, analyzer)
+    else:
+        docs = passing_docs(context, where) if id is None else array("I", [context.doc_of(id)])
+        words = as_written(context, spellings, Selection.of_docs(context.snapshot, docs))
+        written = dict(zip(spellings, words, strict=True))
+    return [
+        (" ".join(written.get(each, each) for each in label.split(" ")), weight) for label, weight in best
+    ]
 
 
 def heaviest_words(context: Context, text: Counted, limit: int) -> list[Keyword]:
