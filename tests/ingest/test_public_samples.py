@@ -25,11 +25,11 @@ WORDS = {
 }
 
 
-@pytest.mark.parametrize("kind", ["pdf", "docx", "html", "more"])
+@pytest.mark.parametrize("kind", ["formats/pdf", "formats/docx", "formats/html", "formats/more", "misread"])
 def test_every_expected_phrase_is_found(store, public_data, kind):
-    folder = public_data / "formats" / kind
+    folder = public_data / kind
     report = store.add_files(folder, exclude=["SOURCE.md", "expected.tsv"])
-    bad = ["grayscale-image.pdf", "libreoffice-writer-password.pdf"] if kind == "pdf" else []
+    bad = ["grayscale-image.pdf", "libreoffice-writer-password.pdf"] if kind == "formats/pdf" else []
     assert list(report.failed) == [store.file_id(folder / name) for name in bad]
     lines = (folder / "expected.tsv").read_text(encoding="utf-8").splitlines()
     for row in csv.DictReader(lines, delimiter="\t"):

@@ -119,7 +119,8 @@ def test_plain_text_imports_no_library(tmp_path):
     (tmp_path / "a.md").write_text(FRENCH, encoding="utf-8")
     code = (
         "import sys; from tfidf_store.readers.files import read_file; read_file(sys.argv[1]);"
-        "assert not {'chardet', 'anydoc', 'pypdfium2', 'lxml', 'yaml', 'pathspec'} & set(sys.modules)"
+        "assert not {'chardet', 'anydoc', 'pypdfium2', 'lxml', 'selectolax', 'yaml', 'pathspec'}"
+        " & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, tmp_path / "a.md"], check=True)
 
@@ -214,3 +215,45 @@ def test_public_text_in_its_countrys_old_encoding(public_data, read, language, e
     text = (public_data / "formats" / "text" / f"udhr-{language}.txt").read_text(encoding="utf-8")
     data = text.encode(encoding, "ignore")
     assert read("a.txt", data).text == data.decode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("これは日本語の手紙です。", "iso2022_jp"), ("안녕하세요 여러분", "iso2022_kr")]
+)
+def test_an_encoding_that_shifts_by_escapes(read, text, encoding):
+    assert read("a.txt", text.encode(encoding)).text == text
+
+
+def test_a_footnote_mark_is_set_apart_but_a_power_is_not(read):
+    assert read("a.txt", "A theory¹² of 5 km².\n¹See ¹⁴C").text == "A theory ¹² of 5 km².\n¹ See ¹⁴C"
+    assert read("a.md", "# Tides¹\n## Moon²").title == "Tides ¹"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "lines"),
+    [
+        (
+            "a.srt",
+            "1\n00:00:01,000 --> 00:00:02,000\n<i>Sail at</i>\n\n2\n0:00:02,0 --> 0:00:04,0\n{\\an8}6\n",
+            [3, 7],
+        ),
+        (
+            "a.vtt",
+            "WEBVTT\nKind: captions\n\nNOTE a\nb\n\nstart\n00:01.000 --> 00:02.000 line:0\n"
+            "<v Pat>Sail&#32;at\n\n"
+            "00:02.000 --> 00:04.000\n<00:02.500>6\n",
+            [9, 12],
+        ),
+        ("a.sbv", "0:00:01.000,0:00:02.000\nSail at\n\n0:00:02.000,0:00:04.000\n6\n", [2, 5]),
+        (
+            "a.ass",
+            "[Events]\nDialogue: 0,0:01,0:02,A,,0,0,0,,{\\i1}Sail\\Nat\nDialogue: 0,0:02,0:04,A,,0,0,0,,6",
+            [2, 3],
+        ),
+    ],
+    ids=["srt", "vtt", "sbv", "ass"],
+)
+def test_subtitles_keep_only_their_words_and_lines(read, name, content, lines):
+    found = read(name, content)
+    spoken = {number: line for number, line in enumerate(found.text.split("\n"), 1) if line}
+    assert (spoken, found.has_lines) == (dict(zip(lines, ["Sail at", "6"], strict=True)), True)

@@ -1,13 +1,21 @@
 import pytest
 
 from tests.readers.test_files import failure
+from tfidf_store.readers.files import NotTextError
 
 
 @pytest.mark.parametrize(
     ("html", "text"),
     [
         ("<p>one</p><p>t<b>w</b>o &amp;\n <i>three</i></p>", "one\n\ntwo & three"),
-        ("<table><tr><td>a<td>b<tr><th>c</table>d<br>e", "a b\nc\n\nd\ne"),
+        ("<table><tr><td>a<td>b<tr><th>c</table>d<br>e", "a | b\nc\n\nd\ne"),
+        ("<table><tr><td> a </td> <td></td><td><p>b</p></td></tr></table>", "a | b"),
+        ("<embed hidden>a <source hidden>b <wbr hidden>c", "a b c"),
+        ("<p hidden>x<section>a</section><p hidden><span>x<p>b", "a\n\nb"),
+        ("<ul><li hidden>x<li>a</ul><dl><dd hidden>x<dd>b</dl>", "a\n\nb"),
+        ('<head><noscript><img>x</noscript></head>a<b hidden>x</b><b title="1 > 0"></b>', "a"),
+        ("rust<sup><a>12</a></sup> and iron<sup>b</sup>, <sup>3</sup>See", "rust ¹² and iron b, ³ See"),
+        ("5 m<sup>2</sup> on the 21<sup>st</sup>", "5 m² on the 21st"),
         ("a<script>x</script><style>x</style><!--x--><p hidden>x</p><i style='display: none'>x</i>", "a"),
         ("<pre>a\n  b</pre>", "a\n  b"),
         ("<ruby>漢<rt>かん</rt></ruby>字<svg><title>x</title></svg>", "漢字"),
@@ -51,3 +59,14 @@ def test_a_declared_encoding(read):
 @pytest.mark.parametrize("opening", ["<div>", "<ul><li>", "<b id=1>"])
 def test_endless_nesting_is_refused(read, opening):
     assert "nested over 5,000 deep" in failure(read, "a.html", opening * 100_000)
+
+
+def test_only_the_drawn_text_of_an_svg(read):
+    drawing = """<?xml version="1.0"?><!DOCTYPE svg [<!ENTITY ns "x">]><svg xmlns="http://www.w3.org/2000/svg">
+        <title>x</title><metadata><format>x</format></metadata><style>.a {fill: red}</style><path d="M0 0"/>
+        <text><tspan x="0" y="1">Fu</tspan><tspan x="9" y="1">el</tspan><tspan x="0" y="2">pump</tspan></text>
+        <g display="none"><text>x</text></g><text><![CDATA[a < b]]></text>
+        <switch><foreignObject><div>Main valve</div></foreignObject><text>Main...</text></switch></svg>"""
+    assert read("a.svg", drawing).text == "Fuel pump a < b\n\nMain valve"
+    with pytest.raises(NotTextError, match="no text"):
+        read("a.svg", '<svg><path d="M0 0"/></svg>')

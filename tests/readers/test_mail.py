@@ -1,3 +1,6 @@
+import base64
+import mailbox
+import quopri
 from email.message import EmailMessage
 
 import pytest
@@ -57,3 +60,55 @@ def test_bad_mail(read):
     assert "encrypted" in failure(read, "a.eml", "Content-Type: multipart/encrypted; boundary=b\n\n--b--")
     for content in (PNG, nested, "Content-Type: multipart/mixed; boundary=b\n\ncut"):
         assert "damaged mail" in failure(read, "a.eml", content)
+
+
+@pytest.mark.parametrize(
+    ("headers", "encode"),
+    [
+        ("message/rfc822\nContent-Transfer-Encoding: base64", base64.encodebytes),
+        ("message/global\nContent-Transfer-Encoding: Quoted-Printable", quopri.encodestring),
+        ("application/octet-stream; name=order.eml\nContent-Transfer-Encoding: base64", base64.encodebytes),
+    ],
+)
+def test_an_encoded_forwarded_mail(read, headers, encode):
+    inner = encode(mail("Order", "Two válves", cte="base64").as_bytes()).decode()
+    outer = f"Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: {headers}\n\n{inner}\n--b--\n"
+    assert read("a.eml", outer).text == "Order\n\nCafé Globex <sales@example.org>\n\nTwo válves"
+
+
+@pytest.mark.parametrize("name", ["all.mbox", "Inbox"])
+def test_each_mail_of_a_mailbox_is_a_section(read, tmp_path, name):
+    box = mailbox.mbox(tmp_path / "box")
+    box.add(mail("Ferry", "Late.\nFrom noon on."))
+    box.add("Subject: Keys\nContent-Type: multipart/encrypted; boundary=b\n\n--b--")
+    box.add(mail("Bridge", "Öpen", cte="base64"))
+    box.close()
+    found = read(name, (tmp_path / "box").read_bytes())
+    lines = found.text.split("\n")
+    assert [lines[heading.line] for heading in found.headings] == ["Ferry", "Keys", "Bridge"]
+    assert {"From noon on.", "Öpen"} <= set(lines)
+    assert "encrypted mail" in found.text
+
+
+def test_a_file_of_a_maildir_is_a_mail(read):
+    content = mail("Bridge", "Öpen", cte="base64").as_bytes()
+    assert read("1700000000.M1P2.host:2,S", content) == read("a.eml", content)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("memo", "From: Pat\nDate: Monday\nRoom: 4\n\nwords"),
+        ("fix", f"From {'a' * 40} Mon Sep 17 00:00:00 2001\nFrom: Pat\nMIME-Version: 1.0\n\nwords"),
+    ],
+)
+def test_a_memo_or_a_patch_is_not_a_mail(read, name, content):
+    assert read(name, content).text == content
+
+
+@pytest.mark.parametrize("name", ["a.mhtml", "a.doc"])
+def test_a_saved_web_page(read, name):
+    page = mail("Mills", "<title>Mill</title><h2>Hours</h2>Fermé", subtype="html", cte="quoted-printable")
+    page.add_related("p {color: red}", subtype="css")
+    found = read(name, page.as_bytes())
+    assert (found.title, found.text, found.headings) == ("Mill", "Hours\n\nFermé", ((0, 2, "Hours", 1),))

@@ -66,11 +66,10 @@ Feed it.
 @pytest.mark.parametrize(
     "block",
     [
-        "a: b: c",
         "Just a sentence between two rules.",
         "## A heading",
         "a: &a [*a]",
-        "a: " + "[" * 40 + "]" * 40,
+        "a:\n " + "[" * 40_000 + "]" * 40_000,
         "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(25)),
     ],
     ids=lambda block: block[:10],
@@ -120,3 +119,35 @@ def test_a_notebook_gives_its_cells_and_printed_text(read):
 @pytest.mark.parametrize("source", ['{"cells": [', "{}", "[]", '{"cells": [1]}', "[" * 100_000], ids=len)
 def test_a_damaged_notebook(read, source):
     assert "damaged notebook" in failure(read, "a.ipynb", source)
+
+
+@pytest.mark.parametrize(
+    ("block", "metadata"),
+    [
+        ("tags: [why?, faq]", {"tags": ["why?", "faq"]}),
+        ("tags:\tfaq\t", {"tags": ["faq"]}),
+        ("tags:\n\t- why\n\t- faq", {"tags": ["why", "faq"]}),
+        ("tags: [#why, #faq]", {"tags": ["why", "faq"]}),
+        ("topic: Bread: a guide\nby: @pat", {"topic": "Bread: a guide", "by": "@pat"}),
+    ],
+)
+def test_front_matter_as_people_type_it(read, block, metadata):
+    assert read("a.md", f"---\n{block}\nserves: 4\n---\nbody").metadata == metadata | {"serves": 4}
+
+
+def test_tags_in_the_text_join_those_of_the_front_matter(read):
+    body = """#rye and #baking/oven, #bread. #हिन्दी #y2024 #to-do_1
+## Heading
+Not #12, C#, a.org/#top, [link](#top), [[Note #part]], `a #code` or <b style="color: #fff">.
+```c
+#include <a.h>
+```
+
+    #define A
+- list
+    - #nested
+"""
+    found = read("a.md", f"---\ntags: bread\n---\n{body}")
+    assert found.metadata == {"tags": ["bread", "rye", "baking/oven", "हिन्दी", "y2024", "to-do_1", "nested"]}
+    assert found.text.endswith(body)
+    assert read("b.md", "# Plain\nwords").metadata == {}

@@ -1,7 +1,17 @@
 import office_oxide
 import pytest
 
-from tests.readers.test_files import PNG, docx, failure, paragraph, zipped
+from tests.readers.test_files import (
+    PNG,
+    RELATIONS,
+    SCHEMAS,
+    docx,
+    failure,
+    office_package,
+    paragraph,
+    relationships,
+    zipped,
+)
 from tfidf_store.readers.files import read_file
 from tfidf_store.readers.text import FileText
 
@@ -12,7 +22,7 @@ def run(text):
     return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
 
 
-def odt(body, manifest=""):
+def odt(body, manifest="", margins=""):
     content = (
         f'<o:document-content xmlns:o="{ODF}:office:1.0" xmlns:t="{ODF}:text:1.0">'
         f"<o:body><o:text>{body}</o:text></o:body></o:document-content>"
@@ -21,6 +31,9 @@ def odt(body, manifest=""):
         {
             "mimetype": "application/vnd.oasis.opendocument.text",
             "content.xml": content,
+            "styles.xml": f'<o:document-styles xmlns:o="{ODF}:office:1.0" xmlns:t="{ODF}:text:1.0"'
+            f' xmlns:s="{ODF}:style:1.0"><o:master-styles><s:master-page>{margins}</s:master-page>'
+            "</o:master-styles></o:document-styles>",
             "META-INF/manifest.xml": f'<m:manifest xmlns:m="{ODF}:manifest:1.0">{manifest}</m:manifest>',
         }
     )
@@ -44,7 +57,7 @@ def epub(parts):
 def test_word_text_and_title(tmp_path):
     cells = f"<w:tbl><w:tr><w:tc>{paragraph('a')}</w:tc><w:tc>{paragraph('b')}</w:tc></w:tr></w:tbl>"
     shown = read_file(docx(tmp_path / "a.docx", paragraph("Big day", "T") + cells, title="Stale"))
-    assert (shown.title, shown.text.split()) == ("Big day", ["a", "b"])
+    assert (shown.title, shown.text.split()) == ("Big day", ["a", "|", "b"])
     assert read_file(docx(tmp_path / "b.docx", paragraph("a"), title="Saved"))[:2] == ("a", "Saved")
 
 
@@ -90,7 +103,7 @@ def test_slides_and_sheets(read):
     sheet = book.add_sheet("Parts")
     book.set_cell(sheet, 0, 0, "valve")
     book.set_cell(sheet, 0, 900, 12.5)
-    assert read("a.xlsx", book.to_bytes()).text == "Parts\nvalve\t12.5"
+    assert read("a.xlsx", book.to_bytes()).text == "Parts\nvalve | 12.5"
 
 
 def test_opendocument_and_rtf(read):
@@ -151,3 +164,68 @@ def test_an_entity_opens_no_other_file(read, tmp_path):
         '<manifest><item id="b" href="../b.xhtml"/></manifest><spine><itemref idref="b"/></spine></p>'
     )
     assert read("a.epub", epub({"book/index.opf": index})).title == "A"
+
+
+def xlsx(cells, code="0.0", format_id=164, box="", properties=""):
+    """A workbook of one hidden row, in which style 1 has the given number format."""
+    main = f'xmlns="{SCHEMAS}/spreadsheetml/2006/main" xmlns:r="{RELATIONS}"'
+    drawing = f'xmlns:x="{SCHEMAS}/drawingml/2006/spreadsheetDrawing" xmlns:a="{SCHEMAS}/drawingml/2006/main"'
+    parts = {
+        "xl/workbook.xml": f"<workbook {main}>{properties}"
+        '<sheets><sheet name="Plan" sheetId="1" r:id="worksheet"/></sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": relationships(worksheet="worksheets/sheet1.xml", styles="styles.xml"),
+        "xl/styles.xml": f'<styleSheet {main}><numFmts><numFmt numFmtId="164" formatCode="{code}"/></numFmts>'
+        f'<cellXfs><xf numFmtId="0"/><xf numFmtId="{format_id}"/></cellXfs></styleSheet>',
+        "xl/worksheets/sheet1.xml": f'<worksheet {main}><sheetData><row r="1" hidden="1">{cells}</row>'
+        '</sheetData><drawing r:id="drawing"/></worksheet>',
+        "xl/worksheets/_rels/sheet1.xml.rels": relationships(drawing="../drawings/drawing1.xml"),
+        "xl/drawings/drawing1.xml": f"<x:wsDr {drawing}><x:twoCellAnchor><x:sp><x:txBody>{box}</x:txBody>"
+        "</x:sp></x:twoCellAnchor></x:wsDr>",
+    }
+    return office_package("xl/workbook.xml", parts)
+
+
+@pytest.mark.parametrize(
+    ("value", "options", "shown"),
+    [
+        (0.75, {"code": "h:mm"}, "18:00:00"),
+        (0.75, {"format_id": 20}, "18:00:00"),
+        (1.5, {"code": "[h]:mm:ss"}, "36:00:00"),
+        (1.5, {"format_id": 46}, "36:00:00"),
+        (45322.5, {"format_id": 22}, "2024-01-31 12:00:00"),
+        (1, {"code": "d mmm yyyy", "properties": '<workbookPr date1904="1"/>'}, "1904-01-02"),
+        (2134, {"code": "00000"}, "02134"),
+        (21340001, {"code": "00000\\-0000"}, "02134-0001"),
+        (5, {"code": "0&quot; R&amp;D&quot;"}, "5 R&D"),
+    ],
+)
+def test_a_number_in_a_sheet_reads_as_it_is_shown(read, value, options, shown):
+    cells = f'<c r="A1" s="1"/><c r="B1" s="1"><f>1+1</f><v>{value}</v></c><c r="C1"><v>7</v></c>'
+    assert read("a.xlsx", xlsx(cells, **options)).text.strip() == f"Plan\n{shown} | 7"
+
+
+def test_line_breaks_and_text_boxes_in_a_sheet(read):
+    cell = '<c r="A1" s="1" t="inlineStr"><is><t>north_x000D_\ngate a_x005F_x000D_</t></is></c>'
+    box = "<a:p><a:r><a:t>ke</a:t></a:r><a:r><a:t>ep </a:t></a:r><a:r><a:t>it</a:t></a:r></a:p>"
+    found = read("a.xlsx", xlsx(cell, box=box + "<a:p><a:r><a:t>shut</a:t></a:r></a:p>"))
+    assert found.text.split() == ["Plan", "north", "gate", "a_x000D_", "keep", "it", "shut"]
+
+
+def test_opendocument_comments_headers_and_footers(read):
+    comment = "<o:annotation><o:creator>pat</o:creator><t:p>green<t:s/>please</t:p></o:annotation>"
+    margins = (
+        "<s:header><t:p>Top<t:tab/><t:sheet-name>???</t:sheet-name>secret</t:p></s:header>"
+        '<s:header-left s:display="false"><t:p>unused</t:p></s:header-left>'
+        "<s:footer><t:p>Foot</t:p></s:footer><s:footer-first><t:p>Foot</t:p></s:footer-first>"
+    )
+    found = read("a.odt", odt(f"<t:h>Jobs</t:h><t:p>Paint the fen{comment}ce</t:p>", margins=margins))
+    assert found.text.split("\n\n") == ["Jobs", "Paint the fence", "green please", "Top secret", "Foot"]
+    assert found.headings == ((0, 1, "Jobs", 1),)
+
+
+def test_templates(read, tmp_path):
+    assert read_file(docx(tmp_path / "a.dotx", paragraph("words"))).text == "words"
+    assert read("a.xltx", xlsx('<c r="A1"><v>7</v></c>')).text.split() == ["Plan", "7"]
+    assert read("a.ott", odt("<t:p>words</t:p>")).text == "words"
+    for name, text in (("a.dot", "digraph { a [label=<<table/>>] }"), ("a.pot", 'msgid "words"')):
+        assert read(name, text).text == text

@@ -88,3 +88,38 @@ def test_bad_files(read):
     assert "encrypted" in failure(read, "a.pdf", pdf("secret", trailer=lock))
     assert "image-only" in failure(read, "a.pdf", pdf(""))
     assert "truncated" in failure(read, "a.pdf", pdf("words")[:60])
+
+
+def drawn(operators):
+    return pdf("here").replace("(here)'", operators)
+
+
+@pytest.mark.parametrize(
+    ("operators", "text"),
+    [
+        (r"[(caf\302)444(e M\310)444(uller)] TJ", "café Müller"),
+        (r"[(Franc)416(\313)-83(ois)] TJ", "François"),
+        (r"[(na\310)305(\365ve)] TJ", "naïve"),
+        (r"(don\302t \301run\301) Tj", "don´t `run`"),
+        ("(rust) Tj /F 8 Tf 4 Ts (12) Tj /F 12 Tf 0 Ts ( in rust12) Tj", "rust ¹² in rust12"),
+        ("/F 8 Tf 4 Ts (1) Tj /F 12 Tf 0 Ts (See) Tj", "¹ See"),
+        ("(step2 log) Tj /F 8 Tf -2 Ts (2) Tj", "step2 log2"),
+    ],
+)
+def test_accents_and_footnote_marks(read, operators, text):
+    assert read("a.pdf", drawn(operators)).text == text
+
+
+def portfolio(**files):
+    names = "".join(f"({name})<</F({name})/EF<</F {6 + n} 0 R>>>>" for n, name in enumerate(files))
+    hexes = [content.encode().hex() for content in files.values()]
+    streams = [f"<</Filter/ASCIIHexDecode/Length {len(data)}>>stream\n{data}\nendstream" for data in hexes]
+    return pdf("cover", catalog=f"/Names<</EmbeddedFiles<</Names[{names}]>>>>", more=streams)
+
+
+def test_the_pdfs_of_a_portfolio_follow_its_cover(read, monkeypatch):
+    content = portfolio(**{"a.pdf": portfolio(**{"b.PDF": pdf("one", "two")}), "costs.csv": "1,2"})
+    assert read("a.pdf", content).text == "cover\ncosts.csv\fcover\fone\ftwo"
+    assert "damaged PDF inside it ('b.pdf')" in failure(read, "a.pdf", portfolio(**{"b.pdf": "%PDF-"}))
+    monkeypatch.setattr("tfidf_store.readers.pdf.MAX_ATTACHED_PDFS", 1)
+    assert "attached PDFs" in failure(read, "a.pdf", content)

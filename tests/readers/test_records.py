@@ -261,3 +261,16 @@ def test_public_records(public_data, name, text, count, first):
 def test_a_stray_byte_in_utf8():
     data = "text\ndéjà vu, très chaud\n".encode() + b"caf\xe9\n"
     assert [document.text for document in read(data)] == ["déjà vu, très chaud", "café"]
+
+
+def test_stray_quotes_in_a_tsv_merge_no_rows():
+    rows = '1\t"Why\n2\tplain\n3\ta nail of 5"\n'
+    assert [d.text for d in read("id\ttext\n" + rows)] == ['"Why', "plain", 'a nail of 5"']
+    with pytest.raises(UnreadableFileError, match="line 1202: a quoted cell takes in the rows"):
+        read("id\ttext\n" + f"0\t{'a' * 1000}\n" * 1200 + rows)
+
+
+@pytest.mark.parametrize("cell", ["two\nlines", "if a:\n\tb"])
+def test_a_quoted_tsv_cell_may_have_several_lines(cell):
+    assert [d.text for d in read(f'id\ttext\n1\t"{cell}"\n')] == [cell]
+    assert [d.text for d in read(f'text\tid\n"{cell}"\t1\n')] == [cell]

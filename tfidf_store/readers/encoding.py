@@ -1,12 +1,15 @@
 """From bytes to text."""
 
 import codecs
+import re
 
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
 
 BYTE_ORDER_MARK = "\ufeff"
 STRAY_BYTES = "tfidf_store.stray_bytes"
 """The error handler for UTF-8 with a few other bytes in it, which nearly always come from Windows-1252."""
+
+_ISO_2022_SHIFT = re.compile(rb"\x1b\$(?:[@B]|[()][A-Z])")
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -58,7 +61,7 @@ def not_in_encoding(encoding: str) -> str:
 
 def _is_mostly_utf8(data: bytes, whole: bool) -> bool:
     """Text in another encoding has few sequences that are valid UTF-8 by chance, and many that are not."""
-    if b"\0" in data:
+    if b"\0" in data or (data.isascii() and _ISO_2022_SHIFT.search(data)):
         return False
     text = codecs.getincrementaldecoder("utf-8")("replace").decode(data, final=whole)
     stray = text.count("\ufffd") - data.count("\ufffd".encode())

@@ -9,22 +9,22 @@ from collections.abc import Callable
 from functools import cache
 from typing import IO, NamedTuple
 
+from tfidf_store import forks
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.models import MAX_DOCUMENT_CHARACTERS
 from tfidf_store.readers.encoding import check_encoding, decode, detect_encoding
-from tfidf_store.readers.forks import lock_against_forks
+from tfidf_store.readers.superscripts import with_marks_apart
 from tfidf_store.readers.text import FileText, damaged, too_large, with_newlines
+from tfidf_store.readers.text import NotTextError as NotTextError
 
 MAX_TEXT_FILE_BYTES = MAX_DOCUMENT_CHARACTERS
 GZIP_SIGNATURE = b"\x1f\x8b"
 
 _HEAD_BYTES = 64 * 1024
 _OFFICE_SIGNATURE = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|(?:\xef\xbb\xbf)?\s*\{\\rtf")
-_IMPORTING = lock_against_forks()
-
-
-class NotTextError(UnreadableFileError):
-    """A picture or other binary, a special file or an empty one. In a folder, this is no failure."""
+_HEADERS = re.compile(rb"(?:From (?![0-9a-f]{40} ).*\n)?(?:[\w-]++:.*\n(?:[ \t].*\n)*+)++\r?\n")
+_MAILERS_HEADERS = (b"message-id", b"mime-version", b"received", b"return-path")
+_IMPORTING = forks.Lock(delays_fork=True)
 
 
 class _Format(NamedTuple):
@@ -35,19 +35,30 @@ class _Format(NamedTuple):
     endings: str = ""
 
 
-_TEXT = _Format("plain", "read_plain", 1)
-_PROSE = _Format("plain", "read_prose", 1, "txt rst")
-_MARKDOWN = _Format("markdown", "read_markdown", 1, "md markdown mdx")
-_HTML = _Format("html", "read_html", 1, "html htm xhtml")
-_NOTEBOOK = _Format("notebook", "read_notebook", 1, "ipynb")
-_MAIL = _Format("mail", "read_mail", 1, "eml")
-_PDF = _Format("pdf", "read_pdf", 1, "pdf")
+_TEXT = _Format("plain", "read_plain", 2)
+_PROSE = _Format("plain", "read_prose", 2, "txt rst")
+_MARKDOWN = _Format("markdown", "read_markdown", 2, "md markdown mdx")
+_HTML = _Format("html", "read_html", 2, "html htm xhtml")
+_SVG = _Format("html", "read_svg", 2, "svg svgz")
+_SUBTITLES = _Format("subtitles", "read_subtitles", 2, "srt vtt sbv")
+_SUBSTATION = _Format("subtitles", "read_substation", 2, "ass ssa")
+_NOTEBOOK = _Format("notebook", "read_notebook", 2, "ipynb")
+_MAIL = _Format("mail", "read_mail", 2, "eml mbox")
+_SAVED_PAGE = _Format("mail", "read_saved_page", 2, "mht mhtml")
+_PDF = _Format("pdf", "read_pdf", 2, "pdf")
 _OFFICE = _Format(
-    "office", "read_office", 1, "doc docx docm ppt pptx pptm ppsx xls xlsx xlsm xlsb odt ods odp rtf epub"
+    "office",
+    "read_office",
+    2,
+    "doc docx docm dot dotx dotm ppt pptx pptm pps ppsx ppsm pot potx potm"
+    " xls xlsx xlsm xlsb xlt xltx xltm odt ott ods ots odp otp rtf epub",
 )
 _BY_ENDING = {
     ending: format
-    for format in (_PROSE, _MARKDOWN, _HTML, _NOTEBOOK, _MAIL, _PDF, _OFFICE)
+    for format in (
+        *(_PROSE, _MARKDOWN, _HTML, _SVG, _SUBTITLES, _SUBSTATION),
+        *(_NOTEBOOK, _MAIL, _SAVED_PAGE, _PDF, _OFFICE),
+    )
     for ending in format.endings.split()
 }
 _BINARIES = {
@@ -81,10 +92,15 @@ def read_file(path: str | os.PathLike[str], *, encoding: str | None = None) -> F
             raise NotTextError("the lock file of an open Office document; add the document itself")
         with open(path, "rb") as file:
             read = _read_gzipped if file.peek().startswith(GZIP_SIGNATURE) else _read
-            return read(file, ending, encoding)
+            found = read(file, ending, encoding)
     except OSError as error:
         reason = error.strerror or error
         raise UnreadableFileError(f"cannot be read ({reason}); check its path and permissions") from error
+    return found._replace(
+        text=with_marks_apart(found.text),
+        title=found.title and with_marks_apart(found.title),
+        headings=tuple(heading._replace(words=with_marks_apart(heading.words)) for heading in found.headings),
+    )
 
 
 def _ending(path: str | os.PathLike[str]) -> str:
@@ -100,7 +116,7 @@ def _read(file: IO[bytes], ending: str, encoding: str | None) -> FileText:
         return _reader(format)(file)
     if size > MAX_TEXT_FILE_BYTES:
         raise too_large(MAX_TEXT_FILE_BYTES)
-    if format is _MAIL:
+    if format in (_MAIL, _SAVED_PAGE):
         return _reader(format)(file)
     text = decode(file.read(), encoding)
     if text is None:
@@ -131,15 +147,34 @@ def _format(head: bytes, ending: str, encoding: str | None) -> _Format:
         raise NotTextError("empty; add it once it holds text")
     if format is _PDF or head.startswith(b"%PDF-"):
         return _PDF
-    if format is _MAIL:  # Each part of a mail names its own encoding.
-        return _MAIL
+    if format in (_MAIL, _SAVED_PAGE):  # Each part of a mail names its own encoding.
+        return format
+    if format is _TEXT and ending not in ("patch", "diff") and _is_mail(head):
+        return _MAIL  # Maildir's files and most mailboxes have no ending.
+    if ending in ("dot", "pot") and not _OFFICE_SIGNATURE.match(
+        head
+    ):  # Graphviz's and gettext's endings too.
+        format = _TEXT
     if format is _OFFICE and (_OFFICE_SIGNATURE.match(head) or ending not in ("doc", "xls", "rtf")):
         return _OFFICE
     if _is_binary(head, encoding):
         raise _binary_error(ending)
     if format is _OFFICE:  # Programs save web pages and plain text under these three endings.
+        if b"mime-version" in _header_names(head):
+            return _SAVED_PAGE
         return _HTML if b"<html" in head.lower() or b"<table" in head.lower() else _TEXT
     return format
+
+
+def _is_mail(head: bytes) -> bool:
+    names = _header_names(head)
+    return b"from" in names and (head.startswith(b"From ") or not names.isdisjoint(_MAILERS_HEADERS))
+
+
+def _header_names(head: bytes) -> set[bytes]:
+    """Return the names in the block of headers that a file opens with, unless it is a patch of git's."""
+    block = _HEADERS.match(head)
+    return {line.partition(b":")[0] for line in block[0].lower().split(b"\n")} if block else set()
 
 
 @cache

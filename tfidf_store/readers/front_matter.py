@@ -1,5 +1,6 @@
 """The YAML block that opens a Markdown file."""
 
+import json
 import re
 from typing import Any
 
@@ -10,6 +11,9 @@ from tfidf_store.readers.values import parse_value
 MAX_FRONT_MATTER_CHARACTERS = 100_000
 
 _BLOCK = re.compile(r"---[ \t]*\n(?P<yaml>.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_INDENT = re.compile(r"^ *+\t[ \t]*+", re.MULTILINE)
+_SURROGATE_PAIR = re.compile(r"\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+_ENTRY = re.compile(r"^([\w-]++):[ \t]++(.+)", re.MULTILINE)
 _SEPARATORS = {"tags": r"[,\s]", "aliases": ","}
 _SEARCHED = ("aliases", "tags", "keywords", "description", "summary")
 
@@ -41,15 +45,42 @@ def _strings(value: Any) -> list[str]:
 
 
 def _fields(source: str) -> Metadata | None:
-    import yaml
-
     if not source.strip():
         return {}
+    # JSON's way to escape an emoji gives two surrogates, which libyaml refuses.
+    source = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), source)
+    node = _mapping(source) or _mapping(_as_valid_yaml(source))
     try:
-        node = yaml.compose(source, yaml.BaseLoader)
-        return _Converter().fields(node, 1) if isinstance(node, yaml.MappingNode) else None
-    except (yaml.YAMLError, ValueError, RecursionError):
+        return node and _Converter().fields(node, 1)
+    except ValueError:
         return None
+
+
+def _as_valid_yaml(source: str) -> str:
+    """Mend what people type: tabs that indent, and values that need quotes, as in `title: Bread: a guide`."""
+
+    def quoted(entry: re.Match[str]) -> str:
+        value = entry[2].strip().strip("[]") if entry[1] in _SEPARATORS else entry[2].strip()
+        return entry[0] if _mapping(entry[0]) else f"{entry[1]}: {json.dumps(value, ensure_ascii=False)}"
+
+    return _ENTRY.sub(quoted, _INDENT.sub(lambda indent: indent[0].expandtabs(4), source))
+
+
+def _mapping(source: str) -> Any:
+    """Return the node of a valid mapping, or None."""
+    import yaml
+
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    depth = 0
+    try:
+        for event in yaml.parse(source, loader):  # Composing recurses in C, which deep nesting would crash.
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_METADATA_DEPTH:
+                return None
+        node = yaml.compose(source, loader)
+    except yaml.YAMLError:
+        return None
+    return node if isinstance(node, yaml.MappingNode) else None
 
 
 class _Converter:
@@ -75,8 +106,8 @@ class _Converter:
             return [self._value(item, depth + 1, as_written) for item in node.value]
         if node.id == "mapping":
             return self.fields(node, depth)
-        if node.style:  # JSON's way to escape an emoji gives two surrogates.
-            return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if node.style:
+            return node.value
         if node.value in ("", "~", "null"):
             return None
         return node.value if as_written else parse_value(node.value)

@@ -2,7 +2,8 @@
 
 from tfidf_store.readers.text import FileText, Heading, with_newlines
 
-PARAGRAPH, LINE, SPACE = "\n\n", "\n", " "
+PARAGRAPH, LINE, CELL, SPACE = "\n\n", "\n", " | ", " "
+_WIDTHS = {gap: width for width, gap in enumerate(["", SPACE, CELL, LINE, PARAGRAPH])}
 
 
 class Layout:
@@ -19,7 +20,7 @@ class Layout:
     def gap(self, gap: str) -> None:
         if self._open_heading:
             self._open_heading[1].append(gap and SPACE)
-        elif (gap.count("\n"), len(gap)) > (self._gap.count("\n"), len(self._gap)):
+        elif _WIDTHS[gap] > _WIDTHS[self._gap]:
             self._gap = gap
 
     def write(self, text: str) -> None:

@@ -1,8 +1,9 @@
-"""A mail's text, subject, sender and date."""
+"""A mail's text, subject, sender and date. Mailboxes and saved web pages are made of mails."""
 
 import email.policy
+import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC
 from email.message import Message
 from email.parser import BytesFeedParser
@@ -13,13 +14,26 @@ from tfidf_store.errors import UnreadableFileError
 from tfidf_store.models import Metadata
 from tfidf_store.readers.encoding import decode
 from tfidf_store.readers.html import read_html
-from tfidf_store.readers.text import FileText, damaged, encrypted, with_newlines
+from tfidf_store.readers.text import FileText, Heading, damaged, encrypted, joined, with_newlines
 
 MAX_HEADER_CHARACTERS = 10_000
 
 _FEED_BYTES = 1 << 16
 _UTF8_MARK = "\ufeff".encode()
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_MAILS = ("message/rfc822", "message/global")
+_ENCODED_MAIL = "application/x-encoded-mail"
+# `mailbox` opens only a path, for writing too, and would split at any line that begins with "From ".
+_NEXT_MAIL = re.compile(rb"\n(?=From .*\n[\w-]++:)")
+_QUOTED_FROM = re.compile(rb"\n>(?=>*+From )")
+
+
+class _Part(Message):
+    def get_content_type(self) -> str:
+        """The parser would take the base64 of a forwarded mail for the mail itself."""
+        kind = super().get_content_type()
+        transfer = self.get("content-transfer-encoding", "").strip().lower()
+        return _ENCODED_MAIL if kind in _MAILS and transfer in ("base64", "quoted-printable") else kind
 
 
 class _Policy(email.policy.Compat32):
@@ -30,20 +44,49 @@ class _Policy(email.policy.Compat32):
 
 
 def read_mail(file: IO[bytes]) -> FileText:
-    try:
-        message = _parse(file.read().removeprefix(_UTF8_MARK).lstrip())
+    """Read one mail, or a mailbox, in which each mail is a section under its subject."""
+    data = file.read().removeprefix(_UTF8_MARK).lstrip()
+    with _reporting_damage("mail"):
+        if data.startswith(b"From ") and len(mails := _NEXT_MAIL.split(data)) > 1:
+            return joined(_section(_parse(_QUOTED_FROM.sub(b"\n", mail))) for mail in mails)
+        message = _parse(data)
         if not message.keys():
             raise damaged("mail")
         metadata = _metadata(message)
         text = "\n\n".join(filter(None, [metadata.get("from"), *_texts(message)]))
         return FileText(text, _header(message, "subject") or None, metadata=metadata)
+
+
+def read_saved_page(file: IO[bytes]) -> FileText:
+    """Read an MHTML file: the page, and then its frames."""
+    with _reporting_damage("saved web page"):
+        message = _parse(file.read().removeprefix(_UTF8_MARK).lstrip())
+        parts = (part for part in message.walk() if part.get_content_type() == "text/html")
+        pages = [read_html(with_newlines(_decoded(part))) for part in parts]
+        return joined(pages)._replace(title=pages[0].title or _header(message, "subject") or None)
+
+
+@contextmanager
+def _reporting_damage(kind: str) -> Iterator[None]:
+    try:
+        yield
     except (RecursionError, ValueError, LookupError, AttributeError, TypeError) as error:
-        raise damaged("mail") from error
+        raise damaged(kind) from error
+
+
+def _section(message: Message) -> FileText:
+    subject = _header(message, "subject") or "(no subject)"
+    texts = [subject, _header(message, "from")]
+    try:
+        texts += _texts(message)
+    except UnreadableFileError as error:  # One encrypted mail must not keep the others out.
+        texts.append(f"[{error}]")
+    return FileText("\n\n".join(filter(None, texts)), headings=(Heading(0, 1, subject),))
 
 
 def _parse(data: bytes) -> Message:
     """Given the whole mail at once, the parser would copy it at four bytes a character."""
-    parser = BytesFeedParser(policy=_Policy())
+    parser: BytesFeedParser[Message] = BytesFeedParser(_Part, policy=_Policy())
     for start in range(0, len(data), _FEED_BYTES):
         parser.feed(data[start : start + _FEED_BYTES])
     return parser.close()
@@ -76,9 +119,9 @@ def _texts(part: Any) -> Iterator[str]:
         yield from next(filter(None, versions), [])
     elif part.is_multipart():
         for inner in part.get_payload():
-            if kind == "message/rfc822":
-                yield from (_header(inner, "subject"), _header(inner, "from"))
-            yield from _texts(inner)
+            yield from _forwarded(inner) if kind in _MAILS else _texts(inner)
+    elif kind == _ENCODED_MAIL or _decoded_words(part.get_filename("")).lower().endswith(".eml"):
+        yield from _forwarded(_parse(part.get_payload(decode=True)))
     elif part.get_content_maintype() == "multipart":
         raise damaged("mail")
     elif kind in ("text/plain", "text/html") and part.get_content_disposition() != "attachment":
@@ -86,6 +129,10 @@ def _texts(part: Any) -> Iterator[str]:
         yield (read_html(text, with_title=False).text if kind == "text/html" else text).strip()
     else:
         yield _decoded_words(part.get_filename(""))
+
+
+def _forwarded(message: Message) -> list[str]:
+    return [_header(message, "subject"), _header(message, "from"), *_texts(message)]
 
 
 def _decoded(part: Any) -> str:

@@ -7,15 +7,31 @@ from tfidf_store.readers.headings import markdown_headings
 from tfidf_store.readers.text import FileText
 
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]{1,100};base64,[A-Za-z0-9+/=]*")
+_TAG = re.compile(
+    r"\n[ \t>]*+(?P<fence>```++(?!.*`)|~~~++)(?s:.*?)(?:\n[ \t>]*+(?P=fence)|\Z)"  # Code is passed over,
+    r"|\n(?: {4}|\t)(?![ \t]*+(?:[-*+]|\d++[.)]) ).*|`(?P<ticks>`{0,2}+)[^`\n]++`(?P=ticks)"
+    r"|<style(?s:.*?)(?:</style>|\Z)|<[a-zA-Z][^<>]*+>|\[\[[^\[\]\n]*+\]\]"  # and so are HTML and links.
+    r"|#(?<=\s#)(?P<tag>[^\s!-,.:-@\[-^`{-~\u2000-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]{1,100}+)"
+)
+_MOST_TAGS = 1_000
 
 
 def read_markdown(text: str) -> FileText:
     front, body = split_front_matter(text)
     body = without_embedded_files(body)
     found = with_opening_heading_as_title(FileText(body, front.title, headings=markdown_headings(body)))
+    if tags := _inline_tags(body):
+        tags = list(dict.fromkeys([*front.metadata.get("tags", ()), *tags]))
+        front = front._replace(metadata=front.metadata | {"tags": tags[:_MOST_TAGS]})
     lines_above = front.text.count("\n")
     headings = tuple(heading._replace(line=lines_above + heading.line) for heading in found.headings)
     return front._replace(text=front.text + found.text, title=found.title, has_lines=True, headings=headings)
+
+
+def _inline_tags(body: str) -> list[str]:
+    """Find tags as Obsidian has them: `#bread` and `#baking/rye`, but not a number such as `#12`."""
+    tags = (found["tag"] for found in _TAG.finditer("\n" + body))
+    return [tag for tag in tags if tag and any(map(str.isalpha, tag))]
 
 
 def with_opening_heading_as_title(found: FileText) -> FileText:

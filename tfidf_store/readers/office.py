@@ -17,10 +17,12 @@ from lxml import etree
 
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.readers.epub import CONTAINER, read_epub
+from tfidf_store.readers.excel import read_excel
 from tfidf_store.readers.html import read_html
-from tfidf_store.readers.layout import LINE, PARAGRAPH, SPACE, Layout
+from tfidf_store.readers.layout import CELL, LINE, PARAGRAPH, SPACE, Layout
+from tfidf_store.readers.opendocument import headers_and_footers, split_comments
 from tfidf_store.readers.package import Package
-from tfidf_store.readers.text import FileText, damaged, encrypted, too_large, with_newlines
+from tfidf_store.readers.text import FileText, damaged, encrypted, too_large
 from tfidf_store.readers.word import read_word
 
 MAX_OFFICE_FILE_BYTES = 1_000_000_000
@@ -33,7 +35,7 @@ _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|tiff?|bmp|emf|wmf)$", re.IGNORECASE |
 # office-oxide raises nothing at its limits. It writes one of these in place of the rest.
 _CUT_SHORT = re.compile(r"\[(?:output truncated: the document's text|(?:content|text box) nested too deeply)")
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")  # A password wraps the zip in the older format.
-_EMPTY_CELLS = re.compile(r"\t\t+")
+_OPENDOCUMENT_ASIDE = re.compile(rb":(?:annotation|header-decl|footer-decl)\b")
 
 
 def read_office(file: IO[bytes]) -> FileText:
@@ -62,8 +64,9 @@ def _read_package(data: bytes) -> FileText:
         elif anydoc.format_from_bytes(data) == "docx":
             found = read_word(package)
         elif package.has("xl/workbook.xml"):
-            cells = office_oxide.Document.from_bytes(data, "xlsx").plain_text()
-            found = FileText(with_newlines(_EMPTY_CELLS.sub("\t", cells)))
+            found = read_excel(package)
+        elif package.has("content.xml"):
+            found = _read_opendocument(package, data)
         else:
             found = _read_with_anydoc(data)
         package.check_parts()  # Last, as an encrypted part would pass for a damaged one.
@@ -71,6 +74,16 @@ def _read_package(data: bytes) -> FileText:
     if not (found.text.strip() or found.headings) and any("thumbnail" not in name for name in pictures):
         raise UnreadableFileError("an image-only document; run OCR on it first")
     return found
+
+
+def _read_opendocument(package: Package, data: bytes) -> FileText:
+    comments: list[str] = []
+    if _OPENDOCUMENT_ASIDE.search(package.read("content.xml")):
+        data, comments = split_comments(package)
+    found = _read_with_anydoc(data)
+    margins = dict.fromkeys(headers_and_footers(package))  # Each kind of page may repeat them.
+    others = [" ".join(text.split()) for text in (*comments, *margins) if any(map(str.isalnum, text))]
+    return found._replace(text="\n\n".join([found.text, *others] if found.text else others))
 
 
 def _read_older_format(data: bytes) -> FileText:
@@ -111,7 +124,9 @@ def _write_blocks(layout: Layout, blocks: list[anydoc.Block], gap: str) -> None:
         for row in block.table.grid if block.table else ():
             layout.gap(LINE)
             for slot in row:
-                _write_blocks(layout, slot.cell.blocks if slot.cell else [], SPACE)
+                if cell := slot.cell:
+                    layout.gap(CELL)
+                    _write_blocks(layout, cell.blocks, SPACE)
         layout.gap(gap)
 
 

@@ -1,5 +1,6 @@
 """The zip archive of XML parts that most office formats are."""
 
+import io
 import zipfile
 from typing import Any
 
@@ -36,6 +37,15 @@ class Package(zipfile.ZipFile):
         for part in self.infolist():
             if part.filename.startswith(_FOLDERS_WITH_TEXT) and part.filename.endswith(".xml"):
                 etree.fromstring(self.read(part), etree.XMLParser(target=no_tree, resolve_entities=False))
+
+    def copy_of_xml(self, changed: dict[str, bytes]) -> bytes:
+        """Return a copy without pictures and other media, in which some parts are changed."""
+        copy = io.BytesIO()
+        with zipfile.ZipFile(copy, "w") as result:
+            for name in dict.fromkeys(self.namelist()):
+                if name.endswith((".xml", ".rels", "mimetype")):
+                    result.writestr(name, changed.get(name) or self.read(name))
+        return copy.getvalue()
 
     def has(self, name: str) -> bool:
         return name in self.NameToInfo

@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import IO, Any
@@ -9,58 +10,79 @@ from typing import IO, Any
 import pypdfium2
 from pypdfium2 import raw
 
+from tfidf_store import forks
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.models import MAX_DOCUMENT_CHARACTERS, PAGE_BREAK
-from tfidf_store.readers.forks import lock_against_forks
+from tfidf_store.readers.glyphs import page_text
 from tfidf_store.readers.hyphens import rejoin
 from tfidf_store.readers.text import FileText, damaged, encrypted, too_large, with_newlines
 
+MAX_ATTACHED_PDFS = 1_000
+MAX_ATTACHED_BYTES = 1_000_000_000
+
 # PDFium is not thread-safe. Everything is closed under the lock, so no finalizer calls it from outside.
-_PDFIUM = lock_against_forks()
+_PDFIUM = forks.Lock(delays_fork=True)
 _ENCRYPTED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
 _PLACEHOLDER_TITLE = re.compile(r"untitled|Microsoft Word - .*|.*\.(?:docx?|dvi|indd|odt|pdf|tex)", re.I)
-_ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
 _FIELDS_WITH_TEXT = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 
 
 def read_pdf(file: IO[bytes]) -> FileText:
-    try:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(file)) as pdf:
-            pdf.init_forms()
-            text, title = _text_of_pages(pdf), _title(pdf)
-    except pypdfium2.PdfiumError as error:
-        raise (encrypted if error.err_code in _ENCRYPTED else damaged)("PDF") from error
+    """The pages of the PDFs inside it, as in a portfolio, follow its own."""
+    reading = _Reading()
+    with _PDFIUM:
+        title = reading.read(file, "PDF")
+        while reading.attached:
+            name, data = reading.attached.popleft()
+            reading.read(data, f"PDF inside it ({name!r})")
+    text = PAGE_BREAK.join(reading.pages)
     if not text.strip():
         raise UnreadableFileError("an image-only or blank PDF, with no text layer; run OCR on it first")
     return FileText(rejoin(text), paged=True).with_title(title)
 
 
-def _text_of_pages(pdf: pypdfium2.PdfDocument) -> str:
-    pages = []
-    length = 0
-    for number in range(len(pdf)):
+class _Reading:
+    """The pages read so far, and the attached PDFs that are still to be read. They share the limits."""
+
+    def __init__(self) -> None:
+        self.pages: list[str] = []
+        self.attached: deque[tuple[str, bytes]] = deque()
+        self._characters = self._attached_count = self._attached_bytes = 0
+
+    def read(self, file: IO[bytes] | bytes, kind: str) -> str | None:
+        """Add a PDF's pages, and return its title."""
+        try:
+            with closing(pypdfium2.PdfDocument(file)) as pdf:
+                pdf.init_forms()
+                for number in range(len(pdf)):
+                    self._add_page(pdf, number)
+                for number in range(pdf.count_attachments()):
+                    self._add_attachment(pdf.get_attachment(number))
+                return _title(pdf)
+        except pypdfium2.PdfiumError as error:
+            raise (encrypted if error.err_code in _ENCRYPTED else damaged)(kind) from error
+
+    def _add_page(self, pdf: pypdfium2.PdfDocument, number: int) -> None:
         with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
-            text = "\n".join(filter(None, [_text(layer), *_annotations(pdf, page)]))
-        pages.append(with_newlines(text).replace(PAGE_BREAK, " "))
-        length += len(text) + 1
-        if length > MAX_DOCUMENT_CHARACTERS:
+            text = "\n".join(filter(None, [page_text(layer), *_annotations(pdf, page)]))
+        self.pages.append(with_newlines(text).replace(PAGE_BREAK, " "))
+        self._characters += len(text) + 1
+        if self._characters > MAX_DOCUMENT_CHARACTERS:
             raise too_large(MAX_DOCUMENT_CHARACTERS, "characters")
-    return PAGE_BREAK.join(pages)
 
-
-def _text(layer: pypdfium2.PdfTextPage) -> str:
-    """PDFium reverses Arabic into reading order, and with it the two letters of the lam-alef ligature."""
-    text: str = layer.get_text_bounded()
-    if not _ALEF_LAM.search(text):
-        return text
-
-    def in_order(pair: re.Match[str]) -> str:
-        is_one_glyph = layer.get_charbox(pair.start()) == layer.get_charbox(pair.start() + 1)
-        return pair[0][::-1] if is_one_glyph else pair[0]
-
-    codes = (raw.FPDFText_GetUnicode(layer, index) for index in range(layer.count_chars()))
-    text = _ALEF_LAM.sub(in_order, "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes))
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")  # Pairs up surrogates.
+    def _add_attachment(self, attachment: pypdfium2.PdfAttachment) -> None:
+        name = _string(raw.FPDFAttachment_GetName, attachment)
+        if not name.lower().endswith(".pdf"):
+            if self.pages and self.pages[-1].strip():  # A name alone must not pass for a text layer.
+                self.pages[-1] += "\n" + " ".join(name.split())
+            return
+        self.attached.append((name, data := bytes(attachment.get_data())))
+        self._attached_count += 1
+        self._attached_bytes += len(data)
+        if self._attached_count > MAX_ATTACHED_PDFS:
+            raise too_large(MAX_ATTACHED_PDFS, "attached PDFs")
+        if self._attached_bytes > MAX_ATTACHED_BYTES:
+            raise too_large(MAX_ATTACHED_BYTES, "bytes of attached PDFs")
 
 
 def _annotations(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> Iterator[str]:

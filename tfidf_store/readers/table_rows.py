@@ -53,6 +53,11 @@ def _named_rows(
     fewest_cells = min((names.index(key) + 1 for key in text_keys(names)), default=0)
 
     for line, cells in rows:
+        if delimiter == "\t" and _share_of_rows(cells, len(names)) > 1 / 2:
+            raise BadRecordError(
+                "a quoted cell takes in the rows after it; remove the quote, or save the file as CSV",
+                line,
+            )
         if len(cells) < fewest_cells:
             raise BadRecordError(
                 f"the row ends at cell {len(cells)} of {len(names)}, before its text; complete or remove it",
@@ -92,12 +97,24 @@ def _shape(head: str, delimiter: str, text_keys: TextKeys) -> _Shape:
 
 def _has_bare_quotes(head: str) -> bool:
     """Spreadsheets quote TSV cells as in CSV. Most programs do not, and a quote is then just a character."""
+    widths = Counter(
+        line.count("\t") + 1 for line in head.split("\n", _SAMPLE_ROWS)[:_SAMPLE_ROWS] if "\t" in line
+    )
+    width = max(widths, key=widths.__getitem__, default=0)
+    rows = csv.reader(io.StringIO(head, newline=""), delimiter="\t", strict=True)
     try:
-        for _ in csv.reader(io.StringIO(head, newline=""), delimiter="\t", strict=True):
-            pass
+        return any(_share_of_rows(cells, width) == 1 for cells in rows)
     except csv.Error as error:
         return "expected after" in str(error)
-    return False
+
+
+def _share_of_rows(cells: list[str], width: int) -> float:
+    """Return the share of a TSV row's further lines that are whole rows, as they are between stray quotes."""
+    written = "\t".join(cells)
+    if width < 2 or ("\n" not in written and "\r" not in written) or written.count("\t") < width:
+        return 0
+    lines = [line for line in _LINE.findall(written)[1:] if line.strip()]
+    return sum(line.count("\t") + 1 == width and line[0] != "\t" for line in lines) / max(1, len(lines))
 
 
 def _width(cells: list[str]) -> int:

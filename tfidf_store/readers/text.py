@@ -10,6 +10,10 @@ from tfidf_store.models import Metadata
 _LONGEST_REPEATED_TITLE = 500
 
 
+class NotTextError(UnreadableFileError):
+    """A picture or other binary, a special file or an empty one. In a folder, this is no failure."""
+
+
 class Heading(NamedTuple):
     """A heading in a text. One without words takes up no line, and only ends the sections of its level."""
 

@@ -1,7 +1,6 @@
 """A .docx file: its body, headers, footers, notes and comments."""
 
-import io
-import zipfile
+import re
 from typing import Any
 
 import office_oxide
@@ -11,7 +10,7 @@ from tfidf_store.readers.html import read_html
 from tfidf_store.readers.package import Package
 from tfidf_store.readers.text import FileText
 
-_MISREAD = (b":ptab", b":rubyBase")
+_MISREAD = re.compile(rb":(?:ptab|rubyBase)")
 
 
 def read_word(package: Package) -> FileText:
@@ -37,14 +36,9 @@ def _title(package: Package) -> str | None:
 
 def _simplified(package: Package) -> bytes:
     """Return a copy with the XML parts alone, and without the elements that office-oxide misreads."""
-    copy = io.BytesIO()
-    with zipfile.ZipFile(copy, "w") as result:
-        for name in dict.fromkeys(package.namelist()):
-            if name.endswith((".xml", ".rels")):
-                xml = package.read(name)
-                is_misread = any(tag in xml for tag in _MISREAD)
-                result.writestr(name, _simplify(package.xml(name)) if is_misread else xml)
-    return copy.getvalue()
+    parts = (name for name in package.namelist() if name.endswith(".xml"))
+    misread = (name for name in parts if _MISREAD.search(package.read(name)))
+    return package.copy_of_xml({name: _simplify(package.xml(name)) for name in misread})
 
 
 def _simplify(root: Any) -> bytes:
