@@ -1,13 +1,10 @@
 """What users' values stand for: as an id, under a dotted key, and as JSON."""
 
-import struct
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
-
-_FLOAT32 = struct.Struct("f")
 
 
 def as_id(value: object) -> Any:
@@ -61,15 +58,6 @@ def as_json(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"a {type(value).__name__} is not JSON")
-
-
-def short_float32(number: float) -> float:
-    """Return the shortest decimal for a fraction that is exactly a float32: 0.1 for 0.10000000149011612."""
-    if abs(number) < 2**23 and _FLOAT32.unpack(packed := _FLOAT32.pack(number))[0] == number:
-        for spelling in ("%.6g", "%.7g", "%.8g", "%.9g"):
-            if _FLOAT32.pack(short := float(spelling % number)) == packed:
-                return short
-    return number
 
 
 def _is_of(value: object, module: str, *types: str) -> bool:

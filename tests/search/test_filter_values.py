@@ -1,5 +1,6 @@
 """Times, names and float32s compare as what they mean, however they were stored."""
 
+from collections import Counter
 from datetime import UTC, date, datetime, timedelta, timezone
 from random import Random
 
@@ -103,6 +104,12 @@ def test_a_widened_float32_equals_its_decimal(holding):
     store = holding(0.10000000149011612, 0.1, 0.100000001, -19.989999771118164, 1234567.125)
     assert found(store, 0.1) == found(store, {"$gt": 0, "$lte": 0.1}) == [0.10000000149011612, 0.1]
     assert store.facets("k") == {0.1: 2, -19.99: 1, 0.100000001: 1, 1234567.125: 1}
+
+
+def test_a_widened_float32_equals_the_decimal_that_numpy_prints(holding):
+    np, random = pytest.importorskip("numpy"), Random(1)
+    narrow = [np.float32(random.uniform(-1, 1) * 10.0 ** random.randint(-44, 3)) for _ in range(300)]
+    assert holding(*map(float, narrow)).facets("k") == Counter(float(str(each)) for each in narrow)
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])

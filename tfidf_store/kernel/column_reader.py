@@ -14,14 +14,20 @@ from tfidf_store.kernel.buffers import f64s, store64, u8s, u32s, u64s, zeros
 from tfidf_store.kernel.columns import Column, column_from
 from tfidf_store.kernel.interning import Interner
 from tfidf_store.kernel.json_text import JSON_ABSENT, JSON_UNREAD, MemberFinder, json_value_end
-from tfidf_store.kernel.keys import KEY_FALSE, KEY_LIST, KEY_NULL, KEY_NUMBER, KEY_STRING, KEY_TRUE
+from tfidf_store.kernel.keys import (
+    KEY_FALSE,
+    KEY_LIST,
+    KEY_NULL,
+    KEY_NUMBER,
+    KEY_STRING,
+    KEY_TRUE,
+    meant_number,
+)
 from tfidf_store.kernel.types import Array, bint, f64, i64, p_f64, p_u8, p_u32, p_u64, u8, u64
 
 SAMPLED_KEYS = cython.declare(i64, 16384)
 """After so many distinct keys, the reader decides whether equal ones go on sharing a code."""
 SHORT_KEY_BYTES = cython.declare(i64, 40)
-BEYOND_FLOAT32 = cython.declare(u64, (1 << 29) - 1)
-"""The bits of a float that a float32 lacks."""
 
 
 @cython.cfunc
@@ -55,14 +61,9 @@ class ColumnReader:
     number: p_f64
     bit_view: Array
     number_bits: p_u64
-    meant: Callable[[float], float]
 
-    def __init__(self, row_count: i64, names: list[bytes], meant: Callable[[float], float] = float) -> None:
-        """`names` are the field's name as JSON, and then the steps of its path if it has dots.
-
-        `meant` gives the number that a float32 with many digits stands for.
-        """
-        self.meant = meant
+    def __init__(self, row_count: i64, names: list[bytes]) -> None:
+        """`names` are the field's name as JSON, and then the steps of its path if it has dots."""
         self.whole_name, *self.steps = [MemberFinder(name) for name in names]
         self.keys = Interner()
         self.code_buffer = zeros("I", row_count)
@@ -243,6 +244,6 @@ class ColumnReader:
             self.number[0] = (0 - digits if is_negative else digits) / max(divisor, 1)
         else:
             self.number[0] = float(self.text[start:end]) + 0.0  # The sum drops the sign of -0.0.
-        if end - start > 12 and self.number_bits[0] & BEYOND_FLOAT32 == 0:
-            self.number[0] = self.meant(self.number[0])
+        if divisor or not is_short:
+            self.number[0] = meant_number(self.number[0], end - start)
         return abs(self.number[0]) < 9007199254740992.0

@@ -6,10 +6,10 @@ sign flipped, and all the others too if it is negative. A list's holds its items
 """
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.buffers import load64, u8s
+from tfidf_store.kernel.buffers import f32s, load64, u8s, zeros
 from tfidf_store.kernel.interning import Interner, first_bytes
-from tfidf_store.kernel.times import DATE_BYTES, INSTANT_BYTES, Moment, day_after, day_before
-from tfidf_store.kernel.types import bint, i64, p_u8, u8, u64
+from tfidf_store.kernel.times import DATE_BYTES, INSTANT_BYTES, Moment, compare_moments, day_after, day_before
+from tfidf_store.kernel.types import bint, f64, i64, p_f32, p_u8, u8, u64
 
 KEY_NUMBER = cython.declare(u8, 1)
 KEY_STRING = cython.declare(u8, 2)
@@ -21,6 +21,35 @@ KEY_KINDS = tuple(bytes([kind]) for kind in range(1, 8))
 """The first byte of the key of a number, a string, false, true, null, a list and an object."""
 KEY_PADDING = bytes(8)
 """What follows the last key, so that it can be read eight bytes at a time."""
+
+
+@cython.ccall
+def short_float32(number: f64) -> f64:
+    """Return the shortest decimal for a fraction that is exactly a float32: 0.1 for 0.10000000149011612."""
+    if not 0 < abs(number) < 8388608:  # From there on, every float32 is whole.
+        return number
+    buffer = zeros("f", 1)
+    narrow: p_f32 = f32s(buffer)
+    narrow[0] = number
+    scale: f64 = 1
+    rounder: f64 = 6755399441055744.0  # A sum with 1.5 × 2⁵² has no bits left for a fraction.
+    places: i64
+    for places in range(50 if narrow[0] == number else 0):
+        digits: f64 = number * scale + rounder - rounder
+        decimal: f64 = (
+            digits / scale if places <= 22 else float(f"{int(digits)}e-{places}")
+        )  # 1e23 is inexact.
+        narrow[0] = decimal
+        if narrow[0] == number:
+            return decimal
+        scale *= 10
+    return number
+
+
+@cython.ccall
+def meant_number(number: f64, spelled_length: i64) -> f64:
+    """Return what a float32 was before it was widened. One with few digits, like 1234567.125, is meant so."""
+    return short_float32(number) if spelled_length > 12 + (number < 0) else number
 
 
 @cython.cfunc
@@ -110,7 +139,7 @@ class Edge:
     def is_reached_by(self, data: p_u8, start: i64, length: i64, moment: Moment, is_time: bint) -> bint:
         """If the key is that of a time, `moment` has read it."""
         if is_time and self.is_time:
-            return moment.compare(self.moment) >= self.is_after
+            return compare_moments(moment, self.moment) >= self.is_after
         return compare_keys(data, start, length, self.key, 0, self.length) >= 0
 
 
@@ -190,7 +219,7 @@ class KeySet:
         """Say whether a span's first key lies before its end. A date may begin a span within its day."""
         if not (self.low.is_time and self.high.is_time):
             return compare_keys(self.low.key, 0, self.low.length, self.high.key, 0, self.high.length) < 0
-        return self.low.moment.compare(self.high.moment) < (
+        return compare_moments(self.low.moment, self.high.moment) < (
             self.high.moment.has_clock and not self.low.moment.has_clock
         )
 

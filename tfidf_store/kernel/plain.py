@@ -22,7 +22,7 @@ from tfidf_store.kernel.frequencies import (
     subtract_vector,
 )
 from tfidf_store.kernel.invert import Inverter
-from tfidf_store.kernel.keys import KEY_KINDS, KeySet
+from tfidf_store.kernel.keys import KEY_KINDS, KeySet, meant_number, short_float32
 from tfidf_store.kernel.layout import Layout
 from tfidf_store.kernel.masks import allowed_count, allowed_docs, joined_masks, kept_values, mask_of
 from tfidf_store.kernel.merge import Merger, SegmentScanner

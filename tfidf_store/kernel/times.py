@@ -80,14 +80,6 @@ class Moment:
 
     @cython.cfunc
     @cython.nogil
-    def compare(self, other: "Moment") -> i64:
-        """Return a number below, at or above 0. A date equals any time on its day."""
-        if not (self.has_clock and other.has_clock):
-            return self.day - other.day
-        return self.nanos - other.nanos if self.utc_day == other.utc_day else self.utc_day - other.utc_day
-
-    @cython.cfunc
-    @cython.nogil
     def spell_instant(self) -> cython.void:
         """Put in `instant` the bytes that all spellings share, and that sort by time. No text has them."""
         rest: i64 = self.utc_day
@@ -182,3 +174,12 @@ class Moment:
         is_there: bint = found == wanted or (wanted >= ord("A") and found == wanted + 32)
         self.at += is_there
         return is_there
+
+
+@cython.cfunc
+@cython.nogil
+def compare_moments(a: Moment, b: Moment) -> i64:
+    """Return a number below, at or above 0. A date equals any time on its day."""
+    if not (a.has_clock and b.has_clock):
+        return a.day - b.day
+    return a.nanos - b.nanos if a.utc_day == b.utc_day else a.utc_day - b.utc_day

@@ -4,13 +4,12 @@ import math
 import struct
 import sys
 import unicodedata
-from functools import lru_cache
 from typing import Any
 
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.kernel import KEY_KINDS
+from tfidf_store.kernel import KEY_KINDS, meant_number
 from tfidf_store.models import MAX_METADATA_DEPTH
-from tfidf_store.values import as_json, short_float32
+from tfidf_store.values import as_json
 
 NUMBER, STRING, FALSE, TRUE, NULL, LIST, OBJECT = KEY_KINDS
 MISSING = b""
@@ -30,7 +29,7 @@ def key_of(value: Any, depth: int = 0) -> bytes:
     if value is None or isinstance(value, bool):
         return NULL if value is None else TRUE if value else FALSE
     if isinstance(value, int | float) and value == value:
-        return _number_key(meant_number(value) if isinstance(value, float) else value)
+        return _number_key(value if isinstance(value, int) else meant_number(value, len(repr(float(value)))))
     if depth > MAX_METADATA_DEPTH:
         raise InvalidInputError(f"the filter's value is nested over {MAX_METADATA_DEPTH} deep; flatten it")
     if isinstance(value, list | tuple):
@@ -50,12 +49,6 @@ def key_of(value: Any, depth: int = 0) -> bytes:
 def exact_key(text: str) -> bytes:
     """Return the key of text as it is spelled. Two ids that differ in any way are two documents'."""
     return STRING + text.encode("utf-8", "surrogatepass")
-
-
-@lru_cache(4096)
-def meant_number(number: float) -> float:
-    """Return what a float32 was before it was widened. One with few digits, like 1234567.125, is meant so."""
-    return short_float32(number) if len(repr(abs(float(number)))) > 12 else number
 
 
 def value_of(key: bytes) -> Any:

@@ -8,7 +8,8 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.values import as_json, short_float32
+from tfidf_store.kernel import short_float32
+from tfidf_store.values import as_json
 
 if TYPE_CHECKING:
     import narwhals

@@ -10,7 +10,7 @@ from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.errors import CorruptStoreError, InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import Column, ColumnReader
-from tfidf_store.query.keys import MISSING, STRING, key_of, meant_number
+from tfidf_store.query.keys import MISSING, STRING, key_of
 from tfidf_store.tables import columns, documents
 from tfidf_store.values import value_at
 
@@ -25,7 +25,7 @@ def read_column(context: Context, field: str, docs: Sequence[int]) -> Column:
     """Return a row for each of some ascending doc ids."""
     names = [field, *field.split(".")] if "." in field else [field]
     quoted = [to_json(name).encode("utf-8", "surrogatepass") for name in names]
-    reader = ColumnReader(len(docs), quoted, meant_number)
+    reader = ColumnReader(len(docs), quoted)
     if field.startswith("$"):
         for numbers in _batches(context, docs):
             reader.add_keys(_own_keys(context.sql, field, list(numbers)))
