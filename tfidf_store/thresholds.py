@@ -11,8 +11,6 @@ class Thresholds:
     """What an entry of the log counts for, besides its tokens."""
     kept_log_entries = 4096
     """How many entries outlast a flush, without their tokens, to tell readers whose metadata has changed."""
-    first_load_documents = 1000
-    """A first batch this large begins a load that looks up no id unless it may be a repeat."""
     segment_occurrences = 16_000_000
     sorted_occurrences = 4_000_000
     """How many of a segment's occurrences are put in order of token at once."""
@@ -31,8 +29,6 @@ class Thresholds:
     """How far an idf may drift from its reference before a flush patches the norms."""
     reader_tolerance = 0.92
     """The same for a reader, which thus seldom has anything to patch."""
-    corrected_searches = 200
-    """After so many searches of one snapshot, and more in a large store, a reader measures its true norms."""
     patched_share = 0.25
     """All norms are measured afresh when a flush would otherwise go through this share of the postings."""
     lookup_postings = 150

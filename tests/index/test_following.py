@@ -81,7 +81,6 @@ def test_a_word_may_take_the_number_of_a_spelling(tmp_path):
 
 def test_a_first_load_replaces_an_id_from_an_earlier_batch(monkeypatch):
     monkeypatch.setattr(THRESHOLDS, "batch_characters", 300)
-    monkeypatch.setattr(THRESHOLDS, "first_load_documents", 2)
     with Store(":memory:") as store:
         store.add_many(Document(f"round{n // 10}", id=str(n % 10)) for n in range(30))
         assert store.vocabulary() == {"round2": 10}
@@ -114,22 +113,6 @@ def test_an_apps_open_transaction_makes_no_search_read_the_index_again(store, tm
         costs = [statements_of(each) for each in [inside, store] * 3]
         assert (inside.count("pending"), store.count("pending")) == (pending, 0)
     assert max(costs[1:]) <= warm + 1  # One statement asks whether the store has files.
-
-
-def test_a_snapshot_that_is_much_searched_gets_true_norms(store, monkeypatch):
-    def scores(searcher, query):
-        return {hit.id: hit.score for hit in searcher.search(query)}
-
-    monkeypatch.setattr(THRESHOLDS, "corrected_searches", 3)
-    store.add_many(Document(f"own{n} filler filler", id=f"new{n}") for n in range(40))
-    store.remove("3")
-    with Store(":memory:") as fresh:
-        fresh.add_many(store.documents())
-        fresh.optimize()
-        for n in range(12):
-            if n == 5:
-                monkeypatch.setattr(segments, "vector_rows", lambda *_: pytest.fail("a norm was corrected"))
-            assert scores(store, f"own{n}") == pytest.approx(scores(fresh, f"own{n}"), rel=1e-12)
 
 
 def test_a_call_that_is_under_way_holds_up_no_search_or_write(store):

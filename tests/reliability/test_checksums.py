@@ -45,9 +45,17 @@ def test_every_read_names_the_damaged_document_and_the_cure(damaged, statement):
         for read in (store.get, store.chunks, store.joined, lambda _: store.search("pay")[0].to_dict()):
             with pytest.raises(CorruptStoreError, match=f"'bill' has changed on disk; {cure}"):
                 read("bill")
-        for read_all in (lambda: list(store.documents()), lambda: store.export(io.StringIO())):
-            with pytest.raises(CorruptStoreError, match=r"'bill' .*changed on disk"):
+
+
+@pytest.mark.parametrize("statement", TEXT_DAMAGE + METADATA_DAMAGE)
+def test_every_sound_document_comes_out_before_the_error(damaged, statement):
+    stream, listed = io.StringIO(), []
+    with damaged(statement) as store:
+        for read_all in (lambda: listed.extend(store.documents()), lambda: store.export(stream)):
+            with pytest.raises(CorruptStoreError, match="'bill' changed on disk; replace or remove it"):
                 read_all()
+    assert [each.text for each in listed] == ["one", "two"]
+    assert [json.loads(line)["text"] for line in stream.getvalue().splitlines()] == ["one", "two"]
 
 
 @pytest.mark.parametrize("statement", TEXT_DAMAGE + METADATA_DAMAGE)

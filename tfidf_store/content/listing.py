@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator
 
+from tfidf_store.database.sql import Row
 from tfidf_store.index.context import Context
 from tfidf_store.models import Document, Where
 from tfidf_store.search import searching
@@ -12,7 +13,9 @@ from tfidf_store.tables import documents, ownership
 def from_snapshot(context: Context, where: Where | None) -> Iterator[Document]:
     """The filter is applied at once. The context must stay open until the last document has been read."""
     batches = _numbers_in_batches(context, where)
-    return (documents.as_document(row) for numbers in batches for row in documents.rows(context.sql, numbers))
+    return documents.sound_documents(
+        row for numbers in batches for row in documents.rows(context.sql, numbers)
+    )
 
 
 def while_changing(reading: Callable[[], Context], where: Where | None) -> Iterator[Document]:
@@ -20,12 +23,10 @@ def while_changing(reading: Callable[[], Context], where: Where | None) -> Itera
     with reading() as context:
         batches = _numbers_in_batches(context, where)
         ids = [documents.field_values(context.sql, "whole", numbers) for numbers in batches]
-    return _current(reading, ids, copy.deepcopy(where))
+    return documents.sound_documents(_current(reading, ids, copy.deepcopy(where)))
 
 
-def _current(
-    reading: Callable[[], Context], batches: list[list[str]], where: Where | None
-) -> Iterator[Document]:
+def _current(reading: Callable[[], Context], batches: list[list[str]], where: Where | None) -> Iterator[Row]:
     """Yield texts as they are by now, whole or in chunks, if they still pass the filter."""
     done: set[str] = set()
     for ids in batches:
@@ -36,7 +37,7 @@ def _current(
                 numbers = [number for number in numbers if number in passing]
             rows = documents.rows(context.sql, numbers)
         done.update(ids)
-        yield from map(documents.as_document, rows)
+        yield from rows
 
 
 def _numbers_in_batches(context: Context, where: Where | None) -> list[list[int]]:

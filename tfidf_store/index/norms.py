@@ -68,13 +68,6 @@ def current_norms(context: Context, cosine: TfIdf) -> tuple[Norms, float | None]
     return norms, floor
 
 
-def true_norms(context: Context, cosine: TfIdf) -> tuple[Norms, None]:
-    """Return what `current_norms` does, but measured afresh. They suit this snapshot alone."""
-    snapshot, documents = context.snapshot, context.snapshot.live_count
-    formula, dfs = cosine.formula(documents), snapshot.recent.all_dfs()
-    return measure_all(context.sql, snapshot.generation.segments, formula, dfs, documents), None
-
-
 def measure_all(sql: Sql, listed: list[Segment], formula: Formula, dfs: Any, documents: int) -> Norms:
     """Return the true norms, at the cost of one pass over the vectors."""
     idfs, squares = formula.idf_table(dfs), zeros("d", listed[-1].doc_stop if listed else 0)

@@ -4,14 +4,13 @@ A score is a sum of one weight for each of the query's terms. A cosine's weights
 kept norms, so their sum needs a correction. Only that is costly, and it is never above 1 / floor.
 """
 
-import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
 
 from tfidf_store.index.context import Context
 from tfidf_store.index.generation import vector_rows
-from tfidf_store.index.norms import current_norms, true_norms
+from tfidf_store.index.norms import current_norms
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.kernel import Weights, cosine_factors, recent_squares, true_square
 from tfidf_store.scoring.rankings import BM25, Ranking, RankingChoice, TfIdf, ranking_from
@@ -21,8 +20,6 @@ from tfidf_store.thresholds import THRESHOLDS
 
 _KEPT_SNAPSHOTS = 3
 _MOST_CORRECTIONS = 50_000
-_OCCURRENCES_PER_SEARCH = 50_000
-"""The norms of so many can be measured in the time of one search."""
 _MEAN_LENGTH_STEP = 1.02
 
 
@@ -64,7 +61,7 @@ class CosineScoring:
 
     is_cosine = True
 
-    def __init__(self, context: Context, ranking: TfIdf, *, is_exact: bool = False) -> None:
+    def __init__(self, context: Context, ranking: TfIdf) -> None:
         snapshot = context.snapshot
         self.ranking, self.stamp = ranking, snapshot.stamp
         self.formula = ranking.formula(snapshot.live_count)
@@ -73,10 +70,7 @@ class CosineScoring:
         self.max_score = math.inf if ranking.pivot else 1.0
         # A plain cosine is that of the vectors alone.
         self.searches_names = bool(ranking.pivot) and origins.are_any(context.sql)
-        norms, self.floor = (true_norms if is_exact else current_norms)(context, ranking.cosine)
-        # By then the searches have taken about as long as measuring every norm will.
-        due = THRESHOLDS.corrected_searches + snapshot.total_length // _OCCURRENCES_PER_SEARCH
-        self._searches_left = itertools.count(due, -1)
+        norms, self.floor = current_norms(context, ranking.cosine)
         self._kept_squares = norms.squares
         self._corrections: dict[int, float] = {}
         self.basis = norms.serial, ranking.pivot
@@ -100,10 +94,6 @@ class CosineScoring:
                 self.formula, factors, snapshot.flushed_count, f"{self.stamp} {self.ranking}"
             )
         return self._recent
-
-    def has_earned_true_norms(self) -> bool:
-        """Count a search. Say, once, that so many have needed corrections that it pays to do without."""
-        return next(self._searches_left) == 0
 
     def corrections(self, context: Context, docs: Sequence[int]) -> list[float]:
         """Return each document's kept norm over its true norm."""
@@ -136,17 +126,12 @@ def scoring_for(context: Context, choice: RankingChoice) -> Scoring:
     ranking = snapshot.settings.ranking if choice is None else ranking_from(choice)
     for scoring in _held(context, ranking):
         if scoring.stamp == snapshot.stamp:
-            if scoring.floor is None or not scoring.has_earned_true_norms():
-                return scoring  # type: ignore[no-any-return]
-            return _kept(context, CosineScoring(context, scoring.ranking, is_exact=True))
+            return scoring  # type: ignore[no-any-return]
     kind = CosineScoring if isinstance(ranking, TfIdf) else Bm25Scoring
-    return _kept(context, kind(context, ranking))  # type: ignore[arg-type]
-
-
-def _kept(context: Context, scoring: Scoring) -> Scoring:
-    held = scoring, *_held(context, scoring.ranking)[: _KEPT_SNAPSHOTS - 1]
+    scoring = kind(context, ranking)  # type: ignore[arg-type]
+    held = scoring, *_held(context, ranking)[: _KEPT_SNAPSHOTS - 1]
     memory = sum({each.basis: each.memory for each in held}.values())
-    context.cache.put((context.snapshot.generation.stamp, scoring.ranking), held, memory)
+    context.cache.put((snapshot.generation.stamp, ranking), held, memory)
     return scoring
 
 
