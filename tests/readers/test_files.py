@@ -93,7 +93,7 @@ def test_text_as_people_save_it(read, encoding, ending):
 
 
 @pytest.mark.parametrize(
-    "text", ["é", "+AGE- ~{<:Ky~}", "BM\x1b[1m", "# coding: latin-1\né", "a" * 65535 + "é"], ids=len
+    "text", ["é", "+AGE- ~{<:Ky~}", "BM\x1b[1A", "# coding: latin-1\né", "a" * 65535 + "é"], ids=len
 )
 def test_valid_utf8_is_never_misread(read, text):
     assert read("a.py", text).text == text
@@ -222,6 +222,11 @@ def test_public_text_in_its_countrys_old_encoding(public_data, read, language, e
 )
 def test_an_encoding_that_shifts_by_escapes(read, text, encoding):
     assert read("a.txt", text.encode(encoding)).text == text
+
+
+@pytest.mark.parametrize("name", ["a.log", "a.txt"])
+def test_colour_codes_are_not_part_of_words(read, name):
+    assert read(name, "\x1b[1;31mError\x1b[0m\x1b[K: no fuel").text == "Error: no fuel"
 
 
 def test_a_footnote_mark_is_set_apart_but_a_power_is_not(read):

@@ -90,6 +90,13 @@ def test_each_mail_of_a_mailbox_is_a_section(read, tmp_path, name):
     assert "encrypted mail" in found.text
 
 
+@pytest.mark.parametrize("ending", ["\r", "\r\n", " \n"])
+def test_a_mailbox_with_other_line_endings(read, ending):
+    one = "From pat\nSubject: Hi\nContent-Transfer-Encoding: base64\n\nb3Blbg==\n\n"
+    content = (one * 2).replace("\n", ending).replace("\n \n", "\n\n")
+    assert read("a.mbox", content).text.split() == ["Hi", "open"] * 2
+
+
 def test_a_file_of_a_maildir_is_a_mail(read):
     content = mail("Bridge", "Öpen", cte="base64").as_bytes()
     assert read("1700000000.M1P2.host:2,S", content) == read("a.eml", content)

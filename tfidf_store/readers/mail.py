@@ -32,7 +32,7 @@ class _Part(Message):
     def get_content_type(self) -> str:
         """The parser would take the base64 of a forwarded mail for the mail itself."""
         kind = super().get_content_type()
-        transfer = self.get("content-transfer-encoding", "").strip().lower()
+        transfer = self.get("content-transfer-encoding", "").lower()
         return _ENCODED_MAIL if kind in _MAILS and transfer in ("base64", "quoted-printable") else kind
 
 
@@ -40,12 +40,12 @@ class _Policy(email.policy.Compat32):
     """Leaves headers as they are written. The default policy parses them in worse than linear time."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return value[:MAX_HEADER_CHARACTERS]
+        return value[:MAX_HEADER_CHARACTERS].strip()
 
 
 def read_mail(file: IO[bytes]) -> FileText:
     """Read one mail, or a mailbox, in which each mail is a section under its subject."""
-    data = file.read().removeprefix(_UTF8_MARK).lstrip()
+    data = _content(file)
     with _reporting_damage("mail"):
         if data.startswith(b"From ") and len(mails := _NEXT_MAIL.split(data)) > 1:
             return joined(_section(_parse(_QUOTED_FROM.sub(b"\n", mail))) for mail in mails)
@@ -60,10 +60,15 @@ def read_mail(file: IO[bytes]) -> FileText:
 def read_saved_page(file: IO[bytes]) -> FileText:
     """Read an MHTML file: the page, and then its frames."""
     with _reporting_damage("saved web page"):
-        message = _parse(file.read().removeprefix(_UTF8_MARK).lstrip())
+        message = _parse(_content(file))
         parts = (part for part in message.walk() if part.get_content_type() == "text/html")
         pages = [read_html(with_newlines(_decoded(part))) for part in parts]
         return joined(pages)._replace(title=pages[0].title or _header(message, "subject") or None)
+
+
+def _content(file: IO[bytes]) -> bytes:
+    data = file.read().removeprefix(_UTF8_MARK).lstrip()
+    return data if b"\n" in data else data.replace(b"\r", b"\n")
 
 
 @contextmanager

@@ -10,7 +10,7 @@ _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]{1,100};base64,[A-Za-z0-9+/=]*")
 _TAG = re.compile(
     r"\n[ \t>]*+(?P<fence>```++(?!.*`)|~~~++)(?s:.*?)(?:\n[ \t>]*+(?P=fence)|\Z)"  # Code is passed over,
     r"|\n(?: {4}|\t)(?![ \t]*+(?:[-*+]|\d++[.)]) ).*|`(?P<ticks>`{0,2}+)[^`\n]++`(?P=ticks)"
-    r"|<style(?s:.*?)(?:</style>|\Z)|<[a-zA-Z][^<>]*+>|\[\[[^\[\]\n]*+\]\]"  # and so are HTML and links.
+    r"|<style(?s:.*?)(?:</style>|\Z)|<[a-zA-Z][^<>\n]*+>|\[\[[^\[\]\n]*+\]\]"  # and so are HTML and links.
     r"|#(?<=\s#)(?P<tag>[^\s!-,.:-@\[-^`{-~\u2000-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]{1,100}+)"
 )
 _MOST_TAGS = 1_000

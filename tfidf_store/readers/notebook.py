@@ -1,15 +1,13 @@
 """A Jupyter notebook's cells, and the text that they printed."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from tfidf_store.readers.headings import markdown_headings
 from tfidf_store.readers.markdown import with_opening_heading_as_title, without_embedded_files
+from tfidf_store.readers.plain import without_colours
 from tfidf_store.readers.text import FileText, damaged, joined, with_newlines
-
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def read_notebook(source: str) -> FileText:
@@ -37,7 +35,7 @@ def _parts(cell: Any) -> Iterator[FileText]:
         if "ename" in output:
             printed = f"{output['ename']}: {output['evalue']}"
         if not any(kind.startswith("image/") for kind in data):  # Its text is only "<Figure size ...>".
-            yield FileText(_COLOUR.sub("", _text(printed)))
+            yield FileText(without_colours(_text(printed)))
 
 
 def _text(lines: str | list[str]) -> str:
