@@ -206,6 +206,7 @@ class Store:
         reset: bool = False,
         force: bool = False,
         dry_run: bool = False,
+        added_only: bool = False,
         progress: Progress | None = None,
     ) -> "Report":
         """Make the store mirror a folder, or all that were added. An option that is None stays as saved."""
@@ -215,7 +216,7 @@ class Store:
         given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
         if folder is None:
             return sync_all(self._database, self._state, given, force, dry_run, progress)
-        return sync(self._database, self._state, folder, given, force, dry_run, progress)
+        return sync(self._database, self._state, folder, given, force, dry_run, progress, added_only)
 
     def folders(self) -> list[str]:
         """Return the paths of the folders that were added."""
@@ -223,6 +224,13 @@ class Store:
 
         with self._database.reading() as sql:
             return saved_folders(sql, self._database.file)
+
+    def knows(self, path: "AnyPath") -> bool:
+        """Say whether the store has a record of a file or folder, even one that has no documents now."""
+        from tfidf_store.content.choosing import ByPaths
+
+        with self._database.reading() as sql:
+            return ByPaths([path], self._database.file).is_known(sql)
 
     def files_of(self, ids: Iterable[Id]) -> dict[str, "SourceFile"]:
         """Return the file that each of these documents was read or imported from, if it has one."""
@@ -639,12 +647,15 @@ class Store:
 
     def optimize(self) -> None:
         """Merge the indexes and shrink the file, leaving no trace of what any collection has removed."""
+        from tfidf_store.ingest.removal import forget_what_is_gone
+
         if self._database.is_writing and not self._database.whole.is_borrowed:
             raise InvalidInputError("optimize cannot shrink the file inside a transaction; call it after")
         with self._database.writing():
             for name in (None, *self.collections()):
                 each = self.collection(name)
                 with each._database.writing() as sql, writing(sql, each._state) as writer:
+                    forget_what_is_gone(sql, self._database.file)
                     writer.optimize()
         self._database.whole.shrink()
 

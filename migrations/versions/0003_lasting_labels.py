@@ -1,8 +1,6 @@
-"""Labels that outlast a file's absence.
+"""Labels that outlast a file's absence, and marks by which a renamed file or folder is known."""
 
-Whoever opens the store builds the index again from the text, in the same transaction.
-"""
-
+import sqlalchemy as sa
 from alembic.operations import Operations
 
 revision = "0003"
@@ -10,4 +8,14 @@ down_revision = "0002"
 
 
 def upgrade(op: Operations) -> None:
-    pass
+    add_marks(op)
+
+
+def add_marks(op: Operations) -> None:
+    """An empty `recipe` makes the next sync read each file again, which fills in its marks."""
+    op.add_column("tfidf_folders", sa.Column("identity", sa.Text))
+    op.add_column("tfidf_files", sa.Column("identity", sa.Text))
+    op.add_column("tfidf_files", sa.Column("size", sa.Integer))
+    op.add_column("tfidf_files", sa.Column("fingerprint", sa.LargeBinary))
+    op.add_column("tfidf_files", sa.Column("labels", sa.Text))
+    op.execute("UPDATE tfidf_files SET recipe = NULL")

@@ -2,12 +2,17 @@
 
 import os
 import shutil
+import sys
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 
 import pytest
 
-from tfidf_store import Report, Store
+from tfidf_store import Report, Store, UnreadableFileError
+from tfidf_store.cli import watching
+from tfidf_store.cli.views.reports import Detail, print_report
 from tfidf_store.cli.watching import sync_on_changes
+from tfidf_store.ingest import reading
 from tfidf_store.writing.writer import Writer
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
@@ -28,10 +33,10 @@ def test_bare_sync_takes_every_folder_and_file(cli, folders, write, monkeypatch)
     os.remove("one/a.txt")
     monkeypatch.chdir("two")
     assert "folders       ../one\n              ../one/inner\n              .\n" in cli("stats").out
-    assert cli("sync", "--dry-run").lines[:-1] == [
-        "updated  ../lone.txt",
-        "removed  ../one/a.txt",
+    assert sorted(cli("sync", "--dry-run").lines[:-1]) == [
         "added    d.txt",
+        "removed  ../one/a.txt",
+        "updated  ../lone.txt",
     ]
     assert cli("sync").lines == ["1 added, 1 updated, 1 removed, 2 unchanged"]
     assert cli("sync", "--chunk", 5).fails(1, "name the folder")
@@ -102,17 +107,21 @@ def test_many_files_with_one_reason_take_one_line(cli, folders, write):
     assert cli("sync").err.startswith("skipped two/0.png and 29 more (-v names them): binary, a picture")
 
 
-def test_a_failure_is_named_once_but_still_fails(cli, folders, write):
+def test_a_failure_fails_one_sync(cli, folders, write):
     write("two/c.txt", PNG)
     assert cli("sync").fails(1, "two/c.txt: binary")
-    assert cli("sync").fails(1, "1 file failed as before")
+    assert cli("sync") == (
+        0,
+        "3 unchanged, 1 failed\n",
+        "1 file failed as before; --verbose gives the reasons\n",
+    )
     assert "[file has changed]" in cli("search", "cherry").out
 
 
 def test_watching_tells_each_change(folders, write):
     with Store("tfidf-store.db") as store:
         write("one/early.txt", "before the watch began")
-        reports = sync_on_changes(store, None, Report(), os.path.realpath("tfidf-store.db"))
+        reports = sync_on_changes(store, None, Report(), os.path.realpath("tfidf-store.db"), str)
         assert next(reports).changes == {"one/early.txt": "added"}
         os.rename(write("draft.txt", "fig"), "two/c.txt")
         assert next(reports).changes == {"two/c.txt": "updated"}
@@ -126,3 +135,81 @@ def test_watching_tells_each_change(folders, write):
 
 def test_watching_never_forces(cli, folders):
     assert cli("sync", "--watch", "--force").fails(2, "--watch")
+
+
+def test_a_file_that_cannot_be_opened_fails_one_sync_and_is_tried_by_each(cli, folders, write, monkeypatch):
+    def refuse(path, **options):
+        raise UnreadableFileError("cannot be read") from PermissionError()
+
+    write("two/c.txt", "edited")
+    with monkeypatch.context() as patch:
+        patch.setattr(reading, "read_file", refuse)
+        assert [cli("sync").code for _ in range(2)] == [1, 0]
+    assert cli("sync").lines == ["1 updated, 3 unchanged"]
+
+
+@pytest.fixture
+def watch(folders, write):
+    """Return the store and the reports of a watch that has begun."""
+    with Store("tfidf-store.db") as store:
+
+        def begin(folder=None):
+            write("two/early.txt", "early")
+            reports = sync_on_changes(store, folder, Report(), os.path.realpath("tfidf-store.db"), str)
+            assert next(reports).changes == {"two/early.txt": "added"}
+            return store, closing(reports)
+
+        yield begin
+
+
+@pytest.mark.parametrize("remove", [Store.clear, lambda store: store.remove_files("two")])
+def test_watching_does_not_bring_back_a_removed_folder(watch, write, remove):
+    store, watched = watch("two")
+    with watched as reports:
+        remove(store)
+        write("two/c.txt", "edited")
+        assert "add it again" in next(reports).failed["two"]
+        assert store.ids_from("two") == []
+
+
+def test_watching_covers_named_files_and_gits_own_rules(watch, write):
+    with watch()[1] as reports:
+        os.rename(write("draft", "lime"), "lone.txt")
+        assert next(reports).changes == {"lone.txt": "updated"}
+        write("two/.git/info/exclude", "early.txt")
+        assert next(reports).changes == {"two/early.txt": "removed"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_watching_survives_a_name_that_is_not_utf8(watch, write):
+    with watch()[1] as reports:
+        Path(write("draft", "fig")).rename(os.fsdecode(b"two/caf\xe9.txt"))
+        assert next(reports).changes == {r"two/caf\xe9.txt": "added"}
+        os.remove("two/c.txt")
+        assert next(reports).changes == {"two/c.txt": "removed"}
+
+
+@pytest.mark.parametrize(
+    "error", [PermissionError("Permission denied"), OSError("OS file watch limit reached")]
+)
+def test_watching_goes_on_where_the_system_refuses(watch, monkeypatch, capsys, error):
+    def refuse(*paths, ignore_permission_denied, **options):
+        assert not ignore_permission_denied
+        raise error
+
+    monkeypatch.setattr(watching, "watch", refuse)
+    with watch()[1] as reports:
+        os.remove("two/c.txt")
+        assert next(reports).changes == {"two/c.txt": "removed"}
+    assert capsys.readouterr().err.count(str(error)) == 1
+
+
+@pytest.mark.parametrize("as_json", [False, True])
+def test_watching_names_its_changes_but_not_those_of_its_own_log(folders, write, monkeypatch, as_json):
+    monkeypatch.setattr(watching, "_ticks", lambda *_: [0] * 5)
+    write("two/d.txt", "date")
+    with Store("tfidf-store.db") as store, open("two/log.txt", "w") as log, redirect_stdout(log):
+        for report in sync_on_changes(store, None, Report(), "", str):
+            print_report(report, Detail(as_json=as_json), str, is_watched=True)
+    assert Path("two/log.txt").read_text().count("two/d.txt") == 1
+    assert len(Path("two/log.txt").read_text().splitlines()) == (1 if as_json else 2)

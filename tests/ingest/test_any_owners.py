@@ -1,9 +1,9 @@
-"""Any history of adds, imports, syncs, renames and removals, against a model of who owns each document."""
+"""Any history of adds, imports, syncs, renames and removals, against models of owners and labels."""
 
 import json
 import shutil
 import tempfile
-from contextlib import suppress
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -122,8 +122,6 @@ class Owners(RuleBasedStateMachine):
             self.on_disk[target_name] = words
         else:
             path.unlink()
-        with suppress(OSError):
-            path.parent.rmdir()
 
     @rule(is_chunked=st.booleans())
     def sync(self, is_chunked):
@@ -143,8 +141,7 @@ class Owners(RuleBasedStateMachine):
 
     @rule(id=IDS)
     def remove(self, id):
-        imported = self.owned_by(id) if id.endswith(".jsonl") else set()
-        taken = self.text_of(id) or imported or {key for key, each in self.held.items() if each.source == id}
+        taken = self.text_of(id)
         assert self.store.remove(id) == len(taken)
         self.drop(taken)
 
@@ -162,3 +159,143 @@ class Owners(RuleBasedStateMachine):
 
 TestOwners = Owners.TestCase
 TestOwners.settings = settings(max_examples=30, stateful_step_count=30)
+
+
+@dataclass
+class Note:
+    folder: int
+    name: str
+    text: str
+    acl: str | None = None
+    is_away: bool = False
+    is_edited: bool = True
+    is_moved: bool = True
+    """Whether the store has yet to see it under this name, or with this inode."""
+
+
+class Labels(RuleBasedStateMachine):
+    """The model knows only what a user does: a key belongs to a note, and a team to a folder."""
+
+    def __init__(self):
+        super().__init__()
+        self.home = Path(tempfile.mkdtemp())
+        self.store = Store(self.home / "store.db")
+        self.serial = count()
+        self.folders = [self.home / "f", self.home / "f/one", self.home / "f/two"]
+        for team, folder in enumerate(self.folders):
+            folder.mkdir()
+            for name in ("anchor", f"hidden{team}"):
+                (folder / name).write_text(f"{name} {team}")
+            self.store.add_files(folder, metadata={"team": team, "acl": "all"}, exclude=[f"hidden{team}"])
+        self.notes = []
+        for team in range(3):
+            self.create(team)
+        self.sync()
+        for place in range(2):
+            self.set_key(place)
+
+    def teardown(self):
+        try:
+            self.sync()
+        finally:
+            self.store.close()
+            shutil.rmtree(self.home)
+
+    def fresh(self):
+        return f"w{next(self.serial)}"
+
+    def path(self, note):
+        return self.folders[note.folder] / note.name
+
+    def present(self, place):
+        """Return a note, after bringing it back as a checkout would."""
+        note = self.notes[place % len(self.notes)]
+        if note.is_away:
+            self.path(note).write_text(note.text)
+            note.is_away, note.is_moved, note.is_edited = False, True, True
+            self.sync()
+        return note
+
+    @rule(folder=st.integers(0, 2))
+    def create(self, folder):
+        self.notes.append(note := Note(folder, self.fresh(), self.fresh()))
+        self.path(note).write_text(note.text)
+
+    @rule(place=st.integers(0, 9))
+    def set_key(self, place):
+        note = self.present(place)
+        if note.text:
+            self.sync()
+            note.acl = self.fresh()
+            self.store.update_metadata(self.store.file_id(self.path(note)), {"acl": note.acl})
+
+    @rule(place=st.integers(0, 9), is_emptied=st.booleans(), by_replacing=st.booleans())
+    def edit(self, place, is_emptied, by_replacing):
+        note = self.present(place)
+        if note.is_moved and (by_replacing or note.is_edited):  # Or nothing would be left to know it by.
+            self.sync()
+        note.text, note.is_edited = "" if is_emptied else self.fresh(), True
+        if by_replacing:
+            self.path(note).unlink()
+        self.path(note).write_text(note.text)
+        if by_replacing:
+            self.sync()
+
+    @rule(place=st.integers(0, 9), folder=st.integers(0, 2), by_copying=st.booleans())
+    def rename(self, place, folder, by_copying):
+        note = self.present(place)
+        by_copying = by_copying and note.text
+        if by_copying and note.is_edited:
+            self.sync()
+        old = self.path(note)
+        note.folder, note.name, note.is_moved = folder, self.fresh(), True
+        if by_copying:
+            shutil.copy(old, self.path(note))
+            old.unlink()
+            note.is_edited = True
+            self.sync()
+        else:
+            old.rename(self.path(note))
+
+    @rule(team=st.integers(1, 2))
+    def rename_folder(self, team):
+        self.folders[team] = self.folders[team].rename(self.folders[0] / self.fresh())
+        for note in self.notes:
+            note.is_moved |= note.folder == team
+
+    @rule(place=st.integers(0, 9), is_noticed=st.booleans())
+    def go_away(self, place, is_noticed):
+        note = self.present(place)
+        if note.is_moved:
+            self.sync()
+        self.path(note).unlink()
+        note.is_away = True
+        if is_noticed:
+            self.sync()
+
+    @rule()
+    def optimize(self):
+        self.sync()
+        self.store.optimize()
+        for note in self.notes:
+            note.acl = None if note.is_away else note.acl
+
+    @rule()
+    def sync(self):
+        assert not self.store.sync().failed
+        expected = {
+            self.store.file_id(folder / "anchor"): {"team": team, "acl": "all"}
+            for team, folder in enumerate(self.folders)
+        }
+        for note in self.notes:
+            note.is_edited = note.is_moved = False
+            if note.text and not note.is_away:
+                expected[self.store.file_id(self.path(note))] = {
+                    "team": note.folder,
+                    "acl": note.acl or "all",
+                }
+        assert {each.id: each.metadata for each in self.store.documents()} == expected
+
+
+TestLabels = Labels.TestCase
+TestLabels.settings = settings(max_examples=15, stateful_step_count=20)

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -84,43 +84,80 @@ def test_what_is_removed_comes_back_with_its_labels(store, docs, write):
     assert labels(store) == before
 
 
-@pytest.mark.parametrize("and_then", ["nothing", "edit", "remake"])
-def test_a_renamed_folder_does_not_lose_its_labels(store, docs, write, and_then):
-    before = labels(store)
-    (docs / "acme").rename(docs / "acme-inc")
-    if and_then == "edit":
-        write("docs/acme-inc/plan.txt", "edited"), write("docs/acme-inc/readme.txt", "edited")
+def assert_acme_is_at(store, folder):
+    assert sorted(store.ids(where=ACME)) == [f"{folder}/plan.txt", f"{folder}/readme.txt"]
+    assert store.count("keys") == 0
+
+
+@pytest.mark.parametrize("call", ["sync", "add_files"])
+@pytest.mark.parametrize("and_then", ["nothing", "edit", "replace", "remake"])
+def test_a_folders_options_follow_its_rename(store, docs, write, and_then, call):
+    store.update_metadata("docs/acme/plan.txt", {"starred": True})
+    (docs / "acme").rename(docs / "inc")
+    for name in ("plan.txt", "readme.txt"):
+        if and_then == "edit":
+            write(f"docs/inc/{name}", "edited")
+        if and_then == "replace":
+            write("draft", "edited").replace(docs / "inc" / name)
     if and_then == "remake":
         write("docs/acme/other.txt", "new")
-    for call in (store.sync, store.add_files, lambda docs: store.sync(docs, dry_run=True)):
-        with pytest.raises(InvalidInputError, match=r"^docs/acme had options.*acme.*private/.*renamed"):
-            call(docs)
-    assert labels(store) == before
-
-    store.add_files(docs / "acme-inc", metadata=ACME, exclude=["private/"])
-    store.sync(docs)
-    assert store.ids(where=PUBLIC) == ["docs/readme.txt"]
-    assert sorted(store.ids_from(docs / "acme-inc")) == ["docs/acme-inc/plan.txt", "docs/acme-inc/readme.txt"]
+    assert "docs/inc/private/keys.txt" not in store.sync(docs, dry_run=True).changes
+    getattr(store, call)(docs)
+    store.sync()
+    assert store.remove("docs/acme/other.txt") == (and_then == "remake")
+    assert_acme_is_at(store, "docs/inc")
+    assert store.ids(where={"starred": True}) == ["docs/inc/plan.txt"]
 
 
-def test_nor_does_one_that_moves_with_its_parent_or_to_another(store, docs, write, tmp_path):
-    store.add_files(other := write("other/a.txt", "x").parent)
-    docs.rename(tmp_path / "papers")
-    with pytest.raises(InvalidInputError, match="docs/acme had"):
-        store.add_files(tmp_path / "papers", metadata=PUBLIC)
-    (tmp_path / "papers/acme").rename(other / "moved")
-    with pytest.raises(InvalidInputError, match="docs/acme had"):
-        store.sync(other)
-    assert store.sync(other, force=True).added == 3
+def test_a_folder_that_is_copied_and_deleted_counts_as_renamed(store, docs):
+    shutil.copytree(docs / "acme", docs / "inc", copy_function=shutil.copy)
+    shutil.rmtree(docs / "acme")
+    store.sync()
+    assert_acme_is_at(store, "docs/inc")
 
 
-def test_renamed_folders_can_be_added_again_from_the_inside_out(store, docs, tmp_path):
-    papers = docs.rename(tmp_path / "papers")
-    with pytest.raises(InvalidInputError, match="docs/acme had"):
-        store.add_files(papers / "acme", metadata=ACME)
-    store.add_files(papers / "acme", metadata=ACME, exclude=["private/"])
-    store.add_files(papers, metadata=PUBLIC)
-    assert (store.remove_files(docs), store.ids(where=PUBLIC), len(store)) == (3, ["papers/readme.txt"], 3)
+def test_a_folder_that_shares_one_file_with_a_deleted_one_is_new(store, docs, write):
+    shutil.rmtree(docs / "acme")
+    write("docs/globex/readme.txt", "acme/readme.txt"), write("docs/globex/plan.txt", "another")
+    assert store.sync().added == 2
+    assert list(labels(store).values()) == [PUBLIC] * 3
+
+
+def test_inner_options_follow_the_outer_folders_rename(store, docs, tmp_path):
+    store.add_files(docs.rename(tmp_path / "papers"), metadata={"tenant": "new"})
+    assert store.remove_files(docs) == 3
+    assert_acme_is_at(store, "papers/acme")
+    assert store.get("papers/readme.txt").metadata == {"tenant": "new"}
+
+
+def test_a_folder_that_is_renamed_back_has_its_latest_options(store, docs):
+    store.sync(docs / "acme", metadata={"tenant": "old"})
+    store.sync((docs / "acme").rename(docs / "inc"), metadata=ACME)
+    store.sync()
+    (docs / "inc").rename(docs / "acme")
+    store.sync()
+    assert_acme_is_at(store, "docs/acme")
+
+
+def test_a_folders_options_outlast_its_absence(store, docs, tmp_path):
+    shutil.copytree(docs / "acme", tmp_path / "aside")
+    shutil.rmtree(docs / "acme")
+    assert store.sync().removed == 2
+    (tmp_path / "aside").rename(docs / "acme")
+    store.sync()
+    assert_acme_is_at(store, "docs/acme")
+
+
+def test_a_named_files_options_outlast_its_absence_and_follow_its_rename(store, docs, write):
+    store.add_files(docs / "readme.txt", metadata={"tenant": "own"}, chunk=9)
+    (docs / "readme.txt").unlink()
+    assert store.sync().removed == 1
+    write("docs/readme.txt", "back")
+    store.sync()
+    (docs / "readme.txt").rename(docs / "intro.txt")
+    store.sync()
+    assert store.ids(where={"tenant": "own"}) == ["docs/intro.txt#1"]
+    assert store.sync() == Report(unchanged=3)
 
 
 def test_a_deleted_folder_stops_nothing(store, docs, write):
@@ -141,6 +178,7 @@ def test_an_unmounted_folder_keeps_its_documents(store, notes, write, left):
 
     write("notes/sub/deep/d.txt", "date")
     store.sync(notes)
+    store.add_files(notes / "sub")
     unmount("notes/sub")
     (notes / "a.txt").unlink()
     report = store.sync(notes)
@@ -151,8 +189,16 @@ def test_an_unmounted_folder_keeps_its_documents(store, notes, write, left):
     assert store.sync(notes, force=True).removed == 3
 
 
+@pytest.mark.parametrize("synced", [".", "sub"])
+def test_a_subfolders_last_file_goes(store, notes, synced):
+    store.sync(notes)
+    (notes / "sub/c.txt").unlink()
+    assert store.sync(notes / synced).changes == {"notes/sub/c.txt": "removed"}
+
+
 def test_what_cannot_be_read_still_gets_new_labels(store, notes, write):
     store.sync(notes, metadata=PUBLIC)
+    store.add_files(notes / "sub")
     write("notes/a.txt", PNG)
     (notes / "sub/c.txt").unlink()
     assert sorted(store.sync(notes, metadata=ACME).failed) == ["notes/a.txt", "notes/sub"]
@@ -173,7 +219,7 @@ def test_a_mount_point_that_vanishes_keeps_its_documents(store, notes, monkeypat
 
 
 def test_a_folder_whose_files_moved_out_is_not_taken_for_a_drive(store, notes):
-    store.sync(notes)
+    store.add_files(notes, notes / "sub")
     (notes / "sub/c.txt").rename(notes / "c.txt")
     assert store.sync(notes).changes == {"notes/c.txt": "added", "notes/sub/c.txt": "removed"}
 
@@ -226,22 +272,6 @@ def test_the_label_of_one_chunk_never_moves_to_other_text(store, notes, upgrade_
     assert [document.text for document in store.documents(ACME)] == ["apple two."]
 
 
-def test_a_folder_that_is_archived_and_begun_afresh_keeps_its_labels(store, docs, write):
-    (docs / "acme").rename(docs / "acme-2030")
-    os.utime(write("docs/acme/readme.txt", "new"), (0, 0))
-    with pytest.raises(InvalidInputError, match="docs/acme had"):
-        store.sync(docs)
-
-
-def test_a_new_namesake_in_the_outer_folder_does_not_hide_a_rename(store, notes, write):
-    store.add_files(notes, metadata=PUBLIC)
-    store.add_files(notes / "sub", metadata=ACME)
-    (notes / "sub").rename(notes / "renamed")
-    write("notes/c.txt", "new")
-    with pytest.raises(InvalidInputError, match="notes/sub had"):
-        store.sync(notes)
-
-
 def test_one_file_may_leave_a_labelled_folder(store, docs):
     (docs / "acme/plan.txt").rename(docs / "plan.txt")
     os.utime(docs / "acme/readme.txt", (0, 0))
@@ -250,18 +280,16 @@ def test_one_file_may_leave_a_labelled_folder(store, docs):
 
 @pytest.mark.parametrize("other", ["before", "later"])
 @pytest.mark.parametrize("is_edited", [False, True])
-def test_a_move_between_added_folders_is_noticed_whichever_is_synced_first(
+def test_a_move_between_added_folders_is_followed_whichever_is_synced_first(
     store, docs, write, other, is_edited
 ):
     store.add_files(folder := write(f"{other}/a.txt", "x").parent, metadata=PUBLIC)
-    before = labels(store)
     moved = (docs / "acme").rename(folder / "acme")
     for file in moved.glob("*.txt") if is_edited else ():
-        os.utime(file, (0, 0))
-    for _ in range(2):
-        failed = store.sync().failed
-        assert failed.keys() == {"docs", other} and all("docs/acme had" in each for each in failed.values())
-    assert labels(store) == before
+        file.write_text("edited")
+    for each in sorted([docs, folder]):
+        store.sync(each)
+    assert_acme_is_at(store, f"{other}/acme")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
@@ -272,12 +300,10 @@ def test_a_folder_that_becomes_a_link_does_not_lose_its_options(store, notes, tm
     notes.symlink_to(notes.rename(tmp_path / "disk"))
     for file in notes.glob("*.*"):
         os.utime(file.rename(file.with_stem(f"new-{file.stem}")), (0, 0))
-    assert "--exclude 'sub'), then remove" in store.sync(force=True).failed["notes"]
-    with pytest.raises(InvalidInputError, match="notes had"):
-        store.add_files(notes)
+    assert "add that folder, then remove" in store.sync(force=True).failed["notes"]
     assert labels(store) == before
 
-    store.add_files(notes, **options)
+    store.add_files(notes)
     assert store.remove_files(notes) == 2
     assert store.sync() == Report(unchanged=2)
     assert labels(store) == {"disk/new-a.txt": ACME, "disk/new-b.md": ACME}
@@ -324,3 +350,41 @@ def test_an_unplugged_folder_does_not_stop_one_of_the_same_name(store, docs, wri
     for name in ("docs/readme.txt", "acme/readme.txt"):
         os.utime(write(f"other/{name}", "x"), (0, 0))
     assert store.sync(other).added == 2
+
+
+@pytest.mark.parametrize("is_bare", [False, True])
+@pytest.mark.parametrize(
+    ("meanwhile", "left"),
+    [
+        (lambda store, notes: store.remove_files(notes), []),
+        (lambda store, notes: store.clear(), []),
+        (lambda store, notes: store.add_files(notes, exclude=["sub/"]), ["notes/a.txt", "notes/b.md"]),
+    ],
+    ids=["remove", "clear", "exclude"],
+)
+def test_a_running_sync_adds_nothing_that_was_removed_or_excluded(
+    store, notes, write, meanwhile, left, is_bare
+):
+    store.add_files(notes)
+    store.remove("notes/sub/c.txt")
+    write("notes/a.txt", "edited")
+    pending = [meanwhile]
+    with suppress(UnreadableFileError):
+        store.sync(None if is_bare else notes, progress=lambda *_: pending and pending.pop()(store, notes))
+    assert (sorted(store.ids()), len(store.folders())) == (left, bool(left))
+
+
+def test_a_running_sync_does_not_bring_back_a_named_file(store, write):
+    store.add_files(write("a.txt", "old"))
+    write("a.txt", "edited")
+    store.sync(progress=lambda *_: store.remove("a.txt"))
+    assert store.ids() == []
+
+
+def test_a_bare_sync_lists_each_folder_at_most_twice(store, write, tmp_path, monkeypatch):
+    inner = [write(f"all/{number}/a.txt", "x").parent for number in range(9)]
+    store.add_files(tmp_path / "all", *inner, metadata=ACME)
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: listed.append(path) or scandir(path))
+    assert store.sync() == Report(unchanged=9)
+    assert max(map(listed.count, listed)) <= 2

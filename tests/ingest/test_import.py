@@ -56,7 +56,7 @@ def test_importing_again_leaves_no_orphans(store, write, chunk, batching):
     store.add("mine", id="mine")
     assert store.import_records(write("a.csv", "text\nfive"), chunk=chunk) == 1
     assert store.ids() == ["mine", "a.csv#1#1" if chunk else "a.csv#1"]
-    assert store.remove("a.csv") == 1
+    assert store.remove_files(write("a.csv", "")) == 1
 
 
 def test_a_record_is_the_source_of_its_chunks(store, write):
@@ -84,7 +84,7 @@ def test_an_id_that_another_source_owns(store, write, chunks, batching):
         store.import_records(second, chunk=chunks[1])
     assert [document.text for document in store.documents()] == ["a1", "a2"]
     store.import_records(second, chunk=chunks[1], replace=True)
-    assert store.remove("a.csv") == 1
+    assert store.remove_files(first) == 1
     assert [document.text for document in store.documents()] == ["b0", "b1"]
 
 

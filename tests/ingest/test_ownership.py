@@ -49,7 +49,7 @@ def test_an_import_replaces_only_what_it_brought(store, write, tmp_path):
     store.import_records(tmp_path / "all.jsonl")
     store.import_records(write("data.csv", "id,text\no,newer"))
     assert texts(store) == {"t": "theirs", "o": "newer"}
-    assert (store.remove("data.csv"), store.ids()) == (1, ["t"])
+    assert (store.remove_files(tmp_path / "data.csv"), store.ids()) == (1, ["t"])
 
 
 def test_the_id_of_a_chunk_is_refused_by_every_way_in(store, write):

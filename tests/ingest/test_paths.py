@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from tfidf_store import Report, Store
+from tfidf_store import InvalidInputError, Report, Store
 from tfidf_store.ingest.paths import Paths
 
 LAYOUTS = {
@@ -155,8 +155,9 @@ def test_a_store_whose_files_are_away_does_not_take_to_a_namesake(write, tmp_pat
     (tmp_path / "usb").rename(tmp_path / "away")
     for name in ("backup.db", "moved.db"):
         with Store(tmp_path / "home" / name) as store:
-            report = store.sync()
-            assert (report.changes, list(report.failed), len(store)) == ({}, [added], 3)
+            with pytest.raises(InvalidInputError, match="to choose"):
+                store.sync()
+            assert len(store) == 3
 
 
 @pytest.mark.parametrize("names", [["LICENSE", "a"], ["LICENSE", *"abcde"]])
@@ -167,7 +168,44 @@ def test_one_copied_file_does_not_draw_a_store_from_its_folder(write, tmp_path, 
         store.add_files(tmp_path / "first")
     shutil.copy2(tmp_path / "first/LICENSE", write("second/other", "x").parent)
     with Store((tmp_path / "first/s.db").rename(tmp_path / "second/s.db")) as store:
-        assert store.sync() == Report(unchanged=len(names))
+        assert store.files_of(["LICENSE"])["LICENSE"].path == str(tmp_path / "first/LICENSE")
+        assert store.sync(tmp_path / "first") == store.sync() == Report(unchanged=len(names))
+
+
+@pytest.mark.parametrize("chosen", ["copy", "first"])
+@pytest.mark.parametrize("deleted", ["ab", "abc", "abcd"])
+@pytest.mark.parametrize("added", ["notes", "."])
+def test_a_copied_project_that_has_lost_files_asks_whose_it_is(write, tmp_path, added, deleted, chosen):
+    for name in "abcd":
+        write(f"first/notes/{name}", name)
+    with Store(tmp_path / "first/s.db") as store:
+        store.add_files(tmp_path / "first" / added)
+    copy = shutil.copytree(tmp_path / "first", tmp_path / "copy")
+    for name in deleted:
+        (copy / "notes" / name).unlink()
+    write("first/notes/theirs", "x"), write("copy/notes/ours", "y")
+    table = write("copy/.rows.csv", "text\nrow")
+    with Store(copy / "s.db") as store:
+        for call in (store.sync, lambda: store.add_files(table), lambda: store.import_records(table)):
+            with pytest.raises(InvalidInputError, match="to choose, sync either") as raised:
+                call()
+            assert f"{tmp_path / chosen / added} " in str(raised.value)
+        assert len(store) == 4
+        store.sync(tmp_path / chosen / added)
+        assert not store.sync().changes
+        assert sorted(store.ids()) == sorted(
+            f"notes/{name}" for name in os.listdir(tmp_path / chosen / "notes")
+        )
+
+
+def test_a_whole_copy_of_a_project_syncs_its_own_files(write, tmp_path):
+    with Store(write("first/a", "x").with_name("s.db")) as store:
+        store.add_files(tmp_path / "first")
+    shutil.copytree(tmp_path / "first", tmp_path / "copy")
+    write("first/theirs", "y"), write("copy/ours", "z")
+    with Store(tmp_path / "copy/s.db") as store:
+        store.sync()
+        assert sorted(store.ids()) == ["a", "ours"]
 
 
 def test_a_store_knows_its_renamed_folder_whatever_became_of_the_files(write, tmp_path):

@@ -44,7 +44,7 @@ class Names:
         ids, paths, unknown = [], [], []
         for name in names:
             # An empty name, as from an unset variable, must not stand for the current folder.
-            if name and (self._prefers_paths or not self._store.ids(name)) and self._is_a_path(name):
+            if name and (self._prefers_paths or not self._store.ids(name)) and self._store.knows(name):
                 paths.append(name)
             elif id := self.known(name):
                 ids.append(id)
@@ -79,11 +79,6 @@ class Names:
     @cached_property
     def _here(self) -> str:
         return self._store.file_id(os.curdir)
-
-    def _is_a_path(self, name: str) -> bool:
-        """A folder that was added is known even while it has no documents."""
-        folders = map(self._store.file_id, self._store.folders())
-        return bool(self._store.ids_from(name)) or self._store.file_id(name) in folders
 
 
 def path_from_here(file: "SourceFile") -> str:

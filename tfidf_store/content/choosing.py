@@ -7,6 +7,7 @@ from tfidf_store.ingest.removal import ByIds, ByPaths, Choice
 from tfidf_store.models import Where
 from tfidf_store.query.filters import parse_filter
 from tfidf_store.search import searching
+from tfidf_store.search.filters.metadata_keys import refuse_unknown_keys
 from tfidf_store.tables import documents
 from tfidf_store.writing.writer import WriterState, writing
 
@@ -32,11 +33,15 @@ def remove(
     if where is not None:
         parse_filter(where, allow_empty=False)
     if dry_run:
+        if where is not None:
+            with Context(database, state.reader) as context:
+                refuse_unknown_keys(context, where)
         return len(ids(database, state, choice, where))
     with database.writing() as sql, writing(sql, state) as writer:
         numbers = choice.documents(sql) if choice else []
         if where is not None:
             with Context(database, state.reader) as context:
+                refuse_unknown_keys(context, where)
                 numbers = searching.passing(context, where, numbers if choice else None)
         removal.remove(writer, numbers, database.file, forgetting=choice if where is None else None)
     return len(numbers)

@@ -10,25 +10,23 @@ from tfidf_store.database.sql import Sql
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.ingest import databases
 from tfidf_store.ingest.options import Options
-from tfidf_store.ingest.paths import Paths, as_text
-from tfidf_store.ingest.walk import Walk
+from tfidf_store.ingest.paths import Paths, as_text, nearest
+from tfidf_store.ingest.walk import Listings, Walk
 from tfidf_store.tables import origins
 
 
 class Folders:
     def __init__(self, sql: Sql, paths: Paths, database: str | None) -> None:
-        self.own_options = {
-            paths.path_of(id): Options.from_json(saved) for id, saved in origins.saved_folders(sql).items()
-        }
+        self.saved = origins.saved_folders(sql)
+        self.own_options = {paths.path_of(id): Options.from_json(saved) for id, saved in self.saved.items()}
         """What each added folder was given itself, by its path."""
+        self.identities = {paths.path_of(id): each for id, each in origins.folder_identities(sql).items()}
         self._own_files = databases.own_files(database)
+        self._listings: Listings = {}
 
     def nearest(self, path: str) -> str | None:
         """Return the added folder that a path is, or else the nearest one around it."""
-        while path not in self.own_options:
-            if path == (path := os.path.dirname(path)):
-                return None
-        return path
+        return nearest(path, self.own_options)
 
     def options(self, folder: str) -> Options:
         """Return how the files of a folder are read."""
@@ -47,6 +45,7 @@ class Folders:
             exclude=first.exclude or (),
             never_open=self._own_files,
             walked_apart=self.own_options.keys(),
+            listings=self._listings,
         )
         for path in inner:
             walk.narrow_to(path)

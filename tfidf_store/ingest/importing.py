@@ -46,7 +46,8 @@ def import_records(
     progress: Progress | None,
 ) -> int:
     with database.reading() as sql:
-        paths = home.paths_of(sql, database.file)
+        named = [real_path(source)] if isinstance(source, str | os.PathLike) else []
+        paths = home.settled(sql, database.file, named) if named else Paths(None)
     texts = [fields.text] if isinstance(fields.text, str) else fields.text
     choices = json.dumps([fields.id, texts, options.metadata or {}], sort_keys=True, default=repr)
     with _identified(source, paths, database.file, choices) as (name, file):
@@ -207,7 +208,7 @@ class _Import:
 
     def _refuse_taken(self, number: int, ids: list[str]) -> None:
         sql = self._writer.sql
-        [holder] = map(documents.as_document, documents.rows(sql, [number]))
+        [holder] = (documents.as_document(row, "", {}) for row in documents.rows(sql, [number]))
         if number < self._first:
             owner = origins.importer(sql, number) or holder.source
             fault = f"belongs to {owner or 'a document that was added on its own'}"

@@ -1,20 +1,20 @@
 """Reading files and committing them in batches, so that other writers get turns and Ctrl-C loses little."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 
 from tfidf_store import validation
 from tfidf_store.analysis.tokenizer import Tokenizer
 from tfidf_store.database.scoped import ScopedDatabase
+from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
 from tfidf_store.index.settings import read_settings
-from tfidf_store.ingest.plan import FROM_ELSEWHERE, Plan
+from tfidf_store.ingest.marks import identity
+from tfidf_store.ingest.plan import Plan
 from tfidf_store.ingest.reading import Candidate, Content, read
 from tfidf_store.ingest.report import Report
 from tfidf_store.models import Progress
-from tfidf_store.tables import origins
-from tfidf_store.tables.origins import File
 from tfidf_store.writing.writer import WriterState, writing
 
 BATCH_CHARACTERS = 20_000_000
@@ -24,6 +24,8 @@ _TOO_LARGE = "too large for the memory that is free; split it, or exclude it"
 
 
 class Loader:
+    """`verify` is called in each transaction, and raises if the files should no longer be taken."""
+
     def __init__(
         self,
         database: ScopedDatabase,
@@ -31,17 +33,18 @@ class Loader:
         report: Report,
         progress: Progress | None,
         dry_run: bool,
+        verify: Callable[[Sql], None],
     ) -> None:
         self._database, self._state = database, state
         self._report = report
         self._progress = progress or (lambda done, total: None)
-        self._dry_run = dry_run
+        self._dry_run, self._verify = dry_run, verify
 
     def load(self, candidates: list[Candidate], gone: list[str]) -> None:
         """Take the files in. Those that are gone leave last, so a renamed file can be found throughout."""
         batch: list[Content] = []
         size, deadline = 0, time.monotonic() + BATCH_SECONDS
-        for content in self._contents(self._worth_reading(candidates)):
+        for content in self._contents(candidates):
             batch.append(content)
             size += sum(len(document.text) + _DOCUMENT_OVERHEAD_CHARACTERS for document in content.documents)
             if size >= BATCH_CHARACTERS or time.monotonic() >= deadline:
@@ -50,36 +53,18 @@ class Loader:
         if batch or gone:
             self._commit(batch, gone)
 
-    def _worth_reading(self, candidates: list[Candidate]) -> list[Candidate]:
-        """Leave out the files that are known to have a problem, and mark those whose id is taken."""
-        ids = [file.id for file in candidates if not file.is_named]
-        if not ids:
-            return candidates
-        with self._database.reading() as sql:
-            saved, taken = origins.saved_files(sql, ids), origins.taken(sql, ids)
-        worthy = []
-        for file in candidates:
-            before = saved.get(file.id, File(file.id))
-            is_as_before = (before.stamp, before.recipe) == (file.stamp, file.recipe)
-            if before.problem == FROM_ELSEWHERE:  # It lasts while the id is taken, whatever the file holds.
-                is_as_before = file.id in taken
-            if before.problem and is_as_before and not file.is_named:
-                self._report.note_skipped(file.id, before.problem, is_failure=bool(before.is_failure))
-                self._report.skipped_before.add(file.id)
-            else:
-                worthy.append(file._replace(problem=FROM_ELSEWHERE) if file.id in taken else file)
-        return worthy
-
     def _contents(self, files: list[Candidate]) -> Iterator[Content]:
         seen_at, already = time.time_ns(), self._report.unchanged
         self._progress(already, already + len(files))
         for done, file in enumerate(files, start=already + 1):
             try:
                 yield read(file, seen_at)
-            except UnreadableFileError as error:
-                self._report.note_skipped(file.id, str(error), is_failure=True)
-            except MemoryError:
-                self._report.note_skipped(file.id, _TOO_LARGE, is_failure=True)
+            except (UnreadableFileError, MemoryError) as error:
+                problem = _TOO_LARGE if isinstance(error, MemoryError) else str(error)
+                if file.is_named:
+                    self._report.note_skipped(file.id, problem, is_failure=True)
+                else:
+                    yield Content(file, [], identity=identity(file.path)).failing(problem)
             self._progress(done, already + len(files))
 
     def _commit(self, batch: list[Content], gone: list[str]) -> None:
@@ -98,8 +83,9 @@ class Loader:
     def _commit_whole(self, batch: list[Content], gone: list[str]) -> None:
         try:
             with self._database.reading() if self._dry_run else self._database.writing() as sql:
+                self._verify(sql)
                 plan = Plan(sql, batch, gone)
-                if not self._dry_run:
+                if not (self._dry_run or plan.is_empty):
                     with writing(sql, self._state) as writer:
                         plan.apply(writer)
         except InvalidInputError:

@@ -76,12 +76,6 @@ class Options:
         """Whether files could be seen by the wrong people if these options were lost."""
         return bool(self.metadata or self.include or self.exclude)
 
-    def described(self) -> str:
-        """Return the options that label and choose files, as one would type them."""
-        words = [f"--meta {json.dumps(self.metadata, ensure_ascii=False)!r}"] if self.metadata else []
-        words += [f"--include {pattern!r}" for pattern in self.include or ()]
-        return " ".join(words + [f"--exclude {pattern!r}" for pattern in self.exclude or ()])
-
     def check_overlap(self) -> Self:
         """Check what may have been given in separate calls."""
         if self.overlap and self.overlap >= (self.chunk or 0):

@@ -4,6 +4,7 @@ import os
 import re
 import string
 import unicodedata
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from types import ModuleType
 
@@ -78,17 +79,26 @@ def is_within(path: str, folder: str, separator: str = os.sep) -> bool:
     return path == folder or path.startswith(folder.rstrip(separator) + separator)
 
 
+def upwards(path: str) -> Iterator[str]:
+    """Yield a path and each folder around it, the nearest first."""
+    yield path
+    while path != (path := os.path.dirname(path)):
+        yield path
+
+
+def nearest(path: str, among: Container[str]) -> str | None:
+    """Return the one of some paths that a path is, or else the nearest one around it."""
+    return next((each for each in upwards(path) if each in among), None)
+
+
 def modification_time(status: os.stat_result) -> int:
     """Return it in nanoseconds, within what SQLite holds."""
     return max(-_LARGEST_INTEGER, min(status.st_mtime_ns, _LARGEST_INTEGER))
 
 
-def time_of(path: str) -> int | None:
-    """Return the modification time of what is at a path, or None if nothing can be seen there."""
-    try:
-        return modification_time(os.lstat(path))
-    except OSError:
-        return None
+def is_there(path: str) -> bool:
+    """Say whether a saved path still exists, spelled so and with no link on the way."""
+    return os.path.lexists(path) and real_path(path) == path
 
 
 def typed_path(path: AnyPath) -> str:

@@ -2,8 +2,8 @@
 
 from tfidf_store import validation
 from tfidf_store.database.sql import Sql
-from tfidf_store.errors import InvalidInputError
-from tfidf_store.ingest.labels import carried
+from tfidf_store.errors import CorruptStoreError, InvalidInputError
+from tfidf_store.ingest import labels
 from tfidf_store.ingest.reading import Content
 from tfidf_store.ingest.report import Change, Report
 from tfidf_store.models import Document
@@ -15,6 +15,10 @@ FROM_ELSEWHERE = "its id belongs to documents that came from elsewhere; remove t
 _IMPORTED = "its records were imported; import it again, or remove them before adding it as text"
 
 
+class OutdatedScanError(Exception):
+    """Folders or files were removed, or given other options, since they were scanned."""
+
+
 class Plan:
     def __init__(self, sql: Sql, contents: list[Content], gone: list[str]) -> None:
         self._sql = sql
@@ -23,22 +27,34 @@ class Plan:
         self._holders = origins.holders(sql, [name for content in contents for name in content.names])
         self._owned = origins.owned(sql, list(self._saved))
         self._claimed: set[str] = set()
+        self._labels = labels.of_documents(sql, self._owned)
 
         self._to_remove: set[int] = set()
         self._to_add: list[tuple[File, Content]] = []
         self._to_save: list[File] = []
+        self._renamed: list[File] = []
 
         self._changes: dict[str, Change] = {}
         self._skipped: dict[str, tuple[str, bool]] = {}
+        self._skipped_before: set[str] = set()
         self._unchanged = 0
 
         for id in gone:
-            self._remove_documents(id)
+            file = self._emptied(self._saved.get(id, File(id)))
+            if file.labels or file.options:
+                self._to_save.append(file._replace(stamp=0, recipe=None, problem=None, is_failure=False))
         for content in contents:
+            if self._saved.get(content.file.id, File("")).options != content.file.saved_options:
+                raise OutdatedScanError
             if content.problem is None:
                 self._plan_file(content)
             else:
                 self._skip(content, content.problem)
+
+    @property
+    def is_empty(self) -> bool:
+        is_saved = all(file == self._saved.get(file.id) for file in self._to_save)
+        return is_saved and not (self._to_add or self._to_remove or self._gone)
 
     def apply(self, writer: Writer) -> None:
         writer.remove(sorted(self._to_remove))
@@ -58,11 +74,14 @@ class Plan:
             writer.add(batch._replace(names=[next(names) for _ in batch.ids]))
         assert writer.next_number == number
         documents.save_set_keys(self._sql, set_keys)
-        origins.forget_files(self._sql, self._gone)
+        origins.forget_files(self._sql, list(set(self._gone) - {file.id for file in files}))
         origins.save_files(self._sql, [file for file in files if file != self._saved.get(file.id)])
+        for file in self._renamed:
+            origins.forget_marks(self._sql, file)
 
     def add_to(self, report: Report) -> None:
         report.unchanged += self._unchanged
+        report.skipped_before |= self._skipped_before
         for id, change in self._changes.items():
             report.note_change(id, change)
         for id, (reason, is_failure) in self._skipped.items():
@@ -75,18 +94,20 @@ class Plan:
         is_whole = len(own) == len(before.numbers)
         is_same_recipe = before.recipe == file.recipe
         has_only_new_recipe = not is_same_recipe and before.stamp == file.stamp and not before.problem
-        file = file._replace(digest=content.digest)
-        is_unedited = bool(own) and (before.digest == content.digest or has_only_new_recipe)
+        is_unedited = (
+            bool(own) and not file.labels and (before.digest == content.digest or has_only_new_recipe)
+        )
         stays = is_unedited and is_whole and is_same_recipe
-        if own and not stays:
+        if not stays:
             try:
-                content = self._with_labels(content, sorted(own))
+                content = self._with_labels(content, labels.combined(self._labels.get(id), file.labels))
                 stays = is_unedited and self._is_stored(content, sorted(own))
             except InvalidInputError as error:
                 if not is_unedited:
-                    self._hold_back(content, str(error))
+                    self._skip(content.failing(str(error)), str(error))
                     return
                 stays = True
+        file = file._replace(digest=content.digest, labels=None)
         if stays:
             self._to_save.append(file)
             self._unchanged += 1
@@ -99,6 +120,7 @@ class Plan:
             self._skipped[id] = FROM_ELSEWHERE, content.file.is_named
         else:
             self._claimed |= names
+            self._note_rename(content)
             self._to_remove |= own | others
             self._to_add.append((file, content))
             self._changes[id] = "updated" if own or others else "added"
@@ -108,41 +130,41 @@ class Plan:
         wholes = documents.field_values(self._sql, "whole", list(others))
         return content.file.is_named and set(wholes) == {content.file.id}
 
-    def _with_labels(self, content: Content, own: list[int]) -> Content:
+    def _with_labels(self, content: Content, saved: str | None) -> Content:
         """Return what a file gives now, with the keys that were set or removed by hand."""
-        set_keys = documents.field_values(self._sql, "set_keys", own)
-        if not any(set_keys):
+        if not saved:
             return content
-        originals = documents.field_values(self._sql, "original", own)
-        _, numbers, keys = zip(*sorted(zip(originals, own, set_keys, strict=True)), strict=True)
-        labelled, set_keys = carried(self._documents(list(numbers)), list(keys), content.documents)
+        labelled, set_keys = labels.carried(saved, content.documents)
         return content._replace(documents=labelled, set_keys=set_keys)
 
     def _is_stored(self, content: Content, own: list[int]) -> bool:
-        is_same = _with_positions(self._documents(own)) == _with_positions(content.documents)
+        try:
+            stored = list(map(documents.as_document, documents.rows(self._sql, own)))
+        except CorruptStoreError:
+            return False
+        is_same = _with_positions(stored) == _with_positions(content.documents)
         return is_same and documents.field_values(self._sql, "name", own[:1]) == [content.file.name]
-
-    def _documents(self, numbers: list[int]) -> list[Document]:
-        return list(map(documents.as_document, documents.rows(self._sql, numbers)))
 
     def _skip(self, content: Content, problem: str) -> None:
         """A file that fails keeps its documents. One that no longer holds text loses them."""
         file = self._as_read(content)
-        if not content.is_failure:
-            self._remove_documents(file.id)
-            file = file._replace(first=1, last=0, digest=None)
-        self._to_save.append(file)
+        self._to_save.append(file if content.is_failure else self._emptied(file))
         self._skipped[file.id] = problem, content.is_failure
+        if content.may_go_better and file == self._saved.get(file.id):
+            self._skipped_before.add(file.id)
+        self._note_rename(content)
 
-    def _hold_back(self, content: Content, problem: str) -> None:
-        """Fail a file for its labels. It gets no stamp, so that each sync tries it again."""
-        self._to_save.append(self._as_read(content)._replace(stamp=0, problem=problem, is_failure=True))
-        self._skipped[content.file.id] = problem, True
-
-    def _remove_documents(self, id: str) -> None:
-        if own := self._own(id):
+    def _emptied(self, file: File) -> File:
+        """Remove a file's documents, and return it with their labels."""
+        if own := self._own(file.id):
             self._to_remove |= own
-            self._changes[id] = "removed"
+            self._changes[file.id] = "removed"
+        kept = labels.combined(self._labels.get(file.id), file.labels)
+        return file._replace(first=1, last=0, digest=None, labels=kept)
+
+    def _note_rename(self, content: Content) -> None:
+        if content.file.renamed_from:
+            self._renamed.append(content.file.renamed_from)
 
     def _own(self, id: str) -> set[int]:
         return self._owned.get(id, set())
@@ -150,11 +172,16 @@ class Plan:
     def _as_read(self, content: Content) -> File:
         """Return what to save about a file if its documents stay as they are."""
         file = content.file
-        return self._saved.get(file.id, File(file.id))._replace(
-            stamp=file.stamp,
+        saved = self._saved.get(file.id, File(file.id))
+        if content.fingerprint:
+            saved = saved._replace(size=file.status.st_size, fingerprint=content.fingerprint)
+        return saved._replace(
+            stamp=0 if content.may_go_better else file.stamp,
             recipe=file.recipe,
             modified=file.modified,
-            options=None if file.own_options is None else file.own_options.to_json(),
+            identity=content.identity,
+            labels=labels.combined(saved.labels, file.renamed_from.labels if file.renamed_from else None),
+            options=saved.options if file.own_options is None else file.own_options.to_json(),
             problem=content.problem,
             is_failure=content.is_failure,
         )

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from tfidf_store import validation
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
 from tfidf_store.ingest.databases import is_open_database
+from tfidf_store.ingest.marks import fingerprint, identity
 from tfidf_store.ingest.options import Options
 from tfidf_store.ingest.paths import modification_time
 from tfidf_store.models import Document
 from tfidf_store.readers.files import NotTextError, read_file, reader_version
+from tfidf_store.tables.origins import File
 
 _SECOND = 10**9
 _FINE_TICK = _SECOND // 50
@@ -36,6 +38,10 @@ class Candidate(NamedTuple):
     """Whether it is being added by name now."""
     problem: str | None = None
     """Why it is skipped, if that is known without reading it."""
+    saved_options: str | None = None
+    """The options of its own that the store had for it when it was scanned."""
+    renamed_from: File | None = None
+    """The file that it was before, with the labels that it had."""
 
     @property
     def stamp(self) -> int:
@@ -56,6 +62,13 @@ class Content(NamedTuple):
     is_failure: bool = False
     set_keys: Sequence[list[str]] = ()
     """For each document, the keys that were set or removed by hand, if the file has any."""
+    identity: str = ""
+    fingerprint: bytes | None = None
+    may_go_better: bool = False
+    """Whether to try again at each sync, though the file has not changed."""
+
+    def failing(self, problem: str) -> "Content":
+        return self._replace(documents=[], problem=problem, is_failure=True, may_go_better=True)
 
     @property
     def names(self) -> set[str]:
@@ -70,6 +83,12 @@ def recipe(path: str, naming: int) -> int:
 
 def read(file: Candidate, seen_at: int) -> Content:
     """Read a file whose status was taken by `seen_at`. Raise only if another try might go better."""
+    content = _content(file, seen_at)
+    hashed = None if content.problem else fingerprint(file.path)
+    return content._replace(identity=identity(file.path), fingerprint=hashed)
+
+
+def _content(file: Candidate, seen_at: int) -> Content:
     if file.problem:
         return Content(file, [], problem=file.problem)
     _wait_for_next_tick(file.status, seen_at)

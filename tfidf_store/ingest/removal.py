@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.ingest import home
-from tfidf_store.ingest.paths import AnyPath, is_within, real_path, typed_path
+from tfidf_store.ingest.paths import AnyPath, is_there, real_path, span_of, typed_path
 from tfidf_store.tables import documents, origins, ownership
 from tfidf_store.writing.writer import Writer
 
 
 class ByIds:
-    """Documents, chunked texts, imported files and sources. None of them is ever a folder."""
+    """Documents, and texts that are stored as chunks."""
 
     def __init__(self, ids: Iterable[str]) -> None:
         for id in ids:
@@ -26,7 +26,11 @@ class ByIds:
         return ownership.named(sql, self._ids)
 
     def forget(self, sql: Sql) -> None:
-        origins.forget_emptied_imports(sql, self._ids)
+        """A file that is gone has no documents, but may have labels."""
+        origins.forget_emptied(sql, self._ids)
+
+    def spans(self, sql: Sql) -> origins.Spans:
+        return list(map(span_of, self._ids))
 
 
 class ByPaths:
@@ -34,25 +38,27 @@ class ByPaths:
 
     def __init__(self, paths: Iterable[AnyPath], database: str | None) -> None:
         self._paths = [(real_path(path), typed_path(path)) for path in paths]
+        self._real = [real for real, _ in self._paths]
         self._database = database
 
     def documents(self, sql: Sql) -> list[int]:
-        spans = self._spans(sql)
+        spans = self.spans(sql)
         return sorted({*origins.read_from(sql, spans), *origins.imported_from(sql, spans)})
 
     def forget(self, sql: Sql) -> None:
-        origins.forget(sql, self._spans(sql))
+        origins.forget(sql, self.spans(sql))
 
-    def _spans(self, sql: Sql) -> origins.Spans:
+    def is_known(self, sql: Sql) -> bool:
+        paths = home.paths_of(sql, self._database, self._real)
+        return any(home.is_on_record(sql, paths, path) for pair in self._paths for path in pair)
+
+    def spans(self, sql: Sql) -> origins.Spans:
         """A path that leads through a link means what was added there before the link, if anything was."""
-        paths = home.paths_of(sql, self._database)
-
-        def was_added(path: str) -> bool:
-            spans, folders = paths.spans(path), map(paths.path_of, origins.saved_folders(sql))
-            has_documents = origins.times(sql, spans) or origins.imported_from(sql, spans)
-            return bool(has_documents) or any(is_within(folder, path) for folder in folders)
-
-        meant = [typed if typed != real and was_added(typed) else real for real, typed in self._paths]
+        paths = home.paths_of(sql, self._database, self._real)
+        meant = [
+            typed if typed != real and home.is_on_record(sql, paths, typed) else real
+            for real, typed in self._paths
+        ]
         return [span for path in meant for span in paths.spans(path)]
 
 
@@ -67,17 +73,30 @@ def remove(writer: Writer, numbers: list[int], database: str | None, *, forgetti
         return
     sources = origins.sources_of(sql, numbers)
     writer.remove(numbers)
-    with _keeping_inner_labels(sql, sources, database):
+    spans = [*map(span_of, sources), *(forgetting.spans(sql) if forgetting else ())]
+    with _keeping_inner_labels(sql, spans, database):
         if forgetting:
             forgetting.forget(sql)
         origins.forget_emptied(sql, sources)
 
 
+def forget_what_is_gone(sql: Sql, database: str | None) -> None:
+    """Forget the labels and options of the files and folders that are gone and have no documents."""
+    paths = home.paths_of(sql, database)
+    origins.forget_files(
+        sql, [id for id in origins.without_documents(sql) if not is_there(paths.path_of(id))]
+    )
+    missing = [id for id in origins.saved_folders(sql) if not is_there(paths.path_of(id))]
+    origins.forget_folders(
+        sql, [id for id in missing if not origins.times(sql, paths.spans(paths.path_of(id)))]
+    )
+
+
 @contextmanager
-def _keeping_inner_labels(sql: Sql, sources: list[str], database: str | None) -> Iterator[None]:
+def _keeping_inner_labels(sql: Sql, spans: origins.Spans, database: str | None) -> Iterator[None]:
     """Keep the labels and patterns of what lies in an added folder, whose next sync will bring it back."""
-    folders_before = origins.saved_folders(sql)
-    named = {id: file.options for id, file in origins.saved_files(sql, sources).items() if file.options}
+    folders_before, identities = origins.saved_folders(sql), origins.folder_identities(sql)
+    named = origins.own_options(sql, spans)
     yield
     lost = {id: folders_before[id] for id in folders_before.keys() - origins.saved_folders(sql).keys()}
     lost |= {id: named[id] for id in named.keys() - origins.saved_files(sql, list(named)).keys()}
@@ -94,4 +113,4 @@ def _keeping_inner_labels(sql: Sql, sources: list[str], database: str | None) ->
             if id in named:
                 origins.save_files(sql, [origins.File(id, options=options)])
             else:
-                origins.save_folder(sql, id, options)
+                origins.save_folder(sql, id, options, identities[id])

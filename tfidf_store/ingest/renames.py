@@ -1,116 +1,108 @@
-"""Stopping before the files of a renamed folder come in without its labels and exclusions.
+"""Finding what new files and folders were called before, so that their labels and options follow them.
 
-A rename is not followed, since no sign of one is sure: a wrong guess would give files another's labels.
+A file was renamed if the file system knows it for the same one, or if it has the bytes of one that is gone.
+A folder was if the file system knows it, or if it is gone and most of its files have gone to one new folder.
 """
 
 import os
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter
+from functools import cache
 
 from tfidf_store.database.sql import Sql
+from tfidf_store.ingest import labels
 from tfidf_store.ingest.folders import Folders
-from tfidf_store.ingest.options import Options
-from tfidf_store.ingest.paths import ALL_IDS, Paths, is_within, real_path, time_of
+from tfidf_store.ingest.marks import fingerprint, identity
+from tfidf_store.ingest.paths import Paths, is_there, nearest, upwards
 from tfidf_store.ingest.reading import Candidate
 from tfidf_store.tables import origins
+from tfidf_store.tables.origins import File
 
 
-class Lost(NamedTuple):
-    """A folder or named file with labels or patterns of its own, none of whose files is as it was."""
+class Renames:
+    def __init__(self, sql: Sql, paths: Paths, folders: Folders, candidates: list[Candidate]) -> None:
+        self._sql, self._paths = sql, paths
+        self.files: dict[str, File] = {}
+        """What each renamed file was, by its new path."""
+        self.folders: dict[str, str] = {}
+        """The old path of each renamed folder, by its new one."""
+        if candidates and origins.are_any(sql):
+            self._saved = origins.saved_files(sql, [file.id for file in candidates])
+            self._find_files(candidates)
+            self._find_folders(folders, candidates)
+            self._find_files_by_folder(candidates)
+            self._add_labels()
 
-    path: str
-    options: Options
-    files: dict[str, int | None]
-    """The path and modification time of each of those files."""
-
-
-def lost_places(sql: Sql, paths: Paths, folders: Folders) -> Iterator[Lost]:
-    named = {
-        paths.path_of(id): Options.from_json(saved) for id, saved in origins.own_options(sql, ALL_IDS).items()
-    }
-    for path, options in (folders.own_options | named).items():
-        if not options.restricts:
-            continue
-        files = {paths.path_of(id): time for id, time in origins.times(sql, paths.spans(path)).items()}
-        if path not in named:
-            files = {
-                file: time
-                for file, time in files.items()
-                if folders.nearest(file) == path and file not in named
-            }
-        now = ((time_of(file), time) for file, time in files.items()) if _is_there(path) else ()
-        if files and not any(found is not None and time in (None, found) for found, time in now):
-            yield Lost(path, options, files)
-
-
-def possible_renames(
-    sql: Sql, paths: Paths, folders: Folders, tops: list[str], new: list[Candidate]
-) -> dict[str, str]:
-    """Return the path of each lost place whose files may be among the new ones, with a message."""
-    found = {}
-    for lost in lost_places(sql, paths, folders):
-        suspects = _suspects(lost, folders, tops, new)
-        successors = {
-            folders.nearest(file.path) for file in suspects if _is_added_instead(file, lost, folders)
+    def _find_files(self, candidates: list[Candidate]) -> None:
+        now = {file.path: identity(file.path) for file in candidates}
+        new = [file for file in candidates if not self._is_the_saved_one(file, now[file.path])]
+        marks = {
+            mark for file in new for mark in (now[file.path], file.modified, file.status.st_size) if mark
         }
-        for file in suspects:
-            if not (is_within(file.path, lost.path) or folders.nearest(file.path) in successors):
-                id = paths.id_of(lost.path)
-                found[lost.path] = (
-                    f"{id} had options of its own ({lost.options.described()}) and is gone,"
-                    f" while {file.id} is new; if it was renamed, add it under its new name with those"
-                    f" options; then remove {id} or sync with --force"
+        left: dict[str | bytes | int | None, dict[str, File]] = {}
+        sizes = set()
+        for old in origins.lookalikes(self._sql, list(marks)) if marks else ():
+            path = self._paths.path_of(old.id)
+            name = os.path.basename(path)
+            if not is_there(path):
+                sizes.add(old.size)
+                for mark in filter(None, (_mark(old), old.fingerprint)):
+                    left.setdefault(mark, {})[name] = old
+            elif old.identity and old.identity != identity(path):  # Another file has taken its name.
+                left[old.identity] = {name: old}
+
+        for file in new:
+            name, size = os.path.basename(file.path), file.status.st_size
+            same_time = left.get(file.modified, {})  # Files that were written together share a time.
+            olds = left.get(now[file.path]) or (same_time if name in same_time or len(same_time) == 1 else {})
+            if not olds and size and size in sizes and not file.problem:
+                hashed = fingerprint(file.path)
+                olds = (
+                    left.get(hashed, {}) if hashed != self._saved.get(file.id, File("")).fingerprint else {}
                 )
-                break
-    return found
+            if olds:
+                self.files[file.path] = olds.get(name) or next(iter(olds.values()))
+
+    def _is_the_saved_one(self, file: Candidate, now: str) -> bool:
+        return file.id in self._saved and _mark(self._saved[file.id]) in (now or None, file.modified)
+
+    def _find_folders(self, folders: Folders, candidates: list[Candidate]) -> None:
+        @cache
+        def file_count(folder: str) -> int:
+            return len(origins.times(self._sql, self._paths.spans(folder)))
+
+        moved: Counter[tuple[str, str]] = Counter()
+        for path, file in self.files.items():
+            for new, old in zip(upwards(path), upwards(self._paths.path_of(file.id)), strict=False):
+                if os.path.basename(new) != os.path.basename(old) or new == old:
+                    break
+                moved[os.path.dirname(new), os.path.dirname(old)] += 1
+        for (new, old), count in moved.items():
+            if not is_there(old) and 2 * count > file_count(old) > 0 and not file_count(new):
+                self.folders[new] = old
+
+        known = {each: path for path, each in folders.identities.items() if each}
+        parents = {os.path.dirname(file.path) for file in candidates} if known else ()
+        for new in {folder for parent in parents for folder in upwards(parent)}:
+            if (old := known.get(identity(new), new)) != new and not file_count(new):
+                self.folders[new] = old
+
+    def _find_files_by_folder(self, candidates: list[Candidate]) -> None:
+        """An editor may have replaced a file since its folder was renamed."""
+        old_ids = {
+            file.path: self._paths.id_of(self.folders[folder] + file.path.removeprefix(folder))
+            for file in candidates
+            if self.folders and file.path not in self.files and (folder := nearest(file.path, self.folders))
+        }
+        saved = origins.saved_files(self._sql, list(old_ids.values()))
+        self.files |= {path: saved[id] for path, id in old_ids.items() if id in saved}
+
+    def _add_labels(self) -> None:
+        owned = origins.owned(self._sql, [old.id for old in self.files.values()])
+        found = labels.of_documents(self._sql, owned)
+        for path, old in self.files.items():
+            self.files[path] = old._replace(labels=labels.combined(found.get(old.id), old.labels))
 
 
-def _suspects(lost: Lost, folders: Folders, tops: list[str], new: list[Candidate]) -> list[Candidate]:
-    """Return the new files that may have come from a lost place."""
-    marks = {_mark(file, time): file for file, time in lost.files.items()}
-    moved = [file for file in new if _mark(file.path, file.modified) in marks]
-    if _is_there(lost.path):
-        # If some files are still there by name, they were edited, unless one of them has turned up elsewhere.
-        namesakes = {mark for mark, file in marks.items() if os.path.lexists(file)}
-        is_begun_afresh = any(_mark(file.path, file.modified) in namesakes for file in moved)
-        return moved if is_begun_afresh or not namesakes else []
-    if any(is_within(lost.path, top) for top in tops):
-        return new
-    return moved + _behind_link(lost, folders, new) + _in_folder_of_same_name(lost, folders, new)
-
-
-def _mark(path: str, time: int | None) -> tuple[str, int | None]:
-    """Return what a file keeps when it moves."""
-    return os.path.basename(path), time
-
-
-def _behind_link(lost: Lost, folders: Folders, new: list[Candidate]) -> list[Candidate]:
-    """Return the files that a lost place leads to as a link, but for those of an added folder inside."""
-    target = real_path(lost.path)
-    around = folders.nearest(target)
-    return [file for file in new if is_within(file.path, target) and folders.nearest(file.path) == around]
-
-
-def _in_folder_of_same_name(lost: Lost, folders: Folders, new: list[Candidate]) -> list[Candidate]:
-    """A name counts only if the added folder around the lost one is there. Else a drive may be unplugged."""
-    outer = folders.nearest(os.path.dirname(lost.path))
-    if outer is None or not _is_there(outer):
-        return []
-    name = f"{os.sep}{os.path.basename(lost.path)}{os.sep}"
-    return [file for file in new if f"{lost.path}{os.sep}{file.path.rpartition(name)[2]}" in lost.files]
-
-
-def _is_there(path: str) -> bool:
-    return os.path.lexists(path) and real_path(path) == path
-
-
-def _is_added_instead(file: Candidate, lost: Lost, folders: Folders) -> bool:
-    """Say whether the user has added the renamed folder itself, with options of the kinds that it had."""
-    folder = folders.nearest(file.path)
-    if folder is None or is_within(lost.path, folder):
-        return False
-    had_file = os.path.join(lost.path, os.path.relpath(file.path, folder)) in lost.files
-    if not (had_file or folder == real_path(lost.path)):
-        return False
-    given, options = folders.own_options[folder], lost.options
-    return all(getattr(given, name) for name in ("metadata", "include", "exclude") if getattr(options, name))
+def _mark(file: File) -> str | int | None:
+    """Until an upgraded store has read a file again, it knows it by its modification time."""
+    return file.modified if file.identity is None else file.identity

@@ -26,14 +26,6 @@ class Report:
         setattr(self, change, getattr(self, change) + 1)
         self.changes[id] = change
 
-    def include(self, other: "Report") -> None:
-        self.unchanged += other.unchanged
-        for id, change in other.changes.items():
-            self.note_change(id, change)
-        self.skipped |= other.skipped
-        self.failed |= other.failed
-        self.skipped_before |= other.skipped_before
-
     def note_skipped(self, id: str, reason: str, *, is_failure: bool) -> None:
         self.skipped[id] = reason
         if is_failure:

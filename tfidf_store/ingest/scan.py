@@ -3,43 +3,43 @@
 import os
 import stat
 import zlib
+from collections.abc import Iterable
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.ingest import databases
 from tfidf_store.ingest.folders import Folders
 from tfidf_store.ingest.options import Options
-from tfidf_store.ingest.paths import Paths, as_text, is_within, real_path
+from tfidf_store.ingest.paths import Paths, as_text, nearest, real_path
+from tfidf_store.ingest.plan import FROM_ELSEWHERE
 from tfidf_store.ingest.reading import Candidate, recipe
 from tfidf_store.ingest.report import Report
 from tfidf_store.ingest.walk import why_unreadable
 from tfidf_store.tables import origins
+from tfidf_store.tables.origins import File
+
+_ABSENT = 0, None
+"""The stamp and recipe of a file that is on record only for its labels or options."""
 
 
 class Scan:
     """A scan of the files whose ids lie in `spans`."""
 
     def __init__(
-        self,
-        sql: Sql,
-        paths: Paths,
-        folders: Folders,
-        spans: origins.Spans,
-        database: str | None,
-        report: Report,
+        self, sql: Sql, paths: Paths, folders: Folders, spans: origins.Spans, database: str | None
     ) -> None:
         self.paths, self.database = paths, database
+        self.report = Report()
         self.candidates: list[Candidate] = []
         self.mounts: set[str] = set()
         """The folders met that are mount points."""
-        self._folders, self._report = folders, report
-        self._given_up: list[str] = []
+        self.walked: list[str] = []
+        self._folders = folders
+        self._given_up: set[str] = set()
         self._unmet = origins.stamps(sql, spans)
         """The stamp and recipe of each saved file that the scan has not come to yet."""
-        self._known = set(self._unmet)
-        self._own_options = {
-            id: Options.from_json(saved) for id, saved in origins.own_options(sql, spans).items()
-        }
+        self._saved_options = origins.own_options(sql, spans)
+        self._own_options = {id: Options.from_json(saved) for id, saved in self._saved_options.items()}
         self._named: set[str] = set()
 
     def name(self, path: str, given: Options) -> None:
@@ -48,7 +48,7 @@ class Scan:
         self._named.add(id)
         own = self._own_options.pop(id, Options()).overridden_by(given)
         if databases.is_own(path, self.database):
-            self._report.note_skipped(id, "one of the store's own files; leave it out", is_failure=False)
+            self.report.note_skipped(id, "one of the store's own files; leave it out", is_failure=False)
             return
         try:
             self.candidates.append(self._named_file(id, path, os.stat(path), own)._replace(is_named=True))
@@ -74,7 +74,8 @@ class Scan:
             else:
                 name = (folder_name + as_text(path[start:].replace(os.sep, "/"))).lstrip("/")
                 self.candidates.append(Candidate(id, path, name, status, options, file_recipe))
-        self._report.unchanged += unchanged
+        self.report.unchanged += unchanged
+        self.walked.append(folder)
         self.mounts |= walk.mounts | set(filter(os.path.ismount, [folder]))
         for path, (status, reason) in walk.skipped.items():  # Recorded, so as to be reported only once.
             if (id := id_of(path)) not in self._named:
@@ -89,6 +90,13 @@ class Scan:
         except UnreadableFileError as error:
             self.give_up_on(folder, str(error).removeprefix(f"{folder}: "))
 
+    def revisit(self, folders: Iterable[str]) -> None:
+        """Walk those of some added folders that are still there."""
+        for folder in folders:
+            status = self.status(folder)
+            if status and stat.S_ISDIR(status.st_mode):
+                self.walk_if_readable(folder)
+
     def revisit_named_files(self) -> None:
         """A file that was once added by name stays while it exists, even if it is hidden or excluded."""
         for id, own in self._own_options.items():
@@ -98,7 +106,7 @@ class Scan:
                 continue
             file = self._named_file(id, path, status, own)
             if self._unmet.pop(id, None) == (file.stamp, file.recipe):
-                self._report.unchanged += 1
+                self.report.unchanged += 1
             else:
                 self.candidates.append(file)
 
@@ -114,23 +122,45 @@ class Scan:
 
     def give_up_on(self, path: str, reason: str) -> None:
         """Report a file or folder as failed, and keep whatever came from it."""
-        self._given_up.append(path)
-        self._report.note_skipped(self.paths.id_of(path), reason, is_failure=True)
+        self._given_up.add(path)
+        self.report.note_skipped(self.paths.id_of(path), reason, is_failure=True)
 
-    def new_files(self) -> list[Candidate]:
-        """Return the files met in folders that the store has never seen."""
-        met = (file for file in self.candidates if not (file.is_named or file.problem))
-        return [file for file in met if file.id not in self._known]
+    def settle_candidates(self, sql: Sql) -> None:
+        """Leave out the files that are known to have a problem, and mark those whose id is taken."""
+        ids = [file.id for file in self.candidates if not file.is_named]
+        saved, taken = origins.saved_files(sql, ids), origins.taken(sql, ids)
+        worthy = []
+        for file in self.candidates:
+            before = saved.get(file.id, File(file.id))
+            is_as_before = (before.stamp, before.recipe) == (file.stamp, file.recipe)
+            if before.problem == FROM_ELSEWHERE:  # It lasts while the id is taken, whatever the file holds.
+                is_as_before = file.id in taken
+            if before.problem and is_as_before and not file.is_named:
+                self.report.note_skipped(file.id, before.problem, is_failure=bool(before.is_failure))
+                self.report.skipped_before.add(file.id)
+            else:
+                problem = FROM_ELSEWHERE if file.id in taken else file.problem
+                worthy.append(file._replace(problem=problem, saved_options=self._saved_options.get(file.id)))
+        self.candidates = worthy
+
+    def renamed(self, file: Candidate, old: File) -> Candidate:
+        """Return a file with the labels and the options that it had under its old name."""
+        if old.options and (own := Options.from_json(old.options)) != Options():
+            now = file.own_options or Options()
+            own = own.overridden_by(now) if file.is_named else now.overridden_by(own)
+            named = self._named_file(file.id, file.path, file.status, own)
+            file = file._replace(name=named.name, options=named.options, recipe=named.recipe, own_options=own)
+        return file._replace(renamed_from=old)
 
     def has_met_files_in(self, sql: Sql, folder: str) -> bool:
         return not origins.times(sql, self.paths.spans(folder)).keys() <= self._unmet.keys()
 
     def gone(self) -> list[str]:
         """Return the files that the store has read, and that no longer belong in it."""
-        if not self._given_up:
-            return list(self._unmet)
-        paths = {id: self.paths.path_of(id) for id in self._unmet}
-        return [id for id, path in paths.items() if not any(is_within(path, kept) for kept in self._given_up)]
+        unmet = [id for id, saved in self._unmet.items() if saved != _ABSENT]
+        return [
+            id for id in unmet if not (self._given_up and nearest(self.paths.path_of(id), self._given_up))
+        ]
 
     def _named_file(self, id: str, path: str, status: os.stat_result, own: Options) -> Candidate:
         name, options = as_text(os.path.basename(path)), self._folders.options_of_file(path, own)

@@ -1,43 +1,26 @@
 """Telling a drive that is not mounted from files that were deleted."""
 
 import os
-from functools import cache
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.ingest import databases
-from tfidf_store.ingest.paths import is_within
+from tfidf_store.ingest.paths import upwards
 from tfidf_store.ingest.scan import Scan
 from tfidf_store.tables import origins
 
 _LEFT_BY_SYSTEMS = {"thumbs.db", "desktop.ini", "lost+found", "$recycle.bin", "system volume information"}
 
 
-def unmounted_folders(sql: Sql, scan: Scan, top: str, earlier_mounts: set[str]) -> list[str]:
-    """Return the folders that have lost files, and that hold nothing now or are no longer mount points."""
-    path_of = scan.paths.path_of
-    moved = {(os.path.basename(file.path), file.modified) for file in scan.new_files()}
-    times = origins.times(sql, scan.paths.spans(top))
-    lost = [
-        path
-        for id in times.keys() & scan.gone()
-        if not os.path.lexists(path := path_of(id)) and (os.path.basename(path), times[id]) not in moved
-    ]
-    unmounted = {
-        mount
-        for mount in earlier_mounts
-        if not os.path.ismount(mount) and any(is_within(path, mount) for path in lost)
-    }
-
-    @cache
-    def nearest_that_exists(folder: str) -> str:
-        return (
-            folder if folder == top or os.path.isdir(folder) else nearest_that_exists(os.path.dirname(folder))
-        )
-
-    for folder in {nearest_that_exists(os.path.dirname(path)) for path in lost}:
-        if _is_bare(folder, scan) and not scan.has_met_files_in(sql, folder):
-            unmounted.add(folder)
-    return sorted(unmounted)
+def unmounted_folders(sql: Sql, scan: Scan, added: set[str], earlier_mounts: set[str]) -> list[str]:
+    """Return the folders that have lost files, and are empty added folders or former mount points."""
+    renamed = {file.renamed_from.id for file in scan.candidates if file.renamed_from}
+    gone = origins.owned(sql, list(set(scan.gone()) - renamed))
+    lost = [path for path in map(scan.paths.path_of, gone) if not os.path.lexists(path)]
+    losers = {folder for parent in set(map(os.path.dirname, lost)) for folder in upwards(parent)}
+    return sorted(
+        {mount for mount in losers & earlier_mounts if not os.path.ismount(mount)}
+        | {each for each in losers & added if _is_bare(each, scan) and not scan.has_met_files_in(sql, each)}
+    )
 
 
 def _is_bare(folder: str, scan: Scan) -> bool:

@@ -21,6 +21,9 @@ _JUNCTION = 0xA0000003
 _Rules = tuple[tuple[Patterns, str], ...]
 """Lists of patterns, the nearest first, each with the path from the folder that it was written for."""
 
+Listings = dict[str, dict[str, os.DirEntry[str]]]
+"""The entries of some folders, by name."""
+
 
 class _Folder(NamedTuple):
     path: str
@@ -42,6 +45,7 @@ class Walk:
     `include` and `exclude` are written like the lines of a .gitignore in the folder. `never_open` holds
     the (device, inode) of the store's own files, which are left out.
     `walked_apart` holds the paths of subfolders to leave to walks of their own.
+    Such walks can share `listings`, so that the folders on the way to them are listed once.
     No link is followed. One that stays inside the folder leads to something that is met under its own name.
     """
 
@@ -53,6 +57,7 @@ class Walk:
         exclude: Iterable[str] = (),
         never_open: Collection[tuple[int, int]] = (),
         walked_apart: Collection[str] = (),
+        listings: Listings | None = None,
     ) -> None:
         self.skipped: dict[str, tuple[os.stat_result, str]] = {}
         """Links and special files, with the reason. What is hidden, ignored or excluded is left out."""
@@ -62,6 +67,7 @@ class Walk:
         """The subfolders that lie on another device than their parents."""
         self._never_open = never_open
         self._walked_apart = walked_apart
+        self._listings = {} if listings is None else listings
         self._start = _Folder(os.fspath(folder))
         self._named_hidden = Patterns(())
         self.add_patterns(include, exclude)
@@ -94,6 +100,7 @@ class Walk:
         is_reached = True
         for name in Path(subfolder).relative_to(self._start.path).parts:
             folder, entries = self._list(self._start)
+            self._listings[folder.path] = entries
             reached: list[_Folder] = []
             list(self._files(folder, [entries[name]] if name in entries else [], reached))
             is_reached &= bool(reached)
@@ -114,8 +121,9 @@ class Walk:
     def _list(self, folder: _Folder) -> tuple[_Folder, dict[str, os.DirEntry[str]]]:
         """Return a folder with its own .gitignore in force, and its entries."""
         try:
-            with os.scandir(folder.path) as scan:
-                entries = {entry.name: entry for entry in scan}
+            if (entries := self._listings.get(folder.path)) is None:
+                with os.scandir(folder.path) as scan:
+                    entries = {entry.name: entry for entry in scan}
             if ".git" in entries:  # The rules of an outer repository stop here.
                 ignores = self._repository_rules(folder.path)
             else:

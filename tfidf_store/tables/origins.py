@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tfidf_store.database.sql import Row, Sql, column_of, to_json
 from tfidf_store.tables.compiled import origins as statements
+from tfidf_store.tables.inserts import insert_rows
 
 Spans = Sequence[tuple[str, str]]
 """Ranges of ids, each from its first up to but not including its second."""
@@ -29,6 +30,13 @@ class File(NamedTuple):
     """Its modification time, in nanoseconds since 1970."""
     recipe: int | None = None
     """Stands for the version of its reader, and for how its name was made."""
+    identity: str | None = None
+    """What the file system knows it by, under any name. None if it was last read before format 0003."""
+    size: int | None = None
+    fingerprint: bytes | None = None
+    """A hash of its bytes."""
+    labels: str | None = None
+    """The keys that were set by hand, while it has no documents to hold them."""
 
     @property
     def numbers(self) -> range:
@@ -54,8 +62,17 @@ def saved_folders(sql: Sql) -> dict[str, str]:
     return dict(sql.rows(statements.FOLDERS))
 
 
-def save_folder(sql: Sql, id: str, options: str) -> None:
-    sql.rows(statements.SAVE_FOLDER, id=id, options=options)
+def folder_identities(sql: Sql) -> dict[str, str | None]:
+    """Return what the file system knew each folder by, when it was last walked."""
+    return dict(sql.rows(statements.FOLDER_IDENTITIES))
+
+
+def save_folder(sql: Sql, id: str, options: str, identity: str | None) -> None:
+    sql.rows(statements.SAVE_FOLDER, id=id, options=options, identity=identity)
+
+
+def forget_folders(sql: Sql, ids: list[str]) -> None:
+    sql.rows_for(statements.DELETE_FOLDERS, ids)
 
 
 def stamps(sql: Sql, spans: Spans) -> dict[str, tuple[int | None, int | None]]:
@@ -81,8 +98,12 @@ def home(sql: Sql) -> Home | None:
 
 def save_home(sql: Sql, saved: Home) -> None:
     sql.rows(statements.DELETE_HOME)
-    row = os.fsencode(saved.folder), os.fsencode(saved.store_folder), saved.store_folder_inode
-    sql.insert_row("tfidf_home", saved._fields, row)
+    sql.rows(
+        statements.ADD_HOME,
+        folder=os.fsencode(saved.folder),
+        store_folder=os.fsencode(saved.store_folder),
+        store_folder_inode=saved.store_folder_inode,
+    )
 
 
 def mounts(sql: Sql, spans: Spans) -> list[str]:
@@ -92,7 +113,7 @@ def mounts(sql: Sql, spans: Spans) -> list[str]:
 
 def change_mounts(sql: Sql, mounted: list[str], unmounted: list[str]) -> None:
     sql.rows_for(statements.DELETE_MOUNTS, mounted + unmounted)
-    sql.insert("tfidf_mounts", collection=sql.collection_column(len(mounted)), id=mounted)
+    insert_rows(sql, statements.ADD_MOUNTS, id=mounted)
 
 
 def own_options(sql: Sql, spans: Spans) -> dict[str, str]:
@@ -104,13 +125,26 @@ def saved_files(sql: Sql, ids: list[str]) -> dict[str, File]:
     return {row[0]: File(*row) for row in sql.rows_for(statements.FILES, ids)}
 
 
+def lookalikes(sql: Sql, marks: list[str | int]) -> list[File]:
+    """Return the files whose identity or size is listed, or whose time is if they have no identity."""
+    return [File(*row) for row in sql.rows(statements.LOOKALIKES, listed=to_json(marks))]
+
+
+def without_documents(sql: Sql) -> list[str]:
+    return column_of(sql.rows(statements.WITHOUT_DOCUMENTS))
+
+
 def save_files(sql: Sql, saved: list[File]) -> None:
-    forget_files(sql, [file.id for file in saved])
-    sql.insert(
-        "tfidf_files",
-        collection=sql.collection_column(len(saved)),
-        **dict(zip(File._fields, zip(*saved, strict=True), strict=False)),
-    )
+    if saved:
+        forget_files(sql, [file.id for file in saved])
+        insert_rows(
+            sql, statements.ADD_FILES, **dict(zip(File._fields, zip(*saved, strict=True), strict=True))
+        )
+
+
+def forget_marks(sql: Sql, renamed: File) -> None:
+    """Let a file be known by its new name alone, unless another has been saved under its old one."""
+    sql.rows(statements.FORGET_MARKS, file=renamed.id, was=renamed.identity)
 
 
 def forget_files(sql: Sql, ids: list[str]) -> None:
@@ -171,10 +205,6 @@ def sources_of(sql: Sql, numbers: list[int]) -> list[str]:
 def forget_emptied(sql: Sql, ids: list[str]) -> None:
     """Forget those of the files and imports that have no document left."""
     sql.rows(statements.FORGET_EMPTIED_FILES, listed=to_json(ids))
-    forget_emptied_imports(sql, ids)
-
-
-def forget_emptied_imports(sql: Sql, ids: list[str]) -> None:
     sql.rows(statements.FORGET_EMPTIED_IMPORTS, listed=to_json(ids))
 
 

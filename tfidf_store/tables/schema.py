@@ -71,6 +71,7 @@ folders = Table(
     _collection(is_key=True),
     Column("id", Text, primary_key=True),
     Column("options", Text, nullable=False),
+    Column("identity", Text),
     sqlite_with_rowid=False,
 )
 
@@ -88,6 +89,10 @@ files = Table(
     Column("is_failure", Boolean, nullable=False),
     Column("modified", Integer),
     Column("recipe", Integer),
+    Column("identity", Text),
+    Column("size", Integer),
+    Column("fingerprint", LargeBinary),
+    Column("labels", Text),
     sqlite_with_rowid=False,
 )
 

@@ -88,9 +88,7 @@ def sync(
     reading: Reading,
     choosing: Choosing,
     watch: Annotated[bool, option(None, "--watch", "Go on syncing as files change, until Ctrl-C.")] = False,
-    force: Annotated[
-        bool, option(None, "--force", "Go on though a folder looks unmounted or renamed.")
-    ] = False,
+    force: Annotated[bool, option(None, "--force", "Go on though a folder looks unmounted.")] = False,
     dry_run: options.DryRun = False,
     detail: Detail,
     db: Db,
@@ -110,9 +108,9 @@ def sync(
             from tfidf_store.cli.watching import sync_on_changes
 
             with suppress(KeyboardInterrupt):
-                for later in sync_on_changes(store, folder, report, db.real_path):
-                    print_report(later, detail, name_of)
-        elif report.failed:
+                for later in sync_on_changes(store, folder, report, db.real_path, name_of):
+                    print_report(later, detail, name_of, is_watched=True)
+        elif report.failed.keys() - report.skipped_before:
             raise Exit(FAILED)
 
 

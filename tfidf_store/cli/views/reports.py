@@ -21,27 +21,42 @@ class Detail(NamedTuple):
 
 
 def print_report(
-    report: "Report", detail: Detail, name_of: Callable[[str], str], dry_run: bool = False
+    report: "Report",
+    detail: Detail,
+    name_of: Callable[[str], str],
+    dry_run: bool = False,
+    is_watched: bool = False,
 ) -> None:
     """Print the counts, and name the files that are newly skipped or have newly failed."""
-    counts = {name: getattr(report, name) for name in ("added", "updated", "removed", "unchanged")}
     news = [id for id in report.skipped if detail.verbose or id not in report.skipped_before]
     if detail.as_json:
-        print_json({**counts, "skipped": report.skipped, "failed": report.failed, "changes": report.changes})
+        print_json(
+            {**_counts(report), "skipped": report.skipped, "failed": report.failed, "changes": report.changes}
+        )
     else:
         harmless = {name_of(id): report.skipped[id] for id in news if id not in report.failed}
         for names, reason in harmless.items() if detail.verbose else _by_reason(harmless):
             notice(f"skipped {names}: {reason}")
-        if dry_run or detail.verbose:
+        if dry_run or is_watched or detail.verbose:
             print_lines(f"{change:<7}  {name_of(id)}" for id, change in report.changes.items())
-        counts |= {"skipped": len(report.skipped) - len(report.failed), "failed": len(report.failed)}
-        summary = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "no files"
-        print(f"{summary} (dry run: nothing was changed)" if dry_run else summary)
+        print(summary(report) + " (dry run: nothing was changed)" * dry_run)
     failed = [id for id in news if id in report.failed]
     for id in failed:
         complain(f"{name_of(id)}: {report.failed[id]}")
     if old := len(report.failed) - len(failed):
-        complain(f"{counted(old, 'file')} failed as before; --verbose gives the reasons")
+        notice(f"{counted(old, 'file')} failed as before; --verbose gives the reasons")
+
+
+def summary(report: "Report") -> str:
+    counts = _counts(report) | {
+        "skipped": len(report.skipped) - len(report.failed),
+        "failed": len(report.failed),
+    }
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "no files"
+
+
+def _counts(report: "Report") -> dict[str, int]:
+    return {name: getattr(report, name) for name in ("added", "updated", "removed", "unchanged")}
 
 
 def _by_reason(reasons: dict[str, str]) -> Iterator[tuple[str, str]]:

@@ -128,6 +128,10 @@ CREATE TABLE tfidf_files (
 	is_failure BOOLEAN NOT NULL, 
 	modified INTEGER, 
 	recipe INTEGER, 
+	identity TEXT, 
+	size INTEGER, 
+	fingerprint BLOB, 
+	labels TEXT, 
 	PRIMARY KEY (collection, id)
 )
  WITHOUT ROWID
@@ -139,6 +143,7 @@ CREATE TABLE tfidf_folders (
 	collection INTEGER DEFAULT 0 NOT NULL, 
 	id TEXT NOT NULL, 
 	options TEXT NOT NULL, 
+	identity TEXT, 
 	PRIMARY KEY (collection, id)
 )
  WITHOUT ROWID
@@ -331,8 +336,8 @@ COLUMNS = {
     'tfidf_documents': ['number', 'id', 'source', 'line', 'page', 'title', 'text', 'name', 'is_chunk', 'overlap', 'original', 'set_keys', 'checksum', 'collection'],
     'tfidf_metadata': ['document', 'json', 'checksum'],
     'tfidf_settings': ['analyzer', 'ranking', 'dependencies', 'collection', 'name'],
-    'tfidf_folders': ['collection', 'id', 'options'],
-    'tfidf_files': ['collection', 'id', 'first', 'last', 'stamp', 'digest', 'options', 'problem', 'is_failure', 'modified', 'recipe'],
+    'tfidf_folders': ['collection', 'id', 'options', 'identity'],
+    'tfidf_files': ['collection', 'id', 'first', 'last', 'stamp', 'digest', 'options', 'problem', 'is_failure', 'modified', 'recipe', 'identity', 'size', 'fingerprint', 'labels'],
     'tfidf_imports': ['collection', 'id', 'first', 'last', 'is_file'],
     'tfidf_mounts': ['collection', 'id'],
     'tfidf_home': ['folder', 'store_folder', 'store_folder_inode'],

@@ -2,12 +2,13 @@
 
 ARE_ANY = """\
 SELECT (EXISTS
-          (SELECT tfidf_folders.collection, tfidf_folders.id, tfidf_folders.options
+          (SELECT tfidf_folders.collection, tfidf_folders.id, tfidf_folders.options, tfidf_folders.identity
            FROM tfidf_folders))
 OR (EXISTS
       (SELECT tfidf_files.collection, tfidf_files.id, tfidf_files.first, tfidf_files.last, tfidf_files.stamp,
               tfidf_files.digest, tfidf_files.options, tfidf_files.problem, tfidf_files.is_failure,
-              tfidf_files.modified, tfidf_files.recipe
+              tfidf_files.modified, tfidf_files.recipe, tfidf_files.identity, tfidf_files.size,
+              tfidf_files.fingerprint, tfidf_files.labels
        FROM tfidf_files))
 OR (EXISTS
       (SELECT tfidf_imports.collection, tfidf_imports.id, tfidf_imports.first, tfidf_imports.last,
@@ -89,6 +90,10 @@ HOME = """\
 SELECT tfidf_home.folder, tfidf_home.store_folder, tfidf_home.store_folder_inode
 FROM tfidf_home"""
 
+ADD_HOME = """\
+INSERT OR FAIL INTO tfidf_home (folder, store_folder, store_folder_inode)
+VALUES (:folder, :store_folder, :store_folder_inode)"""
+
 DELETE_HOME = 'DELETE FROM tfidf_home'
 
 MOUNTS = """\
@@ -98,6 +103,8 @@ LEFT OUTER JOIN tfidf_mounts ON tfidf_mounts.collection = :collection
 AND tfidf_mounts.id >= json_extract(anon_1.value, '$[0]')
 AND tfidf_mounts.id < json_extract(anon_1.value, '$[1]')
 WHERE ifnull(tfidf_mounts.id, '') != ''"""
+
+ADD_MOUNTS = 'INSERT OR FAIL INTO tfidf_mounts (collection, id) VALUES (:collection, :id)'
 
 DELETE_MOUNTS = """\
 DELETE
@@ -112,9 +119,22 @@ SELECT tfidf_folders.id, tfidf_folders.options
 FROM tfidf_folders
 WHERE tfidf_folders.collection = :collection"""
 
+FOLDER_IDENTITIES = """\
+SELECT tfidf_folders.id, tfidf_folders.identity
+FROM tfidf_folders
+WHERE tfidf_folders.collection = :collection"""
+
 SAVE_FOLDER = """\
-INSERT OR REPLACE INTO tfidf_folders (collection, id, options)
-VALUES (:collection, :id, :options)"""
+INSERT OR REPLACE INTO tfidf_folders (collection, id, options, identity)
+VALUES (:collection, :id, :options, :identity)"""
+
+DELETE_FOLDERS = """\
+DELETE
+FROM tfidf_folders
+WHERE tfidf_folders.collection = :collection
+  AND tfidf_folders.id IN
+    (SELECT anon_1.value
+     FROM json_each(:listed) AS anon_1)"""
 
 STAMPS = """\
 SELECT tfidf_files.id,
@@ -159,12 +179,51 @@ WHERE ifnull(tfidf_files.id, '') != ''
 FILES = """\
 SELECT tfidf_files.id, tfidf_files.first, tfidf_files.last, tfidf_files.stamp, tfidf_files.digest,
        tfidf_files.options, tfidf_files.problem, tfidf_files.is_failure, tfidf_files.modified,
-       tfidf_files.recipe
+       tfidf_files.recipe, tfidf_files.identity, tfidf_files.size, tfidf_files.fingerprint,
+       tfidf_files.labels
 FROM tfidf_files
 WHERE tfidf_files.collection = :collection
   AND tfidf_files.id IN
     (SELECT anon_1.value
      FROM json_each(:listed) AS anon_1)"""
+
+LOOKALIKES = """\
+SELECT tfidf_files.id, tfidf_files.first, tfidf_files.last, tfidf_files.stamp, tfidf_files.digest,
+       tfidf_files.options, tfidf_files.problem, tfidf_files.is_failure, tfidf_files.modified,
+       tfidf_files.recipe, tfidf_files.identity, tfidf_files.size, tfidf_files.fingerprint,
+       tfidf_files.labels
+FROM tfidf_files
+WHERE tfidf_files.collection = :collection
+  AND (coalesce(tfidf_files.identity, tfidf_files.modified) IN
+         (SELECT anon_1.value
+          FROM json_each(:listed) AS anon_1)
+       OR tfidf_files.size IN
+         (SELECT anon_1.value
+          FROM json_each(:listed) AS anon_1))"""
+
+WITHOUT_DOCUMENTS = """\
+SELECT tfidf_files.id
+FROM tfidf_files
+WHERE tfidf_files.collection = :collection
+  AND NOT (EXISTS
+             (SELECT *
+              FROM tfidf_documents
+              WHERE tfidf_documents.number BETWEEN tfidf_files.first AND tfidf_files.last
+                OR tfidf_documents.original BETWEEN tfidf_files.first AND tfidf_files.last))"""
+
+ADD_FILES = """\
+INSERT OR FAIL INTO tfidf_files (collection, id, first, last, stamp, digest,
+    options, problem, is_failure, modified, recipe, identity, size, fingerprint,
+    labels)
+VALUES (:collection, :id, :first, :last, :stamp, :digest, :options, :problem,
+    :is_failure, :modified, :recipe, :identity, :size, :fingerprint, :labels)"""
+
+FORGET_MARKS = """\
+UPDATE tfidf_files
+SET recipe=NULL, identity='', size=NULL, fingerprint=NULL
+WHERE tfidf_files.collection = :collection
+  AND tfidf_files.id = :file
+  AND tfidf_files.identity IS :was"""
 
 DELETE_FILES = """\
 DELETE

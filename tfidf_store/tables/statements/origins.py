@@ -12,12 +12,14 @@ from sqlalchemy import (
     exists,
     func,
     insert,
+    null,
     select,
     union_all,
+    update,
 )
 
 from tfidf_store.tables.schema import documents, files, folders, home, imports, mounts
-from tfidf_store.tables.statements import LISTED, has, is_own, owns
+from tfidf_store.tables.statements import LISTED, has, insert_into, is_own, owns
 
 _SAMPLE_SIZE = 50
 
@@ -52,12 +54,16 @@ FORGET = tuple(
 )
 
 HOME = select(home)
+ADD_HOME = insert_into(home)
 DELETE_HOME = delete(home)
 MOUNTS = _in_spans(mounts, mounts.c.id)
+ADD_MOUNTS = insert_into(mounts)
 DELETE_MOUNTS = _delete_listed(mounts)
 
 FOLDERS = select(folders.c.id, folders.c.options).where(is_own(folders))
+FOLDER_IDENTITIES = select(folders.c.id, folders.c.identity).where(is_own(folders))
 SAVE_FOLDER = insert(folders).prefix_with("OR REPLACE")
+DELETE_FOLDERS = _delete_listed(folders)
 
 # Naming the source lets its index do the counting, so no document's text is touched.
 _live = select(func.count()).where(has(documents, "source", _f.id), owns(files)).scalar_subquery()
@@ -67,6 +73,16 @@ STAMPS = _in_spans(
 TIMES = _in_spans(files, _f.id, _f.modified).where(exists().where(owns(files)))
 OWN_OPTIONS = _in_spans(files, _f.id, _f.options).where(func.ifnull(_f.options, "") != "")
 FILES = select(*list(_f)[1:]).where(is_own(files), _f.id.in_(select(_name)))
+LOOKALIKES = select(*list(_f)[1:]).where(
+    is_own(files), func.coalesce(_f.identity, _f.modified).in_(select(_name)) | _f.size.in_(select(_name))
+)
+WITHOUT_DOCUMENTS = select(_f.id).where(is_own(files), ~exists().where(owns(files)))
+ADD_FILES = insert_into(files)
+FORGET_MARKS = (
+    update(files)
+    .values(identity="", size=null(), fingerprint=null(), recipe=null())
+    .where(has(files, "id", bindparam("file")), _f.identity.is_not_distinct_from(bindparam("was")))
+)
 DELETE_FILES = _delete_listed(files)
 FORGET_EMPTIED_FILES = _delete_listed(files).where(~exists().where(owns(files)))
 OWNED = (
