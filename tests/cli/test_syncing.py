@@ -56,6 +56,16 @@ def test_what_is_missing_keeps_its_documents_and_the_rest_is_synced(cli, folders
     assert cli("sync").code == 0
 
 
+def test_the_options_of_a_file_that_is_gone_can_be_forgotten(cli, folders, write):
+    cli("add", write("two/d.txt", "date"), "--meta", "acl=hr")
+    os.remove("two/d.txt")
+    cli("sync")
+    assert cli("remove", "two/d.txt").lines == ["0 documents removed"]
+    write("two/d.txt", "another")
+    assert cli("sync").lines == ["1 added, 4 unchanged"]
+    assert cli("list", "--where", "acl=hr").lines == []
+
+
 def test_a_folder_with_no_documents_can_be_forgotten(cli, folders):
     os.mkdir("empty")
     cli("add", "empty")

@@ -36,7 +36,9 @@ def test_chunks_names_and_times_are_filled_in(old):
         ("notes/birds.md",),
         ("notes/tides.txt",),
     ]
-    assert query(old, "SELECT modified FROM tfidf_files WHERE id = 'notes/tides.txt'") == [(86_400 * 10**9,)]
+    assert query(old, "SELECT modified FROM tfidf_source_files WHERE id = 'notes/tides.txt'") == [
+        (86_400 * 10**9,)
+    ]
 
 
 def test_a_record_without_an_id_is_not_taken_for_a_chunk(old):

@@ -232,7 +232,7 @@ def test_names_and_times_are_recorded(store, notes, write, tmp_path):
     store.add("no file")
     with closing(sqlite3.connect(tmp_path / "store.db")) as connection:
         names = {name for (name,) in connection.execute("SELECT name FROM tfidf_documents")}
-        times = dict(connection.execute("SELECT id, modified FROM tfidf_files"))
+        times = dict(connection.execute("SELECT id, modified FROM tfidf_source_files"))
     assert names == {"notes/a.txt", "notes/b.md", "notes/sub/c.txt", "notes/sub/new.txt", "n.txt", None}
     assert times["far/away/n.txt"] == 86_400 * 10**9
 

@@ -81,10 +81,6 @@ def _relative_folders(sql: Sql) -> list[str]:
     return [id for id in origins.saved_folders(sql) if not os.path.isabs(id)]
 
 
-def is_certain(sql: Sql, database: str | None) -> bool:
-    return len(_possible(sql, database, ())) == 1
-
-
 def is_saved(sql: Sql, paths: Paths, database: str | None) -> bool:
     return origins.home(sql) == _home(paths, database)
 

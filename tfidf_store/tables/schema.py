@@ -76,7 +76,7 @@ folders = Table(
 )
 
 files = Table(
-    "tfidf_files",
+    "tfidf_source_files",
     tables,
     _collection(is_key=True),
     Column("id", Text, primary_key=True),

@@ -78,7 +78,7 @@ FROM tfidf_documents
 WHERE tfidf_documents.number >= :collection * 1099511627776
   AND tfidf_documents.number < :collection * 1099511627776 + 1099511627776""",
     'DELETE FROM tfidf_folders WHERE tfidf_folders.collection = :collection',
-    'DELETE FROM tfidf_files WHERE tfidf_files.collection = :collection',
+    'DELETE FROM tfidf_source_files WHERE tfidf_source_files.collection = :collection',
     'DELETE FROM tfidf_imports WHERE tfidf_imports.collection = :collection',
     'DELETE FROM tfidf_mounts WHERE tfidf_mounts.collection = :collection',
 )
@@ -112,29 +112,6 @@ CREATE TABLE tfidf_documents (
 	collection INTEGER DEFAULT 0 NOT NULL, 
 	PRIMARY KEY (number)
 )
-
-""",
-    """\
-
-CREATE TABLE tfidf_files (
-	collection INTEGER DEFAULT 0 NOT NULL, 
-	id TEXT NOT NULL, 
-	first INTEGER NOT NULL, 
-	last INTEGER NOT NULL, 
-	stamp INTEGER NOT NULL, 
-	digest BLOB, 
-	options TEXT, 
-	problem TEXT, 
-	is_failure BOOLEAN NOT NULL, 
-	modified INTEGER, 
-	recipe INTEGER, 
-	identity TEXT, 
-	size INTEGER, 
-	fingerprint BLOB, 
-	labels TEXT, 
-	PRIMARY KEY (collection, id)
-)
- WITHOUT ROWID
 
 """,
     """\
@@ -269,6 +246,29 @@ CREATE TABLE tfidf_settings (
 """,
     """\
 
+CREATE TABLE tfidf_source_files (
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	id TEXT NOT NULL, 
+	first INTEGER NOT NULL, 
+	last INTEGER NOT NULL, 
+	stamp INTEGER NOT NULL, 
+	digest BLOB, 
+	options TEXT, 
+	problem TEXT, 
+	is_failure BOOLEAN NOT NULL, 
+	modified INTEGER, 
+	recipe INTEGER, 
+	identity TEXT, 
+	size INTEGER, 
+	fingerprint BLOB, 
+	labels TEXT, 
+	PRIMARY KEY (collection, id)
+)
+ WITHOUT ROWID
+
+""",
+    """\
+
 CREATE TABLE tfidf_tokens (
 	number INTEGER NOT NULL, 
 	token TEXT NOT NULL, 
@@ -337,7 +337,7 @@ COLUMNS = {
     'tfidf_metadata': ['document', 'json', 'checksum'],
     'tfidf_settings': ['analyzer', 'ranking', 'dependencies', 'collection', 'name'],
     'tfidf_folders': ['collection', 'id', 'options', 'identity'],
-    'tfidf_files': ['collection', 'id', 'first', 'last', 'stamp', 'digest', 'options', 'problem', 'is_failure', 'modified', 'recipe', 'identity', 'size', 'fingerprint', 'labels'],
+    'tfidf_source_files': ['collection', 'id', 'first', 'last', 'stamp', 'digest', 'options', 'problem', 'is_failure', 'modified', 'recipe', 'identity', 'size', 'fingerprint', 'labels'],
     'tfidf_imports': ['collection', 'id', 'first', 'last', 'is_file'],
     'tfidf_mounts': ['collection', 'id'],
     'tfidf_home': ['folder', 'store_folder', 'store_folder_inode'],
