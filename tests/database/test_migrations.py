@@ -19,6 +19,7 @@ from alembic.script import ScriptDirectory
 from scripts.trials.children import Child, results
 from tests.database.outside import dump, query
 from tfidf_store import Analyzer, Store, StoreError, StoreVersionError, include_name
+from tfidf_store.analysis import analyzer
 from tfidf_store.tables import migrate, revisions
 from tfidf_store.tables.format import REVISION, VERSION_TABLE
 from tfidf_store.writing import opening
@@ -198,6 +199,37 @@ def test_an_open_store_stops_when_a_newer_release_upgrades_its_file(old, next_re
         for use in (lambda: store.search("rocket"), lambda: store.add("rocket"), store.reindex):
             with pytest.raises(StoreVersionError, match="upgrade tfidf-store"):
                 use()
+
+
+def test_an_upgrade_says_so_once(old, next_release, capsys):
+    next_release()
+    for _ in range(2):
+        Store(old).close()
+    [line] = capsys.readouterr().err.splitlines()
+    assert line.startswith(f"upgraded {old} from format {CURRENT} to next")
+
+
+@pytest.mark.parametrize("has_new_rules", [False, True])
+def test_an_upgrade_treats_every_collection_and_rebuilds_only_outdated_indexes(
+    path, next_release, monkeypatch, has_new_rules
+):
+    analyzers = {None: Analyzer(), "plain": Analyzer(), "own": Analyzer(tokenizer=split_at_commas)}
+    with Store(path) as store:
+        for name, chosen in analyzers.items():
+            store.collection(name, analyzer=chosen).add("red fox,hen")
+    next_release()
+    monkeypatch.setattr(analyzer, "RULES_VERSION", analyzer.RULES_VERSION + has_new_rules)
+    steps = []
+    with Store(path, progress=lambda *step: steps.append(step)) as store:
+        assert steps.count((1, 1)) == 2 * has_new_rules
+        for name, chosen in analyzers.items():
+            collection = store.collection(name, analyzer=chosen)
+            assert (collection.count("hen"), collection.check()) == (1, [])
+        assert "red_fox" in collection.vocabulary()
+
+
+def split_at_commas(text):
+    return [(found[0], *found.span()) for found in re.finditer("[^,]+", text)]
 
 
 def test_an_upgrade_in_the_apps_transaction_rolls_back_with_it(old, next_release):

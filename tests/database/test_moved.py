@@ -22,7 +22,8 @@ def test_a_renamed_store_keeps_its_commits(store, path, name):
     renamed = path.rename(path.parent / name)
     with pytest.raises(StorageError, match="moved, replaced or deleted"):
         store.add("too late")
-    assert store.count("rocket") == 1
+    with pytest.raises(StorageError, match="moved, replaced or deleted"):
+        store.count("rocket")
     store.close()
     assert ids_in(renamed) == ["launch"]
     assert not path.exists()

@@ -11,7 +11,7 @@ import pytest
 from scripts.trials.children import Child
 from scripts.trials.model import TrialError
 from tests.database.outside import dump, query
-from tfidf_store import Report, Store
+from tfidf_store import InvalidInputError, Report, Store, StoreVersionError
 from tfidf_store.tables import migrate  # noqa: F401 (so that no child has to import Alembic)
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "0001.db"
@@ -48,7 +48,7 @@ def test_a_record_without_an_id_is_not_taken_for_a_chunk(old):
         " FROM tfidf_documents WHERE source = 'logbook'",
     )
     with Store(old) as store:
-        records = store.ids("logbook")
+        records = store.ids_from(old.with_name("logbook"))
         store.add("a remark", id="logbook")
         assert store.ids_from(old.with_name("logbook")) == records != []
 
@@ -75,15 +75,67 @@ def test_a_backup_of_an_upgraded_store_syncs_as_it_does(old, tmp_path):
         assert backup.sync(old.with_name("notes")) == Report(unchanged=2)
 
 
-def test_an_apps_rows_that_refer_to_documents_stay(old):
+STARS = """
+    CREATE TABLE stars (id REFERENCES tfidf_documents (id) ON DELETE CASCADE);
+    INSERT INTO stars (rowid, id) VALUES (7, 'launch');
+"""
+
+
+@pytest.mark.parametrize("enforced", ["ON", "OFF"])
+@pytest.mark.parametrize(
+    ("script", "named"),
+    [
+        (STARS, "foreign key from stars to tfidf_documents.*CREATE UNIQUE INDEX"),
+        (
+            "CREATE TABLE pins (id REFERENCES tfidf_folders); INSERT INTO pins VALUES ('notes')",
+            "foreign key from pins to tfidf_folders",
+        ),
+        ("CREATE VIEW state AS SELECT * FROM tfidf_snapshot", "view state"),
+        ("CREATE TRIGGER saved AFTER INSERT ON tfidf_snapshot BEGIN SELECT 1; END", "trigger saved"),
+        (
+            "CREATE TABLE t (n); CREATE TRIGGER peek UPDATE ON t BEGIN SELECT * FROM tfidf_snapshot; END",
+            "trigger peek",
+        ),
+        ("CREATE INDEX constant ON tfidf_snapshot (1 + 1)", "index constant"),
+    ],
+)
+def test_an_upgrade_is_refused_and_names_what_it_would_break(old, script, named, enforced):
+    with closing(sqlite3.connect(old)) as app:
+        app.executescript(f"PRAGMA foreign_keys = {enforced}; {script}")
+        before = dump(old)
+        with pytest.raises(StoreVersionError, match=named):
+            Store(app)
+    assert dump(old) == before
+
+
+def test_a_foreign_key_to_ids_goes_on_working_with_the_advised_index(old):
+    with closing(sqlite3.connect(old)) as app:
+        app.executescript(f"PRAGMA foreign_keys = ON; {STARS}")
+        app.execute("CREATE UNIQUE INDEX document_ids ON tfidf_documents (id)")
+        store = Store(app)
+        app.execute("INSERT INTO stars VALUES ('coast')")
+        assert app.execute("SELECT rowid, id FROM stars").fetchall() == [(7, "launch"), (8, "coast")]
+        with pytest.raises(InvalidInputError, match="unique index of the app's"):
+            store.collection("other").add("rocket", id="launch")
+
+
+def test_the_apps_views_triggers_and_indexes_go_on_working(old):
     with closing(sqlite3.connect(old)) as app:
         app.executescript("""
-            PRAGMA foreign_keys = ON;
-            CREATE TABLE stars (id REFERENCES tfidf_documents (id) ON DELETE CASCADE);
-            INSERT INTO stars (rowid, id) VALUES (7, 'launch');
+            CREATE TABLE audit (id);
+            CREATE TABLE likes (number REFERENCES tfidf_documents);
+            CREATE VIEW common AS SELECT token FROM tfidf_idf WHERE df = 2;
+            CREATE INDEX by_options ON tfidf_folders (options);
+            CREATE TRIGGER edited UPDATE ON tfidf_documents BEGIN INSERT INTO audit VALUES (new.id); END;
+            CREATE TRIGGER filed AFTER INSERT ON tfidf_folders BEGIN INSERT INTO audit VALUES (new.id); END;
         """)
-        assert Store(app).count("rocket") == 2
-    assert query(old, "SELECT rowid, id FROM stars") == [(7, "launch")]
+    with Store(old) as store:
+        assert query(old, "SELECT * FROM audit") == []
+        old.with_name("new").mkdir()
+        store.sync(old.with_name("new"))
+    assert ("new",) in query(old, "SELECT * FROM audit")
+    assert ("rocket",) in query(old, "SELECT * FROM common")
+    assert len(query(old, "SELECT 1 FROM sqlite_master WHERE name IN ('by_options', 'edited')")) == 2
 
 
 def test_an_upgrade_that_is_killed_at_any_statement_leaves_the_store_as_it_was(old):

@@ -41,13 +41,22 @@ class Migration(migrations.Migration):
 TESTS = """
 from concurrent.futures import ThreadPoolExecutor
 
-from django.db import connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.test import TestCase, TransactionTestCase
 
 from shop.models import Product, find, index
-from tfidf_store import Store
+from tfidf_store import StorageError, Store
 
 class Cases:
+    def test_djangos_atomic_blocks_nest_in_the_stores_transaction(self):
+        with self.assertRaises(KeyError), index().transaction():
+            Product.objects.get_or_create(name="Hose", about="Sprays water")
+            raise KeyError
+        with index().transaction():
+            kettle, _ = Product.objects.get_or_create(name="Kettle", about="Boils water")
+        assert find("water") == list(Product.objects.all()) == [kettle]
+        kettle.delete()
+
     def test_saving_editing_and_deleting(self):
         assert len(index()) == 0
         kettle = Product.objects.create(name="Kettle", about="Boils water")
@@ -79,6 +88,20 @@ class InATransaction(Cases, TestCase):
         assert len(index()) == 0
 
 class Committing(Cases, TransactionTestCase):
+    def test_on_commit_waits_for_the_stores_transaction(self):
+        calls = []
+        with index().transaction():
+            transaction.on_commit(lambda: calls.append("committed"))
+            assert calls == []
+        assert calls == ["committed"]
+
+    def test_a_transaction_that_django_has_given_up_is_undone(self):
+        with self.assertRaises(StorageError), index().transaction():
+            index().add("undone")
+            with self.assertRaises(IntegrityError):
+                Product.objects.bulk_create([Product(name=None)])
+        assert len(index()) == 0
+
     def test_another_thread_uses_its_own_connection(self):
         kettle = Product.objects.create(name="Kettle", about="Boils water")
         with ThreadPoolExecutor(1) as thread:
@@ -111,5 +134,5 @@ def test_the_recipe_keeps_a_model_in_step(tmp_path, name):
     for file, content in files.items():
         (tmp_path / file).write_text(content)
     ran = subprocess.run([sys.executable, "manage.py", "test"], cwd=tmp_path, capture_output=True, text=True)
-    assert ran.returncode == 0 and "Ran 8 tests" in ran.stderr, ran.stderr
+    assert ran.returncode == 0 and "Ran 12 tests" in ran.stderr, ran.stderr
     assert sorted(file.name for file in tmp_path.iterdir()) == ["manage.py", "shop"]

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -122,3 +123,17 @@ def test_a_lock_held_by_another_thread_is_free_in_the_child():
         thread.submit(lock.acquire).result()
         assert Child(lambda: lock.acquire(0)).result() is True
         assert not lock.acquire(0)
+
+
+def test_a_fork_waits_for_a_lock_that_delays_it():
+    lock, is_held, steps = forks.Lock(delays_fork=True), threading.Event(), []
+
+    def work():
+        with lock:
+            is_held.set()
+            time.sleep(0.05)
+            steps.append("finished")
+
+    threading.Thread(target=work).start()
+    is_held.wait()
+    assert Child(lambda: (steps, lock.acquire(0))).result() == (["finished"], True)

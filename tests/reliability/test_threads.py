@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 import pytest
 
 from scripts.trials.writes import small_log
-from tfidf_store import Document, Store, StoreBusyError
-from tfidf_store.database import own_file
+from tfidf_store import Document, StorageError, Store, StoreBusyError
+from tfidf_store.database import memory, own_file
 
 
 @pytest.fixture(params=["file", "memory", "connection"])
@@ -163,3 +163,10 @@ def test_a_thread_that_outlives_the_main_one_can_write(path):
     """
     run = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, timeout=120)
     assert (run.stdout, run.stderr) == ("2001 []\n", "")
+
+
+def test_a_writer_that_waits_for_a_store_in_memory_while_it_closes_gets_our_error(monkeypatch):
+    store, take_turn = Store(":memory:"), memory.take_turn
+    monkeypatch.setattr(memory, "take_turn", lambda *turn: store.close() or take_turn(*turn))
+    with pytest.raises(StorageError, match="the store is closed"):
+        store.add("rocket")

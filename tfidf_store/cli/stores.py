@@ -58,21 +58,29 @@ class Db(NamedTuple):
             return tfidf_store.Store(self.path, collection=self.collection, progress=progress, **options)
 
 
-def reading(db: Db) -> "Store":
-    """Open a store to read it. One from an older release is upgraded first."""
+def existing_path(db: Db) -> str:
     if db.db is None and not os.path.exists(db.path):
         raise NotAStoreError("there is no store here or above; make one with add or init, or give --db")
+    return db.path
+
+
+def reading(db: Db, *, is_dry_run: bool = False) -> "Store":
+    """Open a store to read it. One from an older release is upgraded first, though never by a dry run."""
+    existing_path(db)
     try:
         return db.open(readonly=True)
-    except StoreVersionError:
-        db.open().close()
-        return db.open(readonly=True)
+    except StoreVersionError as error:
+        if is_dry_run:
+            error.add_note("A dry run upgrades nothing. Back the store up, then run stats to upgrade it.")
+            raise
+    db.open().close()
+    return db.open(readonly=True)
 
 
 @contextmanager
-def writing(db: Db) -> Iterator["Store"]:
+def writing(db: Db, *, is_dry_run: bool = False) -> Iterator["Store"]:
     """Open a store that must exist, to change it."""
-    reading(db).close()
+    reading(db, is_dry_run=is_dry_run).close()
     with creating(db) as store:
         yield store
 
@@ -83,6 +91,9 @@ def creating(db: Db, *, is_dry_run: bool = False, **settings: Any) -> Iterator["
     if db.is_above and sys.stderr.isatty():
         notice(f"using {db.path}")
     path = db.real_path
+    if is_dry_run:
+        with suppress(NotAStoreError):
+            reading(db, is_dry_run=True).close()
     is_new_file, is_new, is_unwanted = not os.path.exists(path), not exists(db), False
     store = db.open(**settings)
     try:

@@ -7,14 +7,26 @@ from tfidf_store.database.backup import back_up
 from tfidf_store.database.connecting import checked_path, connect
 from tfidf_store.database.scoped import ScopedDatabase
 from tfidf_store.ingest import home
+from tfidf_store.models import real_number
 from tfidf_store.tables import origins
+from tfidf_store.tables.format import REVISION
+from tfidf_store.tables.revisions import revision
+from tfidf_store.writing.opening import find_store
 
 
 def backup(database: ScopedDatabase, path: str | os.PathLike[str]) -> None:
     target = checked_path(path)
     with database.reading() as sql:
-        paths = home.paths_of(sql, database.file) if origins.are_any(sql) else None
+        has_files = revision(sql) == REVISION and origins.are_any(sql)
+        paths = home.paths_of(sql, database.file) if has_files else None
     back_up(database.whole, target)
     if paths:
         with closing(connect(target, database.whole.timeout, False)) as copy, copy.writing() as sql:
             home.save(sql, paths, target)
+
+
+def backup_file(store: str | os.PathLike[str], path: str | os.PathLike[str], *, timeout: float = 30) -> None:
+    """Back up a store of any release without opening it as a `Store`, which would upgrade an older one."""
+    with closing(connect(checked_path(store), real_number("timeout", timeout, 0, 1e9), True)) as database:
+        find_store(database)
+        backup(ScopedDatabase(database, 0), path)

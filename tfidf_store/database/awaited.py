@@ -100,6 +100,12 @@ class _Cursor:
     def fetchall(self) -> list[Row]:
         return list(map(tuple, self._run(self._connection.execute_fetchall(*self._statement))))
 
+    @property
+    def description(self) -> Any:
+        cursor = self._run(self._connection.execute(*self._statement))
+        self._run(cursor.close())
+        return cursor.description
+
     def fetchone(self) -> Any:
         self._unfinished = self._unfinished or self._run(self._connection.cursor())
         self._run(self._unfinished.execute(*self._statement))

@@ -5,7 +5,7 @@ import sqlite3
 import sys
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from tfidf_store import forks
@@ -76,8 +76,13 @@ class BorrowedDatabase(Database):
         was_idle = not sql.driver.in_transaction
         try:
             if was_idle and (is_setup or _autocommits(sql.driver)):
-                with transaction(sql):
+                with self._atomic_in_django(sql), transaction(sql):
                     yield
+                    if self._is_django and self._connection.needs_rollback:
+                        raise StorageError(
+                            "a query of Django's failed inside the transaction, which is therefore undone; "
+                            "put that query in an atomic block of its own"
+                        )
                 if begun:
                     begun.commit()
                 return
@@ -93,6 +98,25 @@ class BorrowedDatabase(Database):
             if begun and begun.is_active:
                 begun.rollback()
             raise
+
+    def _atomic_in_django(self, sql: Sql) -> ExitStack:
+        """Django must know of our transaction, or an `atomic` block inside it would begin another."""
+        block = ExitStack()
+        if not self._is_django:
+            return block
+        from django.db import DatabaseError  # type: ignore[import-untyped]
+        from django.db.transaction import atomic  # type: ignore[import-untyped]
+
+        def enter() -> None:
+            try:
+                block.enter_context(atomic(self._connection.alias))
+            except DatabaseError as error:
+                raise error.__cause__ or error from None  # The driver's, which tells a busy database.
+
+        with block:
+            sql.retry(enter)
+            roll_back(sql)  # Django's BEGIN may not have taken the write lock. Ours takes its place.
+            return block.pop_all()
 
     def _begin_in_sqlalchemy(self) -> "sqlalchemy.RootTransaction | None":
         """SQLAlchemy commits only a transaction that it knows of, so it must be the one to begin."""

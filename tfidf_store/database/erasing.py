@@ -24,17 +24,23 @@ def erase_deleted(sql: Sql) -> None:
         sql.run(f"PRAGMA secure_delete = {('OFF', 'ON', 'FAST')[usual]}")
 
 
-def _rewrite_our_tables(sql: Sql) -> None:
-    """Pages in use keep old bytes in the gaps between their rows. The app's triggers must not see this."""
+def drop_triggers(sql: Sql) -> list[str]:
+    """Drop the app's triggers on our tables, and return their definitions."""
     triggers = sql.run(_TRIGGERS)
     for name, _ in triggers:
-        sql.run(f"DROP TRIGGER {_quoted(name)}")
-    for table in map(_quoted, column_of(sql.run(_OUR_TABLES))):
+        sql.run(f"DROP TRIGGER {quoted(name)}")
+    return [definition for _, definition in triggers]
+
+
+def _rewrite_our_tables(sql: Sql) -> None:
+    """Pages in use keep old bytes in the gaps between their rows. The app's triggers must not see this."""
+    triggers = drop_triggers(sql)
+    for table in map(quoted, column_of(sql.run(_OUR_TABLES))):
         sql.run(f"CREATE TEMP TABLE tfidf_copy AS SELECT * FROM {table}")
         sql.run_long(f"DELETE FROM {table}")
         sql.run(f"INSERT INTO {table} SELECT * FROM tfidf_copy")
         sql.run_long("DROP TABLE tfidf_copy")
-    for _, definition in triggers:
+    for definition in triggers:
         sql.run(definition)
 
 
@@ -48,5 +54,5 @@ def _zero_free_pages(sql: Sql) -> None:
     sql.run_long("DROP TABLE tfidf_zeros")
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'

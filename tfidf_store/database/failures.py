@@ -54,6 +54,8 @@ def translated(error: Exception) -> StoreError:
             return ReadOnlyError("a writer crashed in mid-write; open the store once with write access")
         case sqlite3.SQLITE_CONSTRAINT_TRIGGER | sqlite3.SQLITE_CONSTRAINT_FOREIGNKEY:
             return InvalidInputError(f"a trigger or foreign key of the app's refused the write ({said})")
+        case sqlite3.SQLITE_CONSTRAINT_UNIQUE if "tfidf_documents." in said and ".collection" not in said:
+            return InvalidInputError(f"a unique index of the app's refused the write ({said})")
     match error_code(error):
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
             return StoreBusyError("another writer holds the store; try again, or raise the timeout")
@@ -86,4 +88,18 @@ def inherited_transaction() -> StorageError:
     return StorageError(
         "this process was forked in the middle of a transaction on the store and cannot use it; "
         "fork between transactions, or use the 'spawn' start method"
+    )
+
+
+def moved(file: str) -> StorageError:
+    return StorageError(
+        f"{file} was moved, replaced or deleted while the store was open; "
+        "close the store, and open it where it is now"
+    )
+
+
+def lost_wal(file: str) -> StorageError:
+    return StorageError(
+        f"{file}-wal was deleted while the store was open, as can follow when a program reads or copies its "
+        "own store's file; close the store throughout this program, open it again, and copy it with backup()"
     )

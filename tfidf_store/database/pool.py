@@ -1,23 +1,26 @@
-"""The connections to one file that we own."""
+"""The connections to one file that we own.
+
+SQLite goes on with the files that it has opened, whatever becomes of their names. So before a connection is
+used again, we check that the path still leads to them.
+"""
 
 import os
 import sqlite3
 import threading
 import time
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import count
+from contextlib import ExitStack, closing, contextmanager, suppress
 from threading import get_ident
+from typing import TypeAlias
 
 from tfidf_store import forks
-from tfidf_store.database.failures import inherited_transaction, translated
-from tfidf_store.database.sql import LARGE_CACHE_KIB, POLL_SECONDS, SMALL_CACHE_PAGES, Sql
-from tfidf_store.errors import StorageError, StoreBusyError
+from tfidf_store.database.failures import inherited_transaction, lost_wal, moved, translated
+from tfidf_store.database.sql import POLL_SECONDS, SMALL_CACHE_PAGES, Sql
+from tfidf_store.errors import StorageError, StoreBusyError, StoreError
 
 WAL_BYTES = 4 << 20
 _MAX_IDLE = 64
-_CALLS_BEFORE_LARGE_CACHE = 500
-"""A store that is used this much is likely to go on. One connection then gets a large page cache."""
 _PRAGMAS = (
     "synchronous = EXTRA",  # In WAL mode this is FULL. With a rollback journal it also syncs its removal.
     "fullfsync = ON",  # On macOS a plain fsync stops at the drive's cache.
@@ -32,6 +35,12 @@ _URI_ESCAPES = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
 # that inherited an open connection, no connection to that file is safe, and closing that one is not either.
 _inherited: set[str] = set()
 
+_Found: TypeAlias = tuple[int | None, int | None, object]
+"""The inodes of a database and of its `-shm` file and, for a read-only store, the database's version."""
+
+_pools: "set[weakref.ref[Pool]]" = set()
+"""SQLite shares a file's locks and `-shm` file among all the connections of a process."""
+
 
 class Pool:
     """Gives each thread a connection of its own, and lets none cross a fork. Reusing one takes no lock."""
@@ -43,14 +52,19 @@ class Pool:
         self._idle: list[Sql] = []
         self._users: dict[Sql, int | None] = {}
         """Each open connection, with the thread that is using it."""
+        self._found: dict[Sql, _Found] = {}
+        """What was at the path when each connection was opened."""
+        self._last_found: _Found = None, None, None
         self._frozen: dict[Sql, object] = {}
         """Each connection that reads without locks, with the file's version when it was opened."""
+        self._shm = f"{file}-shm"
+        self._is_replica = False
         self._gate = threading.RLock()
         """Held to connect, and during a fork."""
         self._is_closed = self._is_forking = False
-        self._calls = count()
         self.last_seen = status_of(file)
         """The file that our connections are to, as it was when last found under its name."""
+        _pools.add(weakref.ref(self, _pools.discard))
         forks.register(self)
 
     def acquire(self) -> Sql:
@@ -62,19 +76,22 @@ class Pool:
             with self._gate:
                 return self._connect()
         self._users[sql] = get_ident()
-        if self._frozen and sql in self._frozen and (self._has_file_changed(sql) or self._has_writer()):
-            self._discard(sql)
-            return self.acquire()
-        if next(self._calls) == _CALLS_BEFORE_LARGE_CACHE:
-            with suppress(sqlite3.Error):
-                sql.driver.execute(f"PRAGMA cache_size = -{LARGE_CACHE_KIB}")
+        was, now = self._found[sql], self._look()
+        if was != now or (self._frozen and sql in self._frozen and self._has_writer()):
+            return self._renew(sql, was, now)
         return sql
 
     def release(self, sql: Sql) -> None:
         if self._frozen and sql in self._frozen and self._has_file_changed(sql):
             self._discard(sql)
             raise StoreBusyError("the store's file changed while it was read without a lock; try again")
-        if self._is_closed or self._is_forking or len(self._idle) >= _MAX_IDLE or sql.driver.in_transaction:
+        if (
+            self._is_closed
+            or self._is_forking
+            or len(self._idle) >= _MAX_IDLE
+            or sql.driver.in_transaction
+            or (self._is_replica and not _make_way_for_litestream(sql))
+        ):
             self._discard(sql)
             return
         self._users[sql] = None
@@ -97,10 +114,7 @@ class Pool:
     def require_in_place(self) -> None:
         """SQLite finds the WAL by name, so a commit to a file that has moved would be lost."""
         if self.has_moved():
-            raise StorageError(
-                f"{self.file} was moved, replaced or deleted while the store was open; "
-                "close the store, and open it where it is now"
-            )
+            raise moved(self.file)
 
     @contextmanager
     def closing(self) -> Iterator[Sql | None]:
@@ -131,25 +145,83 @@ class Pool:
             _inherited.add(self.file)
             for sql in self._users:
                 sql.disown()
-            self._users, self._idle = {}, []
+            self._users, self._idle, self._found = {}, [], {}
         self._is_forking = False
         self._gate.release()
+
+    def _look(self) -> _Found:
+        try:
+            status = os.stat(self.file)
+        except OSError:
+            return None, None, None
+        return status.st_ino, _inode_of(self._shm), self._readonly and (status.st_size, status.st_mtime_ns)
+
+    def _renew(self, sql: Sql, was: _Found, now: _Found) -> Sql:
+        """Return a connection to what is at the path now, in the place of one that was opened earlier."""
+        if _has_lost_wal(was, now) and sql not in self._frozen:
+            self.release(sql)
+            raise lost_wal(self.file)
+        if self._readonly or sql in self._frozen:
+            self._discard(sql)
+            return self.acquire()
+        if was[0] != now[0]:
+            self.release(sql)  # Closing needs it, to put our commits in the file that has moved.
+            raise moved(self.file)
+        self._found[sql] = now  # The file has taken up a WAL.
+        return sql
 
     def _connect(self) -> Sql:
         if self.file in _inherited:
             raise inherited_transaction()
+        # Listed before we look, so that a `-shm` file that another thread makes meanwhile does not seem lost.
+        pools = [pool for reference in list(_pools) if (pool := reference()) and pool.file == self.file]
+        others = [(pool, sql, found) for pool in pools for sql, found in pool._found.copy().items()]
+        inode, _, contents = now = self._look()
+        if inode is None:
+            raise moved(self.file)
+        for pool, other, was in others:
+            if other in pool._frozen or other not in pool._found:
+                continue
+            if _has_lost_wal(was, now):
+                raise lost_wal(self.file)
+            if self._readonly and _has_old_wal(was, now):
+                pool._wait_until_closed(other)
         # A file in WAL mode needs side files, even to be read. Where we cannot make them and no writer has
         # any, the file is whole, and is read as frozen for as long as that stays so.
-        version = version_of(status_of(self.file))
+        status = status_of(self.file)
         is_frozen = not can_write(self.file) and not self._has_writer()
-        if not is_frozen:
+        if self._readonly:
+            self._require_own_wal(now)
+            self.last_seen = status
+            self._is_replica = os.path.exists(f"{self.file}-txid")
+        elif not is_frozen:
             self.require_in_place()
         options = "immutable=1&mode=ro" if is_frozen else "mode=ro" if self._readonly else "mode=rw"
         sql = _open_connection(self.file, options, self._timeout)
         if is_frozen:
-            self._frozen[sql] = version
+            self._frozen[sql] = version_of(status)
+        self._found[sql] = self._last_found = inode, _inode_of(self._shm), contents
         self._users[sql] = get_ident()
         return sql
+
+    def _wait_until_closed(self, sql: Sql) -> None:
+        """A connection to a replaced file must let go of the `-shm` file before the successor takes it."""
+        deadline = time.monotonic() + self._timeout
+        while sql in self._found:
+            if not self._readonly or self._users.get(sql) == get_ident() or time.monotonic() > deadline:
+                raise moved(self.file)
+            self._close_idle()
+            time.sleep(POLL_SECONDS)
+
+    def _require_own_wal(self, now: _Found) -> None:
+        """SQLite would lay the pages of a replaced file's WAL over its successor."""
+        if _has_old_wal(self._last_found, now):
+            wal = status_of(f"{self.file}-wal")
+            if wal and wal.st_size:
+                raise StorageError(
+                    f"{self.file} was replaced, but {self.file}-wal may hold pages of the old file; close "
+                    "every program that has the store open, and delete the -wal file if it is the old one's"
+                )
 
     def _has_writer(self) -> bool:
         return any(os.path.exists(f"{self.file}-{end}") for end in ("wal", "journal"))
@@ -163,13 +235,19 @@ class Pool:
                 self._discard(self._idle.pop())
 
     def _discard(self, sql: Sql) -> None:
-        sql.driver.close()
+        # A writer is forgotten first, or the WAL that closing it removes would look lost to other threads.
+        was = None if self._readonly else self._found.pop(sql, None)
+        if was and _has_lost_wal(was, self._look()) and self._has_writer():
+            _close_sparing_wal(sql, self.file)
+        else:
+            sql.driver.close()
         self._frozen.pop(sql, None)
+        self._found.pop(sql, None)
         self._users.pop(sql, None)
 
 
 def _open_connection(file: str, options: str, timeout: float) -> Sql:
-    uri = f"file:{file.translate(_URI_ESCAPES)}?{options}"
+    uri = _uri(file, options)
     try:
         driver = sqlite3.connect(
             uri, uri=True, timeout=0, isolation_level=None, check_same_thread=False, cached_statements=256
@@ -184,6 +262,48 @@ def _open_connection(file: str, options: str, timeout: float) -> Sql:
         driver.close()
         raise
     return sql
+
+
+def _has_lost_wal(was: _Found, now: _Found) -> bool:
+    """Whether the file is the same, and its side files are not."""
+    return was[0] == now[0] and was[1] not in (None, now[1])
+
+
+def _has_old_wal(was: _Found, now: _Found) -> bool:
+    """Whether the file was replaced, and its side files were not."""
+    return was[0] != now[0] and was[1] is not None and was[1] == now[1]
+
+
+def _close_sparing_wal(sql: Sql, file: str) -> None:
+    """The last connection to close deletes the WAL, now another process's, unless it is read-only."""
+    with ExitStack() as stack:
+        with suppress(sqlite3.Error):
+            last = stack.enter_context(closing(sqlite3.connect(_uri(file, "mode=ro"), uri=True)))
+            last.execute("PRAGMA schema_version")
+        sql.driver.close()
+
+
+def _uri(file: str, options: str) -> str:
+    return f"file:{file.translate(_URI_ESCAPES)}?{options}"
+
+
+def _make_way_for_litestream(sql: Sql) -> bool:
+    """Return whether a connection to a replica may stay open. `litestream restore -f` keeps a `-txid` file.
+
+    It locks the replica to write pages into it, which even an idle connection in WAL mode would prevent. And
+    it does not always advance the counter by which SQLite knows that its cached pages are out of date.
+    """
+    with suppress(StoreError), sql.without_waiting():
+        sql.run("PRAGMA shrink_memory")
+        return sql.run("PRAGMA journal_mode") != [("wal",)]
+    return False
+
+
+def _inode_of(file: str) -> int | None:
+    try:
+        return os.stat(file).st_ino
+    except OSError:
+        return None
 
 
 def can_write(file: str) -> bool:

@@ -3,21 +3,22 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 from tfidf_store.database import interrupts
 from tfidf_store.database.failures import DRIVER_ERRORS, error_code, inherited_transaction, translated
+from tfidf_store.database.unconverted import UnconvertedCursor, Values, has_converters, unadapted
 from tfidf_store.errors import CorruptStoreError
 
 Row = tuple[Any, ...]
 Cursor = sqlite3.Cursor
+Result = TypeVar("Result")
 
 POLL_SECONDS = 0.001
 _ROWS_PER_INSERT = 500
-_MOST_BOUND = 16
 
 # Fresh memory costs more than reading a page from the system's cache again, so only lasting work gets much.
 SMALL_CACHE_PAGES = 128
@@ -44,33 +45,32 @@ class Sql:
         return self.run(statement, values)
 
     def rows_for(self, statement: str, values: Sequence[int] | Sequence[str]) -> list[Row]:
-        """Run a statement whose one parameter is `LISTED`. A few values are bound, and many go as JSON.
+        """Run a statement whose one parameter is `LISTED`. The values go as JSON.
 
         An outer join from `LISTED` keeps their order, and spares SQLite a temporary table.
         """
-        if 0 < len(values) <= _MOST_BOUND:
-            text, mentions = _listing_text(statement, len(values))
-            return self.run(text, [*values, *[self.collection] * mentions] if mentions else values)
         try:
             listed = to_json(values)
         except (TypeError, ValueError) as error:  # Only a value that was read from the file can be unfit.
             raise CorruptStoreError("a stored name or number has the wrong type") from error
         return self.rows(statement, listed=listed)
 
-    def run(self, text: str, values: Mapping[str, Any] | Sequence[Any] = ()) -> list[Row]:
+    def run(self, text: str, values: Values = ()) -> list[Row]:
         """Run SQL, waiting up to the timeout for a lock."""
+        values = unadapted(values)
         try:
             return self._cursor.execute(text, values).fetchall()
         except DRIVER_ERRORS as error:
             self._raise_unless_busy(error)
-        return self._retry(lambda: self._cursor.execute(text, values).fetchall())
+        return self.retry(lambda: self._cursor.execute(text, values).fetchall())
 
     def run_long(self, text: str, values: Sequence[Any] = ()) -> list[Row]:
         """Run a vacuum, checkpoint or integrity check, which `run` could not stop at Ctrl-C."""
         if self._is_borrowed:
             return self.run(text, values)
-        return self._retry(
-            lambda: interrupts.in_worker(self.driver, lambda: self._cursor.execute(text, values).fetchall())
+        bound = unadapted(values)
+        return self.retry(
+            lambda: interrupts.in_worker(self.driver, lambda: self._cursor.execute(text, bound).fetchall())
         )
 
     def cursor(self) -> sqlite3.Cursor:
@@ -80,6 +80,8 @@ class Sql:
         except sqlite3.Error as error:
             raise translated(error) from error
         cursor.row_factory = None
+        if self._is_borrowed and has_converters():
+            return cast(sqlite3.Cursor, UnconvertedCursor(cursor))
         return cursor
 
     def hold_snapshot(self, cursor: sqlite3.Cursor, statement: str) -> Any:
@@ -89,7 +91,7 @@ class Sql:
         """
         while True:
             try:
-                return cursor.execute(statement, {"collection": self.collection}).fetchone()[0]
+                return cursor.execute(statement, unadapted({"collection": self.collection})).fetchone()[0]
             except sqlite3.Error:
                 if self._interruptions:
                     raise self._interruptions.pop() from None
@@ -156,8 +158,10 @@ class Sql:
         self.driver = cast(sqlite3.Connection, _Disowned())
         self._cursor = cast(sqlite3.Cursor, _Disowned())
 
-    def _retry(self, attempt: Callable[[], list[Row]]) -> list[Row]:
-        """We poll where SQLite would back off: a waiter then catches the short gaps between another's
+    def retry(self, attempt: Callable[[], Result]) -> Result:
+        """Repeat an attempt while the database is busy, up to the timeout.
+
+        We poll where SQLite would back off: a waiter then catches the short gaps between another's
         transactions, and Ctrl-C is heard.
         """
         deadline = time.monotonic() + self._timeout
@@ -203,14 +207,6 @@ def column_of(rows: Iterable[Row]) -> list[Any]:
 
 def _is_all_none(values: Sequence[Any]) -> bool:
     return not values or (values[0] is None and values.count(None) == len(values))
-
-
-@cache
-def _listing_text(statement: str, count: int) -> tuple[str, int]:
-    """SQLite reads bound values sooner than it sets up json_each. Also count the uses of the collection."""
-    listed = f"WITH listed(value) AS (VALUES {', '.join(['(?)'] * count)}) "
-    text = statement.replace("json_each(:listed)", "listed").replace(":collection", "?")
-    return listed + text, statement.count(":collection")
 
 
 @cache

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from tfidf_store.database.database import roll_back, transaction
+from tfidf_store.database.failures import lost_wal
 from tfidf_store.database.pool import WAL_BYTES, Pool, can_write, status_of, version_of
 from tfidf_store.database.sql import POLL_SECONDS, Sql
 from tfidf_store.errors import StorageError, StoreBusyError, StoreError
@@ -40,10 +41,7 @@ class Wal:
         """Refuse to commit to a file or WAL that has lost its name, as nobody would find the commit."""
         self._pool.require_in_place()
         if not os.access(self._file, os.F_OK) and sql.run("PRAGMA journal_mode") == [("wal",)]:
-            raise StorageError(
-                f"{self._file} was deleted while the store was open, as can follow when a program reads "
-                "its own store with open(); close the store and open it again, and copy it with backup()"
-            )
+            raise lost_wal(self._pool.file)
 
     def after_commit(self, sql: Sql, size_before: int) -> None:
         """A large write pays for its own checkpoint. It is committed by now, whatever comes of that."""

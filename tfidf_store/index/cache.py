@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from tfidf_store.database import forks
+from tfidf_store import forks
 from tfidf_store.thresholds import THRESHOLDS
 
 _ENTRY_BYTES = 300

@@ -1,5 +1,6 @@
 """Finding a store in a database: creating it, bringing it up to date, or saying why it cannot be used."""
 
+import sys
 from contextlib import suppress
 
 from tfidf_store.analysis.analyzer import Analyzer
@@ -26,7 +27,7 @@ def open_or_create(
     progress: Progress | None,
 ) -> ScopedDatabase:
     """Make sure that the database holds a store with this collection, and with any settings given."""
-    found = _find_store(database)
+    found = find_store(database)
     if found is None:
         database.prepare_new()
         with ScopedDatabase(database, 0).writing(is_setup=True) as sql:
@@ -36,8 +37,8 @@ def open_or_create(
     elif found != REVISION:
         from tfidf_store.tables.migrate import upgrade
 
-        fresh = WriterState("", Reader(None, Cache()))
-        upgrade(database, found, lambda sql: _rebuild(sql, fresh, progress), progress)
+        if upgrade(database, found, lambda sql: _update_indexes(database, sql, progress), progress):
+            _announce(database, f"from format {found} to {REVISION}, which older releases cannot open")
     return open_collection(database, state, analyzer, ranking, progress)
 
 
@@ -66,13 +67,30 @@ def open_collection(
     if settings.is_outdated and (state.reader.tokenizer or not settings.analyzer.tokenizer_name):
         try:
             with scoped.writing(is_setup=True) as sql:
-                if read_settings(sql).is_outdated:
-                    _rebuild(sql, state, progress)
+                if not read_settings(sql).is_outdated:  # Another process was quicker.
+                    return scoped
+                _rebuild(sql, state, progress)
         except ReadOnlyError as error:
             raise StoreVersionError(
                 "the index was built with older rules for words; open it once with write access"
             ) from error
+        _announce(database, "to newer rules for words, by building an index again")
     return scoped
+
+
+def _update_indexes(database: Database, sql: Sql, progress: Progress | None) -> None:
+    """Rebuild each outdated index. One that needs a user's tokenizer waits until it is opened with that."""
+    for name, number in catalog.collections(sql).items():
+        with ScopedDatabase(database, number).writing() as own:
+            settings = _settings_if_sound(own)
+            if settings and settings.is_outdated and not settings.analyzer.tokenizer_name:
+                _rebuild(own, WriterState(name, Reader(None, Cache())), progress)
+
+
+def _announce(database: Database, change: str) -> None:
+    """An upgrade cannot be undone, so it is never silent, whatever the program's logging is set to."""
+    with suppress(OSError, ValueError):
+        print(f"upgraded {database.file or 'the store'} {change}", file=sys.stderr)
 
 
 def _number_of(database: Database, name: str, analyzer: Analyzer | None, ranking: Ranking | None) -> int:
@@ -101,7 +119,7 @@ def _is_placeholder(sql: Sql) -> bool:
     return is_untouched and len(catalog.collections(sql)) > 1
 
 
-def _find_store(database: Database) -> str | None:
+def find_store(database: Database) -> str | None:
     """Return the store's format, or None if one may be created."""
     name = database.file or "the database"
     with database.reading() as sql:
