@@ -48,7 +48,7 @@ def test_a_record_without_an_id_is_not_taken_for_a_chunk(old):
         " FROM tfidf_documents WHERE source = 'logbook'",
     )
     with Store(old) as store:
-        records = store.ids_from(old.with_name("logbook"))
+        records = store.ids(where={"$source": "logbook"})
         store.add("a remark", id="logbook")
         assert store.ids_from(old.with_name("logbook")) == records != []
 

@@ -5,7 +5,6 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from typing import Any, NoReturn, TypeVar, cast
 
 from tfidf_store.database import interrupts
@@ -18,7 +17,6 @@ Cursor = sqlite3.Cursor
 Result = TypeVar("Result")
 
 POLL_SECONDS = 0.001
-_ROWS_PER_INSERT = 500
 
 # Fresh memory costs more than reading a page from the system's cache again, so only lasting work gets much.
 SMALL_CACHE_PAGES = 128
@@ -99,31 +97,6 @@ class Sql:
 
     pin = hold_snapshot
 
-    def insert(self, table: str, **columns: Sequence[Any]) -> None:
-        """Insert rows, given column by column."""
-        # The driver is slow to bind None, so columns that hold nothing else are left out.
-        given = {name: values for name, values in columns.items() if not _is_all_none(values)}
-        if not given:
-            return
-        names = tuple(given)
-        flat: list[Any] = [None] * sum(map(len, given.values()))
-        for place, values in enumerate(given.values()):
-            flat[place :: len(names)] = values
-        start = 0
-        for row_count in (_ROWS_PER_INSERT, 20, 1):
-            size = row_count * len(names)
-            while start + size <= len(flat):
-                self.run(_insert_text(table, names, row_count), flat[start : start + size])
-                start += size
-
-    def collection_column(self, row_count: int) -> list[int]:
-        """Return the column `collection` for `insert`. The default collection's is left to its default."""
-        return [self.collection] * row_count if self.collection else []
-
-    def insert_row(self, table: str, names: tuple[str, ...], row: Sequence[Any]) -> None:
-        """Insert one row."""
-        self.run(_insert_text(table, names, 1), row)
-
     @contextmanager
     def large_cache(self) -> Iterator[None]:
         """Surround bulk work, which returns to many pages. An app's connection keeps its own setting."""
@@ -203,15 +176,3 @@ class _Disowned:
 def column_of(rows: Iterable[Row]) -> list[Any]:
     """Return the first value of each row."""
     return [row[0] for row in rows]
-
-
-def _is_all_none(values: Sequence[Any]) -> bool:
-    return not values or (values[0] is None and values.count(None) == len(values))
-
-
-@cache
-def _insert_text(table: str, names: tuple[str, ...], row_count: int) -> str:
-    # Our transaction undoes a failure. OR FAIL spares SQLite a copy of each page that the statement touches.
-    row = f"({', '.join('?' * len(names))})"
-    columns = ", ".join(f'"{name}"' for name in names)
-    return f"INSERT OR FAIL INTO {table} ({columns}) VALUES {', '.join([row] * row_count)}"
