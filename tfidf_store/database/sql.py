@@ -95,8 +95,6 @@ class Sql:
                     raise self._interruptions.pop() from None
                 self.rows(statement)  # It waits for a lock, or raises our error.
 
-    pin = hold_snapshot
-
     @contextmanager
     def large_cache(self) -> Iterator[None]:
         """Surround bulk work, which returns to many pages. An app's connection keeps its own setting."""
