@@ -94,6 +94,7 @@ files = Table(
     Column("fingerprint", LargeBinary),
     Column("labels", Text),
     sqlite_with_rowid=False,
+    quote=True,  # SQLite quotes a renamed table, and a new store must equal an upgraded one.
 )
 
 imports = Table(

@@ -78,7 +78,10 @@ FROM tfidf_documents
 WHERE tfidf_documents.number >= :collection * 1099511627776
   AND tfidf_documents.number < :collection * 1099511627776 + 1099511627776""",
     'DELETE FROM tfidf_folders WHERE tfidf_folders.collection = :collection',
-    'DELETE FROM tfidf_source_files WHERE tfidf_source_files.collection = :collection',
+    """\
+DELETE
+FROM "tfidf_source_files"
+WHERE "tfidf_source_files".collection = :collection""",
     'DELETE FROM tfidf_imports WHERE tfidf_imports.collection = :collection',
     'DELETE FROM tfidf_mounts WHERE tfidf_mounts.collection = :collection',
 )
@@ -246,7 +249,7 @@ CREATE TABLE tfidf_settings (
 """,
     """\
 
-CREATE TABLE tfidf_source_files (
+CREATE TABLE "tfidf_source_files" (
 	collection INTEGER DEFAULT 0 NOT NULL, 
 	id TEXT NOT NULL, 
 	first INTEGER NOT NULL, 

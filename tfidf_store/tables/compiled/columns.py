@@ -18,12 +18,12 @@ FROM json_each(:listed) AS anon_1
 LEFT OUTER JOIN tfidf_metadata ON tfidf_metadata.document = anon_1.value"""
 
 FILES = """\
-SELECT tfidf_source_files.id, tfidf_source_files.modified
+SELECT "tfidf_source_files".id, "tfidf_source_files".modified
 FROM json_each(:listed) AS anon_1
 LEFT OUTER JOIN tfidf_documents ON tfidf_documents.number = anon_1.value
-LEFT OUTER JOIN tfidf_source_files ON tfidf_source_files.collection = :collection
-AND tfidf_source_files.id = tfidf_documents.source
-AND (tfidf_documents.number BETWEEN tfidf_source_files.first AND tfidf_source_files.last
-     OR tfidf_documents.original BETWEEN tfidf_source_files.first AND tfidf_source_files.last)"""
+LEFT OUTER JOIN "tfidf_source_files" ON "tfidf_source_files".collection = :collection
+AND "tfidf_source_files".id = tfidf_documents.source
+AND (tfidf_documents.number BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last
+     OR tfidf_documents.original BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last)"""
 
 HOME_FOLDER = 'SELECT tfidf_home.folder FROM tfidf_home'

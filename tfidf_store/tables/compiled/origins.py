@@ -5,21 +5,21 @@ SELECT (EXISTS
           (SELECT tfidf_folders.collection, tfidf_folders.id, tfidf_folders.options, tfidf_folders.identity
            FROM tfidf_folders))
 OR (EXISTS
-      (SELECT tfidf_source_files.collection, tfidf_source_files.id, tfidf_source_files.first,
-              tfidf_source_files.last, tfidf_source_files.stamp, tfidf_source_files.digest,
-              tfidf_source_files.options, tfidf_source_files.problem, tfidf_source_files.is_failure,
-              tfidf_source_files.modified, tfidf_source_files.recipe, tfidf_source_files.identity,
-              tfidf_source_files.size, tfidf_source_files.fingerprint, tfidf_source_files.labels
-       FROM tfidf_source_files))
+      (SELECT "tfidf_source_files".collection, "tfidf_source_files".id, "tfidf_source_files".first,
+              "tfidf_source_files".last, "tfidf_source_files".stamp, "tfidf_source_files".digest,
+              "tfidf_source_files".options, "tfidf_source_files".problem, "tfidf_source_files".is_failure,
+              "tfidf_source_files".modified, "tfidf_source_files".recipe, "tfidf_source_files".identity,
+              "tfidf_source_files".size, "tfidf_source_files".fingerprint, "tfidf_source_files".labels
+       FROM "tfidf_source_files"))
 OR (EXISTS
       (SELECT tfidf_imports.collection, tfidf_imports.id, tfidf_imports.first, tfidf_imports.last,
               tfidf_imports.is_file
        FROM tfidf_imports)) AS anon_1"""
 
 LAST_NUMBERS = """\
-SELECT max(tfidf_source_files.last) AS max_1
-FROM tfidf_source_files
-WHERE tfidf_source_files.collection = :collection
+SELECT max("tfidf_source_files".last) AS max_1
+FROM "tfidf_source_files"
+WHERE "tfidf_source_files".collection = :collection
 UNION ALL
 SELECT max(tfidf_imports.last) AS max_2
 FROM tfidf_imports
@@ -27,14 +27,14 @@ WHERE tfidf_imports.collection = :collection"""
 
 SOME_FILES = (
     """\
-SELECT tfidf_source_files.id
+SELECT "tfidf_source_files".id
 FROM json_each(:listed) AS anon_1
-LEFT OUTER JOIN tfidf_source_files ON tfidf_source_files.collection = :collection
-AND tfidf_source_files.id >= json_extract(anon_1.value,
-                               '$[0]')
-AND tfidf_source_files.id < json_extract(anon_1.value,
-                              '$[1]')
-WHERE ifnull(tfidf_source_files.id, '') != ''
+LEFT OUTER JOIN "tfidf_source_files" ON "tfidf_source_files".collection = :collection
+AND "tfidf_source_files".id >= json_extract(anon_1.value,
+                                 '$[0]')
+AND "tfidf_source_files".id < json_extract(anon_1.value,
+                                '$[1]')
+WHERE ifnull("tfidf_source_files".id, '') != ''
 LIMIT 50
 OFFSET 0""",
     """\
@@ -66,17 +66,17 @@ WHERE tfidf_folders.collection = :collection
      WHERE ifnull(tfidf_folders.id, '') != '')""",
     """\
 DELETE
-FROM tfidf_source_files
-WHERE tfidf_source_files.collection = :collection
-  AND tfidf_source_files.id IN
-    (SELECT tfidf_source_files.id
+FROM "tfidf_source_files"
+WHERE "tfidf_source_files".collection = :collection
+  AND "tfidf_source_files".id IN
+    (SELECT "tfidf_source_files".id
      FROM json_each(:listed) AS anon_1
-     LEFT OUTER JOIN tfidf_source_files ON tfidf_source_files.collection = :collection
-     AND tfidf_source_files.id >= json_extract(anon_1.value,
-                                    '$[0]')
-     AND tfidf_source_files.id < json_extract(anon_1.value,
-                                   '$[1]')
-     WHERE ifnull(tfidf_source_files.id, '') != '')""",
+     LEFT OUTER JOIN "tfidf_source_files" ON "tfidf_source_files".collection = :collection
+     AND "tfidf_source_files".id >= json_extract(anon_1.value,
+                                      '$[0]')
+     AND "tfidf_source_files".id < json_extract(anon_1.value,
+                                     '$[1]')
+     WHERE ifnull("tfidf_source_files".id, '') != '')""",
     """\
 DELETE
 FROM tfidf_mounts
@@ -142,142 +142,142 @@ WHERE tfidf_folders.collection = :collection
      FROM json_each(:listed) AS anon_1)"""
 
 STAMPS = """\
-SELECT tfidf_source_files.id,
+SELECT "tfidf_source_files".id,
        CASE
-           WHEN (tfidf_source_files.problem IS NULL
+           WHEN ("tfidf_source_files".problem IS NULL
                  AND
                    (SELECT count(*) AS count_1
                     FROM tfidf_documents
                     WHERE tfidf_documents.collection = :collection
-                      AND tfidf_documents.source = tfidf_source_files.id
-                      AND (tfidf_documents.number BETWEEN tfidf_source_files.first AND tfidf_source_files.last
-                           OR tfidf_documents.original BETWEEN tfidf_source_files.first AND tfidf_source_files.last)) > tfidf_source_files.last - tfidf_source_files.first) THEN tfidf_source_files.stamp
-       END AS anon_1, tfidf_source_files.recipe
+                      AND tfidf_documents.source = "tfidf_source_files".id
+                      AND (tfidf_documents.number BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last
+                           OR tfidf_documents.original BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last)) > "tfidf_source_files".last - "tfidf_source_files".first) THEN "tfidf_source_files".stamp
+       END AS anon_1, "tfidf_source_files".recipe
 FROM json_each(:listed) AS anon_2
-LEFT OUTER JOIN tfidf_source_files ON tfidf_source_files.collection = :collection
-AND tfidf_source_files.id >= json_extract(anon_2.value,
-                               '$[0]')
-AND tfidf_source_files.id < json_extract(anon_2.value,
-                              '$[1]')
-WHERE ifnull(tfidf_source_files.id, '') != ''"""
+LEFT OUTER JOIN "tfidf_source_files" ON "tfidf_source_files".collection = :collection
+AND "tfidf_source_files".id >= json_extract(anon_2.value,
+                                 '$[0]')
+AND "tfidf_source_files".id < json_extract(anon_2.value,
+                                '$[1]')
+WHERE ifnull("tfidf_source_files".id, '') != ''"""
 
 TIMES = """\
-SELECT tfidf_source_files.id, tfidf_source_files.modified
+SELECT "tfidf_source_files".id, "tfidf_source_files".modified
 FROM json_each(:listed) AS anon_1
-LEFT OUTER JOIN tfidf_source_files ON tfidf_source_files.collection = :collection
-AND tfidf_source_files.id >= json_extract(anon_1.value,
-                               '$[0]')
-AND tfidf_source_files.id < json_extract(anon_1.value,
-                              '$[1]')
-WHERE ifnull(tfidf_source_files.id, '') != ''
+LEFT OUTER JOIN "tfidf_source_files" ON "tfidf_source_files".collection = :collection
+AND "tfidf_source_files".id >= json_extract(anon_1.value,
+                                 '$[0]')
+AND "tfidf_source_files".id < json_extract(anon_1.value,
+                                '$[1]')
+WHERE ifnull("tfidf_source_files".id, '') != ''
   AND (EXISTS
          (SELECT *
           FROM tfidf_documents
-          WHERE tfidf_documents.number BETWEEN tfidf_source_files.first AND tfidf_source_files.last
-            OR tfidf_documents.original BETWEEN tfidf_source_files.first AND tfidf_source_files.last))"""
+          WHERE tfidf_documents.number BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last
+            OR tfidf_documents.original BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last))"""
 
 OWN_OPTIONS = """\
-SELECT tfidf_source_files.id, tfidf_source_files.options
+SELECT "tfidf_source_files".id, "tfidf_source_files".options
 FROM json_each(:listed) AS anon_1
-LEFT OUTER JOIN tfidf_source_files ON tfidf_source_files.collection = :collection
-AND tfidf_source_files.id >= json_extract(anon_1.value,
-                               '$[0]')
-AND tfidf_source_files.id < json_extract(anon_1.value,
-                              '$[1]')
-WHERE ifnull(tfidf_source_files.id, '') != ''
-  AND ifnull(tfidf_source_files.options, '') != ''"""
+LEFT OUTER JOIN "tfidf_source_files" ON "tfidf_source_files".collection = :collection
+AND "tfidf_source_files".id >= json_extract(anon_1.value,
+                                 '$[0]')
+AND "tfidf_source_files".id < json_extract(anon_1.value,
+                                '$[1]')
+WHERE ifnull("tfidf_source_files".id, '') != ''
+  AND ifnull("tfidf_source_files".options, '') != ''"""
 
 FILES = """\
-SELECT tfidf_source_files.id, tfidf_source_files.first, tfidf_source_files.last,
-       tfidf_source_files.stamp, tfidf_source_files.digest, tfidf_source_files.options,
-       tfidf_source_files.problem, tfidf_source_files.is_failure, tfidf_source_files.modified,
-       tfidf_source_files.recipe, tfidf_source_files.identity, tfidf_source_files.size,
-       tfidf_source_files.fingerprint, tfidf_source_files.labels
-FROM tfidf_source_files
-WHERE tfidf_source_files.collection = :collection
-  AND tfidf_source_files.id IN
+SELECT "tfidf_source_files".id, "tfidf_source_files".first, "tfidf_source_files".last,
+       "tfidf_source_files".stamp, "tfidf_source_files".digest, "tfidf_source_files".options,
+       "tfidf_source_files".problem, "tfidf_source_files".is_failure, "tfidf_source_files".modified,
+       "tfidf_source_files".recipe, "tfidf_source_files".identity, "tfidf_source_files".size,
+       "tfidf_source_files".fingerprint, "tfidf_source_files".labels
+FROM "tfidf_source_files"
+WHERE "tfidf_source_files".collection = :collection
+  AND "tfidf_source_files".id IN
     (SELECT anon_1.value
      FROM json_each(:listed) AS anon_1)"""
 
 LOOKALIKES = """\
-SELECT tfidf_source_files.id, tfidf_source_files.first, tfidf_source_files.last,
-       tfidf_source_files.stamp, tfidf_source_files.digest, tfidf_source_files.options,
-       tfidf_source_files.problem, tfidf_source_files.is_failure, tfidf_source_files.modified,
-       tfidf_source_files.recipe, tfidf_source_files.identity, tfidf_source_files.size,
-       tfidf_source_files.fingerprint, tfidf_source_files.labels
-FROM tfidf_source_files
-WHERE tfidf_source_files.collection = :collection
-  AND (coalesce(tfidf_source_files.identity, tfidf_source_files.modified) IN
+SELECT "tfidf_source_files".id, "tfidf_source_files".first, "tfidf_source_files".last,
+       "tfidf_source_files".stamp, "tfidf_source_files".digest, "tfidf_source_files".options,
+       "tfidf_source_files".problem, "tfidf_source_files".is_failure, "tfidf_source_files".modified,
+       "tfidf_source_files".recipe, "tfidf_source_files".identity, "tfidf_source_files".size,
+       "tfidf_source_files".fingerprint, "tfidf_source_files".labels
+FROM "tfidf_source_files"
+WHERE "tfidf_source_files".collection = :collection
+  AND (coalesce("tfidf_source_files".identity, "tfidf_source_files".modified) IN
          (SELECT anon_1.value
           FROM json_each(:listed) AS anon_1)
-       OR tfidf_source_files.size IN
+       OR "tfidf_source_files".size IN
          (SELECT anon_1.value
           FROM json_each(:listed) AS anon_1))"""
 
 WITHOUT_DOCUMENTS = """\
-SELECT tfidf_source_files.id
-FROM tfidf_source_files
-WHERE tfidf_source_files.collection = :collection
+SELECT "tfidf_source_files".id
+FROM "tfidf_source_files"
+WHERE "tfidf_source_files".collection = :collection
   AND NOT (EXISTS
              (SELECT *
               FROM tfidf_documents
-              WHERE tfidf_documents.number BETWEEN tfidf_source_files.first AND tfidf_source_files.last
-                OR tfidf_documents.original BETWEEN tfidf_source_files.first AND tfidf_source_files.last))"""
+              WHERE tfidf_documents.number BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last
+                OR tfidf_documents.original BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last))"""
 
 ADD_FILES = """\
-INSERT OR FAIL INTO tfidf_source_files (collection, id, first, last, stamp,
+INSERT OR FAIL INTO "tfidf_source_files" (collection, id, first, last, stamp,
     digest, options, problem, is_failure, modified, recipe, identity, size,
     fingerprint, labels)
 VALUES (:collection, :id, :first, :last, :stamp, :digest, :options, :problem,
     :is_failure, :modified, :recipe, :identity, :size, :fingerprint, :labels)"""
 
 FORGET_MARKS = """\
-UPDATE tfidf_source_files
+UPDATE "tfidf_source_files"
 SET recipe=NULL, identity='', size=NULL, fingerprint=NULL
-WHERE tfidf_source_files.collection = :collection
-  AND tfidf_source_files.id = :file
-  AND tfidf_source_files.identity IS :was"""
+WHERE "tfidf_source_files".collection = :collection
+  AND "tfidf_source_files".id = :file
+  AND "tfidf_source_files".identity IS :was"""
 
 DELETE_FILES = """\
 DELETE
-FROM tfidf_source_files
-WHERE tfidf_source_files.collection = :collection
-  AND tfidf_source_files.id IN
+FROM "tfidf_source_files"
+WHERE "tfidf_source_files".collection = :collection
+  AND "tfidf_source_files".id IN
     (SELECT anon_1.value
      FROM json_each(:listed) AS anon_1)"""
 
 FORGET_EMPTIED_FILES = """\
 DELETE
-FROM tfidf_source_files
-WHERE tfidf_source_files.collection = :collection
-  AND tfidf_source_files.id IN
+FROM "tfidf_source_files"
+WHERE "tfidf_source_files".collection = :collection
+  AND "tfidf_source_files".id IN
     (SELECT anon_1.value
      FROM json_each(:listed) AS anon_1)
   AND NOT (EXISTS
              (SELECT *
               FROM tfidf_documents
-              WHERE tfidf_documents.number BETWEEN tfidf_source_files.first AND tfidf_source_files.last
-                OR tfidf_documents.original BETWEEN tfidf_source_files.first AND tfidf_source_files.last))"""
+              WHERE tfidf_documents.number BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last
+                OR tfidf_documents.original BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last))"""
 
 OWNED = """\
 SELECT anon_1.value, tfidf_documents.number
 FROM json_each(:listed) AS anon_1
-LEFT OUTER JOIN tfidf_source_files ON tfidf_source_files.collection = :collection
-AND tfidf_source_files.id = anon_1.value
-LEFT OUTER JOIN tfidf_documents ON tfidf_documents.number BETWEEN tfidf_source_files.first AND tfidf_source_files.last
-OR tfidf_documents.original BETWEEN tfidf_source_files.first AND tfidf_source_files.last"""
+LEFT OUTER JOIN "tfidf_source_files" ON "tfidf_source_files".collection = :collection
+AND "tfidf_source_files".id = anon_1.value
+LEFT OUTER JOIN tfidf_documents ON tfidf_documents.number BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last
+OR tfidf_documents.original BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last"""
 
 READ_FROM = """\
 SELECT tfidf_documents.number
 FROM json_each(:listed) AS anon_1
-LEFT OUTER JOIN tfidf_source_files ON tfidf_source_files.collection = :collection
-AND tfidf_source_files.id >= json_extract(anon_1.value,
-                               '$[0]')
-AND tfidf_source_files.id < json_extract(anon_1.value,
-                              '$[1]')
-LEFT OUTER JOIN tfidf_documents ON tfidf_documents.number BETWEEN tfidf_source_files.first AND tfidf_source_files.last
-OR tfidf_documents.original BETWEEN tfidf_source_files.first AND tfidf_source_files.last
-WHERE ifnull(tfidf_source_files.id, '') != ''"""
+LEFT OUTER JOIN "tfidf_source_files" ON "tfidf_source_files".collection = :collection
+AND "tfidf_source_files".id >= json_extract(anon_1.value,
+                                 '$[0]')
+AND "tfidf_source_files".id < json_extract(anon_1.value,
+                                '$[1]')
+LEFT OUTER JOIN tfidf_documents ON tfidf_documents.number BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last
+OR tfidf_documents.original BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last
+WHERE ifnull("tfidf_source_files".id, '') != ''"""
 
 SAVE_IMPORT = """\
 INSERT OR REPLACE INTO tfidf_imports (collection, id, first, last, is_file)
@@ -360,11 +360,11 @@ WHERE ((EXISTS
                      OR tfidf_documents.original BETWEEN tfidf_imports.first AND tfidf_imports.last))))
   AND NOT (EXISTS
              (SELECT *
-              FROM tfidf_source_files, tfidf_documents
-              WHERE tfidf_source_files.collection = :collection
-                AND tfidf_source_files.id = anon_1.value
-                AND (tfidf_documents.number BETWEEN tfidf_source_files.first AND tfidf_source_files.last
-                     OR tfidf_documents.original BETWEEN tfidf_source_files.first AND tfidf_source_files.last)))"""
+              FROM "tfidf_source_files", tfidf_documents
+              WHERE "tfidf_source_files".collection = :collection
+                AND "tfidf_source_files".id = anon_1.value
+                AND (tfidf_documents.number BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last
+                     OR tfidf_documents.original BETWEEN "tfidf_source_files".first AND "tfidf_source_files".last)))"""
 
 SOURCES = """\
 SELECT DISTINCT coalesce(tfidf_documents.source, tfidf_documents.id) AS coalesce_1
