@@ -97,7 +97,7 @@ def sync(
     if watch and (force or dry_run):
         raise BadParameter("it goes with neither --force nor --dry-run", param_hint="--watch")
     given = reading.for_store() | choosing.for_store()
-    with writing(db) if folder is None else creating(db, is_dry_run=dry_run) as store:
+    with writing(db, is_dry_run=dry_run) if folder is None else creating(db, is_dry_run=dry_run) as store:
         if folder is None and not store.folders():
             notice("no folder has been added; name one")
         with progress_bar("Syncing", "files") as progress:
