@@ -19,6 +19,7 @@ from tfidf_store.errors import (
 
 if TYPE_CHECKING:
     from tfidf_store.analysis.analyzer import Analyzer
+    from tfidf_store.content.backup import backup_file
     from tfidf_store.ingest.report import Report
     from tfidf_store.ingest.sources import SourceFile
     from tfidf_store.models import Document
@@ -71,6 +72,7 @@ __all__ = [
     "TermWeight",
     "TfIdf",
     "UnreadableFileError",
+    "backup_file",
     "include_name",
     "parse_value",
     "ranking_from",
@@ -98,6 +100,7 @@ _MODULES = {
     "TermExplanation": "search.explaining",
     "TermWeight": "vectors.weights",
     "TfIdf": "scoring.rankings",
+    "backup_file": "content.backup",
     "include_name": "tables.schema",
     "parse_value": "readers.values",
     "ranking_from": "scoring.rankings",

@@ -100,6 +100,24 @@ def test_an_old_store_is_upgraded_with_progress(cli, monkeypatch):
     assert steps[-1] == ("Upgrading", count)
 
 
+@pytest.mark.parametrize("revision", ["0001", "0002"])
+def test_backup_and_dry_runs_leave_an_old_store_as_it_is(cli, revision):
+    fixture = Path(__file__).parents[1] / "fixtures" / f"{revision}.db"
+    shutil.copy(fixture, "tfidf-store.db")
+    os.mkdir("notes")
+    assert cli("backup", "copy.db").code == 0
+    for command in (
+        ["remove", "launch"],
+        ["sync"],
+        ["sync", "notes"],
+        ["sync", "notes", "--collection", "new"],
+    ):
+        result = cli(*command, "--dry-run")
+        assert result.code == 1 and "a dry run upgrades nothing" in result.err
+    assert Path("tfidf-store.db").read_bytes() == fixture.read_bytes()
+    assert f"from format {revision}" in cli("count", "--db", "copy.db").err
+
+
 def test_fields_chars_and_a_language_of_stop_words(cli, pets):
     assert cli("reindex", "--field", "zip=2", "--field", "tags", "--stop-words", "english").code == 0
     assert pets.analyzer == Analyzer(fields={"zip": 2, "tags": 1}, stop_words="english")

@@ -201,6 +201,16 @@ def test_an_open_store_stops_when_a_newer_release_upgrades_its_file(old, next_re
                 use()
 
 
+def test_what_a_process_of_format_0002_relies_on_is_gone_after_the_upgrade(path):
+    """It checks the format only when a stamp is new to it, and reads tfidf_files before its other writes."""
+    shutil.copy(FIXTURES / "0002.db", path)
+    stamps = "SELECT stamp FROM tfidf_log UNION SELECT stamp FROM tfidf_generation"
+    before = set(query(path, stamps))
+    Store(path).close()
+    assert before.isdisjoint(query(path, stamps))
+    assert "tfidf_files" not in layout(path)
+
+
 def test_an_upgrade_says_so_once(old, next_release, capsys):
     next_release()
     for _ in range(2):

@@ -71,8 +71,8 @@ def reading(db: Db, *, is_dry_run: bool = False) -> "Store":
         return db.open(readonly=True)
     except StoreVersionError as error:
         if is_dry_run:
-            error.add_note("A dry run upgrades nothing. Back the store up, then run stats to upgrade it.")
-            raise
+            advice = "a dry run upgrades nothing, so back the store up, and run stats to upgrade it"
+            raise StoreVersionError(str(error).replace("open it once with write access", advice)) from error
     db.open().close()
     return db.open(readonly=True)
 

@@ -43,8 +43,8 @@ def keeping_dependents(sql: Sql) -> Iterator[None]:
                 sql.run(definition)
             except StoreError as error:
                 raise _refusal([f"{kind} {name}"]) from error
-    after = _outcomes(sql, objects)
-    if broken := [name for name in before if before[name] != after.get(name)]:
+    after = _outcomes(sql, objects).values()  # In the same order, though a table may have a new name.
+    if broken := [name for name, outcome in zip(before, after, strict=True) if before[name] != outcome]:
         raise _refusal(broken)
 
 

@@ -118,7 +118,7 @@ def remove(
     """Remove documents from the store. Their files stay."""
     if bool(names) == any(filters):  # Were both allowed, an empty list of names would mean all that pass.
         raise BadParameter("either name the documents to remove, or choose them with --where and --in")
-    with reading(db) if dry_run else writing(db) as store:
+    with reading(db, is_dry_run=True) if dry_run else writing(db) as store:
         allowed, naming = filters.for_store(store), Names(store, db)
         known, paths, unknown = naming.classify(names or ())
         ids = store.ids(*known, where=allowed) if known or allowed else []

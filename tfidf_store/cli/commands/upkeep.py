@@ -15,7 +15,7 @@ from tfidf_store.cli.failures import FAILED, complain
 from tfidf_store.cli.names import Names
 from tfidf_store.cli.output import counted, notice, print_json, print_strings
 from tfidf_store.cli.progress import progress_bar
-from tfidf_store.cli.stores import Db, creating, exists, reading, writing
+from tfidf_store.cli.stores import Db, creating, existing_path, exists, reading, writing
 from tfidf_store.cli.views.numbers import size
 from tfidf_store.cli.views.tables import print_fields
 
@@ -125,6 +125,5 @@ def backup(
     path: Annotated[str, Argument(metavar="PATH", help="A new file for the copy.")], *, db: Db
 ) -> None:
     """Write a consistent copy of the whole file, even while others write."""
-    with reading(db) as store:
-        store.backup(path)
+    tfidf_store.backup_file(existing_path(db), path)
     notice(f"wrote {path}")
