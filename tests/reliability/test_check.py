@@ -240,8 +240,8 @@ def test_a_damaged_sql_index_is_found_and_repaired(sound, path):
 
 
 def test_check_finds_an_altered_table(damaged):
-    with damaged("ALTER TABLE tfidf_files RENAME COLUMN last TO lost") as store:
-        assert store.check() == ["the table tfidf_files is missing or altered"]
+    with damaged("ALTER TABLE tfidf_source_files RENAME COLUMN last TO lost") as store:
+        assert store.check() == ["the table tfidf_source_files is missing or altered"]
 
 
 def test_a_write_reports_a_damaged_log(damaged):
