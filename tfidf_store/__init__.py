@@ -27,8 +27,7 @@ if TYPE_CHECKING:
     from tfidf_store.readers.values import parse_value
     from tfidf_store.scoring.rankings import BM25, TfIdf, ranking_from
     from tfidf_store.search.explaining import Explanation, TermExplanation
-    from tfidf_store.search.hit_list import Hits
-    from tfidf_store.search.hits import Hit
+    from tfidf_store.search.hits import Hit, Hits
     from tfidf_store.search.pages import Page
     from tfidf_store.search.statistics import Stats
     from tfidf_store.store import Store
@@ -87,7 +86,7 @@ _MODULES = {
     "Duplicates": "vectors.pairs",
     "Explanation": "search.explaining",
     "Hit": "search.hits",
-    "Hits": "search.hit_list",
+    "Hits": "search.hits",
     "Matrix": "vectors.matrices",
     "Page": "search.pages",
     "Point": "vectors.maps",

@@ -1,9 +1,9 @@
 """The public face of a store. Each method opens a transaction and hands the work on."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING, Any, Self
+from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 
 from tfidf_store import validation
 from tfidf_store.analysis.analyzer import Analyzer
@@ -18,10 +18,11 @@ from tfidf_store.index.context import Context
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import Settings, read_settings
 from tfidf_store.models import Document, Id, Metadata, Progress, Where, real_number, whole_number
+from tfidf_store.options import MatchOptions, SearchOptions, with_defaults
 from tfidf_store.scoring.rankings import Ranking, RankingChoice, ranking_from
-from tfidf_store.search import searching
-from tfidf_store.search.hit_list import Hits
-from tfidf_store.search.options import Matching, Paging, split_options
+from tfidf_store.search.filters.passing import selected
+from tfidf_store.search.hits import Hits
+from tfidf_store.search.searcher import Searcher
 from tfidf_store.tables import catalog, documents
 from tfidf_store.values import as_id
 from tfidf_store.writing.opening import open_collection, open_or_create
@@ -349,68 +350,51 @@ class Store:
 
     # Searching
 
-    def search(
-        self,
-        query: str | None,
-        *,
-        limit: int = 10,
-        offset: int = 0,
-        where: Where | None = None,
-        ranking: RankingChoice = None,
-        match: str = "any",
-        literal: bool = False,
-        min_score: float | None = None,
-        order_by: str | Sequence[str] | None = None,
-        per_source: int | None = None,
-        expand: bool = False,
-        boost: str | None = None,
-        prefix: bool = False,
-        typos: bool = False,
-        synonyms: Mapping[str, Sequence[str]] | None = None,
-    ) -> Hits:
-        """Return the best hits first, and among equal scores the oldest first. With no query, browse."""
-        matching = Matching(where, ranking, match, literal, min_score, expand, boost, prefix, typos, synonyms)
-        with Context(self._database, self._reader) as context:
-            return Hits(
-                searching.search(context, query, matching, Paging(limit, offset, order_by, per_source))
-            )
+    def search(self, query: str | None, **options: Unpack[SearchOptions]) -> Hits:
+        """Return the best hits first, and among equal scores the oldest first. With no query, browse.
 
-    def search_many(self, queries: Iterable[str], **options: Any) -> list[Hits]:
+        Options: limit, offset, where, order_by and the others of `SearchOptions`.
+        """
+        with self._reading() as context:
+            return Searcher(context, query, with_defaults(options), True).hits()
+
+    def search_many(self, queries: Iterable[str], **options: Unpack[SearchOptions]) -> list[Hits]:
         """Return what `search` would for each query, all from one snapshot."""
         if isinstance(queries, str) or not isinstance(queries, Iterable):
             raise InvalidInputError("search_many takes several queries; use search for a single one")
-        listed, (matching, paging) = list(queries), split_options(options)
+        listed, chosen = list(queries), with_defaults(options)
         with self._reading() as context:
-            return [Hits(searching.search(context, query, matching, paging)) for query in listed]
+            return [Searcher(context, query, chosen, True).hits() for query in listed]
 
-    def search_page(self, query: str | None, *, facets: Any = (), **options: Any) -> "Page":
-        """Return hits, their total, facets and a respelling, from one snapshot. Options are `search`'s."""
+    def search_page(self, query: str | None, *, facets: Any = (), **options: Unpack[SearchOptions]) -> "Page":
+        """Return hits, their total, facets and a respelling, from one snapshot."""
         from tfidf_store.search.pages import search_page
 
         with self._reading() as context:
-            return search_page(context, query, facets, *split_options(options))
+            return search_page(context, query, facets, with_defaults(options))
 
-    def count(self, query: str | None = None, *, where: Where | None = None, **options: Any) -> int:
-        """Return how many documents match. It takes `search`'s options, without paging and order."""
-        matching = Matching.of(where=where, **options)
+    def count(self, query: str | None = None, **options: Unpack[MatchOptions]) -> int:
+        """Return how many documents match."""
         with self._reading() as context:
-            return len(searching.matches(context, query, matching))
+            return len(Searcher(context, query, with_defaults(options, MatchOptions)).matches())
 
     def facets(
         self,
         key: str,
         query: str | None = None,
         *,
-        where: Where | None = None,
         limit: int | None = None,
         ranges: Sequence[Any] | None = None,
-        **options: Any,
+        **options: Unpack[MatchOptions],
     ) -> dict[Any, int]:
         """Return how many of the matching documents have each value of a metadata key, commonest first."""
-        from tfidf_store.search.pages import facets
+        from tfidf_store.search.filters.facets import Facet
 
+        facet = Facet.checked(key, limit, ranges)
         with self._reading() as context:
-            return facets(context, key, query, Matching.of(where=where, **options), limit, ranges)
+            return facet.counts(
+                context, Searcher(context, query, with_defaults(options, MatchOptions)).matches()
+            )
 
     def metadata_keys(self) -> dict[str, int]:
         """Return how many documents have each metadata key, commonest first."""
@@ -433,23 +417,23 @@ class Store:
         from tfidf_store.search.spelling import complete
 
         with self._reading() as context:
-            return complete(context, prefix, whole_number("limit", limit), searching.selected(context, where))
+            return complete(context, prefix, whole_number("limit", limit), selected(context, where))
 
     def suggest(self, query: str, *, where: Where | None = None) -> str | None:
         """Return the query with its unknown words respelled, or None if none can be."""
         from tfidf_store.search.spelling import suggest
 
         with self._reading() as context:
-            return suggest(context, query, searching.selected(context, where))
+            return suggest(context, query, selected(context, where))
 
     # The vector-space model
 
-    def explain(self, query: str, id: Id, **options: Any) -> "Explanation":
-        """Return a document's score for a query, word by word. It takes `count`'s options."""
+    def explain(self, query: str, id: Id, **options: Unpack[MatchOptions]) -> "Explanation":
+        """Return a document's score for a query, word by word."""
         from tfidf_store.search.explaining import explain
 
         with self._reading() as context:
-            return explain(context, query, as_id(id), Matching.of(**options))
+            return explain(context, query, as_id(id), with_defaults(options, MatchOptions))
 
     def df(self, token: str) -> int:
         """Return how many documents hold a token."""
@@ -538,7 +522,7 @@ class Store:
         from tfidf_store.vectors.similarity import similar
 
         with self._reading() as context:
-            return similar(context, as_id(id), text, Matching(where, ranking, min_score=min_score), limit)
+            return similar(context, as_id(id), text, limit, where, min_score, ranking)
 
     def similarity(self, id_a: Id, id_b: Id, *, ranking: RankingChoice = None) -> float:
         """Return the cosine of two documents."""

@@ -166,7 +166,10 @@ def test_keys_and_options_from_format_0002_last(tmp_path, write, name):
     tides = write("old/notes/tides.txt", "Spring tides flood the causeway twice a month.")
     write("old/notes/birds.md", "# Birds\n\nPuffins are nesting on the northern cliffs.")
     path = shutil.copy(Path(__file__).parents[1] / "fixtures/0002.db", tmp_path / "old/s.db")
-    query(path, f"UPDATE tfidf_source_files SET modified = {tides.stat().st_mtime_ns} WHERE id = 'notes/tides.txt'")
+    query(
+        path,
+        f"UPDATE tfidf_source_files SET modified = {tides.stat().st_mtime_ns} WHERE id = 'notes/tides.txt'",
+    )
     query(path, """UPDATE tfidf_documents SET set_keys = '["team"]' WHERE id = 'notes/tides.txt'""")
     query(path, """UPDATE tfidf_folders SET options = '{"metadata": {"team": "a"}, "exclude": ["*.key"]}'""")
     write("old/notes/id.key", "secret")

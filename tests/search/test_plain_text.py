@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from tfidf_store import Analyzer
+from tfidf_store.options import DEFAULTS
 from tfidf_store.query.parser import parse
 
 ENGLISH = Analyzer("english")
@@ -27,7 +28,10 @@ def test_the_shortcut_agrees_with_reading_word_by_word(analyzer):
         text = "".join(random.choices(2 * WORDS + SIGNS + OPERATORS, k=random.randint(1, 7)))
         text = random.choice(["{}", "{}", "{}", '"{}"', "title:{}"]).format(text)
         match = random.choice(["any", "any", "all"])
-        quick, full = (meaning(parse(text, analyzer, match, synonyms=each)) for each in (None, {}))
+        quick, full = (
+            meaning(parse(text, analyzer, DEFAULTS | {"match": match, "synonyms": each}))
+            for each in (None, {})
+        )
         assert quick == full, (text, match)
 
 
@@ -42,7 +46,7 @@ def test_the_shortcut_agrees_with_reading_word_by_word(analyzer):
     ],
 )
 def test_a_function_word_keeps_its_place_in_a_name(text, tokens):
-    assert list(parse(text, ENGLISH).scored) == tokens
+    assert list(parse(text, ENGLISH, DEFAULTS).scored) == tokens
 
 
 def test_no_character_joins_words_in_a_text_that_is_called_plain():

@@ -1,4 +1,4 @@
-"""Options that go together. A command takes them as one argument, whose type is a NamedTuple of options."""
+"""Options that go together. A command takes them as one argument, whose type's signature lists them."""
 
 import inspect
 from collections.abc import Callable
@@ -18,7 +18,10 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def call(**values: Any) -> None:
-        gathered = {name: group(*map(values.pop, group._fields)) for name, group in groups.items()}
+        gathered = {
+            name: group(**{each: values.pop(each) for each in inspect.signature(group).parameters})
+            for name, group in groups.items()
+        }
         command(**values, **gathered)
 
     vars(call)["__signature__"] = inspect.Signature(parameters)
@@ -27,4 +30,4 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _is_group(annotation: object) -> bool:
-    return isinstance(annotation, type) and issubclass(annotation, tuple)
+    return isinstance(annotation, type) and issubclass(annotation, tuple | dict)

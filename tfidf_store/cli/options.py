@@ -1,6 +1,7 @@
 """The arguments and options that several commands share."""
 
 import os
+from inspect import Parameter, Signature
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, Option
@@ -8,6 +9,7 @@ from typer import Argument, Option
 from tfidf_store.cli import completion
 from tfidf_store.cli.output import notice
 from tfidf_store.cli.values import condition_from, moment_from, synonyms_from
+from tfidf_store.options import DECLARED, MatchOptions, PageOptions, SearchOptions
 
 if TYPE_CHECKING:
     from tfidf_store import Store
@@ -39,18 +41,39 @@ Query = Annotated[
 Json = Annotated[bool, option(OUTPUT, "--json", "Print JSON.")]
 Null = Annotated[bool, option(OUTPUT, "-0 --null", "End each path with a NUL byte, for xargs -0.")]
 DryRun = Annotated[bool, option(None, "--dry-run", "Show what would change, and change nothing.")]
-Limit = Annotated[int, option(PAGE, "-n --limit N", "The most to show.", min=0)]
 AnyLimit = Annotated[int | None, option(PAGE, "-n --limit N", "The most to show.", min=0)]
-MinScore = Annotated[float | None, option(MATCHING, "--min-score SCORE", "Leave out lower scores.")]
-Ranking = Annotated[
-    str | None,
-    option(
-        MATCHING,
-        "--ranking NAME",
-        f"{', '.join(completion.RANKINGS)}, or a tf and an idf, as in binary-plain.",
-        autocompletion=lambda: completion.RANKINGS,
-    ),
-]
+
+_TYPED_AS: dict[str, tuple[Any, Any, dict[str, Any]]] = {
+    "match": (bool, False, {}),
+    "synonyms": (list[str] | None, None, {}),
+    "order_by": (list[str] | None, None, {}),
+    "ranking": (str | None, None, {"autocompletion": lambda: completion.RANKINGS}),
+    "limit": (int, 10, {"min": 0}),
+    "offset": (int, 0, {"min": 0}),
+    "per_source": (int | None, None, {"min": 1}),
+}
+"""The type, default and settings of the search options that are typed otherwise than Python takes them."""
+
+
+def _flag(name: str, section: str) -> Parameter:
+    """Return one of the search options that tfidf_store/options.py declares, as a command's parameter."""
+    default, spelling, help = DECLARED[name]
+    kind, default, settings = _TYPED_AS.get(name) or (
+        SearchOptions.__annotations__[name].__origin__,
+        default,
+        {},
+    )
+    annotation: Any = Annotated[kind, option(section, spelling, help, **settings)]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+if TYPE_CHECKING:
+    Limit = int
+    MinScore = float | None
+    Ranking = str | None
+else:
+    Limit = _flag("limit", PAGE).annotation
+    MinScore, Ranking = (_flag(name, MATCHING).annotation for name in ("min_score", "ranking"))
 
 
 class Filters(NamedTuple):
@@ -85,27 +108,26 @@ class Filters(NamedTuple):
         return {"$and": conditions} if conditions else None
 
 
-class Matching(NamedTuple):
-    all_words: Annotated[bool, option(MATCHING, "--all-words", "Require every word.")] = False
-    literal: Annotated[bool, option(MATCHING, "--literal", "Take quotes and operators as text.")] = False
-    prefix: Annotated[bool, option(MATCHING, "--prefix", "The last word may be unfinished.")] = False
-    typos: Annotated[bool, option(MATCHING, "--typos", "Match near spellings too.")] = False
-    synonyms: Annotated[
-        list[str] | None, option(MATCHING, "--synonym WORD=OTHER", "Let a word match others too.")
-    ] = None
-    expand: Annotated[bool, option(MATCHING, "--expand", "Add the best hits' heaviest words.")] = False
-    boost: Annotated[
-        str | None, option(MATCHING, "--boost KEY", "Multiply each score by this metadata number.")
-    ] = None
-    ranking: Ranking = None
-    min_score: MinScore = None
+class Matching(dict[str, Any]):
+    __signature__ = Signature(
+        [_flag(name, MATCHING) for name in MatchOptions.__annotations__ if name != "where"]
+    )
 
     def for_store(self, store: "Store") -> dict[str, Any]:
         """Return the arguments for `search` and its kin."""
-        if self.boost:
-            tell_of_unknown(store.unknown_keys(order_by=self.boost))
-        options = self._asdict() | {"synonyms": synonyms_from(self.synonyms)}
-        return {"match": "all" if options.pop("all_words") else "any", **options}
+        if self["boost"]:
+            tell_of_unknown(store.unknown_keys(order_by=self["boost"]))
+        return self | {
+            "match": "all" if self["match"] else "any",
+            "synonyms": synonyms_from(self["synonyms"]),
+        }
+
+
+class Paging(dict[str, Any]):
+    __signature__ = Signature([_flag(name, PAGE) for name in PageOptions.__annotations__])
+
+    def for_store(self, store: "Store") -> dict[str, Any]:
+        return self | {"order_by": [field_named(store, key) for key in self["order_by"] or ()] or None}
 
 
 def field_named(store: "Store", key: str) -> str:

@@ -6,8 +6,8 @@ from tfidf_store.ingest import removal
 from tfidf_store.ingest.removal import ByIds, ByPaths, Choice
 from tfidf_store.models import Where
 from tfidf_store.query.filters import parse_filter
-from tfidf_store.search import searching
 from tfidf_store.search.filters.metadata_keys import refuse_unknown_keys
+from tfidf_store.search.filters.passing import passing_numbers
 from tfidf_store.tables import documents
 from tfidf_store.writing.writer import WriterState, writing
 
@@ -24,7 +24,7 @@ def ids(
             return documents.field_values(sql, "id", numbers)
     with Context(database, state.reader) as context:
         among = choice.documents(context.sql) if choice else None
-        return documents.field_values(context.sql, "id", searching.passing(context, where, among))
+        return documents.field_values(context.sql, "id", passing_numbers(context, where, among))
 
 
 def remove(
@@ -42,6 +42,6 @@ def remove(
         if where is not None:
             with Context(database, state.reader) as context:
                 refuse_unknown_keys(context, where)
-                numbers = searching.passing(context, where, numbers if choice else None)
+                numbers = passing_numbers(context, where, numbers if choice else None)
         removal.remove(writer, numbers, database.file, forgetting=choice if where is None else None)
     return len(numbers)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from tfidf_store.database.sql import Row
 from tfidf_store.index.context import Context
 from tfidf_store.models import Document, Where
-from tfidf_store.search import searching
+from tfidf_store.search.filters.passing import passing_docs, passing_numbers
 from tfidf_store.tables import documents, ownership
 
 
@@ -33,7 +33,7 @@ def _current(reading: Callable[[], Context], batches: list[list[str]], where: Wh
         with reading() as context:
             numbers = ownership.with_chunks(context.sql, [id for id in dict.fromkeys(ids) if id not in done])
             if where is not None:
-                passing = set(searching.passing(context, where, sorted(numbers)))
+                passing = set(passing_numbers(context, where, sorted(numbers)))
                 numbers = [number for number in numbers if number in passing]
             rows = documents.rows(context.sql, numbers)
         done.update(ids)
@@ -41,5 +41,5 @@ def _current(reading: Callable[[], Context], batches: list[list[str]], where: Wh
 
 
 def _numbers_in_batches(context: Context, where: Where | None) -> list[list[int]]:
-    docs = searching.passing_docs(context, where)
+    docs = passing_docs(context, where)
     return list(map(context.snapshot.doc_ids.numbers, context.in_batches(docs)))

@@ -10,6 +10,7 @@ in the third. The one shortcut is plain.py, for text without operators.
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.errors import InvalidInputError
+from tfidf_store.options import MatchOptions
 from tfidf_store.query import grammar
 from tfidf_store.query.clauses import query_of
 from tfidf_store.query.plain import loose_words
@@ -19,16 +20,10 @@ from tfidf_store.query.words import Interpreter
 MAX_QUERY_CHARACTERS = 1_000_000
 
 
-def parse(
-    text: str,
-    analyzer: Analyzer,
-    match: str = "any",
-    literal: bool = False,
-    prefix: bool = False,
-    typos: bool = False,
-    synonyms: object = None,
-) -> Query:
+def parse(text: str, analyzer: Analyzer, options: MatchOptions) -> Query:
     """Return what a query asks of a store that has this analyzer."""
+    match, literal, prefix = options["match"], options["literal"], options["prefix"]
+    typos, synonyms = options["typos"], options["synonyms"]
     if not isinstance(match, str) or match not in ("any", "all"):
         raise InvalidInputError(f"unknown match {match!r}; choose 'any' or 'all'")
     check_text(text)

@@ -75,6 +75,11 @@ class Query(NamedTuple):
     searches_names: bool = False
     """Whether the words of a file's path count too."""
 
+    def showing(self, added: Iterable[Node]) -> "Query":
+        """Return the query with some further words to highlight."""
+        words = [node for node in added if isinstance(node, str)]
+        return self._replace(shown=[*(self.scored if self.shown is None else self.shown), *words])
+
 
 def grouped(operator: Literal["and", "or"], nodes: Iterable[Node | None]) -> Node | None:
     """Return the simplest node for all or any of some nodes, of which None stands for no condition."""

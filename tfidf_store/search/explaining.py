@@ -9,17 +9,16 @@ from dataclasses import dataclass, replace
 from tfidf_store.index.context import Context
 from tfidf_store.index.vectors import vectors_of
 from tfidf_store.kernel import Term, counts_at, query_tfs
+from tfidf_store.options import SearchOptions
+from tfidf_store.query.parser import check_text
 from tfidf_store.query.tree import Node, Query, written
 from tfidf_store.scoring.rankings import name_of
-from tfidf_store.search import searching
 from tfidf_store.search.bonuses import bonuses_for, ceiling
 from tfidf_store.search.filters.boosts import boost_of
-from tfidf_store.search.filters.narrowing import narrowed
 from tfidf_store.search.nodes import terms_of
-from tfidf_store.search.options import Matching
-from tfidf_store.search.plan import plan_for, with_typos_discounted
-from tfidf_store.search.planning import planned
+from tfidf_store.search.plan import make_plan, with_typos_discounted
 from tfidf_store.search.scoring import CosineScoring, Scoring, scoring_for
+from tfidf_store.search.searcher import Searcher
 
 
 @dataclass(frozen=True)
@@ -70,18 +69,25 @@ class Explanation:
     boost: float = 1.0
 
     def _repr_html_(self) -> str:
-        from tfidf_store.search.notebook import explanation_html
+        from tfidf_store.html_tables import SHOWN_ROWS, counted, table
 
-        return explanation_html(self)
+        fields = "token", "count", "tf", "df", "idf", "query_weight", "document_weight", "contribution"
+        return table(
+            [field.replace("_", " ") for field in fields],
+            ([getattr(term, field) for field in fields] for term in self.terms[:SHOWN_ROWS]),
+            f"{self.id} scores {self.score:.3f} under {self.ranking}, by {counted(len(self.terms), 'term')}",
+        )
 
 
-def explain(context: Context, text: str, id: str, matching: Matching) -> Explanation:
+def explain(context: Context, text: str, id: str, options: SearchOptions) -> Explanation:
     snapshot, doc = context.snapshot, context.doc_of(id)
-    scoring, (query, _) = scoring_for(context, matching.ranking), planned(context, text, matching)
-    plan = plan_for(context, scoring, query._replace(required=(), excluded=()))
+    check_text(text)
+    searcher = Searcher(context, text, options)
+    scoring, query, added = scoring_for(context, options["ranking"]), searcher.query, searcher.added
+    plan = make_plan(context, scoring, query._replace(required=(), excluded=()))
     tfs = with_typos_discounted(context, query_tfs(query.scored, scoring.formula))
     bonuses, length = bonuses_for(context, scoring, query, tfs), snapshot.length(context.sql, doc)
-    added, boost = _added_and_boost(context, text, matching, doc)
+    boost = _boost(searcher, doc)
     terms = [term for each in (tfs, added) for term in _weighed(context, scoring, query, each, doc)]
     dot_product = math.fsum(term.query_weight * term.document_weight for term in terms)
 
@@ -111,7 +117,7 @@ def explain(context: Context, text: str, id: str, matching: Matching) -> Explana
         terms=[
             replace(each, contribution=each.query_weight * each.document_weight * scale) for each in terms
         ],
-        is_match=searching.is_match(context, text, matching, doc),
+        is_match=searcher.is_match(doc),
         documents=snapshot.live_count,
         length=length,
         mean_length=snapshot.mean_length,
@@ -123,18 +129,12 @@ def explain(context: Context, text: str, id: str, matching: Matching) -> Explana
     )
 
 
-def _added_and_boost(
-    context: Context, text: str, matching: Matching, doc: int
-) -> tuple[dict[Node, float], float]:
-    """Return the nodes that `expand` adds, and the document's factor, of which its smoothing is a part."""
-    if matching.expand:
-        from tfidf_store.search.feedback import expanded, widened
-
-        query, plan = planned(context, text, matching)
-        if plan := narrowed(context, plan, matching, None):
-            boosts = expanded(context, query, plan, matching.boost)[1].boosts
-            return widened(context, query, plan)[0], boosts[0][doc] if boosts else 1.0
-    return {}, 1.0 if matching.boost is None else boost_of(context, matching.boost, doc)
+def _boost(searcher: Searcher, doc: int) -> float:
+    """Return a document's factor, of which the smoothing by `expand` is a part."""
+    key, plan = searcher.options["boost"], searcher.plan
+    if searcher.options["expand"] and plan:
+        return float(plan.boosts[0][doc]) if plan.boosts else 1.0
+    return 1.0 if key is None else boost_of(searcher.context, key, doc)
 
 
 def _weighed(

@@ -21,7 +21,7 @@ from tfidf_store.scoring.rankings import TfIdf
 from tfidf_store.search import top
 from tfidf_store.search.filters.boosts import all_boosts
 from tfidf_store.search.filters.narrowing import refuse_unfit
-from tfidf_store.search.plan import Plan, plan_for
+from tfidf_store.search.plan import Plan, make_plan
 
 _IN_A_ROW_WEIGHT = 0.1
 _NEARBY_WEIGHT = 0.2
@@ -39,23 +39,16 @@ _NEIGHBOURS_SHARE = 0.6
 _ROUNDS = 15
 
 
-def expanded(context: Context, query: Query, plan: Plan, boost: str | None) -> tuple[Query, Plan]:
-    """Return the query and its plan after all three steps. The plan must be narrowed already."""
-    added, plan = widened(context, query, plan)
-    if boost is not None:
-        refuse_unfit(context, plan, boost, all_boosts(context, boost))
-    words = [node for node in added if isinstance(node, str)]
-    shown = [*(query.scored if query.shown is None else query.shown), *words]
-    return query._replace(scored=[*query.scored, *added], shown=shown), _smoothed(context, plan)
-
-
-def widened(context: Context, query: Query, plan: Plan) -> tuple[dict[Node, float], Plan]:
-    """Return the nodes that the first two steps add, with how much each counts, and the plan with them."""
+def expand(context: Context, query: Query, plan: Plan, boost: str | None) -> tuple[dict[Node, float], Plan]:
+    """Return the added nodes, with how much each counts, and the new plan. Filter the plan first."""
     pairs = _pairs(context, query)
     plan = _with_nodes(context, plan, pairs)
     typed = sum(query_tfs(query.scored, plan.scoring.formula).values())
     words = _feedback(context, query, plan, typed * _FEEDBACK_SHARE / (1 - _FEEDBACK_SHARE))
-    return pairs | words, _with_nodes(context, plan, words)
+    plan = _with_nodes(context, plan, words)
+    if boost is not None:
+        refuse_unfit(context, plan, boost, all_boosts(context, boost))
+    return pairs | words, _smoothed(context, plan)
 
 
 def _pairs(context: Context, query: Query) -> dict[Node, float]:
@@ -118,7 +111,7 @@ def _smoothed(context: Context, plan: Plan) -> Plan:
 
 
 def _with_nodes(context: Context, plan: Plan, tfs: Mapping[Node, float]) -> Plan:
-    more = plan_for(context, plan.scoring, Query(list(tfs)), tfs) if tfs else None
+    more = make_plan(context, plan.scoring, Query(list(tfs)), tfs) if tfs else None
     return plan._replace(addends=[*plan.addends, *more.addends]) if more else plan
 
 

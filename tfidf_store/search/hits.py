@@ -1,14 +1,15 @@
-"""One result of a search."""
+"""The results of a search."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from importlib import import_module
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.database.sql import Row
-from tfidf_store.errors import CorruptStoreError
+from tfidf_store.errors import CorruptStoreError, InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.models import PAGE_BREAK, Document, Metadata
 from tfidf_store.query.tree import TEXT_FIELD, Query
@@ -23,9 +24,8 @@ if TYPE_CHECKING:
 Asked = tuple[Query, Analyzer, dict[str, "WordMatcher"]]
 """What the hits of one search share. The last is each field's matcher, while no thread is using it."""
 
-# glibc gives memory back to the system whenever 128 kB are free, until it has freed one larger block.
-# Without this, long hits would go into fresh pages each time, and a search would take a fifth longer.
-bytes(2 << 20)
+_FIELDS = "id", "score", "title", "snippet", "text", "source", "line", "page"
+_FRAME_OPTIONS: dict[str, dict[str, Any]] = {"pandas": {}, "polars": {"strict": False}}
 
 
 class Hit:
@@ -119,9 +119,7 @@ class Hit:
         return f"Hit(id={self.id!r}, score={self.score:.6g})"
 
     def _repr_html_(self) -> str:
-        from tfidf_store.search.notebook import hits_html
-
-        return hits_html([self])
+        return Hits([self])._repr_html_()
 
     @cached_property
     def _document(self) -> Document:
@@ -144,6 +142,31 @@ class Hit:
         idle[field] = matcher
 
 
+class Hits(list[Hit]):
+    """A list of hits that shows as a table in a notebook, and can become a data frame."""
+
+    __slots__ = ()
+
+    def to_frame(self, library: str = "pandas") -> Any:
+        """Return a pandas or polars frame, with a column for each field and each metadata key."""
+        if library not in list(_FRAME_OPTIONS):
+            raise InvalidInputError(f"unknown library {library!r}; choose pandas or polars")
+        columns = {name: [getattr(hit, name) for hit in self] for name in _FIELDS}
+        keys = dict.fromkeys(key for hit in self for key in hit.metadata)
+        for key in keys:
+            name = key
+            while name in columns or (name != key and name in keys):
+                name = f"metadata.{name}"
+            columns[name] = [hit.metadata.get(key) for hit in self]
+        return import_module(library).DataFrame(columns, **_FRAME_OPTIONS[library])
+
+    def _repr_html_(self) -> str:
+        from tfidf_store.html_tables import SHOWN_ROWS, Markup, counted, table
+
+        rows = [[hit.score, hit.id, hit.title, Markup(hit.snippet_html())] for hit in self[:SHOWN_ROWS]]
+        return table(["score", "id", "title", "snippet"], rows, counted(len(self), "hit"))
+
+
 def _html(parts: list[tuple[str, bool]]) -> str:
     import html
 
@@ -151,10 +174,10 @@ def _html(parts: list[tuple[str, bool]]) -> str:
     return "".join(f"<mark>{part}</mark>" if is_match else part for part, is_match in escaped)
 
 
-def load_hits(context: Context, ranked: Ranked, query: Query) -> list[Hit]:
+def load_hits(context: Context, ranked: Ranked, query: Query) -> Hits:
     if not ranked:
-        return []
+        return Hits()
     snapshot = context.snapshot
     docs, scores = zip(*ranked, strict=True)
     rows = documents.rows(context.sql, snapshot.doc_ids.numbers(docs))
-    return list(map(Hit, rows, scores, repeat((query, snapshot.settings.analyzer, {}))))
+    return Hits(map(Hit, rows, scores, repeat((query, snapshot.settings.analyzer, {}))))

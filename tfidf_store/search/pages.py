@@ -1,18 +1,17 @@
 """All that a search page shows, from one snapshot and one pass over the matches."""
 
-from array import array
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
+from tfidf_store.options import SearchOptions
 from tfidf_store.query.bounds import shown
-from tfidf_store.query.tree import Query
-from tfidf_store.search import searching, top
 from tfidf_store.search.filters.facets import Facet
-from tfidf_store.search.hit_list import Hits
-from tfidf_store.search.options import Matching, Paging
+from tfidf_store.search.filters.passing import selected
+from tfidf_store.search.hits import Hits
+from tfidf_store.search.searcher import Searcher
 from tfidf_store.search.spelling import suggest
 
 
@@ -33,25 +32,14 @@ class Page:
         return vars(self) | {"hits": [hit.to_dict() for hit in self.hits]}
 
 
-def search_page(context: Context, text: str | None, wanted: Any, matching: Matching, paging: Paging) -> Page:
-    asked = _facets_in(wanted)
-    least = matching.least_score
-    if text is None:
-        query, plan, suggestion = Query(()), None, None
-        docs = searching.matches(context, None, matching)
-    else:
-        query, plan = searching.prepared(context, text, matching)
-        docs = top.matches(context, plan, least) if plan else array("I")
-        selection = searching.selected(context, matching.where)
-        suggestion = suggest(context, text, selection, matching.literal, matching.prefix)
-    hits = Hits(searching.ordered_hits(context, query, plan, docs, least, paging))
-    return Page(hits, len(docs), {facet.field: facet.counts(context, docs) for facet in asked}, suggestion)
-
-
-def facets(
-    context: Context, key: str, text: str | None, matching: Matching, limit: int | None, ranges: Any
-) -> dict[Any, int]:
-    return Facet.checked(key, limit, ranges).counts(context, searching.matches(context, text, matching))
+def search_page(context: Context, text: str | None, wanted: Any, options: SearchOptions) -> Page:
+    asked, searcher = _facets_in(wanted), Searcher(context, text, options)
+    docs, suggestion = searcher.matches(), None
+    if text is not None:
+        selection = selected(context, options["where"])
+        suggestion = suggest(context, text, selection, options["literal"], options["prefix"])
+    counts = {facet.field: facet.counts(context, docs) for facet in asked}
+    return Page(searcher.hits(docs), len(docs), counts, suggestion)
 
 
 def _facets_in(wanted: Any) -> list[Facet]:

@@ -67,7 +67,7 @@ def with_typos_discounted(context: Context, tfs: Mapping[Node, float]) -> dict[N
     return discounted
 
 
-def plan_for(
+def make_plan(
     context: Context, scoring: Scoring, query: Query, tfs: Mapping[Node, float] | None = None
 ) -> Plan | None:
     """Return None if nothing can match. `tfs` may stand in for the query's scored nodes."""

@@ -8,7 +8,7 @@ from tfidf_store.index.context import Context
 from tfidf_store.kernel import TIE, PairFinder, SparseRows, sort_further
 from tfidf_store.models import Progress, Where, real_number
 from tfidf_store.scoring.rankings import RankingChoice, TfIdf
-from tfidf_store.search.searching import passing_docs
+from tfidf_store.search.filters.passing import passing_docs
 from tfidf_store.vectors.pairs import Duplicates, Links
 from tfidf_store.vectors.rows import columns_for, scanned_rows
 

@@ -13,7 +13,7 @@ from tfidf_store.index.context import Context
 from tfidf_store.index.terms import names_of, numbers_of
 from tfidf_store.kernel import mask_of
 from tfidf_store.models import Where
-from tfidf_store.search.searching import passing_docs
+from tfidf_store.search.filters.passing import passing_docs
 from tfidf_store.search.selection import Selection
 from tfidf_store.search.written_words import as_written, written_in
 from tfidf_store.vectors.labels import labeller

@@ -8,7 +8,7 @@ from tfidf_store.index.context import Context
 from tfidf_store.kernel import Layout
 from tfidf_store.models import Where, whole_number
 from tfidf_store.search.feedback import neighbourhood
-from tfidf_store.search.searching import passing_docs
+from tfidf_store.search.filters.passing import passing_docs
 from tfidf_store.tables import documents
 from tfidf_store.vectors.keywords import heaviest_words
 from tfidf_store.vectors.weights import counted

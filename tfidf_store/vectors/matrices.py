@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+from tfidf_store import html_tables
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.errors import InvalidInputError, MissingExtraError
 from tfidf_store.index.context import Context
@@ -13,7 +14,6 @@ from tfidf_store.index.settings import Settings
 from tfidf_store.kernel import Columns, SparseRows, zeros
 from tfidf_store.models import Where
 from tfidf_store.scoring.rankings import RankingChoice, TfIdf, name_of
-from tfidf_store.search import notebook
 from tfidf_store.vectors.labels import labeller
 from tfidf_store.vectors.rows import chosen_docs, columns_for, looked_up_rows, scanned_rows
 from tfidf_store.vectors.texts import TextVectors
@@ -100,7 +100,7 @@ class Matrix:
         corner = self.values[:_SHOWN_ROWS]
         heaviest = (-corner.sum(axis=0).A1).argsort(kind="stable")[:_SHOWN_COLUMNS]
         rows = zip(self.ids, corner[:, heaviest].toarray().tolist(), strict=False)
-        return notebook.table(
+        return html_tables.table(
             ["", *(self.labels[column] for column in heaviest)],
             [[id, *cells] for id, cells in rows],
             f"{self!r}: its first rows, and their heaviest columns",

@@ -10,8 +10,7 @@ from tfidf_store.index.vectors import vectors_of
 from tfidf_store.kernel import Columns, SparseRows, mask_of, zeros
 from tfidf_store.models import Where
 from tfidf_store.scoring.rankings import TfIdf
-from tfidf_store.search import searching
-from tfidf_store.search.searching import passing_docs
+from tfidf_store.search.filters.passing import passing_docs, selected
 from tfidf_store.tables import segments
 
 _SCANNED_SHARE = 1 / 16
@@ -24,7 +23,7 @@ def chosen_docs(context: Context, ids: Iterable[str] | None, where: Where | None
     if ids is None:
         return passing_docs(context, where)
     docs = list(map(context.doc_of, ids))
-    selection = searching.selected(context, where)
+    selection = selected(context, where)
     return [doc for doc in docs if selection.mask[doc]] if selection else docs
 
 

@@ -9,15 +9,14 @@ from tfidf_store.index.context import Context
 from tfidf_store.index.terms import flushed_lists, names_of, numbers_of, terms_of
 from tfidf_store.index.vectors import vectors_of
 from tfidf_store.kernel import PostingList
-from tfidf_store.models import whole_number
+from tfidf_store.models import Where, real_number, whole_number
 from tfidf_store.query.tree import Node, Query
 from tfidf_store.scoring.rankings import RankingChoice, name_of
-from tfidf_store.search import searching, top
+from tfidf_store.search import top
 from tfidf_store.search.explaining import Explanation, TermExplanation
-from tfidf_store.search.hit_list import Hits
-from tfidf_store.search.hits import load_hits
-from tfidf_store.search.options import Matching
-from tfidf_store.search.plan import Plan, plan_for, summed, with_plain_summed
+from tfidf_store.search.filters.passing import selected
+from tfidf_store.search.hits import Hits, load_hits
+from tfidf_store.search.plan import Plan, make_plan, summed, with_plain_summed
 from tfidf_store.search.scoring import Scoring, scoring_for
 from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.vectors.weights import counted, tf_function, weights_of
@@ -26,14 +25,22 @@ _SUMMED_DOCUMENTS_PER_TERM = 100
 """In a smaller store, adding up whole lists is quicker than skipping through them side by side."""
 
 
-def similar(context: Context, id: str | None, text: str | None, matching: Matching, limit: int) -> Hits:
+def similar(
+    context: Context,
+    id: str | None,
+    text: str | None,
+    limit: int,
+    where: Where | None,
+    min_score: float | None,
+    ranking: RankingChoice,
+) -> Hits:
     """Return the documents nearest to one of them, or else to a text."""
     if (id is None) == (text is None):
         raise InvalidInputError("similar takes either an id or text=")
     snapshot, limit = context.snapshot, whole_number("limit", limit)
-    least = matching.least_score
-    scoring = scoring_for(context, snapshot.settings.chosen_cosine(matching.ranking))
-    selection = searching.selected(context, matching.where)
+    least = None if min_score is None else real_number("min_score", min_score)
+    scoring = scoring_for(context, snapshot.settings.chosen_cosine(ranking))
+    selection = selected(context, where)
     own = None if id is None else context.doc_of(id)
     counts, named, unknown = _of_text(context, text) if own is None else (_of_document(context, own), {}, [])
 
@@ -43,7 +50,7 @@ def similar(context: Context, id: str | None, text: str | None, matching: Matchi
     tfs: dict[Node, float] = {
         name: scoring.query_tf(counts[number]) for name, number in zip(names, common, strict=True)
     }
-    plan = plan_for(context, scoring, Query(names), tfs) if tfs else None
+    plan = make_plan(context, scoring, Query(names), tfs) if tfs else None
     if plan is None or not limit:
         return Hits()
     unknown_norm = scoring.idf(1) * math.hypot(*map(scoring.query_tf, unknown)) if unknown else 0.0
@@ -58,7 +65,7 @@ def similar(context: Context, id: str | None, text: str | None, matching: Matchi
     if rare:  # Only the tokens that a hit holds need names, to be highlighted.
         held = {number for each, _ in vectors_of(context, [doc for doc, _ in ranked]) for number in each}
         names += names_of(context, list(held.intersection(rare)))
-    return Hits(load_hits(context, ranked, Query(names)))
+    return load_hits(context, ranked, Query(names))
 
 
 def explain_similarity(context: Context, id_a: str, id_b: str, choice: RankingChoice) -> Explanation:

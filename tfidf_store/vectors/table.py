@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from tfidf_store import html_tables
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.index.vectors import vectors_of
 from tfidf_store.models import Where
 from tfidf_store.scoring.rankings import RankingChoice, name_of
-from tfidf_store.search import notebook
 from tfidf_store.vectors.labels import labeller
 from tfidf_store.vectors.rows import chosen_docs
 from tfidf_store.vectors.vocabulary import Limits, all_tokens, within
@@ -35,7 +35,7 @@ class Table:
     def _repr_html_(self) -> str:
         rows: list[Sequence[float]] = [*self.rows[:_SHOWN_ROWS], self.df, self.idf]
         named = zip([*self.ids[:_SHOWN_ROWS], "df", "idf"], rows, strict=True)
-        return notebook.table(
+        return html_tables.table(
             ["", *self.labels[:_SHOWN_COLUMNS]],
             [[name, *row[:_SHOWN_COLUMNS]] for name, row in named],
             f"{self.cells} ({self.ranking}): {len(self.ids):,} documents × {len(self.tokens):,} tokens",

@@ -13,7 +13,7 @@ from tfidf_store.index.context import Context
 from tfidf_store.kernel import dfs_of, places_between
 from tfidf_store.models import real_number, whole_number
 from tfidf_store.scoring.rankings import RankingChoice, TfIdf
-from tfidf_store.search.searching import passing_docs
+from tfidf_store.search.filters.passing import passing_docs
 from tfidf_store.tables import tokens
 from tfidf_store.vectors.rows import totals
 

@@ -31,7 +31,7 @@ def explain(
         if as_json:
             print_json(asdict(explanation))
         else:
-            ranking = tfidf_store.ranking_from(matching.ranking or store.ranking)
+            ranking = tfidf_store.ranking_from(matching["ranking"] or store.ranking)
             print_explanation(explanation, names.of([id])[id], ranking)
 
 

@@ -8,7 +8,7 @@ from typer import Argument, BadParameter
 
 from tfidf_store.cli import options
 from tfidf_store.cli.names import Names
-from tfidf_store.cli.options import PAGE, Filters, Matching, field_named, option
+from tfidf_store.cli.options import PAGE, Filters, Matching, Paging, field_named, option
 from tfidf_store.cli.output import (
     counted,
     is_terminal,
@@ -34,15 +34,7 @@ def search(
     *,
     filters: Filters,
     matching: Matching,
-    limit: options.Limit = 10,
-    offset: Annotated[int, option(PAGE, "--offset N", "Skip the first N hits.", min=0)] = 0,
-    order_by: Annotated[
-        list[str] | None,
-        option(PAGE, "--order-by KEY", "Order by a key; -KEY descends, as in -modified. Repeatable."),
-    ] = None,
-    per_source: Annotated[
-        int | None, option(PAGE, "--per-source N", "At most N chunks of each source.", min=1)
-    ] = None,
+    paging: Paging,
     total: Annotated[bool, option(PAGE, "--total", "Also count all the matches.")] = False,
     facet: Annotated[
         list[str] | None,
@@ -58,19 +50,15 @@ def search(
         )
     query = _query(words)
     with reading(db) as store:
-        asked: dict[str, Any] = matching.for_store(store) | {
-            "where": filters.for_store(store),
-            "limit": limit,
-            "offset": offset,
-            "order_by": [field_named(store, key) for key in order_by] if order_by else None,
-            "per_source": per_source or (1 if format.wants_files else None),
-        }
+        asked: dict[str, Any] = (
+            matching.for_store(store) | paging.for_store(store) | {"where": filters.for_store(store)}
+        )
         wanted = {
             field_named(store, key): {"ranges": edges_from(edges)} if edges else {"limit": _FACET_VALUES}
             for key, _, edges in (each.partition("=") for each in facet or ())
         }
         page = store.search_page(query, facets=[wanted], **asked) if total or wanted else None
-        if format.wants_files and not per_source:
+        if format.wants_files and not paging["per_source"]:
             hits = _first_of_each_source(store, query, asked)
         else:
             hits = page.hits if page else store.search(query, **asked)
@@ -86,12 +74,17 @@ def search(
                 print()
                 print_aligned((key.lstrip("$"), "documents"), _rows(key, values, names))
 
-        notes = [] if hits or not limit else ["no hits"]
+        notes = [] if hits or not paging["limit"] else ["no hits"]
         if page and page.total:
             notes.append(f"{counted(page.total, 'hit')} in all")
         # Beside hits, a respelling is for people only. A word being typed is not misspelt.
-        is_doubtful = not hits or (is_terminal() and not (matching.prefix or matching.typos))
-        if query and is_doubtful and not offset and (respelt := store.suggest(query, where=asked["where"])):
+        is_doubtful = not hits or (is_terminal() and not (matching["prefix"] or matching["typos"]))
+        if (
+            query
+            and is_doubtful
+            and not paging["offset"]
+            and (respelt := store.suggest(query, where=asked["where"]))
+        ):
             notes.append(f"did you mean: {respelt}")
     if notes:
         notice("; ".join(notes), is_apart=bool(hits))
@@ -102,7 +95,7 @@ def _first_of_each_source(store: "Store", query: str | None, asked: dict[str, An
     stop, where = asked["offset"] + asked["limit"], asked["where"]
     firsts: dict[str, Hit] = {}
     while len(firsts) < stop:
-        page: dict[str, Any] = asked | {"where": where, "limit": stop, "offset": 0}
+        page: dict[str, Any] = asked | {"where": where, "limit": stop, "offset": 0, "per_source": 1}
         hits = store.search(query, **page)
         for hit in hits:
             firsts.setdefault(hit.source or hit.id, hit)

@@ -6,12 +6,12 @@ from typing import Any
 from tfidf_store.index.context import Context
 from tfidf_store.index.following import is_followed
 from tfidf_store.models import whole_number
+from tfidf_store.options import SearchOptions
 from tfidf_store.query.filters import Filter, parse_filter
 from tfidf_store.search import top
 from tfidf_store.search.filters.boosts import Boosts, all_boosts, boost_key, boosts_at, unfit_boost
 from tfidf_store.search.filters.columns import is_first_use, is_worth_keeping
 from tfidf_store.search.filters.masks import kept_selection, passing_among, selection_of
-from tfidf_store.search.options import Matching, Paging
 from tfidf_store.search.plan import Plan, posting_count
 from tfidf_store.search.selection import Selection
 
@@ -20,19 +20,23 @@ _DEPTH_FACTOR = 16
 _MOST_TRIED_MATCHES = 50_000
 
 
-def narrowed(context: Context, plan: Plan | None, matching: Matching, paging: Paging | None) -> Plan | None:
-    """Return None if nothing can match. Given `paging`, matches beyond that page may be left out.
+def apply_filter(
+    context: Context, plan: Plan | None, options: SearchOptions, for_one_page: bool
+) -> Plan | None:
+    """Return None if nothing can match. For one page, the matches beyond it may be left out.
 
     A new filter or boost is worked out only for the plan's matches, unless `expand` will bring in others.
     """
-    where = None if matching.where is None else parse_filter(matching.where)
-    field = None if matching.boost is None else boost_key(matching.boost)
+    where = None if options["where"] is None else parse_filter(options["where"])
+    field = None if options["boost"] is None else boost_key(options["boost"])
     if plan and where:
-        selection = kept_selection(context, where) or _newly_selected(context, plan, where, matching, paging)
+        selection = kept_selection(context, where) or _newly_selected(
+            context, plan, where, options, for_one_page
+        )
         plan = plan.among(selection) if selection.count else None
     if plan is None or field is None:
         return plan
-    if matching.expand or is_worth_keeping(context, ("boosts", field), _most_matches(plan)):
+    if options["expand"] or is_worth_keeping(context, ("boosts", field), _most_matches(plan)):
         boosts = all_boosts(context, field)
     else:
         boosts = boosts_at(context, field, top.matches(context, plan))
@@ -40,20 +44,20 @@ def narrowed(context: Context, plan: Plan | None, matching: Matching, paging: Pa
     return plan._replace(boosts=(boosts.factors, boosts.highest))
 
 
-def _needed_hits(matching: Matching, paging: Paging | None) -> int:
+def _needed_hits(options: SearchOptions) -> int:
     """Return how many of the best matches make a page, or 0 if it can depend on others."""
-    if paging is None or (matching.boost, paging.order_by, paging.per_source) != (None,) * 3:
+    if (options["boost"], options["order_by"], options["per_source"]) != (None,) * 3:
         return 0
-    return whole_number("limit", paging.limit) + whole_number("offset", paging.offset)
+    return whole_number("limit", options["limit"]) + whole_number("offset", options["offset"])
 
 
 def _newly_selected(
-    context: Context, plan: Plan, where: Filter, matching: Matching, paging: Paging | None
+    context: Context, plan: Plan, where: Filter, options: SearchOptions, for_one_page: bool
 ) -> Selection:
     """Test a filter on as few documents as will do, until it is used enough to keep a mask for all."""
-    if matching.expand or is_followed(context, where):
+    if options["expand"] or is_followed(context, where):
         return selection_of(context, where)
-    k = _needed_hits(matching, paging)
+    k = _needed_hits(options) if for_one_page else 0
     docs = _best_passing(context, plan, where, k) if k and is_first_use(context, where) else None
     if docs is None:
         if is_worth_keeping(context, where, _most_matches(plan)):

@@ -9,6 +9,7 @@ from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import leading_docs
 from tfidf_store.models import whole_number
+from tfidf_store.options import SearchOptions
 from tfidf_store.query.bounds import shown
 from tfidf_store.query.filters import field_name
 from tfidf_store.query.keys import NULL, NUMBER
@@ -16,7 +17,6 @@ from tfidf_store.search import top
 from tfidf_store.search.filters.columns import column_at
 from tfidf_store.search.filters.narrowing import among
 from tfidf_store.search.filters.reading import OWN_FOLDER
-from tfidf_store.search.options import Paging
 from tfidf_store.search.plan import Plan
 from tfidf_store.search.top import Ranked
 from tfidf_store.tables import ownership
@@ -43,14 +43,21 @@ def orders_in(order_by: object) -> list[Order]:
     ]
 
 
-def page_of(context: Context, plan: Plan | None, docs: Any, least: float | None, paging: Paging) -> Ranked:
-    """Return one page. `docs` are all the matches, or None if only the plan knows them."""
-    limit, offset = whole_number("limit", paging.limit), whole_number("offset", paging.offset)
-    per_source = None if paging.per_source is None else whole_number("per_source", paging.per_source, 1)
-    orders = orders_in(paging.order_by)
-    if plan and orders and docs is None:
-        docs = top.matches(context, plan, least)
-    if not limit or (docs is not None and offset >= len(docs)):
+def first_in_order(
+    context: Context,
+    plan: Plan | None,
+    matches: Callable[[], Any],
+    least: float | None,
+    options: SearchOptions,
+    stop: int,
+) -> Ranked:
+    """Return the first hits, up to the end of the page. Without a plan, all the matches score 0."""
+    per_source = (
+        None if options["per_source"] is None else whole_number("per_source", options["per_source"], 1)
+    )
+    orders = orders_in(options["order_by"])
+    docs = matches() if orders or not plan else None
+    if not stop or (docs is not None and options["offset"] >= len(docs)):
         return []
 
     def best_of(some: Any, k: int) -> Ranked:
@@ -60,13 +67,12 @@ def page_of(context: Context, plan: Plan | None, docs: Any, least: float | None,
         k = min(k, context.snapshot.doc_count)
         if plan and not orders:
             return top.best(context, plan, k, least)
-        return _first_in_order(context, docs, orders, best_of, k)
+        return _first_by_keys(context, docs, orders, best_of, k)
 
-    k = offset + limit
-    return (first(k) if per_source is None else _first_of_sources(context, first, k, per_source))[offset:]
+    return first(stop) if per_source is None else _first_of_sources(context, first, stop, per_source)
 
 
-def _first_in_order(
+def _first_by_keys(
     context: Context, docs: Any, orders: list[Order], best_of: Callable[[Any, int], Ranked], k: int
 ) -> Ranked:
     """Return the first k of an ascending array of doc ids. `best_of` ranks those that tie on every key."""

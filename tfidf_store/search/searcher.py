@@ -1,0 +1,105 @@
+"""One search, from its text to its hits: parse, plan, filter, collect, load.
+
+What only some searches need is imported when they do, so that the command starts quickly.
+"""
+
+from array import array
+from typing import Any
+
+from tfidf_store.errors import InvalidInputError
+from tfidf_store.index.context import Context
+from tfidf_store.models import real_number, whole_number
+from tfidf_store.options import SearchOptions
+from tfidf_store.query.parser import parse
+from tfidf_store.query.tree import Node, Query
+from tfidf_store.search import top
+from tfidf_store.search.filters.passing import passing_docs
+from tfidf_store.search.hits import Hits, load_hits
+from tfidf_store.search.plan import Plan, make_plan
+from tfidf_store.search.scoring import scoring_for
+from tfidf_store.search.selection import Selection
+
+
+class Searcher:
+    """Answers one query from one snapshot. Without a query, all that pass the filter match, and score 0."""
+
+    __slots__ = ("added", "context", "is_browsing", "min_score", "options", "plan", "query")
+
+    def __init__(
+        self, context: Context, text: str | None, options: SearchOptions, for_one_page: bool = False
+    ):
+        """If it is for one page, `hits` may be asked for, but not `matches`."""
+        self.context, self.options, self.is_browsing = context, options, text is None
+        least = options["min_score"]
+        self.min_score = None if least is None else real_number("min_score", least)
+        self.added: dict[Node, float] = {}
+        """What `expand` has added to the query, and how much each node counts."""
+        self.plan: Plan | None = None
+        """None if nothing can match."""
+        if text is None:
+            self.query = Query(())
+            _check_browsing(context, options)
+            return
+
+        # 1. Parse.
+        scoring = scoring_for(context, options["ranking"])
+        self.query = parse(text, context.snapshot.settings.analyzer, options)
+        if scoring.searches_names:
+            from tfidf_store.search.bonuses import with_names
+
+            self.query = with_names(context, self.query)
+
+        # 2. Plan.
+        self.plan = make_plan(context, scoring, self.query)
+
+        # 3. Filter, and then boost and expand among the documents that pass.
+        if options["where"] is not None or options["boost"] is not None:
+            import tfidf_store.search.filters.narrowing as filters  # Quicker than `from`, on every call.
+
+            self.plan = filters.apply_filter(context, self.plan, options, for_one_page)
+        if options["expand"] and self.plan:
+            from tfidf_store.search.feedback import expand
+
+            self.added, self.plan = expand(context, self.query, self.plan, options["boost"])
+
+    def hits(self, matches: Any = None) -> Hits:
+        """Return one page. `matches` spares finding them all again, if the caller has them."""
+        context, plan, options = self.context, self.plan, self.options
+        limit, offset = options["limit"], options["offset"]
+        if not (type(limit) is type(offset) is int and limit >= 0 <= offset):
+            limit, offset = whole_number("limit", limit), whole_number("offset", offset)
+
+        # 4. Collect.
+        stop = min(offset + limit, context.snapshot.doc_count) if limit else 0
+        if self.is_browsing or options["order_by"] is not None or options["per_source"] is not None:
+            from tfidf_store.search.filters.ordering import first_in_order
+
+            all_matches = self.matches if matches is None else lambda: matches
+            ranked = first_in_order(context, plan, all_matches, self.min_score, options, stop)
+        else:
+            ranked = top.best(context, plan, stop, self.min_score) if plan and stop else []
+
+        # 5. Load.
+        return load_hits(
+            context, ranked[offset:], self.query.showing(self.added) if self.added else self.query
+        )
+
+    def matches(self) -> Any:
+        """Return the doc ids of all the documents that match, as an ascending array."""
+        if self.is_browsing:
+            return passing_docs(self.context, self.options["where"])
+        return top.matches(self.context, self.plan, self.min_score) if self.plan else array("I")
+
+    def is_match(self, doc: int) -> bool:
+        """Say whether a live document matches the query."""
+        plan = self.plan
+        if plan is None or (plan.selection and not plan.selection.mask[doc]):
+            return False
+        alone = Selection.of_docs(self.context.snapshot, array("I", [doc]))
+        return bool(top.matches(self.context, plan.among(alone), self.min_score))
+
+
+def _check_browsing(context: Context, options: SearchOptions) -> None:
+    if options["boost"] is not None:
+        raise InvalidInputError("without a query there is no score to boost; use order_by")
+    context.snapshot.settings.chosen(options["ranking"])
