@@ -24,7 +24,7 @@ DIRECTIVES = (
     "language_level=3, boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False, "
     "auto_pickle=False, binding=False"
 )
-OWN_IMPORT = re.compile(r"^from tfidf_store\.kernel(?:\.(\w+))? import (?:\([^)]*\)|.*)$", re.MULTILINE)
+OWN_IMPORT = re.compile(r"^from tfidf_store\.kernel(?:\.([\w.]+))? import (?:\([^)]*\)|.*)$", re.MULTILINE)
 NO_GIL = re.compile(r"^( *)@cython\.nogil$", re.MULTILINE)
 PYTHON_TYPE = re.compile(r'\bArray\b|(?<=-> )"[\w\[\]]+"')
 C_TYPE = re.compile(r"^(\w+): TypeAlias = \S+  # (cython\.\w+)$", re.MULTILINE)
@@ -32,17 +32,17 @@ C_TYPE = re.compile(r"^(\w+): TypeAlias = \S+  # (cython\.\w+)$", re.MULTILINE)
 
 def joined_source() -> str:
     """Return the kernel's modules as one, each after those that it imports."""
-    types = C_TYPE.findall((KERNEL / "types.py").read_text(encoding="utf-8"))
+    types = C_TYPE.findall((KERNEL / "base" / "types.py").read_text(encoding="utf-8"))
     parts = [
         f"# cython: {DIRECTIVES}\nimport cython",
         *(f"{name} = cython.typedef({c})" for name, c in types),
     ]
-    seen = {"", "types"}
+    seen = {"", "base.types"}
 
     def include(module: str) -> None:
         if module not in seen:
             seen.add(module)
-            source = (KERNEL / f"{module}.py").read_text(encoding="utf-8")
+            source = (KERNEL / f"{module.replace('.', '/')}.py").read_text(encoding="utf-8")
             for imported in OWN_IMPORT.findall(source):
                 include(imported)
             # mypy must skip the lines for Cython alone, and Cython must see that its condition is constant.

@@ -11,7 +11,6 @@ from contextlib import closing
 import pytest
 
 from tfidf_store import Analyzer, Document, InvalidInputError, NotAStoreError, Store, StoreError
-from tfidf_store.writing import states
 
 NAMES = [None, "acme", "globex"]
 WORDS = {None: "plain", "acme": "anvil", "globex": "laser"}
@@ -264,7 +263,7 @@ def test_the_work_of_a_call_does_not_grow_with_the_other_collections():
 
 
 def test_memory_stays_bounded_however_many_are_used(monkeypatch):
-    monkeypatch.setattr(states, "KEPT_COLLECTIONS", 2)
+    monkeypatch.setattr("tfidf_store.collection.KEPT_COLLECTIONS", 2)
     with Store(":memory:") as store:
         store.collection("own", analyzer=Analyzer(tokenizer=spaced)).add("C++ c")
         held = store.collection("held")

@@ -19,24 +19,24 @@ from tfidf_store.errors import (
 
 if TYPE_CHECKING:
     from tfidf_store.analysis.analyzer import Analyzer
-    from tfidf_store.content.backup import backup_file
+    from tfidf_store.backup import backup_file
     from tfidf_store.ingest.report import Report
-    from tfidf_store.ingest.sources import SourceFile
+    from tfidf_store.ingest.source_files import SourceFile
     from tfidf_store.models import Document
-    from tfidf_store.readers.streams import read_text
+    from tfidf_store.rankings import BM25, TfIdf, ranking_from
+    from tfidf_store.readers.files import read_text
     from tfidf_store.readers.values import parse_value
-    from tfidf_store.scoring.rankings import BM25, TfIdf, ranking_from
-    from tfidf_store.search.explaining import Explanation, TermExplanation
+    from tfidf_store.search.explanation import Explanation, TermExplanation
     from tfidf_store.search.hits import Hit, Hits
-    from tfidf_store.search.pages import Page
+    from tfidf_store.search.page import Page
     from tfidf_store.search.statistics import Stats
+    from tfidf_store.similarity.maps import Point
+    from tfidf_store.similarity.matrices import Matrix
+    from tfidf_store.similarity.pairs import Duplicates
+    from tfidf_store.similarity.table import Table
+    from tfidf_store.similarity.weights import Term, TermWeight
     from tfidf_store.store import Store
     from tfidf_store.tables.schema import include_name
-    from tfidf_store.vectors.maps import Point
-    from tfidf_store.vectors.matrices import Matrix
-    from tfidf_store.vectors.pairs import Duplicates
-    from tfidf_store.vectors.table import Table
-    from tfidf_store.vectors.weights import Term, TermWeight
 
 __version__ = "0.2.0"
 
@@ -81,29 +81,29 @@ __all__ = [
 # Names are imported on first use, so that `tfidf-store --help` loads nothing of the engine.
 _MODULES = {
     "Analyzer": "analysis.analyzer",
-    "BM25": "scoring.rankings",
+    "BM25": "rankings",
     "Document": "models",
-    "Duplicates": "vectors.pairs",
-    "Explanation": "search.explaining",
+    "Duplicates": "similarity.pairs",
+    "Explanation": "search.explanation",
     "Hit": "search.hits",
     "Hits": "search.hits",
-    "Matrix": "vectors.matrices",
-    "Page": "search.pages",
-    "Point": "vectors.maps",
+    "Matrix": "similarity.matrices",
+    "Page": "search.page",
+    "Point": "similarity.maps",
     "Report": "ingest.report",
-    "SourceFile": "ingest.sources",
+    "SourceFile": "ingest.source_files",
     "Stats": "search.statistics",
     "Store": "store",
-    "Table": "vectors.table",
-    "Term": "vectors.weights",
-    "TermExplanation": "search.explaining",
-    "TermWeight": "vectors.weights",
-    "TfIdf": "scoring.rankings",
-    "backup_file": "content.backup",
+    "Table": "similarity.table",
+    "Term": "similarity.weights",
+    "TermExplanation": "search.explanation",
+    "TermWeight": "similarity.weights",
+    "TfIdf": "rankings",
+    "backup_file": "backup",
     "include_name": "tables.schema",
     "parse_value": "readers.values",
-    "ranking_from": "scoring.rankings",
-    "read_text": "readers.streams",
+    "ranking_from": "rankings",
+    "read_text": "readers.files",
 }
 
 if not TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypedDict, cast
 from tfidf_store.errors import InvalidInputError
 
 if TYPE_CHECKING:
-    from tfidf_store.scoring.rankings import Ranking
+    from tfidf_store.rankings import Ranking
 
 
 class Option(NamedTuple):

@@ -7,41 +7,37 @@ from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 
 from tfidf_store import validation
 from tfidf_store.analysis.analyzer import Analyzer
-from tfidf_store.analysis.custom import TokenizerFunction
+from tfidf_store.analysis.custom_tokenizer import TokenizerFunction
+from tfidf_store.collection import Collection, States, drop_collection, open_collection, open_or_create
 from tfidf_store.database.borrowed import AppConnection, borrow_same_file
-from tfidf_store.database.connecting import Target, connect
 from tfidf_store.database.database import Database
-from tfidf_store.database.scoped import ScopedDatabase
+from tfidf_store.database.targets import Target, connect
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.cache import Cache
-from tfidf_store.index.context import Context
 from tfidf_store.index.reader import Reader
-from tfidf_store.index.settings import Settings, read_settings
 from tfidf_store.models import Document, Id, Metadata, Progress, Where, real_number, whole_number
 from tfidf_store.options import MatchOptions, SearchOptions, with_defaults
-from tfidf_store.scoring.rankings import Ranking, RankingChoice, ranking_from
+from tfidf_store.rankings import Ranking, RankingChoice, ranking_from
 from tfidf_store.search.filters.passing import selected
 from tfidf_store.search.hits import Hits
 from tfidf_store.search.searcher import Searcher
 from tfidf_store.tables import catalog, documents
 from tfidf_store.values import as_id
-from tfidf_store.writing.opening import open_collection, open_or_create
-from tfidf_store.writing.states import States
-from tfidf_store.writing.writer import WriterState, writing
+from tfidf_store.writing.writer import WriterState
 
 if TYPE_CHECKING:
     from tfidf_store.ingest.paths import AnyPath
     from tfidf_store.ingest.report import Report
-    from tfidf_store.ingest.sources import SourceFile
-    from tfidf_store.readers.frames import Frame
-    from tfidf_store.search.explaining import Explanation
-    from tfidf_store.search.pages import Page
+    from tfidf_store.ingest.source_files import SourceFile
+    from tfidf_store.readers.records.frames import Frame
+    from tfidf_store.search.explanation import Explanation
+    from tfidf_store.search.page import Page
     from tfidf_store.search.statistics import Stats
-    from tfidf_store.vectors.maps import Point
-    from tfidf_store.vectors.matrices import Matrix
-    from tfidf_store.vectors.pairs import Duplicates
-    from tfidf_store.vectors.table import Table
-    from tfidf_store.vectors.weights import Term
+    from tfidf_store.similarity.maps import Point
+    from tfidf_store.similarity.matrices import Matrix
+    from tfidf_store.similarity.pairs import Duplicates
+    from tfidf_store.similarity.table import Table
+    from tfidf_store.similarity.weights import Term
 
 
 class Store:
@@ -65,9 +61,9 @@ class Store:
         analyzer, chosen = _checked_settings(analyzer, ranking)
         name = "" if collection is None else validation.collection_name(collection)
         database = connect(target, real_number("timeout", timeout, 0, 1e9), readonly)
-        self._start_afresh(name, analyzer.tokenizer if analyzer else None)
+        state = self._start_afresh(name, analyzer.tokenizer if analyzer else None)
         try:
-            self._database = open_or_create(database, self._state, analyzer, chosen, progress)
+            self._collection = open_or_create(database, state, analyzer, chosen, progress)
         except BaseException:
             database.close()
             raise
@@ -85,34 +81,34 @@ class Store:
         overlap: int | None = None,
     ) -> str:
         """Add a document, or replace the one with this id, and return the id. `chunk` splits it, in words."""
-        from tfidf_store.content.adding import add
+        from tfidf_store.ingest.texts import add
 
         document = Document(text, id=as_id(id), title=title, metadata={} if metadata is None else metadata)
-        return add(self._database, self._state, document, chunk, overlap)
+        return add(self._collection, document, chunk, overlap)
 
     def add_many(self, documents: Iterable[Document | str], *, progress: Progress | None = None) -> int:
         """Add documents, all or none, and return how many."""
-        from tfidf_store.content.adding import add_many
+        from tfidf_store.ingest.texts import add_many
 
-        return add_many(self._database, self._state, documents, progress)
+        return add_many(self._collection, documents, progress)
 
     def set_metadata(self, id: Id, metadata: Metadata | None) -> None:
         """Replace a document's metadata, or that of all the chunks of a source."""
-        from tfidf_store.content.metadata import set_metadata
+        from tfidf_store.ingest.metadata import set_metadata
 
-        set_metadata(self._database, self._state, as_id(id), metadata)
+        set_metadata(self._collection, as_id(id), metadata)
 
     def update_metadata(
         self, id: Id, metadata: Metadata | None = None, *, remove: Iterable[str] = ()
     ) -> None:
         """Set some keys of a document's metadata and remove others. The rest stay as they are."""
-        from tfidf_store.content.metadata import update_metadata
+        from tfidf_store.ingest.metadata import update_metadata
 
-        update_metadata(self._database, self._state, as_id(id), metadata, remove)
+        update_metadata(self._collection, as_id(id), metadata, remove)
 
     def remove(self, *ids: Id, where: Where | None = None, dry_run: bool = False) -> int:
         """Remove the documents with these ids, or else those that pass a filter, and return how many."""
-        from tfidf_store.content.choosing import ByIds, remove
+        from tfidf_store.ingest.removal import ByIds, remove
 
         if ids and where is not None:
             raise InvalidInputError(
@@ -120,25 +116,22 @@ class Store:
                 "put them in the filter: {'$and': [where, {'$id': {'$in': ids}}]}"
             )
         choice = ByIds(list(map(as_id, ids))) if where is None else None
-        return remove(self._database, self._state, choice, where, dry_run)
+        return remove(self._collection, choice, where, dry_run)
 
     @contextmanager
     def transaction(self) -> Iterator[Self]:
         """Group this thread's writes, so that all or none happen. Its searches see them."""
-        with self._database.writing():
+        with self._collection.transaction():
             yield self
 
     def using(self, connection: AppConnection) -> Self:
         """Return this store, with its caches, in the transaction of an app's connection to its file."""
-        borrowed = borrow_same_file(self._database.whole, connection)
-        return self._with(_database=ScopedDatabase(borrowed, self._database.collection), _closes=True)
+        borrowed = borrow_same_file(self._collection.database, connection)
+        return self._with(Collection(borrowed, self._collection.number, self._collection.state), closes=True)
 
     def clear(self) -> int:
         """Remove every document and forget the saved folders. Settings stay. Return how many there were."""
-        from tfidf_store.writing.clearing import clear
-
-        with self._database.writing() as sql:
-            return clear(sql, self._state.name)
+        return self._collection.clear()
 
     # Collections
 
@@ -151,25 +144,22 @@ class Store:
         """
         analyzer, chosen = _checked_settings(analyzer, ranking)
         name = "" if name is None else validation.collection_name(name)
-        state = self._states.of(name)
-        scoped = open_collection(self._database.whole, state, analyzer, chosen, None)
-        return self._with(_database=scoped, _state=state, _reader=state.reader, _closes=False)
+        opened = open_collection(self._collection.database, self._states.of(name), analyzer, chosen, None)
+        return self._with(opened, closes=False)
 
     @property
     def collection_name(self) -> str | None:
         """The name of this store's collection, or None for the default one."""
-        return self._state.name or None
+        return self._collection.name or None
 
     def collections(self) -> list[str]:
         """Return the names of the file's collections, in order. The default one has no name."""
-        with self._database.reading() as sql:
+        with self._collection.tables() as sql:
             return list(filter(None, catalog.collections(sql)))
 
     def drop_collection(self, name: str) -> int:
         """Remove a collection with all that it holds, and return how many documents it had."""
-        from tfidf_store.writing.clearing import drop
-
-        count = drop(self._database.whole, validation.collection_name(name))
+        count = drop_collection(self._collection.database, validation.collection_name(name))
         self._states.forget(name)
         return count
 
@@ -189,10 +179,10 @@ class Store:
     ) -> "Report":
         """Add files, and the files under folders. Options are saved, and stay until replaced or `reset`."""
         from tfidf_store.ingest.options import Options
-        from tfidf_store.ingest.syncing import add_files
+        from tfidf_store.ingest.sync.syncer import add_files
 
         given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
-        return add_files(self._database, self._state, paths, given, progress)
+        return add_files(self._collection, paths, given, progress)
 
     def sync(
         self,
@@ -212,45 +202,45 @@ class Store:
     ) -> "Report":
         """Make the store mirror a folder, or all that were added. An option that is None stays as saved."""
         from tfidf_store.ingest.options import Options
-        from tfidf_store.ingest.syncing import sync, sync_all
+        from tfidf_store.ingest.sync.syncer import sync, sync_all
 
         given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
         if folder is None:
-            return sync_all(self._database, self._state, given, force, dry_run, progress)
-        return sync(self._database, self._state, folder, given, force, dry_run, progress, added_only)
+            return sync_all(self._collection, given, force, dry_run, progress)
+        return sync(self._collection, folder, given, force, dry_run, progress, added_only)
 
     def folders(self) -> list[str]:
         """Return the paths of the folders that were added."""
-        from tfidf_store.ingest.sources import saved_folders
+        from tfidf_store.ingest.source_files import saved_folders
 
-        with self._database.reading() as sql:
-            return saved_folders(sql, self._database.file)
+        with self._collection.tables() as sql:
+            return saved_folders(sql, self._collection.file)
 
     def knows(self, path: "AnyPath") -> bool:
         """Say whether the store has a record of a file or folder, even one that has no documents now."""
-        from tfidf_store.content.choosing import ByPaths
+        from tfidf_store.ingest.removal import ByPaths
 
-        with self._database.reading() as sql:
-            return ByPaths([path], self._database.file).is_known(sql)
+        with self._collection.tables() as sql:
+            return ByPaths([path], self._collection.file).is_known(sql)
 
     def files_of(self, ids: Iterable[Id]) -> dict[str, "SourceFile"]:
         """Return the file that each of these documents was read or imported from, if it has one."""
-        from tfidf_store.ingest.sources import files_of
+        from tfidf_store.ingest.source_files import files_of
 
-        with self._database.reading() as sql:
-            return files_of(sql, self._database.file, validation.ids(ids))
+        with self._collection.tables() as sql:
+            return files_of(sql, self._collection.file, validation.ids(ids))
 
     def remove_files(self, *paths: "AnyPath", where: Where | None = None, dry_run: bool = False) -> int:
         """Remove what was read or imported from these files and folders, and return how many documents."""
-        from tfidf_store.content.choosing import ByPaths, remove
+        from tfidf_store.ingest.removal import ByPaths, remove
 
-        return remove(self._database, self._state, ByPaths(paths, self._database.file), where, dry_run)
+        return remove(self._collection, ByPaths(paths, self._collection.file), where, dry_run)
 
     def ids_from(self, *paths: "AnyPath", where: Where | None = None) -> list[str]:
         """Return the ids of the documents that were read or imported from these files and folders."""
-        from tfidf_store.content.choosing import ByPaths, ids
+        from tfidf_store.ingest.removal import ByPaths, ids
 
-        return ids(self._database, self._state, ByPaths(paths, self._database.file), where)
+        return ids(self._collection, ByPaths(paths, self._collection.file), where)
 
     def import_records(
         self,
@@ -273,45 +263,45 @@ class Store:
         `id`, `text` and `title` name fields. The records that the same file gave before are replaced.
         `decimal` and `dates` settle the columns of a table whose numbers or dates are ambiguous.
         """
-        from tfidf_store.ingest.importing import Fields, import_records
         from tfidf_store.ingest.options import Options
+        from tfidf_store.ingest.records.importer import Fields, import_records
 
         given = Options.checked(
             metadata=metadata, chunk=chunk, encoding=encoding, overlap=overlap
         ).check_overlap()
         fields = Fields(id, text, title, decimal, dates)
-        return import_records(self._database, self._state, source, fields, given, replace, progress)
+        return import_records(self._collection, source, fields, given, replace, progress)
 
     def export(self, target: "AnyPath | IO[str]", *, where: Where | None = None) -> int:
         """Write the documents that pass the filter, from one snapshot, and return how many.
 
         They are JSON Lines, unless the file's name ends in .json, .csv or .tsv.
         """
-        from tfidf_store.content.listing import from_snapshot
-        from tfidf_store.ingest.exporting import export
+        from tfidf_store.ingest.records.exporter import export
+        from tfidf_store.search.listing import from_snapshot
 
-        with self._reading() as context:
-            return export(lambda: from_snapshot(context, where), target, self._database.file)
+        with self._collection.read() as context:
+            return export(lambda: from_snapshot(context, where), target, self._collection.file)
 
     def file_id(self, path: "AnyPath") -> str:
         """Return the id that a file or folder has in this store, whether or not it exists."""
         from tfidf_store.ingest.home import paths_of
         from tfidf_store.ingest.paths import real_path
 
-        with self._database.reading() as sql:
-            return paths_of(sql, self._database.file).id_of(real_path(path))
+        with self._collection.tables() as sql:
+            return paths_of(sql, self._collection.file).id_of(real_path(path))
 
     # Documents
 
     def ids(self, *names: Id, where: Where | None = None) -> list[str]:
         """Return the ids of the documents that pass the filter. Names choose documents as in `remove`."""
-        from tfidf_store.content.choosing import ByIds, ids
+        from tfidf_store.ingest.removal import ByIds, ids
 
-        return ids(self._database, self._state, ByIds(list(map(as_id, names))) if names else None, where)
+        return ids(self._collection, ByIds(list(map(as_id, names))) if names else None, where)
 
     def get(self, id: Id) -> Document:
         """Return a document exactly as it was stored."""
-        with self._database.reading() as sql:
+        with self._collection.tables() as sql:
             document = documents.get(sql, as_id(id))
             if document is None:
                 raise documents.not_found(sql, as_id(id))
@@ -319,30 +309,30 @@ class Store:
 
     def chunks(self, id: Id, *, around: int | None = None) -> list[Document]:
         """Return a text's chunks in order, given its id or a chunk's. `around` keeps so many on each side."""
-        from tfidf_store.content.chunks import chunks
+        from tfidf_store.tables.chunks import chunks
 
-        with self._database.reading() as sql:
+        with self._collection.tables() as sql:
             return chunks(sql, as_id(id), around)
 
     def joined(self, id: Id, *, around: int | None = None) -> Document:
         """Return what `chunks` does as one document, without repeating their overlap."""
-        from tfidf_store.content.chunks import joined
+        from tfidf_store.tables.chunks import joined
 
-        with self._database.reading() as sql:
+        with self._collection.tables() as sql:
             return joined(sql, as_id(id), around)
 
     def documents(self, where: Where | None = None) -> Iterator[Document]:
         """Go through the documents that pass the filter now, oldest first. The store may change meanwhile."""
-        from tfidf_store.content.listing import while_changing
+        from tfidf_store.search.listing import while_changing
 
-        return while_changing(self._reading, where)
+        return while_changing(self._collection.read, where)
 
     def __len__(self) -> int:
-        with self._reading() as context:
+        with self._collection.read() as context:
             return context.snapshot.live_count
 
     def __contains__(self, id: object) -> bool:
-        with self._database.reading() as sql:
+        with self._collection.tables() as sql:
             return documents.number_of(sql, as_id(id)) is not None
 
     def __bool__(self) -> bool:
@@ -355,7 +345,7 @@ class Store:
 
         Options: limit, offset, where, order_by and the others of `SearchOptions`.
         """
-        with self._reading() as context:
+        with self._collection.read() as context:
             return Searcher(context, query, with_defaults(options), True).hits()
 
     def search_many(self, queries: Iterable[str], **options: Unpack[SearchOptions]) -> list[Hits]:
@@ -363,19 +353,19 @@ class Store:
         if isinstance(queries, str) or not isinstance(queries, Iterable):
             raise InvalidInputError("search_many takes several queries; use search for a single one")
         listed, chosen = list(queries), with_defaults(options)
-        with self._reading() as context:
+        with self._collection.read() as context:
             return [Searcher(context, query, chosen, True).hits() for query in listed]
 
     def search_page(self, query: str | None, *, facets: Any = (), **options: Unpack[SearchOptions]) -> "Page":
         """Return hits, their total, facets and a respelling, from one snapshot."""
-        from tfidf_store.search.pages import search_page
+        from tfidf_store.search.page import search_page
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return search_page(context, query, facets, with_defaults(options))
 
     def count(self, query: str | None = None, **options: Unpack[MatchOptions]) -> int:
         """Return how many documents match."""
-        with self._reading() as context:
+        with self._collection.read() as context:
             return len(Searcher(context, query, with_defaults(options, MatchOptions)).matches())
 
     def facets(
@@ -391,7 +381,7 @@ class Store:
         from tfidf_store.search.filters.facets import Facet
 
         facet = Facet.checked(key, limit, ranges)
-        with self._reading() as context:
+        with self._collection.read() as context:
             return facet.counts(
                 context, Searcher(context, query, with_defaults(options, MatchOptions)).matches()
             )
@@ -400,7 +390,7 @@ class Store:
         """Return how many documents have each metadata key, commonest first."""
         from tfidf_store.search.filters.metadata_keys import metadata_keys
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return metadata_keys(context)
 
     def unknown_keys(
@@ -409,67 +399,67 @@ class Store:
         """Return the metadata keys that a filter or an order names, and that no document has."""
         from tfidf_store.search.filters.metadata_keys import unknown_keys
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return unknown_keys(context, where, order_by)
 
     def complete(self, prefix: str, limit: int = 10, *, where: Where | None = None) -> list[str]:
         """Return words that begin with a prefix, commonest first."""
-        from tfidf_store.search.spelling import complete
+        from tfidf_store.search.spelling.suggestions import complete
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return complete(context, prefix, whole_number("limit", limit), selected(context, where))
 
     def suggest(self, query: str, *, where: Where | None = None) -> str | None:
         """Return the query with its unknown words respelled, or None if none can be."""
-        from tfidf_store.search.spelling import suggest
+        from tfidf_store.search.spelling.suggestions import suggest
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return suggest(context, query, selected(context, where))
 
     # The vector-space model
 
     def explain(self, query: str, id: Id, **options: Unpack[MatchOptions]) -> "Explanation":
         """Return a document's score for a query, word by word."""
-        from tfidf_store.search.explaining import explain
+        from tfidf_store.search.explanation import explain
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return explain(context, query, as_id(id), with_defaults(options, MatchOptions))
 
     def df(self, token: str) -> int:
         """Return how many documents hold a token."""
         from tfidf_store.search.statistics import df
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return df(context, token)
 
     def idf(self, token: str, *, ranking: RankingChoice = None) -> float:
         """Return a token's idf, which is 0 if no document holds it."""
         from tfidf_store.search.statistics import idf
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return idf(context, token, ranking)
 
     def postings(self, token: str) -> dict[str, int]:
         """Return a token's count in each document that holds it."""
         from tfidf_store.search.statistics import postings
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return postings(context, token)
 
     def term(self, token: str, *, ranking: RankingChoice = None, limit: int | None = None) -> "Term":
         """Return a token's df and idf, and its count, tf and weight in each document, heaviest first."""
-        from tfidf_store.vectors.weights import term
+        from tfidf_store.similarity.weights import term
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return term(context, token, ranking, limit)
 
     def vocabulary(
         self, *, min_df: float = 1, max_df: float = 1.0, max_features: int | None = None
     ) -> dict[str, int]:
         """Return each token's df, in alphabetical order. The limits are scikit-learn's."""
-        from tfidf_store.vectors.vocabulary import Limits, vocabulary
+        from tfidf_store.similarity.vocabulary import Limits, vocabulary
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return vocabulary(context, Limits(min_df, max_df, max_features))
 
     def idfs(
@@ -481,16 +471,16 @@ class Store:
         max_features: int | None = None,
     ) -> dict[str, float]:
         """Return the idf of each token of the `vocabulary`."""
-        from tfidf_store.vectors.vocabulary import Limits, idfs
+        from tfidf_store.similarity.vocabulary import Limits, idfs
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return idfs(context, ranking, Limits(min_df, max_df, max_features))
 
     def vector(self, id: Id, *, ranking: RankingChoice = None) -> dict[str, float]:
         """Return tf × idf for each of a document's tokens, not normalised, heaviest first."""
-        from tfidf_store.vectors.weights import vector
+        from tfidf_store.similarity.weights import vector
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return vector(context, as_id(id), ranking)
 
     def keywords(
@@ -503,9 +493,9 @@ class Store:
         against: Where | None = None,
     ) -> list[tuple[str, float]]:
         """Return the heaviest words of a document or a text, or those that set a group of documents apart."""
-        from tfidf_store.vectors.keywords import keywords
+        from tfidf_store.similarity.keywords import keywords
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return keywords(context, as_id(id), text, where, against, whole_number("limit", limit))
 
     def similar(
@@ -519,9 +509,9 @@ class Store:
         ranking: RankingChoice = None,
     ) -> Hits:
         """Return the documents nearest by cosine to one of them, or to a new text."""
-        from tfidf_store.vectors.similarity import similar
+        from tfidf_store.similarity.nearest import similar
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return similar(context, as_id(id), text, limit, where, min_score, ranking)
 
     def similarity(self, id_a: Id, id_b: Id, *, ranking: RankingChoice = None) -> float:
@@ -530,9 +520,9 @@ class Store:
 
     def explain_similarity(self, id_a: Id, id_b: Id, *, ranking: RankingChoice = None) -> "Explanation":
         """Return the cosine of two documents, word by word. The first stands in the query's place."""
-        from tfidf_store.vectors.similarity import explain_similarity
+        from tfidf_store.similarity.nearest import explain_similarity
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return explain_similarity(context, as_id(id_a), as_id(id_b), ranking)
 
     def duplicates(
@@ -544,9 +534,9 @@ class Store:
         progress: Progress | None = None,
     ) -> "Duplicates":
         """Return every pair of documents whose cosine is at or above the threshold."""
-        from tfidf_store.vectors.duplicates import duplicates
+        from tfidf_store.similarity.duplicates import duplicates
 
-        return duplicates(self._reading(), threshold, where, ranking, progress)
+        return duplicates(self._collection.read(), threshold, where, ranking, progress)
 
     def matrix(
         self,
@@ -559,17 +549,11 @@ class Store:
         max_features: int | None = None,
     ) -> "Matrix":
         """Return the documents as the unit rows of a SciPy matrix. It needs the `matrix` extra."""
-        from tfidf_store.vectors.matrices import matrix
-        from tfidf_store.vectors.vocabulary import Limits
+        from tfidf_store.similarity.matrices import matrix
+        from tfidf_store.similarity.vocabulary import Limits
 
-        with self._reading() as context:
-            return matrix(
-                context,
-                None if ids is None else validation.ids(ids),
-                where,
-                ranking,
-                Limits(min_df, max_df, max_features),
-            )
+        with self._collection.read() as context:
+            return matrix(context, _listed(ids), where, ranking, Limits(min_df, max_df, max_features))
 
     def table(
         self,
@@ -583,24 +567,17 @@ class Store:
         max_features: int | None = None,
     ) -> "Table":
         """Return every token's "count", "tf" or "weight" in every document, for a small store."""
-        from tfidf_store.vectors.table import table
-        from tfidf_store.vectors.vocabulary import Limits
+        from tfidf_store.similarity.table import table
+        from tfidf_store.similarity.vocabulary import Limits
 
-        with self._reading() as context:
-            return table(
-                context,
-                cells,
-                None if ids is None else validation.ids(ids),
-                where,
-                ranking,
-                Limits(min_df, max_df, max_features),
-            )
+        with self._collection.read() as context:
+            return table(context, cells, _listed(ids), where, ranking, Limits(min_df, max_df, max_features))
 
     def map(self, size: int = 400, *, where: Where | None = None) -> "list[Point]":
         """Return a sample of the documents as points on a plane, where similar ones lie close together."""
-        from tfidf_store.vectors.maps import points
+        from tfidf_store.similarity.maps import points
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return points(context, size, where)
 
     # Upkeep
@@ -608,40 +585,39 @@ class Store:
     @property
     def analyzer(self) -> Analyzer:
         """The analyzer that is saved in the store."""
-        return self._settings().analyzer
+        return self._collection.settings().analyzer
 
     @property
     def ranking(self) -> Ranking:
         """The default ranking that is saved in the store."""
-        return self._settings().ranking
+        return self._collection.settings().ranking
 
     def stats(self) -> "Stats":
         """Return the store's size and settings."""
         from tfidf_store.search.statistics import stats
 
-        with self._reading() as context:
+        with self._collection.read() as context:
             return stats(context)
 
     def check(self, *, progress: Progress | None = None) -> list[str]:
         """Compare the whole index with the stored text, and return the problems found."""
-        from tfidf_store.writing.checking import find_problems
+        from tfidf_store.check.checker import find_problems
 
-        with self._database.reading() as sql:
-            return find_problems(sql, self._reader.tokenizer, progress)
+        with self._collection.tables() as sql:
+            return find_problems(sql, self._collection.reader.tokenizer, progress)
 
     def optimize(self) -> None:
         """Merge the indexes and shrink the file, leaving no trace of what any collection has removed."""
         from tfidf_store.ingest.removal import forget_what_is_gone
 
-        if self._database.is_writing and not self._database.whole.is_borrowed:
+        if self._collection.database.is_writing and not self._collection.database.is_borrowed:
             raise InvalidInputError("optimize cannot shrink the file inside a transaction; call it after")
-        with self._database.writing():
+        with self._collection.transaction():
             for name in (None, *self.collections()):
-                each = self.collection(name)
-                with each._database.writing() as sql, writing(sql, each._state) as writer:
-                    forget_what_is_gone(sql, self._database.file)
+                with self.collection(name)._collection.write() as writer:
+                    forget_what_is_gone(writer.sql, self._collection.file)
                     writer.optimize()
-        self._database.whole.shrink()
+        self._collection.database.shrink()
 
     def reindex(
         self,
@@ -651,23 +627,27 @@ class Store:
         progress: Progress | None = None,
     ) -> None:
         """Build the index again from the stored text, all or nothing. Settings not given stay as they are."""
-        from tfidf_store.writing.rebuilding import rebuild
+        from tfidf_store.writing.rebuild import rebuild
 
         analyzer, chosen = _checked_settings(analyzer, ranking)
-        with self._database.writing() as sql:
-            rebuild(sql, self._state, analyzer, chosen, progress)
+        with self._collection.transaction() as sql:
+            rebuild(sql, self._collection.state, analyzer, chosen, progress)
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         """Write a consistent copy to a new file, while others go on writing."""
-        from tfidf_store.content.backup import backup
+        from tfidf_store.backup import backup
 
-        backup(self._database, path)
+        backup(self._collection.database, path)
 
     def close(self) -> None:
         """Close our connections. An app's own stays open."""
         if self._closes:
-            self._database.whole.close()
-            self._start_afresh(self._state.name, None)
+            self._collection.database.close()
+            # The caches go too, though the program may hold on to the closed store.
+            closed = self._collection
+            self._collection = Collection(
+                closed.database, closed.number, self._start_afresh(closed.name, None)
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -677,34 +657,29 @@ class Store:
 
     def __getstate__(self) -> tuple[Database, str, TokenizerFunction | None]:
         """A pickled store is its path and options. It connects anew, with empty caches."""
-        return self._database.whole, self._state.name, self._reader.tokenizer
+        return self._collection.database, self._collection.name, self._collection.reader.tokenizer
 
     def __setstate__(self, state: tuple[Database, str, TokenizerFunction | None]) -> None:
         database, name, tokenizer = state
-        self._start_afresh(name, tokenizer)
-        self._database = open_or_create(database, self._state, None, None, None)
+        self._collection = open_or_create(database, self._start_afresh(name, tokenizer), None, None, None)
 
     def __repr__(self) -> str:
-        collection = f", collection={self._state.name!r}" if self._state.name else ""
-        return f"Store({str(self._database.file or ':memory:')!r}{collection})"
+        collection = f", collection={self._collection.name!r}" if self._collection.name else ""
+        return f"Store({str(self._collection.file or ':memory:')!r}{collection})"
 
-    def _start_afresh(self, name: str, tokenizer: TokenizerFunction | None) -> None:
-        self._reader = Reader(tokenizer, Cache())
-        self._state = WriterState(name, self._reader)
-        self._states = States(self._state)
-        self._closes = True
+    def _start_afresh(self, name: str, tokenizer: TokenizerFunction | None) -> WriterState:
+        state = WriterState(name, Reader(tokenizer, Cache()))
+        self._states, self._closes = States(state), True
+        return state
 
-    def _with(self, **changes: object) -> Self:
+    def _with(self, collection: Collection, *, closes: bool) -> Self:
         store = object.__new__(type(self))  # A copy would go through __getstate__, and lose the caches.
-        vars(store).update(vars(self), **changes)
+        vars(store).update(vars(self), _collection=collection, _closes=closes)
         return store
 
-    def _settings(self) -> Settings:
-        with self._database.reading() as sql:
-            return read_settings(sql, self._reader.tokenizer)
 
-    def _reading(self) -> Context:
-        return Context(self._database, self._reader)
+def _listed(ids: Iterable[Id] | None) -> list[str] | None:
+    return None if ids is None else validation.ids(ids)
 
 
 def _checked_settings(

@@ -109,11 +109,15 @@ def _search(sound: Segment, random: Random) -> None:
     factors = array("d", [1.0] * len(sound.documents))
     factors[random.randrange(len(factors))] = random.choice([0.0, -1.0, 1e300, float("inf"), float("nan")])
     weights = kernel.Weights.cosine(_FORMULA, factors, 0, None)
-    addends = [kernel.Addend((each,), random.choice([1, 2, -1]), random.random() < 0.2) for each in lists]
+    weighted_terms = [
+        kernel.WeightedTerm((each,), random.choice([1, 2, -1]), random.random() < 0.2) for each in lists
+    ]
     phrases = [_matcher(lists[:2], random)] if random.random() < 0.3 else []
     collector, window = kernel.Collector(random.choice([0, 1, 5]), 0.9, 0.0), random.choice([4, 2048])
     excluded = lists[2:] if random.random() < 0.2 else []
-    kernel.collect(collector, addends, 0, weights, phrases, excluded, _mask(sound, random), None, window)
+    kernel.collect(
+        collector, weighted_terms, 0, weights, phrases, excluded, _mask(sound, random), None, window
+    )
     _require_doc_ids(collector.candidates()[0], sound)
 
 

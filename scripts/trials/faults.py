@@ -169,5 +169,5 @@ def _rows(store: Store) -> list[Any]:
 
 def _run(store: Store, statement: str) -> list[Any]:
     """Run SQL on the connection that the store's next write will use."""
-    with store._database.reading() as sql:
+    with store._collection.tables() as sql:
         return sql.run(statement)

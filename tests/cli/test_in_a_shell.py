@@ -104,7 +104,8 @@ def test_the_column_holds_in_front_matter(cli, write):
     assert cli("search", "zebra", "--vimgrep").out.startswith("a.md:2:13:")
 
 
-def test_an_upgraded_stores_chunks_of_a_page_have_no_line_either(cli, tree):
+def test_an_upgraded_stores_chunks_of_a_page_have_no_line_either(cli, tree, monkeypatch):
+    monkeypatch.setattr("tfidf_store.tables.checksums.is_sound", lambda row: True)  # The row is edited below.
     cli("add", "notes", "--chunk", 2)
     with closing(sqlite3.connect("tfidf-store.db")) as connection, connection:
         connection.execute("UPDATE tfidf_documents SET line = 7 WHERE source LIKE '%.html'")

@@ -28,9 +28,10 @@ def test_add_and_search_load_only_what_they_need(write):
     heavy = {"numpy", "rich", "alembic", "chardet", "rapidfuzz", "scipy", "watchfiles"}
     assert imported_by("add", write("a.txt", "cats")) & heavy == set()
     modules = imported_by("search", "cats")
-    assert "tfidf_store.search.snippets" in modules
+    assert "tfidf_store.search.snippets.marker" in modules
     ours = {
-        f"tfidf_store.{name}" for name in ("readers", "ingest.reading", "cli.commands.adding", "cli.texts")
+        f"tfidf_store.{name}"
+        for name in ("readers", "ingest.sync.contents", "cli.commands.ingest", "cli.texts")
     }
     assert modules & (heavy | ours | {"sqlalchemy"}) == set()
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from tfidf_store import Report, Store, UnreadableFileError
-from tfidf_store.cli import watching
+from tfidf_store.cli import watch as watching
 from tfidf_store.cli.views.reports import Detail, print_report
-from tfidf_store.cli.watching import sync_on_changes
-from tfidf_store.ingest import reading
+from tfidf_store.cli.watch import sync_on_changes
+from tfidf_store.ingest.sync import contents
 from tfidf_store.writing.writer import Writer
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
@@ -153,7 +153,7 @@ def test_a_file_that_cannot_be_opened_fails_one_sync_and_is_tried_by_each(cli, f
 
     write("two/c.txt", "edited")
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "read_file", refuse)
+        patch.setattr(contents, "read_file", refuse)
         assert [cli("sync").code for _ in range(2)] == [1, 0]
     assert cli("sync").lines == ["1 updated, 3 unchanged"]
 

@@ -78,5 +78,5 @@ def test_a_value_that_sqlite_cannot_hold_is_not_damage(app):
     app.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 10_000)
     with pytest.raises(InvalidInputError, match="longer than SQLite allows"):
         store.add("." * 20_000)
-    with store._database.reading() as sql, pytest.raises(InvalidInputError, match="too large"):
+    with store._collection.tables() as sql, pytest.raises(InvalidInputError, match="too large"):
         sql.run("SELECT ?", [10**400])

@@ -33,7 +33,7 @@ def interrupted_by(error, first=lambda: None):
 def test_the_handlers_own_error_comes_out_and_the_write_is_undone(path, in_memory, method):
     with Store(":memory:" if in_memory else path) as store:
         for error in (KeyboardInterrupt, SystemExit):
-            with interrupted_by(error), store._database.writing() as sql:
+            with interrupted_by(error), store._collection.transaction() as sql:
                 store.add("pending")
                 getattr(sql, method)(ENDLESS)
         store.add("rocket")
@@ -46,7 +46,7 @@ def test_a_wait_for_the_lock_is_stopped(store, path, method):
         store.transaction(),
         Store(path, timeout=1e6) as other,
         interrupted_by(KeyboardInterrupt),
-        other._database.whole.outside_transaction("wait") as sql,
+        other._collection.database.outside_transaction("wait") as sql,
     ):
         getattr(sql, method)("VACUUM")
 
@@ -54,6 +54,6 @@ def test_a_wait_for_the_lock_is_stopped(store, path, method):
 @pytest.mark.parametrize("in_memory", [False, True])
 def test_a_handler_may_close_the_store_in_mid_statement(path, in_memory):
     store = Store(":memory:" if in_memory else path)
-    with interrupted_by(SystemExit, first=store.close), store._database.writing() as sql:
+    with interrupted_by(SystemExit, first=store.close), store._collection.transaction() as sql:
         sql.run(ENDLESS)
     assert len(list(path.parent.iterdir())) == (0 if in_memory else 1)

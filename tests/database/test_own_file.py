@@ -49,7 +49,7 @@ def write_three_wals(store, path):
     ],
 )
 def test_our_connections_are_set_up_for_durability(store, pragma, value):
-    with store._database.reading() as sql:
+    with store._collection.tables() as sql:
         assert sql.run(f"PRAGMA {pragma}") == [(value,)]
 
 
@@ -151,12 +151,12 @@ def test_a_large_write_is_in_the_file_when_it_returns(store, path):
 
 
 def test_the_page_cache_is_large_only_for_bulk_work(store, path):
-    with store._database.writing() as sql:
+    with store._collection.transaction() as sql:
         with pytest.raises(KeyError), sql.large_cache():
             assert sql.run("PRAGMA cache_size") == [(-32768,)]
             raise KeyError
         assert sql.run("PRAGMA cache_size") == [(128,)]
     with closing(sqlite3.connect(path)) as connection:
         usual = connection.execute("PRAGMA cache_size").fetchall()
-        with store.using(connection)._database.reading() as sql, sql.large_cache():
+        with store.using(connection)._collection.tables() as sql, sql.large_cache():
             assert sql.run("PRAGMA cache_size") == usual

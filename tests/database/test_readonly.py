@@ -43,7 +43,7 @@ def test_a_reader_does_not_roll_back_a_crashed_writers_journal(store, path):
 def test_sqlite_itself_refuses_a_readers_write(store, path):
     with (
         Store(path, readonly=True) as reader,
-        reader._database.reading() as sql,
+        reader._collection.tables() as sql,
         pytest.raises(ReadOnlyError),
     ):
         sql.run("DELETE FROM tfidf_documents")

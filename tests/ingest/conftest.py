@@ -1,7 +1,7 @@
 import pytest
 
 from tfidf_store import Store
-from tfidf_store.ingest import reading
+from tfidf_store.ingest.sync import contents
 
 
 @pytest.fixture
@@ -35,11 +35,11 @@ def notes(tmp_path, write):
 @pytest.fixture
 def reads(monkeypatch):
     """The paths that are read from now on."""
-    paths, read_file = [], reading.read_file
+    paths, read_file = [], contents.read_file
 
     def spy(path, **options):
         paths.append(path)
         return read_file(path, **options)
 
-    monkeypatch.setattr(reading, "read_file", spy)
+    monkeypatch.setattr(contents, "read_file", spy)
     return paths

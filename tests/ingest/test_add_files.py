@@ -9,7 +9,7 @@ import pytest
 
 from tests.readers.test_files import PNG, docx, paragraph, pdf
 from tfidf_store import Analyzer, Document, InvalidInputError, Report, Store
-from tfidf_store.ingest import loading
+from tfidf_store.ingest.sync import loader
 from tfidf_store.readers.files import MAX_TEXT_FILE_BYTES
 
 ALL = ["notes/a.txt", "notes/b.md", "notes/sub/c.txt"]
@@ -176,7 +176,7 @@ def test_ctrl_c_keeps_whole_batches_and_a_second_run_finishes(store, notes, monk
         if done == 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(loading, "BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(loader, "BATCH_CHARACTERS", 1)
     with pytest.raises(KeyboardInterrupt) as caught:
         store.add_files(notes, chunk=2, progress=interrupt)
     assert "2 files" in caught.value.__notes__[0]

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from tfidf_store import Document, InvalidInputError, Store
-from tfidf_store.ingest import reading
+from tfidf_store.ingest.sync import contents
 
 FILES = ["f/a", "f/b", "f/in/c", "f/out/c"]
 IDS = st.sampled_from(["f/a", "f/a#2", "f/in/c", "f", "f/in", ".", "p", "p#1", "one.jsonl"])
@@ -125,7 +125,7 @@ class Owners(RuleBasedStateMachine):
 
     @rule(is_chunked=st.booleans())
     def sync(self, is_chunked):
-        with patch.object(reading, "_wait_for_next_tick"):  # The size or the options tell every change here.
+        with patch.object(contents, "_wait_for_next_tick"):  # The size or the options tell every change here.
             self.store.sync(
                 self.home / "f",
                 chunk=1 if is_chunked else None,

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.ingest.chunks import chunks
 from tfidf_store.models import Document
-from tfidf_store.readers.html import read_html
+from tfidf_store.readers.markup.html import read_html
 
 
 def texts(text, words):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.readers.test_files import PNG
 from tfidf_store import InvalidInputError, Report, UnreadableFileError
-from tfidf_store.ingest import reading
+from tfidf_store.ingest.sync import contents
 
 PUBLIC, ACME = {"tenant": "public"}, {"tenant": "acme"}
 
@@ -240,15 +240,15 @@ def test_names_and_times_are_recorded(store, notes, write, tmp_path):
 @pytest.fixture
 def upgrade_text_reader(monkeypatch):
     def upgrade(change):
-        def read(path, read_file=reading.read_file, **options):
+        def read(path, read_file=contents.read_file, **options):
             found = read_file(path, **options)
             return found._replace(text=change(found.text), metadata={"tenant": "file", "reader": 2})
 
-        monkeypatch.setattr(reading, "read_file", read)
+        monkeypatch.setattr(contents, "read_file", read)
         monkeypatch.setattr(
-            reading,
+            contents,
             "reader_version",
-            lambda path, old=reading.reader_version: old(path) + path.endswith(".txt"),
+            lambda path, old=contents.reader_version: old(path) + path.endswith(".txt"),
         )
 
     return upgrade

@@ -8,7 +8,7 @@ import pytest
 
 from tfidf_store import Document, InvalidInputError, Store, StoreError, UnreadableFileError
 from tfidf_store.models import MAX_METADATA_CHARACTERS, MAX_METADATA_DEPTH
-from tfidf_store.readers import blocks
+from tfidf_store.readers.records import blocks
 from tfidf_store.thresholds import THRESHOLDS
 
 

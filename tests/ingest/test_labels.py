@@ -168,7 +168,7 @@ def test_keys_and_options_from_format_0002_last(tmp_path, write, name):
     path = shutil.copy(Path(__file__).parents[1] / "fixtures/0002.db", tmp_path / "old/s.db")
     query(
         path,
-        f"UPDATE tfidf_source_files SET modified = {tides.stat().st_mtime_ns} WHERE id = 'notes/tides.txt'",
+        f"UPDATE tfidf_files SET modified = {tides.stat().st_mtime_ns} WHERE id = 'notes/tides.txt'",
     )
     query(path, """UPDATE tfidf_documents SET set_keys = '["team"]' WHERE id = 'notes/tides.txt'""")
     query(path, """UPDATE tfidf_folders SET options = '{"metadata": {"team": "a"}, "exclude": ["*.key"]}'""")

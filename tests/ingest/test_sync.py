@@ -9,7 +9,7 @@ import pytest
 
 from tests.readers.test_files import PNG, pdf
 from tfidf_store import Report, Store, UnreadableFileError
-from tfidf_store.ingest import reading
+from tfidf_store.ingest.sync import contents as reading
 
 
 def contents(store):

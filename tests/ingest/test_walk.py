@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tfidf_store.errors import UnreadableFileError
-from tfidf_store.ingest.walk import Walk
+from tfidf_store.ingest.sync.walk import Walk
 
 
 def make(folder, *names, **gitignores):

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from tests.vectors.test_vector_space import random_texts
+from tests.similarity.test_vector_space import random_texts
 from tfidf_store import Analyzer, InvalidInputError
 from tfidf_store.integrations.sklearn import TfidfStoreVectorizer
 from tfidf_store.thresholds import THRESHOLDS

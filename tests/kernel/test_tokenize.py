@@ -11,8 +11,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tfidf_store import Analyzer, CorruptStoreError
-from tfidf_store.analysis.marks import NAME_FIELD, field_token, is_unscored
 from tfidf_store.analysis.tokenizer import Tokenizer
+from tfidf_store.analysis.unscored_tokens import NAME_FIELD, field_token, is_unscored
 
 SAME, NEXT, JOINED, APART, UNSCORED = range(5)  # The flags of the stream's items, which the log stores.
 BITS = [*"acfZé19 +#-_.',\n\0ßЖжＡ＋\xad北京タカ😀", "the", "The", "ing", "++", "loadThe", "longerthaneight"]
@@ -165,7 +165,7 @@ def test_a_words_place_spells_it(text):
 def test_a_long_text_is_the_same_in_slices(monkeypatch, size):
     text = "naiveté c++ loadInvoice 3.1 " * 90 + "北京タカ" * 350 + "".join(f" w{n}" for n in range(300))
     batch = [("a b", "T", None, None), (text, None, None, "x"), ("c", None, None, None)]
-    for module in "cutting", "tokenizer":
+    for module in "word_boundaries", "tokenizer":
         monkeypatch.setattr(f"tfidf_store.analysis.{module}.SLICE_BYTES", size)
     analyzer = Analyzer(ngrams=2)
     assert tokenized(Tokenizer(analyzer), batch) == [slow_document(analyzer, *each) for each in batch]

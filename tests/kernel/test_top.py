@@ -61,14 +61,14 @@ def test_the_best_k_are_those_of_an_exhaustive_ranking(seed):
         }
         expected = in_order(pair for pair in scores.items() if pair[1] > least)
 
-        addends = [
-            kernel.Addend((lists[term],), factor, term in required) for term, factor in factors.items()
+        weighted_terms = [
+            kernel.WeightedTerm((lists[term],), factor, term in required) for term, factor in factors.items()
         ]
         exclusions, window = [lists[term] for term in excluded], random.choice([7, 64, 2048])
         best, everything = kernel.Collector(k, 1.0, least), kernel.Collector(0, 1.0, least)
         for collector in (best, everything):
             kernel.collect(
-                collector, addends, 0, weights, [], exclusions, mask, boosts and (boosts, 3), window
+                collector, weighted_terms, 0, weights, [], exclusions, mask, boosts and (boosts, 3), window
             )
         found = kernel.in_order(*best.candidates(), k, 1.0, math.inf)
         assert [doc for doc, _ in found] == [doc for doc, _ in expected[:k]]

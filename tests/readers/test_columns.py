@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
-from tfidf_store.readers.records import RecordReader
+from tfidf_store.readers.records.reader import RecordReader
 
 
 def column(cells, delimiter=",", beside="", **options):

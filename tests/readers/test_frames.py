@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.readers.frames import frame_lines
-from tfidf_store.readers.records import RecordReader
+from tfidf_store.readers.records.frames import frame_lines
+from tfidf_store.readers.records.reader import RecordReader
 
 pandas, polars = pytest.importorskip("pandas"), pytest.importorskip("polars")
 

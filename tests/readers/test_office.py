@@ -12,8 +12,8 @@ from tests.readers.test_files import (
     relationships,
     zipped,
 )
+from tfidf_store.readers.file_text import FileText
 from tfidf_store.readers.files import read_file
-from tfidf_store.readers.text import FileText
 
 ODF = "urn:oasis:names:tc:opendocument:xmlns"
 

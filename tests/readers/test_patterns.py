@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tfidf_store.readers.patterns import Patterns
+from tfidf_store.ingest.sync.gitignore import Patterns
 
 CLASSES = "alnum alpha blank cntrl digit graph lower print punct space upper xdigit unknown"
 PATTERNS = [

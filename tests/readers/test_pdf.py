@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.readers.test_files import failure, pdf
-from tfidf_store.readers.pdf import read_pdf
-from tfidf_store.readers.text import FileText
+from tfidf_store.readers.file_text import FileText
+from tfidf_store.readers.pdf.pages import read_pdf
 
 
 def test_pages_and_title(read):
@@ -121,5 +121,5 @@ def test_the_pdfs_of_a_portfolio_follow_its_cover(read, monkeypatch):
     content = portfolio(**{"a.pdf": portfolio(**{"b.PDF": pdf("one", "two")}), "costs.csv": "1,2"})
     assert read("a.pdf", content).text == "cover\ncosts.csv\fcover\fone\ftwo"
     assert "damaged PDF inside it ('b.pdf')" in failure(read, "a.pdf", portfolio(**{"b.pdf": "%PDF-"}))
-    monkeypatch.setattr("tfidf_store.readers.pdf.MAX_ATTACHED_PDFS", 1)
+    monkeypatch.setattr("tfidf_store.readers.pdf.pages.MAX_ATTACHED_PDFS", 1)
     assert "attached PDFs" in failure(read, "a.pdf", content)

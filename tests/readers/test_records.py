@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.models import Document
-from tfidf_store.readers import blocks, json_rows, table_rows
-from tfidf_store.readers.documents import export_line
-from tfidf_store.readers.records import RecordReader
+from tfidf_store.readers.records import blocks, json_rows, table_rows
+from tfidf_store.readers.records.reader import RecordReader
+from tfidf_store.readers.records.record_format import export_line
 from tfidf_store.readers.values import parse_value
 
 CSV = 'id,title,text,year,zip\n1,Café,"très chaud, déjà",2024,007\n2,,"a ""b""",1999,\n'

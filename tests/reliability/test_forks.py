@@ -104,7 +104,7 @@ def test_a_child_that_unwinds_its_parents_transaction_does_no_harm(path):
         from tfidf_store import Store
 
         with Store(sys.argv[1]) as store, store.transaction():
-            with store._database.reading() as sql:
+            with store._collection.tables() as sql:
                 sql.run("PRAGMA cache_size = 1")  # So the transaction spills into the WAL.
             store.add_many(f"word{n} " * 200 for n in range(300))
             if not os.fork():

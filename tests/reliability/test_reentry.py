@@ -75,7 +75,7 @@ def test_a_search_from_inside_reindex_is_refused(store):
 def test_a_failure_that_the_iterable_swallows_still_undoes_the_write(store, monkeypatch):
     def fail_once():
         with monkeypatch.context() as patch, suppress(ZeroDivisionError):
-            patch.setattr("tfidf_store.writing.merging.merge_as_due", lambda *_, **__: 1 / 0)
+            patch.setattr("tfidf_store.writing.merger.merge_as_due", lambda *_, **__: 1 / 0)
             store.search("old")
 
     with pytest.raises(StorageError, match="unfinished"):

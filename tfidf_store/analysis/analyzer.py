@@ -9,11 +9,16 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import NamedTuple
 
-from tfidf_store.analysis import cutting, languages, settings
+from tfidf_store.analysis import languages, option_checks, word_boundaries
 from tfidf_store.analysis.accents import compose, strip_accents
 from tfidf_store.analysis.characters import JOINERS
-from tfidf_store.analysis.custom import MissingTokenizer, TokenizerFunction, custom_spans, tokenizer_name
-from tfidf_store.analysis.marks import UNSCORED_MARK
+from tfidf_store.analysis.custom_tokenizer import (
+    MissingTokenizer,
+    TokenizerFunction,
+    custom_spans,
+    tokenizer_name,
+)
+from tfidf_store.analysis.unscored_tokens import UNSCORED_MARK
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.kernel import WordSieve
 from tfidf_store.models import whole_number
@@ -63,13 +68,15 @@ class Analyzer:
     def __post_init__(self) -> None:
         settled = {
             "language": None if self.language is None else languages.known_language(self.language),
-            "stop_words": settings.sorted_stop_words(self.stop_words),
-            "ngrams": whole_number("ngrams", self.ngrams, 1, settings.MAX_NGRAMS),
-            "vocabulary": settings.sorted_words("vocabulary", self.vocabulary),
+            "stop_words": option_checks.sorted_stop_words(self.stop_words),
+            "ngrams": whole_number("ngrams", self.ngrams, 1, option_checks.MAX_NGRAMS),
+            "vocabulary": option_checks.sorted_words("vocabulary", self.vocabulary),
             "fold_accents": bool(self.fold_accents),
-            "title_weight": whole_number("title_weight", self.title_weight, 1, settings.MAX_WEIGHT),
-            "fields": settings.sorted_fields(self.fields),
-            "chars": None if self.chars is None else whole_number("chars", self.chars, 2, settings.MAX_CHARS),
+            "title_weight": whole_number("title_weight", self.title_weight, 1, option_checks.MAX_WEIGHT),
+            "fields": option_checks.sorted_fields(self.fields),
+            "chars": None
+            if self.chars is None
+            else whole_number("chars", self.chars, 2, option_checks.MAX_CHARS),
         }
         for name, value in settled.items():
             object.__setattr__(self, name, value)
@@ -116,7 +123,7 @@ class Analyzer:
         if not isinstance(text, str):
             raise InvalidInputError(f"text must be a string, not {type(text).__name__}")
         if self._keeps_ascii and text.isascii():
-            words, pairs = cutting.cut(text)
+            words, pairs = word_boundaries.cut(text)
             return words + [part for _, part in pairs] if pairs else words
         words, parts = self.spellings_and_parts(text)
         stems = self.stems(words)
@@ -158,9 +165,13 @@ class Analyzer:
             return self._places_of(spans)
 
         sieve = WordSieve(judge)
-        return custom_places if self.tokenizer else lambda text: self._places_of(cutting.spans(text, sieve))
+        return (
+            custom_places
+            if self.tokenizer
+            else lambda text: self._places_of(word_boundaries.spans(text, sieve))
+        )
 
-    def _places_of(self, spans: list[cutting.Span]) -> Places:
+    def _places_of(self, spans: list[word_boundaries.Span]) -> Places:
         words: list[Place] = []
         parts: list[Place] = []
         dropped = self._dropped
@@ -273,10 +284,10 @@ class Analyzer:
         return frozenset(["", *map(self._normal, self._cut(" ".join(self.stop_words or ()))[0])])
 
     def _cut(self, text: str) -> tuple[list[str], list[tuple[str, str]]]:
-        return ([span[0] for span in self._spans(text)], []) if self.tokenizer else cutting.cut(text)
+        return ([span[0] for span in self._spans(text)], []) if self.tokenizer else word_boundaries.cut(text)
 
-    def _spans(self, text: str) -> list[cutting.Span]:
-        return custom_spans(self.tokenizer, text) if self.tokenizer else cutting.spans(text)
+    def _spans(self, text: str) -> list[word_boundaries.Span]:
+        return custom_spans(self.tokenizer, text) if self.tokenizer else word_boundaries.spans(text)
 
     def _kept(self, words: list[str]) -> list[str]:
         return list(filterfalse(self._dropped.__contains__, self._all_normal(words)))

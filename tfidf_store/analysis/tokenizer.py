@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.characters import fold_block
-from tfidf_store.analysis.custom import TokenizerFunction, custom_spans
-from tfidf_store.analysis.cutting import SLICE_BYTES, slices
-from tfidf_store.analysis.marks import NAME_FIELD, field_token
+from tfidf_store.analysis.custom_tokenizer import TokenizerFunction, custom_spans
+from tfidf_store.analysis.unscored_tokens import NAME_FIELD, field_token
+from tfidf_store.analysis.word_boundaries import SLICE_BYTES, slices
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import GAP_BYTE, SECTION_END_BYTE, TokenWriter, WordCutter
 from tfidf_store.values import value_at
@@ -19,7 +19,7 @@ from tfidf_store.values import value_at
 
 class Tokens(NamedTuple):
     stream: "array[int]"
-    """One item for each occurrence. kernel/positions.py has their layout."""
+    """One item for each occurrence. kernel/postings/positions.py has their layout."""
     ends: "array[int]"
     """Where each document's items end in the stream."""
     lengths: "array[int]"

@@ -15,13 +15,13 @@ from tfidf_store.cli.output import PROGRAM, prepare_streams
 from tfidf_store.cli.stores import Db
 
 SECTIONS = {
-    "Add": {"add": "adding.add", "sync": "adding.sync", "import": "adding.import_records"},
+    "Add": {"add": "ingest.add", "sync": "ingest.sync", "import": "ingest.import_records"},
     "Search": {
-        "search": "searching.search",
-        "count": "searching.count",
-        "facets": "searching.facets",
-        "complete": "searching.complete",
-        "suggest": "searching.suggest",
+        "search": "search.search",
+        "count": "search.count",
+        "facets": "search.facets",
+        "complete": "search.complete",
+        "suggest": "search.suggest",
     },
     "Documents": {
         "get": "documents.get",
@@ -56,7 +56,7 @@ SECTIONS = {
         "collections": "collections.collections",
         "drop-collection": "collections.drop_collection",
     },
-    "Serve": {"serve": "serving.serve", "mcp": "serving.mcp"},
+    "Serve": {"serve": "servers.serve", "mcp": "servers.mcp"},
 }
 """Each command's module in `commands`, and its function."""
 

@@ -85,8 +85,17 @@ class Database(ABC):
                 self.give_back(sql)
 
     @contextmanager
-    def writing(self, *, is_setup: bool = False) -> Iterator[Sql]:
+    def writing(self, collection: int = 0, *, is_setup: bool = False) -> Iterator[Sql]:
         """Write all or nothing. Set-up is committed at once, unless an app's transaction is under way."""
+        with self._writing(is_setup) as sql:
+            outer, sql.collection = sql.collection, collection
+            try:
+                yield sql
+            finally:
+                sql.collection = outer
+
+    @contextmanager
+    def _writing(self, is_setup: bool) -> Iterator[Sql]:
         self.require_open()
         if self.readonly:
             raise ReadOnlyError("the store was opened read-only; open it without readonly=True to write")

@@ -4,7 +4,7 @@ import sqlite3
 
 from tfidf_store import forks
 from tfidf_store.database.database import Database
-from tfidf_store.database.erasing import erase_deleted
+from tfidf_store.database.erasure import erase_deleted
 from tfidf_store.database.failures import translated
 from tfidf_store.database.sql import Sql
 from tfidf_store.database.turns import take_turn

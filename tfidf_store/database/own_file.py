@@ -10,7 +10,7 @@ from typing import Any
 
 from tfidf_store import forks
 from tfidf_store.database.database import Database, transaction
-from tfidf_store.database.erasing import erase_deleted
+from tfidf_store.database.erasure import erase_deleted
 from tfidf_store.database.pool import Pool
 from tfidf_store.database.sql import POLL_SECONDS, Sql
 from tfidf_store.database.wal import Wal

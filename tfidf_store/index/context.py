@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 from tfidf_store.database import reentry
-from tfidf_store.database.scoped import ScopedDatabase
+from tfidf_store.database.database import Database
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import StoreBusyError
 from tfidf_store.index.reader import Reader
@@ -18,21 +18,22 @@ _DOCUMENT_OVERHEAD_TOKENS = 32
 class Context:
     """A read transaction, for one thread. Nothing in it holds up another."""
 
-    __slots__ = ("_database", "_outer", "_pin", "_reader", "cache", "snapshot", "sql")
+    __slots__ = ("_collection", "_database", "_outer", "_pin", "_reader", "cache", "snapshot", "sql")
 
     sql: Sql
     snapshot: Snapshot
 
-    def __init__(self, database: ScopedDatabase, reader: Reader) -> None:
+    def __init__(self, database: Database, collection: int, reader: Reader) -> None:
         self._database = database
+        self._collection = collection
         self._reader = reader
         self.cache = reader.cache
 
     def __enter__(self) -> Self:
-        sql = self.sql = self._database.whole.borrow()
-        self._outer, sql.collection = sql.collection, self._database.collection
+        sql = self.sql = self._database.borrow()
+        self._outer, sql.collection = sql.collection, self._collection
         try:
-            if reentry.under_way:  # Seldom so, and every search would feel the call.
+            if reentry.under_way:  # Checked here to save a call on every search.
                 reentry.before_reading_index(sql)
             pin = self._pin = sql.cursor()
         except BaseException:
@@ -54,7 +55,7 @@ class Context:
     def _give_back(self) -> None:
         self.sql.collection = self._outer
         try:
-            self._database.whole.give_back(self.sql)
+            self._database.give_back(self.sql)
         except StoreBusyError:  # The file was read without locks, and changed meanwhile.
             self._reader.forget()
             raise

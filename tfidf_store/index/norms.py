@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.context import Context
-from tfidf_store.index.terms import segment_lists
+from tfidf_store.index.term_dictionary import segment_lists
 from tfidf_store.kernel import Drift, Formula, Recent, measure_squares, patch_squares, references_for, zeros
-from tfidf_store.scoring.rankings import TfIdf
+from tfidf_store.rankings import TfIdf
 from tfidf_store.tables import segments
 from tfidf_store.tables.generation import Saved
 from tfidf_store.tables.segments import Segment

@@ -1,6 +1,6 @@
 """What all of a collection's threads and connections share: its latest snapshots, and the cache."""
 
-from tfidf_store.analysis.custom import TokenizerFunction
+from tfidf_store.analysis.custom_tokenizer import TokenizerFunction
 from tfidf_store.database.sql import Sql
 from tfidf_store.index.cache import Cache
 from tfidf_store.index.damage import reporting_damage

@@ -5,10 +5,10 @@ import re
 from typing import NamedTuple
 
 from tfidf_store.analysis.analyzer import Analyzer
-from tfidf_store.analysis.custom import TokenizerFunction
+from tfidf_store.analysis.custom_tokenizer import TokenizerFunction
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError, InvalidInputError, StoreVersionError
-from tfidf_store.scoring.rankings import BM25, Ranking, RankingChoice, TfIdf, ranking_from
+from tfidf_store.rankings import BM25, Ranking, RankingChoice, TfIdf, ranking_from
 from tfidf_store.tables import catalog, revisions
 
 

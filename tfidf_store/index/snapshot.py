@@ -4,13 +4,13 @@ from array import array
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.index.generation import Generation
-from tfidf_store.index.roster import Roster
+from tfidf_store.index.live_docs import LiveDocs
 from tfidf_store.kernel import PostingList, Recent
 from tfidf_store.tables import log
 from tfidf_store.tables.generation import Saved
 
 
-class Snapshot(Roster):
+class Snapshot(LiveDocs):
     def __init__(self, sql: Sql, generation: Generation) -> None:
         """The snapshot just after the flush."""
         super().__init__(sql, generation)

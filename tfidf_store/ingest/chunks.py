@@ -7,8 +7,8 @@ from functools import lru_cache
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.ingest.outline import Outline
 from tfidf_store.models import MAX_DOCUMENT_CHARACTERS, PAGE_BREAK, Document, whole_number
-from tfidf_store.readers.headings import markdown_headings
-from tfidf_store.readers.text import Heading
+from tfidf_store.readers.file_text import Heading
+from tfidf_store.readers.markup.headings import markdown_headings
 
 _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
 _THAI_AND_KIN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tfidf_store.readers.text import Heading
+from tfidf_store.readers.file_text import Heading
 
 _SEPARATOR = " › "
 _MOST_HEADINGS = 4

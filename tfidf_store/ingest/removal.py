@@ -1,12 +1,17 @@
-"""Choosing documents by their ids or by the paths of their files, and removing them."""
+"""Choosing documents by their ids, their files or a filter, to list or remove them."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
+from tfidf_store.collection import Collection
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.ingest import home
 from tfidf_store.ingest.paths import AnyPath, is_there, real_path, span_of, typed_path
+from tfidf_store.models import Where
+from tfidf_store.query.filters import parse_filter
+from tfidf_store.search.filters.metadata_keys import refuse_unknown_keys
+from tfidf_store.search.filters.passing import passing_numbers
 from tfidf_store.tables import documents, origins, ownership
 from tfidf_store.writing.writer import Writer
 
@@ -65,7 +70,7 @@ class ByPaths:
 Choice = ByIds | ByPaths
 
 
-def remove(writer: Writer, numbers: list[int], database: str | None, *, forgetting: Choice | None) -> None:
+def _remove(writer: Writer, numbers: list[int], database: str | None, *, forgetting: Choice | None) -> None:
     """Remove documents, and the record of the files and folders that go with them."""
     sql = writer.sql
     if not origins.are_any(sql):
@@ -103,8 +108,8 @@ def _keeping_inner_labels(sql: Sql, spans: origins.Spans, database: str | None) 
     if not lost:
         return
 
-    from tfidf_store.ingest.folders import Folders
     from tfidf_store.ingest.options import Options
+    from tfidf_store.ingest.sync.folders import Folders
 
     paths = home.paths_of(sql, database)
     folders = Folders(sql, paths, database)
@@ -114,3 +119,29 @@ def _keeping_inner_labels(sql: Sql, spans: origins.Spans, database: str | None) 
                 origins.save_files(sql, [origins.File(id, options=options)])
             else:
                 origins.save_folder(sql, id, options, identities[id])
+
+
+def ids(collection: Collection, choice: Choice | None, where: Where | None) -> list[str]:
+    """Without a filter the index is not read, so this works while it is damaged."""
+    if where is None:
+        with collection.tables() as sql:
+            numbers = choice.documents(sql) if choice else documents.all_numbers(sql)
+            return documents.field_values(sql, "id", numbers)
+    with collection.read() as context:
+        among = choice.documents(context.sql) if choice else None
+        return documents.field_values(context.sql, "id", passing_numbers(context, where, among))
+
+
+def remove(collection: Collection, choice: Choice | None, where: Where | None, dry_run: bool) -> int:
+    if where is not None:
+        parse_filter(where, allow_empty=False)
+    with nullcontext() if dry_run else collection.write() as writer:
+        with collection.tables() as sql:
+            numbers = choice.documents(sql) if choice else []
+        if where is not None:
+            with collection.read() as context:
+                refuse_unknown_keys(context, where)
+                numbers = passing_numbers(context, where, numbers if choice else None)
+        if writer:
+            _remove(writer, numbers, collection.file, forgetting=choice if where is None else None)
+    return len(numbers)

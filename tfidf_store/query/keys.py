@@ -1,4 +1,4 @@
-"""JSON values as keys: bytes that compare as a filter compares the values. See kernel/keys.py."""
+"""JSON values as keys: bytes that compare as a filter compares the values. See kernel/columns/keys.py."""
 
 import math
 import struct

@@ -13,9 +13,9 @@ from tfidf_store import forks
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.models import MAX_DOCUMENT_CHARACTERS
 from tfidf_store.readers.encoding import check_encoding, decode, detect_encoding
+from tfidf_store.readers.file_text import FileText, damaged, too_large, with_newlines
+from tfidf_store.readers.file_text import NotTextError as NotTextError
 from tfidf_store.readers.superscripts import with_marks_apart
-from tfidf_store.readers.text import FileText, damaged, too_large, with_newlines
-from tfidf_store.readers.text import NotTextError as NotTextError
 
 MAX_TEXT_FILE_BYTES = MAX_DOCUMENT_CHARACTERS
 GZIP_SIGNATURE = b"\x1f\x8b"
@@ -35,19 +35,19 @@ class _Format(NamedTuple):
     endings: str = ""
 
 
-_TEXT = _Format("plain", "read_plain", 2)
-_PROSE = _Format("plain", "read_prose", 2, "txt rst")
-_MARKDOWN = _Format("markdown", "read_markdown", 2, "md markdown mdx")
-_HTML = _Format("html", "read_html", 2, "html htm xhtml")
-_SVG = _Format("html", "read_svg", 2, "svg svgz")
-_SUBTITLES = _Format("subtitles", "read_subtitles", 2, "srt vtt sbv")
-_SUBSTATION = _Format("subtitles", "read_substation", 2, "ass ssa")
-_NOTEBOOK = _Format("notebook", "read_notebook", 2, "ipynb")
-_MAIL = _Format("mail", "read_mail", 2, "eml mbox")
-_SAVED_PAGE = _Format("mail", "read_saved_page", 2, "mht mhtml")
-_PDF = _Format("pdf", "read_pdf", 2, "pdf")
+_TEXT = _Format("markup.plain", "read_plain", 2)
+_PROSE = _Format("markup.plain", "read_prose", 2, "txt rst")
+_MARKDOWN = _Format("markup.markdown", "read_markdown", 2, "md markdown mdx")
+_HTML = _Format("markup.html", "read_html", 2, "html htm xhtml")
+_SVG = _Format("markup.html", "read_svg", 2, "svg svgz")
+_SUBTITLES = _Format("markup.subtitles", "read_subtitles", 2, "srt vtt sbv")
+_SUBSTATION = _Format("markup.subtitles", "read_substation", 2, "ass ssa")
+_NOTEBOOK = _Format("markup.notebook", "read_notebook", 2, "ipynb")
+_MAIL = _Format("markup.mail", "read_mail", 2, "eml mbox")
+_SAVED_PAGE = _Format("markup.mail", "read_saved_page", 2, "mht mhtml")
+_PDF = _Format("pdf.pages", "read_pdf", 2, "pdf")
 _OFFICE = _Format(
-    "office",
+    "office.formats",
     "read_office",
     2,
     "doc docx docm dot dotx dotm ppt pptx pptm pps ppsx ppsm pot potx potm"
@@ -199,3 +199,15 @@ def _binary_error(ending: str) -> UnreadableFileError:
     return NotTextError(
         _BINARIES.get(ending, "binary, in no format that we read; if it holds text, export that")
     )
+
+
+def read_text(stream: IO[bytes], *, encoding: str | None = None) -> str:
+    """Return a binary stream's text, in the encoding that is given or else detected."""
+    check_encoding(encoding)
+    data = stream.read(MAX_TEXT_FILE_BYTES + 1)
+    if len(data) > MAX_TEXT_FILE_BYTES:
+        raise too_large(MAX_TEXT_FILE_BYTES)
+    text = decode(data, encoding)
+    if text is None:
+        raise UnreadableFileError("binary; give plain text")
+    return text

@@ -6,11 +6,11 @@ A bonus is a share of the most that the query's words could score. No document's
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tfidf_store.analysis.marks import NAME_FIELD
+from tfidf_store.analysis.unscored_tokens import NAME_FIELD
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import WEIGHTLESS, Term
 from tfidf_store.query.tree import Group, InField, Node, Query, grouped, in_field, written
-from tfidf_store.search.nodes import terms_of
+from tfidf_store.search.derived_terms import terms_of
 from tfidf_store.search.scoring import Scoring
 
 _COMPOUND_POWER = 3

@@ -17,9 +17,9 @@ from tfidf_store.search.top import Ranked
 from tfidf_store.tables import documents
 
 if TYPE_CHECKING:
-    from tfidf_store.search.passage import Passage
-    from tfidf_store.search.snippets import Marker
-    from tfidf_store.search.word_matcher import WordMatcher
+    from tfidf_store.search.snippets.marker import Marker
+    from tfidf_store.search.snippets.passage import Passage
+    from tfidf_store.search.snippets.word_matcher import WordMatcher
 
 Asked = tuple[Query, Analyzer, dict[str, "WordMatcher"]]
 """What the hits of one search share. The last is each field's matcher, while no thread is using it."""
@@ -132,9 +132,8 @@ class Hit:
 
     @contextmanager
     def _marking(self, text: str, field: str) -> Iterator["Marker"]:
-        from tfidf_store.search.snippets import Marker
-        from tfidf_store.search.wanted import wanted_in
-        from tfidf_store.search.word_matcher import WordMatcher
+        from tfidf_store.search.snippets.marker import Marker
+        from tfidf_store.search.snippets.word_matcher import WordMatcher, wanted_in
 
         query, analyzer, idle = self._asked
         matcher = idle.pop(field, None) or WordMatcher(wanted_in(field, query), analyzer)

@@ -4,21 +4,21 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tfidf_store.index import terms as dictionary
+from tfidf_store.index import term_dictionary as dictionary
 from tfidf_store.index.context import Context
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.kernel import (
     FLAT_WEIGHTS,
-    Addend,
     PostingList,
     Tally,
     Term,
-    addends_for,
+    WeightedTerm,
     query_tfs,
+    weigh_terms,
 )
 from tfidf_store.query.tree import InField, Near, Node, Phrase, Query
-from tfidf_store.search import nodes
-from tfidf_store.search.phrases import as_indexed
+from tfidf_store.search import derived_terms
+from tfidf_store.search.derived_terms import as_indexed
 from tfidf_store.search.scoring import Scoring
 from tfidf_store.search.selection import Selection
 from tfidf_store.thresholds import THRESHOLDS
@@ -28,14 +28,14 @@ _TOKENS_ONLY = frozenset([str])
 
 
 class Plan(NamedTuple):
-    """A document's score is the sum of factor × weight over the addends, corrected, boosted, and scaled."""
+    """A document's score is the sum of factor × weight over the terms, corrected, boosted, and scaled."""
 
     scoring: Scoring
-    addends: list[Addend]
+    weighted_terms: list[WeightedTerm]
     norm: float
     """The length of the query's vector, or 1 under BM25. A plain cosine's also makes room for bonuses."""
     phrases: list[tuple[Phrase, list[Term]]]
-    """Each is required. Its words are required addends too."""
+    """Each is required. Its words are required terms too."""
     excluded: list[Term]
     selection: Selection | None = None
     """None allows every live document."""
@@ -49,7 +49,7 @@ class Plan(NamedTuple):
     def among(self, selection: Selection) -> "Plan":
         """Return the plan for these documents alone."""
         return Plan(
-            self.scoring, self.addends, self.norm, self.phrases, self.excluded, selection, self.boosts
+            self.scoring, self.weighted_terms, self.norm, self.phrases, self.excluded, selection, self.boosts
         )
 
     def mask(self, snapshot: Snapshot) -> bytes | None:
@@ -62,7 +62,7 @@ def with_typos_discounted(context: Context, tfs: Mapping[Node, float]) -> dict[N
     discounted = dict(tfs)
     for node in tfs:
         inner = node.node if type(node) is InField else node
-        if type(inner) is Near and nodes.terms_of(context, [inner.exact])[0].df:
+        if type(inner) is Near and derived_terms.terms_of(context, [inner.exact])[0].df:
             discounted[node] *= _NEAR_SPELLING_SHARE
     return discounted
 
@@ -79,9 +79,9 @@ def make_plan(
     if has_only_tokens := _TOKENS_ONLY.issuperset(map(type, wanted)):
         terms = dictionary.terms_of(context, wanted)  # type: ignore[arg-type]
     else:
-        terms, tfs = nodes.terms_of(context, wanted), with_typos_discounted(context, tfs)
-    addends, squares = addends_for(wanted, terms, tfs, required, scoring.formula)
-    if addends is None:
+        terms, tfs = derived_terms.terms_of(context, wanted), with_typos_discounted(context, tfs)
+    weighted_terms, squares = weigh_terms(wanted, terms, tfs, required, scoring.formula)
+    if weighted_terms is None:
         return None
     is_cosine = scoring.is_cosine
     by_node = dict(zip(wanted, terms)) if phrases or not has_only_tokens else {}  # noqa: B905
@@ -93,17 +93,19 @@ def make_plan(
 
         bonuses = bonuses_for(context, scoring, query, tfs)
         scale = scoring.scale / norm
-        addends += [Addend(term.lists, amount / scale, False, FLAT_WEIGHTS) for _, term, amount in bonuses]
+        weighted_terms += [
+            WeightedTerm(term.lists, amount / scale, False, FLAT_WEIGHTS) for _, term, amount in bonuses
+        ]
         norm *= ceiling(scoring, bonuses)
-    if not addends:
+    if not weighted_terms:
         return None
-    if 2 * len(addends) > THRESHOLDS.separate_terms and _is_worth_summing(context, addends):
-        addends = with_plain_summed(context, scoring, addends)
-    exclusions = nodes.terms_of(context, dict.fromkeys(excluded)) if excluded else []
+    if 2 * len(weighted_terms) > THRESHOLDS.separate_terms and _is_worth_summing(context, weighted_terms):
+        weighted_terms = with_plain_summed(context, scoring, weighted_terms)
+    exclusions = derived_terms.terms_of(context, dict.fromkeys(excluded)) if excluded else []
     in_a_row = []
     for phrase, words in phrases.items():
         in_a_row.append((phrase, [*map(by_node.__getitem__, words)]))
-    return Plan(scoring, addends, norm, in_a_row, exclusions)
+    return Plan(scoring, weighted_terms, norm, in_a_row, exclusions)
 
 
 def _required(conditions: Iterable[Node]) -> tuple[dict[Node, None], dict[Phrase, Sequence[Node]]]:
@@ -123,38 +125,44 @@ def _required(conditions: Iterable[Node]) -> tuple[dict[Node, None], dict[Phrase
     return required, phrases
 
 
-def summed(context: Context, scoring: Scoring, lists: Iterable[tuple[int, PostingList, float]]) -> Addend:
-    """Return one addend for any number of lists, each with its part and factor, taken one by one."""
-    tallies = [Tally(scoring.weights(context.snapshot, part)) for part in nodes.PARTS]
+def summed(
+    context: Context, scoring: Scoring, lists: Iterable[tuple[int, PostingList, float]]
+) -> WeightedTerm:
+    """Return one term for any number of lists, each with its part and factor, taken one by one."""
+    tallies = [Tally(scoring.weights(context.snapshot, part)) for part in derived_terms.PARTS]
     for part, postings, factor in lists:
         tallies[part].add(postings, factor)
     both, weights = zip(*map(Tally.finish, tallies), strict=True)
-    return Addend(tuple(each if each.size else None for each in both), 1.0, False, weights)
+    return WeightedTerm(tuple(each if each.size else None for each in both), 1.0, False, weights)
 
 
-def with_plain_summed(context: Context, scoring: Scoring, addends: list[Addend]) -> list[Addend]:
-    """Return the addends with those that are optional, and have the ranking's weights, as one."""
-    special = [addend for addend in addends if addend.is_required or addend.weights]
-    plain = [addend for addend in addends if not (addend.is_required or addend.weights)]
+def with_plain_summed(
+    context: Context, scoring: Scoring, weighted_terms: list[WeightedTerm]
+) -> list[WeightedTerm]:
+    """Return the terms with those that are optional, and have the ranking's weights, as one."""
+    special = [weighted for weighted in weighted_terms if weighted.is_required or weighted.weights]
+    plain = [weighted for weighted in weighted_terms if not (weighted.is_required or weighted.weights)]
     return [*special, summed(context, scoring, lists_of(plain))] if plain else special
 
 
-def _is_worth_summing(context: Context, addends: list[Addend]) -> bool:
+def _is_worth_summing(context: Context, weighted_terms: list[WeightedTerm]) -> bool:
     """A search visits every term in every window, and a sum takes a few passes over all the documents."""
-    if len(addends) > THRESHOLDS.separate_terms:
+    if len(weighted_terms) > THRESHOLDS.separate_terms:
         return True
-    is_dense = sum(map(posting_count, addends)) > context.snapshot.doc_count
-    return is_dense and not any(addend.is_required for addend in addends)
+    is_dense = sum(map(posting_count, weighted_terms)) > context.snapshot.doc_count
+    return is_dense and not any(weighted.is_required for weighted in weighted_terms)
 
 
-def lists_of(addends: Iterable[Addend]) -> Iterator[tuple[int, PostingList, float]]:
-    """Yield the addends' lists, each with its part and factor."""
-    for addend in addends:
-        yield from ((part, postings, addend.factor) for part, postings in enumerate(addend.lists) if postings)
+def lists_of(weighted_terms: Iterable[WeightedTerm]) -> Iterator[tuple[int, PostingList, float]]:
+    """Yield the terms' lists, each with its part and factor."""
+    for weighted in weighted_terms:
+        yield from (
+            (part, postings, weighted.factor) for part, postings in enumerate(weighted.lists) if postings
+        )
 
 
-def posting_count(addend: Addend) -> int:
-    return sum(postings.size for postings in addend.lists if postings)
+def posting_count(weighted: WeightedTerm) -> int:
+    return sum(postings.size for postings in weighted.lists if postings)
 
 
 def _overlapping_square(terms: list[tuple[Term, float]], scoring: Scoring) -> float:

@@ -13,7 +13,7 @@ from tfidf_store.index.generation import vector_rows
 from tfidf_store.index.norms import current_norms
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.kernel import Weights, cosine_factors, recent_squares, true_square
-from tfidf_store.scoring.rankings import BM25, Ranking, RankingChoice, TfIdf, ranking_from
+from tfidf_store.rankings import BM25, Ranking, RankingChoice, TfIdf, ranking_from
 from tfidf_store.tables import origins
 from tfidf_store.tables.generation import Saved
 from tfidf_store.thresholds import THRESHOLDS

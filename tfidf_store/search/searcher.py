@@ -54,11 +54,11 @@ class Searcher:
 
         # 3. Filter, and then boost and expand among the documents that pass.
         if options["where"] is not None or options["boost"] is not None:
-            import tfidf_store.search.filters.narrowing as filters  # Quicker than `from`, on every call.
+            import tfidf_store.search.filters.apply_filter as filters  # Quicker than `from`, on every call.
 
             self.plan = filters.apply_filter(context, self.plan, options, for_one_page)
         if options["expand"] and self.plan:
-            from tfidf_store.search.feedback import expand
+            from tfidf_store.search.expansion import expand
 
             self.added, self.plan = expand(context, self.query, self.plan, options["boost"])
 
@@ -72,7 +72,7 @@ class Searcher:
         # 4. Collect.
         stop = min(offset + limit, context.snapshot.doc_count) if limit else 0
         if self.is_browsing or options["order_by"] is not None or options["per_source"] is not None:
-            from tfidf_store.search.filters.ordering import first_in_order
+            from tfidf_store.search.filters.order import first_in_order
 
             all_matches = self.matches if matches is None else lambda: matches
             ranked = first_in_order(context, plan, all_matches, self.min_score, options, stop)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from tfidf_store import kernel
 from tfidf_store.analysis.analyzer import Analyzer
-from tfidf_store.analysis.marks import is_unscored
+from tfidf_store.analysis.unscored_tokens import is_unscored
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
-from tfidf_store.index.terms import number_of, terms_of
-from tfidf_store.scoring.rankings import RankingChoice, name_of
+from tfidf_store.index.term_dictionary import number_of, terms_of
+from tfidf_store.rankings import RankingChoice, name_of
 from tfidf_store.tables import documents
 from tfidf_store.tables.format import REVISION
 

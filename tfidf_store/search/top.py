@@ -11,20 +11,19 @@ from tfidf_store.index.context import Context
 from tfidf_store.kernel import (
     FLAT_WEIGHTS,
     TIE,
-    Addend,
     Collector,
     PostingList,
+    WeightedTerm,
     can_match,
     collect,
     corrected_sums,
     counts_at,
     docs_in_any,
-    flat_addends,
+    flat_terms,
     in_order,
     sort_by_score,
 )
-from tfidf_store.search.nodes import PARTS
-from tfidf_store.search.phrases import phrase_matcher
+from tfidf_store.search.derived_terms import PARTS, phrase_matcher
 from tfidf_store.search.plan import Plan, lists_of
 from tfidf_store.search.scoring import CosineScoring
 from tfidf_store.thresholds import THRESHOLDS
@@ -61,9 +60,12 @@ def matches(context: Context, plan: Plan, min_score: float | None = None) -> Any
         if lists := _large_alternatives(context, plan):
             return docs_in_any(lists, plan.mask(context.snapshot), context.snapshot.doc_count)
         flat = [
-            Addend(each.lists, each.factor and 1.0, each.is_required, FLAT_WEIGHTS) for each in plan.addends
+            WeightedTerm(each.lists, each.factor and 1.0, each.is_required, FLAT_WEIGHTS)
+            for each in plan.weighted_terms
         ]
-        return _candidates(context, plan._replace(addends=flat, boosts=None), Collector(0, 1.0, 0.0))[0]
+        return _candidates(context, plan._replace(weighted_terms=flat, boosts=None), Collector(0, 1.0, 0.0))[
+            0
+        ]
     floor = plan.scoring.floor
     docs, sums = _candidates(
         context, plan, Collector(0, 1.0, least * (1 if floor is None else floor * _MARGIN))
@@ -77,9 +79,9 @@ def _large_alternatives(context: Context, plan: Plan) -> list[PostingList]:
     """Return the plan's lists if any one of them makes a match, and a pass over all documents would pay."""
     if plan.excluded or (plan.selection and plan.selection.lists):
         return []
-    if any(addend.is_required for addend in plan.addends):
+    if any(weighted.is_required for weighted in plan.weighted_terms):
         return []
-    lists = [postings for _, postings, factor in lists_of(plan.addends) if factor]
+    lists = [postings for _, postings, factor in lists_of(plan.weighted_terms) if factor]
     is_large = sum(postings.size for postings in lists) > THRESHOLDS.dense_share * context.snapshot.doc_count
     return lists if is_large else []
 
@@ -90,16 +92,16 @@ def _least_sum(min_score: float, scale: float) -> float:
 
 def _candidates(context: Context, plan: Plan, collector: Collector) -> tuple[Any, Any]:
     """Return the documents that reach the collector's threshold, and their sums under the kept norms."""
-    snapshot, (scoring, addends, _, phrases, excluded, selection, boosts) = context.snapshot, plan
+    snapshot, (scoring, weighted_terms, _, phrases, excluded, selection, boosts) = context.snapshot, plan
     mask, window = plan.mask(snapshot), THRESHOLDS.window_documents
     if selection and selection.lists:
-        addends = [*addends, Addend(selection.lists, 0.0, True, FLAT_WEIGHTS)]
+        weighted_terms = [*weighted_terms, WeightedTerm(selection.lists, 0.0, True, FLAT_WEIGHTS)]
     for part in PARTS:
-        if can_match(addends, part):
+        if can_match(weighted_terms, part):
             matchers = [phrase_matcher(context, *phrase, part) for phrase in phrases] if phrases else []
             exclusions = [each for term in excluded if (each := term.lists[part])] if excluded else []
             weights = scoring.weights(snapshot, part)
-            collect(collector, addends, part, weights, matchers, exclusions, mask, boosts, window)  # type: ignore[arg-type]
+            collect(collector, weighted_terms, part, weights, matchers, exclusions, mask, boosts, window)  # type: ignore[arg-type]
     return collector.candidates()
 
 
@@ -122,15 +124,19 @@ def _finalists(
 def _corrected(context: Context, plan: Plan, docs: Any, sums: Any) -> Any:
     """Put the true norms in the place of the kept ones."""
     assert isinstance(plan.scoring, CosineScoring)
-    flat = _flat_sums(plan, addends, docs) if (addends := flat_addends(plan.addends)) else {}
+    flat = (
+        _flat_sums(plan, weighted_terms, docs) if (weighted_terms := flat_terms(plan.weighted_terms)) else {}
+    )
     return corrected_sums(docs, sums, plan.scoring.corrections(context, docs), flat)
 
 
-def _flat_sums(plan: Plan, addends: list[Addend], docs: Sequence[int]) -> dict[int, float]:
-    """Return what flat addends give each document."""
+def _flat_sums(plan: Plan, weighted_terms: list[WeightedTerm], docs: Sequence[int]) -> dict[int, float]:
+    """Return what flat terms give each document."""
     sums: dict[int, float] = {}
     ascending = array("I", sorted(docs))
-    for addend in addends:
-        for doc in compress(ascending, counts_at(flushed, ascending)) if (flushed := addend.lists[0]) else ():
-            sums[doc] = sums.get(doc, 0.0) + addend.factor * (plan.boosts[0][doc] if plan.boosts else 1.0)
+    for weighted in weighted_terms:
+        for doc in (
+            compress(ascending, counts_at(flushed, ascending)) if (flushed := weighted.lists[0]) else ()
+        ):
+            sums[doc] = sums.get(doc, 0.0) + weighted.factor * (plan.boosts[0][doc] if plan.boosts else 1.0)
     return sums

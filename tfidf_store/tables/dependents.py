@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tfidf_store.database.erasing import drop_triggers, quoted
+from tfidf_store.database.erasure import drop_triggers, quoted
 from tfidf_store.database.sql import Sql, column_of
 from tfidf_store.errors import InvalidInputError, StoreError, StoreVersionError
 

@@ -222,3 +222,8 @@ def last_number(sql: Sql) -> int:
 def _numbers(rows: list[Row]) -> list[int]:
     """Return the documents that an outer join has found."""
     return list(filter(None, column_of(rows)))
+
+
+def files_of(sql: Sql, ids: list[str]) -> list[Row]:
+    """Return each document's id, file and line, whether it was imported, and the file's time and failure."""
+    return sql.rows_for(statements.FILES_OF, ids)

@@ -9,8 +9,7 @@ from collections.abc import Iterable
 from tfidf_store.database.sql import Sql, column_of
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.tables import documents
-from tfidf_store.tables.compiled.origins import HOLDERS
-from tfidf_store.tables.compiled.ownership import IMPORTS
+from tfidf_store.tables.compiled.origins import HOLDERS, IMPORTS
 from tfidf_store.tables.documents import Batch
 
 
@@ -36,12 +35,12 @@ def shared_sources(sql: Sql, numbers: list[int]) -> list[str | None]:
     return [None if source in imports else source for source in sources]
 
 
-def replaced_by(sql: Sql, batch: Batch, ids: list[str]) -> list[int]:
-    """Return what a batch replaces, oldest first. `ids` are those of its ids that may be in use.
+def replaced_by(sql: Sql, batch: Batch) -> list[int]:
+    """Return what a batch replaces, oldest first.
 
     Only a chunk replaces a chunk, and it replaces nothing else.
     """
-    rows = sql.rows_for(HOLDERS, ids)
+    rows = sql.rows_for(HOLDERS, batch.ids)
     if not rows:
         return []
     comes_as_chunk = dict(zip(batch.ids, batch.are_chunks, strict=True))

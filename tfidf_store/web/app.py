@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 
 from tfidf_store import InvalidInputError, Store, StoreError
 from tfidf_store.web.answers import answer, failure
-from tfidf_store.web.endpoints import documents, overview, searching, vectors
+from tfidf_store.web.endpoints import documents, overview, search, vectors
 from tfidf_store.web.guard import Guard
 from tfidf_store.web.parameters import arguments_for
 
@@ -25,10 +25,10 @@ Endpoint = Callable[..., dict[str, Any]]
 
 # A request waits only for those in its own lane, so that slow ones never hold up a search.
 _LANES: list[list[Endpoint]] = [
-    [searching.search, overview.collections, overview.stats],
+    [search.search, overview.collections, overview.stats],
     [documents.document, vectors.explain],
     [documents.keywords, documents.similar, vectors.similarity, vectors.term],
-    [searching.keys, overview.duplicates, overview.map],
+    [search.keys, overview.duplicates, overview.map],
 ]
 _THREADS_PER_LANE = 2
 

@@ -11,11 +11,13 @@ from tfidf_store.analysis.tokenizer import Tokens
 from tfidf_store.database.sql import Sql, to_json
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.damage import reporting_damage
-from tfidf_store.index.generation import vector_rows
-from tfidf_store.index.norms import Norms
-from tfidf_store.index.roster import Roster
+from tfidf_store.index.generation import Generation, vector_rows
+from tfidf_store.index.live_docs import LiveDocs
+from tfidf_store.index.norms import Norms, measure, measure_all, patched
 from tfidf_store.kernel import (
     DocIds,
+    Drift,
+    carried_references,
     changed_frequencies,
     dfs_of,
     highest_token,
@@ -23,18 +25,19 @@ from tfidf_store.kernel import (
     subtract_tokens,
     subtract_vector,
     tokens_from_json,
+    widened,
     zeros,
 )
 from tfidf_store.tables import generation, log, segments, tokens
 from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.generation import Header, Saved
 from tfidf_store.tables.log import Head
+from tfidf_store.tables.segments import Segment
 from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.worker import Worker
-from tfidf_store.writing import merging
-from tfidf_store.writing.renorming import norms_after_flush
+from tfidf_store.writing import merger
 from tfidf_store.writing.segment_writer import SegmentWriter
-from tfidf_store.writing.tokenizing import TokenizerQueue
+from tfidf_store.writing.tokenizer_queue import TokenizerQueue
 from tfidf_store.writing.vocabulary import NewTokens, Vocabulary
 
 
@@ -45,18 +48,18 @@ class Flush:
         self._sql, self._old, self._vocabulary = sql, vocabulary.generation, vocabulary
         entries = log.entries_after(sql, self._old.header.version)
         with reporting_damage():
-            roster = Roster(sql, self._old).after(sql, entries)
-        roster.require_stamp(head.stamp)
-        self._doc_ids = roster.doc_ids.copy(roster.doc_count)
-        self._live = bytearray(roster.live_mask())
-        self._lengths = self._saved(Saved.LENGTHS) + roster.recent_lengths
-        self._total_length = roster.total_length
+            live_docs = LiveDocs(sql, self._old).after(sql, entries)
+        live_docs.require_stamp(head.stamp)
+        self._doc_ids = live_docs.doc_ids.copy(live_docs.doc_count)
+        self._live = bytearray(live_docs.live_mask())
+        self._lengths = self._saved(Saved.LENGTHS) + live_docs.recent_lengths
+        self._total_length = live_docs.total_length
         self._worker = Worker()
         self._segments = SegmentWriter(sql, self._worker, self._old.segments, self._saved(Saved.DFS)[:])
         self._tokenizing = TokenizerQueue[Sequence[int]](sql, vocabulary, self._worker)
         self._new_tokens: deque[tuple[str, Any]] = deque()
         self._note_new((list(vocabulary.logged), vocabulary.logged.values()))
-        self._take_log(entries, roster.recent_lengths)
+        self._take_log(entries, live_docs.recent_lengths)
 
     def add(self, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> None:
         """Begin to index a batch of documents."""
@@ -93,7 +96,7 @@ class Flush:
         live = bytes(self._live)
         live_count = len(live) - live.count(0)
         norms = norms_after_flush(sql, self._old, self._segments.segments, dfs, live_count, fully)
-        listed, remaining = merging.merge_as_due(
+        listed, remaining = merger.merge_as_due(
             sql, self._segments.segments, live, self._segments.free_segment_numbers, fully=fully
         )
         segments.write_all(sql, listed)
@@ -201,3 +204,27 @@ def _remaining_doc_ids(old: DocIds, remaining: bytes) -> DocIds:
     new = old.copy(first_dropped)
     new.extend(old.numbers(compress(range(first_dropped, len(remaining)), remaining[first_dropped:])))
     return new
+
+
+def norms_after_flush(
+    sql: Sql, old: Generation, listed: list[Segment], dfs: Any, documents: int, must_be_exact: bool
+) -> Norms:
+    """`listed` is the old generation's segments, followed by the new ones."""
+    formula = old.settings.cosine.formula(documents)
+    doc_count = listed[-1].doc_stop if listed else 0
+    if must_be_exact or doc_count - old.header.doc_count >= THRESHOLDS.patched_share * documents:
+        return measure_all(sql, listed, formula, dfs, documents)
+
+    references = carried_references(old.references(sql), old.array(sql, Saved.DFS), dfs, formula)
+    drift = Drift(formula, references, THRESHOLDS.flush_tolerance)
+    drift.check_all(dfs, True)
+    lookups = len(drift.targets) * len(old.segments)
+    work = sum(dfs_of(dfs, list(drift.targets))) + THRESHOLDS.lookup_postings * lookups
+    if work > THRESHOLDS.patched_share * old.header.total_length:
+        return measure_all(sql, listed, formula, dfs, documents)
+
+    squares = old.array(sql, Saved.SQUARES) + zeros("d", doc_count - old.header.doc_count)
+    norms = Norms(0, squares, references, documents, drift.floor, drift.least_reference, False)
+    norms = patched(sql, old.segments, formula, norms, drift.targets)
+    measure(sql, listed[len(old.segments) :], formula, widened(norms.references), norms.squares)
+    return norms

@@ -1,23 +1,26 @@
 """One write. A small one only appends to the log; one that would overfill the log flushes it."""
 
-from collections.abc import Callable, Iterator, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
+from tfidf_store import validation
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.analysis.tokenizer import field_text
 from tfidf_store.database import reentry
 from tfidf_store.database.sql import Sql
-from tfidf_store.errors import StorageError
+from tfidf_store.errors import CorruptStoreError, StorageError
 from tfidf_store.index.damage import reporting_damage
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import write_settings
-from tfidf_store.scoring.rankings import Ranking
+from tfidf_store.models import Document
+from tfidf_store.rankings import Ranking
 from tfidf_store.tables import catalog, documents, log, origins, ownership
 from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.format import first_number
 from tfidf_store.tables.generation import Header, write_header
 from tfidf_store.tables.log import Change, Head
-from tfidf_store.writing import relabelling
 from tfidf_store.writing.appender import Appender
 from tfidf_store.writing.vocabulary import Vocabulary
 
@@ -73,7 +76,7 @@ class Writer:
         if len(set(batch.ids)) < len(batch.ids):
             last = sorted({id: place for place, id in enumerate(batch.ids)}.values())
             batch = Batch._make([column[place] for place in last] for column in batch)
-        replaced = ownership.replaced_by(self.sql, batch, batch.ids)
+        replaced = ownership.replaced_by(self.sql, batch)
         if replaced and before_replacing:
             before_replacing(replaced)
         self.remove(replaced)
@@ -101,11 +104,11 @@ class Writer:
     def set_metadata(self, encoded: dict[int, str]) -> None:
         """Give some documents new metadata. One whose searchable fields change gets a new number."""
         fields = self._vocabulary.generation.settings.analyzer.fields
-        reindexed = relabelling.with_new_words(self.sql, fields, encoded) if fields else {}
+        reindexed = with_new_words(self.sql, fields, encoded) if fields else {}
         for number in sorted(encoded.keys() - reindexed.keys()):
             documents.set_metadata(self.sql, number, encoded[number])
             self.note_edit(number)
-        for batch, numbers in relabelling.relabelled(self.sql, reindexed):
+        for batch, numbers in relabelled(self.sql, reindexed):
             originals = documents.field_values(self.sql, "original", numbers)
             set_keys = documents.field_values(self.sql, "set_keys", numbers)
             self.add(batch)
@@ -194,3 +197,31 @@ def start_index(sql: Sql, name: str, analyzer: Analyzer, ranking: Ranking) -> No
     head = Head(base + 1, log.new_stamp(), 0, next_document, 1)
     write_header(sql, Header(head.number, head.stamp))
     log.append(sql, head, Change())
+
+
+def with_new_words(sql: Sql, fields: Iterable[str], encoded: dict[int, str]) -> dict[int, str]:
+    """Return those of the documents, each with its new metadata, in which a searchable field differs."""
+    try:
+        stored = documents.field_values(sql, "metadata", list(encoded))
+    except CorruptStoreError:  # Nobody knows which words damaged metadata had.
+        return encoded
+    changed = {}
+    for number, old in zip(encoded, stored, strict=True):
+        new = json.loads(encoded[number] or "{}")
+        if any(field_text(old or {}, key) != field_text(new, key) for key in fields):
+            changed[number] = encoded[number]
+    return changed
+
+
+def relabelled(sql: Sql, encoded: dict[int, str]) -> Iterator[tuple[Batch, list[int]]]:
+    """Yield the documents with their new metadata, a batch at a time, and their present numbers."""
+
+    def read(number: int) -> Document:
+        [row] = documents.rows(sql, [number])
+        return documents.as_document(row, metadata=json.loads(encoded[number] or "{}"))
+
+    left = list(encoded)
+    for batch in validation.batches(map(read, encoded)):
+        numbers, left = left[: len(batch.ids)], left[len(batch.ids) :]
+        names = documents.field_values(sql, "name", numbers)
+        yield batch._replace(names=names), numbers

@@ -212,6 +212,7 @@ CALLS: list[tuple[float, dict[str, Call]]] = [
         "remove_files, after add_files": add_and_remove_file,
         "add_files": lambda s: s.store.add_files(s.note()),
         "file_id": lambda s: s.store.file_id(s.path.with_name("notes")),
+        "knows": lambda s: s.store.knows(s.path.with_name("notes")),
         "files_of": lambda s: s.store.files_of(["notes/note.txt"]),
         "ids_from": lambda s: s.store.ids_from(s.path.with_name("notes")),
         "folders": lambda s: s.store.folders(),

@@ -9,12 +9,20 @@ import tfidf_store
 from tfidf_store.cli import options
 from tfidf_store.cli.names import Names
 from tfidf_store.cli.options import MATCHING, OUTPUT, Filters, Matching, option
-from tfidf_store.cli.output import notice, print_json, print_json_array, print_rows
+from tfidf_store.cli.output import (
+    counted,
+    is_terminal,
+    notice,
+    print_json,
+    print_json_array,
+    print_lines,
+    print_rows,
+)
 from tfidf_store.cli.progress import progress_bar
 from tfidf_store.cli.stores import Db, reading
 from tfidf_store.cli.texts import STDIN, read_text
-from tfidf_store.cli.views.duplicates import print_groups
 from tfidf_store.cli.views.hits import Format, places_of, print_hits
+from tfidf_store.cli.views.lines import BOLD, DIM, GAP, print_line
 from tfidf_store.cli.views.numbers import figure
 
 
@@ -114,3 +122,17 @@ def duplicates(
         print_rows((names[id_a], names[id_b], figure(score)) for id_a, id_b, score in found)
     else:
         print_groups([[names[id] for id in group] for group in groups])
+
+
+_MOST_ON_A_TERMINAL = 20
+
+
+def print_groups(groups: list[list[str]]) -> None:
+    for place, ids in enumerate(groups):
+        if place:
+            print()
+        print_line((counted(len(ids), "document"), BOLD))
+        listed = ids[:_MOST_ON_A_TERMINAL] if is_terminal() else ids
+        print_lines(GAP + id for id in listed)
+        if len(listed) < len(ids):
+            print_line((f"{GAP}and {len(ids) - len(listed):,} more; --json lists all", DIM))

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
-from tfidf_store.index.following import Changes, followed
+from tfidf_store.index.incremental_cache import Changes, incremental
 from tfidf_store.kernel import allowed_docs, put_factors, zeros
 from tfidf_store.query.bounds import shown
 from tfidf_store.query.filters import field_name
-from tfidf_store.search.filters.columns import changed_docs
-from tfidf_store.search.filters.reading import read_column
+from tfidf_store.search.filters.column_cache import changed_docs
+from tfidf_store.search.filters.field_values import read_column
 
 MAX_BOOST = 1e50
 
@@ -48,7 +48,7 @@ def all_boosts(context: Context, field: str) -> Boosts:
         unfit += [doc for doc in old.unfit if doc < changes.stable_count and doc not in edited]
         return Boosts(factors, max(highest, old.highest), sorted(unfit))
 
-    return followed(context, ("boosts", field), make)
+    return incremental(context, ("boosts", field), make)
 
 
 def boosts_at(context: Context, field: str, docs: Any) -> Boosts:

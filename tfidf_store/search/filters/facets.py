@@ -12,9 +12,9 @@ from tfidf_store.models import whole_number
 from tfidf_store.query.bounds import Span, bound_key, holds_times, shown, span_of
 from tfidf_store.query.filters import Test, field_name
 from tfidf_store.query.keys import NUMBER, STRING, value_of
-from tfidf_store.search.filters.columns import column_at
+from tfidf_store.search.filters.column_cache import column_at
+from tfidf_store.search.filters.field_values import damaged_metadata
 from tfidf_store.search.filters.masks import passes
-from tfidf_store.search.filters.reading import damaged_metadata
 
 MAX_RANGES = 1000
 

@@ -6,16 +6,16 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from tfidf_store.index.context import Context
-from tfidf_store.index.following import Changes, current_value, followed
+from tfidf_store.index.incremental_cache import Changes, current_value, incremental
 from tfidf_store.kernel import Column, KeySet, joined_masks
 from tfidf_store.query.bounds import holds_times
 from tfidf_store.query.filters import Filter, Test, tests_in
 from tfidf_store.query.keys import key_of
-from tfidf_store.search.filters.columns import changed_docs, column_at
-from tfidf_store.search.filters.reading import folders_of
+from tfidf_store.search.filters.column_cache import changed_docs, column_at
+from tfidf_store.search.filters.field_values import folders_of
 from tfidf_store.search.selection import Selection
-from tfidf_store.tables import columns as columns_table
 from tfidf_store.tables import documents
+from tfidf_store.tables import field_values as columns_table
 
 _NEGATED = bytes([1, 0]).ljust(256)
 _KEY_OVERHEAD_BYTES = 100
@@ -56,7 +56,7 @@ def selection_of(context: Context, where: Filter) -> Selection:
         mask = mask if snapshot.live is None else joined_masks(mask, snapshot.live, 2)
         return _Kept(Selection(snapshot, mask), filter_memory)
 
-    return followed(context, where, make).selection
+    return incremental(context, where, make).selection
 
 
 def passing_among(context: Context, where: Filter, docs: Any) -> Any:

@@ -11,9 +11,9 @@ from tfidf_store.kernel import allowed_docs
 from tfidf_store.models import Where
 from tfidf_store.query.bounds import EVERY_KEY
 from tfidf_store.query.filters import Filter, Group, Test, parse_filter, tests_in
+from tfidf_store.search.filters.field_values import decoded, metadata_batches
 from tfidf_store.search.filters.masks import passing_among
-from tfidf_store.search.filters.ordering import orders_in
-from tfidf_store.search.filters.reading import decoded, metadata_batches
+from tfidf_store.search.filters.order import orders_in
 
 _PAIR_BYTES = 150
 

@@ -23,7 +23,7 @@ from tfidf_store.tables.statements import LISTED, has, insert_into, is_own, owns
 
 _SAMPLE_SIZE = 50
 
-_d, _f, _name = documents.c, files.c, LISTED.c.value
+_d, _f, _i, _name = documents.c, files.c, imports.c, LISTED.c.value
 _chunks = documents.alias()
 _is_its_chunk = has(documents, "source", _name) & _d.is_chunk
 _original = (
@@ -115,3 +115,13 @@ TAKEN = select(_name).where(
     ~exists().where(has(files, "id", _name), owns(files)),
 )
 SOURCES = select(func.coalesce(_d.source, _d.id)).join_from(LISTED, documents, _d.number == _name).distinct()
+FILES_OF = (
+    select(_d.id, _d.source, _d.line, _i.id.is_not(None), _f.modified, _f.problem.is_not(None))
+    .outerjoin_from(LISTED, documents, has(documents, "id", LISTED.c.value))
+    .outerjoin(files, has(files, "id", _d.source) & owns(files))
+    .outerjoin(imports, has(imports, "id", _d.source) & owns(imports) & _i.is_file)
+    .where(func.coalesce(_f.id, _i.id).is_not(None))
+)
+
+
+IMPORTS = select(imports.c.id).where(is_own(imports), imports.c.id.in_(select(LISTED.c.value)))

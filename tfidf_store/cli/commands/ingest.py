@@ -1,0 +1,155 @@
+"""Commands that bring documents in. They create the store if there is none."""
+
+import sys
+from contextlib import suppress
+from typing import Annotated, Any, NamedTuple
+
+from typer import Argument, BadParameter, Exit
+
+import tfidf_store
+from tfidf_store import InvalidInputError, UnreadableFileError
+from tfidf_store.cli import options
+from tfidf_store.cli.arguments import with_wildcards_expanded
+from tfidf_store.cli.failures import FAILED, finish
+from tfidf_store.cli.names import Names
+from tfidf_store.cli.options import option
+from tfidf_store.cli.output import counted, notice, print_json
+from tfidf_store.cli.progress import BYTES, progress_bar
+from tfidf_store.cli.stores import Db, creating, writing
+from tfidf_store.cli.texts import STDIN, read_text
+from tfidf_store.cli.values import metadata_from
+from tfidf_store.cli.views.reports import Detail, print_report
+
+_READING, _FOLDERS, _FIELDS = "Reading", "Folders", "Fields"
+
+
+class Reading(NamedTuple):
+    meta: Annotated[
+        list[str] | None, option(_READING, "--meta KEY=VALUE", "Metadata, or a JSON object. Repeatable.")
+    ] = None
+    chunk: Annotated[int | None, option(_READING, "--chunk WORDS", "Split texts into chunks.", min=1)] = None
+    overlap: Annotated[
+        int | None, option(_READING, "--overlap WORDS", "Begin a chunk with the end of the last.", min=0)
+    ] = None
+    encoding: Annotated[str | None, option(_READING, "--encoding NAME", "Do not detect the encoding.")] = None
+
+    def for_store(self) -> dict[str, Any]:
+        given = self._asdict()
+        return {"metadata": metadata_from(given.pop("meta")), **given}
+
+
+class Choosing(NamedTuple):
+    include: Annotated[list[str] | None, option(_FOLDERS, "--include GLOB", "Only these. Repeatable.")] = None
+    exclude: Annotated[
+        list[str] | None, option(_FOLDERS, "--exclude GLOB", "Not these, as in .gitignore. Repeatable.")
+    ] = None
+    reset: Annotated[bool, option(_FOLDERS, "--reset", "Forget the options that were saved.")] = False
+
+    def for_store(self) -> dict[str, Any]:
+        return {"include": self.include or None, "exclude": self.exclude or None, "reset": self.reset}
+
+
+def add(
+    paths: Annotated[list[str], Argument(metavar="PATH", help="Files, folders, or - for standard input.")],
+    *,
+    id: Annotated[str | None, option("Standard input", "--id ID", "Its id.")] = None,
+    title: Annotated[str | None, option("Standard input", "--title TEXT", "Its title.")] = None,
+    reading: Reading,
+    choosing: Choosing,
+    detail: Detail,
+    db: Db,
+) -> None:
+    """Add files and folders, or bring them up to date."""
+    given = reading.for_store()
+    if paths == [STDIN] and id is not None:
+        text, report = read_text(STDIN, given.pop("encoding")), tfidf_store.Report()
+        with creating(db) as store:
+            is_there = id in store or store.ids(where={"$id": f"{id}#1", "$source": id})
+            report.note_change(id, "updated" if is_there else "added")
+            store.add(text, id=id, title=title, **given)
+        print_report(report, detail, str)
+        return
+    if STDIN in paths or id is not None or title is not None:
+        raise BadParameter("standard input goes alone, as in add - --id ID; --id and --title are only for it")
+    with creating(db) as store:
+        with progress_bar("Adding", "files") as progress:
+            paths = with_wildcards_expanded(paths)
+            report = store.add_files(*paths, **given, **choosing.for_store(), progress=progress)
+        print_report(report, detail, Names(store, db).of_file)
+        if report.failed:
+            raise Exit(FAILED)
+
+
+def sync(
+    folder: Annotated[
+        str | None, Argument(metavar="FOLDER", help="The folder, if not all that were added.")
+    ] = None,
+    *,
+    reading: Reading,
+    choosing: Choosing,
+    watch: Annotated[bool, option(None, "--watch", "Go on syncing as files change, until Ctrl-C.")] = False,
+    force: Annotated[bool, option(None, "--force", "Go on though a folder looks unmounted.")] = False,
+    dry_run: options.DryRun = False,
+    detail: Detail,
+    db: Db,
+) -> None:
+    """Mirror folders, with the options that they were added with."""
+    if watch and (force or dry_run):
+        raise BadParameter("it goes with neither --force nor --dry-run", param_hint="--watch")
+    given = reading.for_store() | choosing.for_store()
+    with writing(db, is_dry_run=dry_run) if folder is None else creating(db, is_dry_run=dry_run) as store:
+        if folder is None and not store.folders():
+            notice("no folder has been added; name one")
+        with progress_bar("Syncing", "files") as progress:
+            report = store.sync(folder, **given, force=force, dry_run=dry_run, progress=progress)
+        name_of = Names(store, db).of_file
+        print_report(report, detail, name_of, dry_run)
+        if watch:
+            from tfidf_store.cli.watch import sync_on_changes
+
+            with suppress(KeyboardInterrupt):
+                for later in sync_on_changes(store, folder, report, db.real_path, name_of):
+                    print_report(later, detail, name_of, is_watched=True)
+        elif report.failed.keys() - report.skipped_before:
+            raise Exit(FAILED)
+
+
+def import_records(
+    files: Annotated[list[str], Argument(metavar="FILE", help="Files, or - for standard input.")],
+    *,
+    id: Annotated[str | None, option(_FIELDS, "--id FIELD", "The field with the id.")] = None,
+    text: Annotated[list[str] | None, option(_FIELDS, "--text FIELD", "One with text. Repeatable.")] = None,
+    title: Annotated[str | None, option(_FIELDS, "--title FIELD", "The field with the title.")] = None,
+    decimal: Annotated[
+        str | None, option(_FIELDS, "--decimal .|,", "The decimal mark, where unclear.")
+    ] = None,
+    dates: Annotated[
+        str | None, option(_FIELDS, "--dates dmy|mdy", "Day or month first, where unclear.")
+    ] = None,
+    reading: Reading,
+    replace: Annotated[bool, option(None, "--replace", "Let a record take an id that is in use.")] = False,
+    as_json: options.Json = False,
+    db: Db,
+) -> None:
+    """Add the records of JSON Lines, JSON, CSV or TSV files, gzipped or not."""
+    given: dict[str, Any] = reading.for_store() | {"id": id, "text": text or None, "title": title}
+    given |= {"decimal": decimal, "dates": dates, "replace": replace}
+    imported: dict[str, int] = {}
+    failed: dict[str, str] = {}
+    with creating(db) as store:
+        for file in with_wildcards_expanded(files):
+            try:
+                with progress_bar("Importing", BYTES) as progress:
+                    source = sys.stdin.buffer if file == STDIN else file
+                    imported[file] = store.import_records(source, **given, progress=progress)
+            except (UnreadableFileError, InvalidInputError) as error:
+                failed[file] = str(error)
+            except KeyboardInterrupt as interrupt:
+                if imported:
+                    interrupt.add_note(f"Kept the {counted(len(imported), 'file')} imported before it.")
+                raise
+        if as_json:
+            print_json({"imported": sum(imported.values()), "files": imported, "failed": failed})
+        elif imported:
+            print(f"{counted(sum(imported.values()), 'record')} imported")
+        finish(list(dict.fromkeys(failed.values())))

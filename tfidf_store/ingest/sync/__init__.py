@@ -1,0 +1,1 @@
+"""Keeps a store in step with files and folders. Begin at syncer.py."""

@@ -1,0 +1,1 @@
+"""Types, buffers and the small tools that every loop uses."""

@@ -1,0 +1,1 @@
+"""Digests, by which `check` compares the text with the index."""

@@ -1,0 +1,1 @@
+"""Metadata as columns, and sets of documents as masks."""

@@ -1,0 +1,1 @@
+"""From tokens to segments, and the counts that go with them."""

@@ -1,0 +1,1 @@
+"""Formulas, norms and the search for the best k. Begin at max_score.py."""

@@ -1,0 +1,1 @@
+"""Documents as sparse rows: their pairs, neighbours and map."""

@@ -1,0 +1,1 @@
+"""Text, Markdown, HTML, mail and other files that are text themselves."""

@@ -1,0 +1,1 @@
+"""JSON, CSV, TSV and data frames as records. Begin at reader.py."""

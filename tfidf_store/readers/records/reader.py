@@ -1,0 +1,114 @@
+"""Streaming the records of a JSON Lines, JSON, CSV or TSV file as documents."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from itertools import chain
+from typing import IO, Any
+
+from tfidf_store.errors import UnreadableFileError
+from tfidf_store.models import Document
+from tfidf_store.readers.encoding import check_encoding
+from tfidf_store.readers.records.blocks import BadRecordError, CountingStream, text_blocks
+from tfidf_store.readers.records.column_types import CellReader, Conventions, cell_readers
+from tfidf_store.readers.records.fields import RolesByFields
+from tfidf_store.readers.records.json_rows import json_rows
+from tfidf_store.readers.records.record_format import to_document
+from tfidf_store.readers.records.table_rows import read_table
+
+_JSON_NAME = re.compile(r"\.(?:json|jsonl|ndjson)(?:\.gz)?$", re.IGNORECASE)
+_JSON_START = re.compile(r"\s*+(?:\[\s*+)?(?:\{|\]|\Z)")
+
+_Rows = Iterator[tuple[int, dict[str, Any]]]
+
+
+class RecordReader:
+    """The documents in a file or a seekable binary stream, gzipped or not.
+
+    `name` is their source, and what messages call the file. `id`, `text` and `title` name fields.
+    `decimal` and `dates` settle the columns of a table whose numbers or dates are ambiguous.
+    """
+
+    def __init__(
+        self,
+        file: str | os.PathLike[str] | IO[bytes],
+        *,
+        name: str | None = None,
+        id: str | None = None,
+        text: str | Sequence[str] | None = None,
+        title: str | None = None,
+        encoding: str | None = None,
+        decimal: str | None = None,
+        dates: str | None = None,
+    ) -> None:
+        self._conventions = Conventions(decimal, dates)
+        self._conventions.check()
+        check_encoding(encoding)
+        self.name = name or (os.fspath(file) if isinstance(file, str | os.PathLike) else "stdin")
+        self.line = 0
+        """The line in this file of the latest record. An exported document's own `line` is another."""
+        self.total_bytes: int | None = None
+        """The size of the file, known once reading has begun, unless it is a pipe."""
+        self._file, self._encoding = file, encoding
+        self._layouts = RolesByFields(id, [text] if isinstance(text, str) else text or [], title)
+        self._stream: CountingStream | None = None
+
+    @property
+    def bytes_read(self) -> int:
+        """How much of the file has been read, counted before decompression as `total_bytes` is."""
+        return self._stream.count if self._stream else 0
+
+    def __iter__(self) -> Iterator[Document]:
+        name, layouts = self.name, self._layouts
+        try:
+            with self._open() as file:
+                self.total_bytes = _size(file)
+                rows, columns = self._rows(file)
+                for number, (self.line, record) in enumerate(rows, start=1):
+                    document = to_document(record, layouts[tuple(record)], name, self.line, columns)
+                    if not document.id:
+                        document.id = f"{name}#{number}"
+                    yield document
+            layouts.check_names()
+        except BadRecordError as error:
+            raise UnreadableFileError(f"{name}, line {error.line or self.line or 1}: {error}") from None
+        except UnreadableFileError as error:
+            raise UnreadableFileError(f"{name}: {error}") from None
+        except OSError as error:
+            reason = f"cannot be read ({error.strerror or error}); check its path and permissions"
+            raise UnreadableFileError(f"{name}: {reason}") from error
+
+    def _rows(self, file: IO[bytes]) -> tuple[_Rows, dict[str, CellReader] | None]:
+        """A table is read twice: its last row may be the one that shows how a column writes its dates."""
+        start, layouts = file.tell(), self._layouts
+        head, blocks = self._blocks(file)
+        if _JSON_NAME.search(self.name) or _JSON_START.match(head):
+            return json_rows(blocks), None
+        names, delimiter, rows = read_table(head, blocks, layouts.text_keys)
+        if not (metadata := layouts.metadata_keys(names)):
+            return rows, {}
+        columns = cell_readers(rows, metadata, self._conventions, delimiter)
+        file.seek(start)
+        return read_table(*self._blocks(file), layouts.text_keys).rows, columns
+
+    def _blocks(self, file: IO[bytes]) -> tuple[str, Iterator[str]]:
+        """Return the first block of text, and all of them."""
+        self._stream = CountingStream(file)
+        blocks = text_blocks(self._stream, self._encoding)
+        head = next(blocks, "")
+        return head, chain([head], blocks)
+
+    def _open(self) -> AbstractContextManager[IO[bytes]]:
+        if isinstance(self._file, str | os.PathLike):
+            return open(self._file, "rb")
+        return nullcontext(self._file)
+
+
+def _size(file: IO[bytes]) -> int | None:
+    with suppress(OSError):
+        status = os.fstat(file.fileno())
+        if stat.S_ISREG(status.st_mode):
+            return status.st_size
+    return None

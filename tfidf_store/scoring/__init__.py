@@ -1,1 +1,0 @@
-"""The formulas. Nothing here touches the database."""

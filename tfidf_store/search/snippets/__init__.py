@@ -1,0 +1,1 @@
+"""Where a query's words stand in a hit, and the passage that shows them."""

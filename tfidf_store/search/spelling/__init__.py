@@ -1,0 +1,1 @@
+"""Completions, respellings and near spellings."""

@@ -1,0 +1,1 @@
+"""The vector-space model: weights, keywords, similar documents, duplicates and matrices."""

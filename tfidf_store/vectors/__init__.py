@@ -1,1 +1,0 @@
-"""Documents as vectors: weights, keywords, similar documents, duplicates and matrices."""
