@@ -1,4 +1,4 @@
-"""The catalogue recipe in docs/embedding.md, on a few packages and on all of Debian's."""
+"""The catalogue recipe in docs/apps.md, on a few packages and on all of Debian's."""
 
 import re
 import shutil
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[2] / "docs/embedding.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/apps.md").read_text("utf-8")
 [(RECIPE, AFTER)] = re.findall(r"(?ms)^## A catalogue$.*?^```py\n(.*?)^```(.*?)^## ", PAGE)
 FIRST_HITS = dict(re.findall(r"(?m)^\| `(.*)` \| ([\w-]+)", AFTER))
 

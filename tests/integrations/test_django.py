@@ -1,4 +1,4 @@
-"""The recipe in docs/embedding.md, in a real project under `manage.py test`."""
+"""The recipe in docs/apps.md, in a real project under `manage.py test`."""
 
 import re
 import subprocess
@@ -10,7 +10,7 @@ import pytest
 pytest.importorskip("django")
 
 ROOT = Path(__file__).parents[2]
-RECIPE = re.findall(r"(?ms)^```py\n# (shop/\S+)\n(.*?)^```", (ROOT / "docs/embedding.md").read_text("utf-8"))
+RECIPE = re.findall(r"(?ms)^```py\n# (shop/\S+)\n(.*?)^```", (ROOT / "docs/apps.md").read_text("utf-8"))
 
 MANAGE = """
 import sys
