@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tfidf_store import DocumentNotFoundError, InvalidInputError
-from tfidf_store.cli.output import counted
 from tfidf_store.cli.stores import Db
+from tfidf_store.wording import counted
 
 if TYPE_CHECKING:
     from tfidf_store import SourceFile, Store

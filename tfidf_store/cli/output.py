@@ -47,8 +47,10 @@ def _spelt_out(found: re.Match[str]) -> str:
     return escape.replace("udc", "x") if "\udc80" <= found[0] <= "\udcff" else escape
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def size(byte_count: float) -> str:
+    from rich.filesize import decimal
+
+    return decimal(round(byte_count))
 
 
 def notice(message: str, *, is_apart: bool = False) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from tfidf_store.cli.views.numbers import size
+from tfidf_store.cli.output import size
 
 if TYPE_CHECKING:
     import rich.progress

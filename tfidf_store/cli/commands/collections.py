@@ -7,9 +7,10 @@ import typer
 
 from tfidf_store.cli import options
 from tfidf_store.cli.failures import finish
-from tfidf_store.cli.output import counted, notice, safe
+from tfidf_store.cli.output import notice, safe
 from tfidf_store.cli.stores import Db, reading, writing
 from tfidf_store.cli.views.tables import print_figures
+from tfidf_store.wording import counted
 
 Yes = Annotated[bool, options.option(None, "-y --yes", "Do not ask first.")]
 

@@ -13,7 +13,6 @@ from tfidf_store.cli.names import Names
 from tfidf_store.cli.options import OUTPUT, Filters, option
 from tfidf_store.cli.output import (
     JsonOutput,
-    counted,
     notice,
     print_ended_by_null,
     print_json,
@@ -23,6 +22,7 @@ from tfidf_store.cli.output import (
 )
 from tfidf_store.cli.stores import Db, reading, writing
 from tfidf_store.cli.values import metadata_from
+from tfidf_store.wording import counted
 
 _STDOUT = "-"
 

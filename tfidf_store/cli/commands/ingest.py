@@ -13,12 +13,13 @@ from tfidf_store.cli.arguments import with_wildcards_expanded
 from tfidf_store.cli.failures import FAILED, finish
 from tfidf_store.cli.names import Names
 from tfidf_store.cli.options import option
-from tfidf_store.cli.output import counted, notice, print_json
+from tfidf_store.cli.output import notice, print_json
 from tfidf_store.cli.progress import BYTES, progress_bar
 from tfidf_store.cli.stores import Db, creating, writing
 from tfidf_store.cli.texts import STDIN, read_text
 from tfidf_store.cli.values import metadata_from
 from tfidf_store.cli.views.reports import Detail, print_report
+from tfidf_store.wording import counted
 
 _READING, _FOLDERS, _FIELDS = "Reading", "Folders", "Fields"
 

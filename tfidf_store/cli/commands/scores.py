@@ -10,7 +10,6 @@ from tfidf_store.cli import options
 from tfidf_store.cli.names import Names
 from tfidf_store.cli.options import MATCHING, OUTPUT, Filters, Matching, option
 from tfidf_store.cli.output import (
-    counted,
     is_terminal,
     notice,
     print_json,
@@ -23,7 +22,7 @@ from tfidf_store.cli.stores import Db, reading
 from tfidf_store.cli.texts import STDIN, read_text
 from tfidf_store.cli.views.hits import Format, places_of, print_hits
 from tfidf_store.cli.views.lines import BOLD, DIM, GAP, print_line
-from tfidf_store.cli.views.numbers import figure
+from tfidf_store.wording import counted, figure
 
 
 def explain(

@@ -10,7 +10,6 @@ from tfidf_store.cli import options
 from tfidf_store.cli.names import Names
 from tfidf_store.cli.options import PAGE, Filters, Matching, Paging, field_named, option
 from tfidf_store.cli.output import (
-    counted,
     is_terminal,
     notice,
     print_json,
@@ -22,6 +21,7 @@ from tfidf_store.cli.stores import Db, reading
 from tfidf_store.cli.values import edges_from
 from tfidf_store.cli.views import hits as view
 from tfidf_store.cli.views.tables import print_aligned, print_table
+from tfidf_store.wording import counted
 
 if TYPE_CHECKING:
     from tfidf_store import Hit, Store

@@ -13,11 +13,11 @@ from tfidf_store.cli import options
 from tfidf_store.cli.analyzers import Fields, Words, settings_from
 from tfidf_store.cli.failures import FAILED, complain
 from tfidf_store.cli.names import Names
-from tfidf_store.cli.output import counted, notice, print_json, print_strings
+from tfidf_store.cli.output import notice, print_json, print_strings, size
 from tfidf_store.cli.progress import progress_bar
 from tfidf_store.cli.stores import Db, creating, existing_path, exists, reading, writing
-from tfidf_store.cli.views.numbers import size
 from tfidf_store.cli.views.tables import print_fields
+from tfidf_store.wording import counted
 
 
 def init(*, words: Words, fields: Fields, ranking: options.Ranking = None, db: Db) -> None:

@@ -1,23 +1,12 @@
-"""A score as a table and the sum that leads to it, with all that is needed to redo it by hand."""
+"""The worksheet of a score or of a cosine, under a line that says whose it is."""
 
-import math
-from typing import TYPE_CHECKING
-
-import tfidf_store
-from tfidf_store.cli.output import counted
-from tfidf_store.cli.views.formulas import idf_formula, tf_formula
+from tfidf_store import BM25, Explanation, TfIdf, worksheet
 from tfidf_store.cli.views.lines import NAME, NUMBER, PLAIN, print_wrapped
-from tfidf_store.cli.views.numbers import figure
 from tfidf_store.cli.views.tables import print_aligned, print_fields
-
-if TYPE_CHECKING:
-    from tfidf_store import BM25, Explanation, TermExplanation, TfIdf
-
-_HEADINGS = ("word", "count", "tf", "df", "idf", "document", "query", "product", "share")
-_PAIR_HEADINGS = ("word", "df", "idf", "first", "second", "product", "share")
+from tfidf_store.wording import counted, figure
 
 
-def print_explanation(explanation: "Explanation", name: str, ranking: "TfIdf | BM25") -> None:
+def print_explanation(explanation: Explanation, name: str, ranking: TfIdf | BM25) -> None:
     score = figure(explanation.score)
     print_wrapped(
         (name, NAME), (" scores ", PLAIN), (score, NUMBER), (f" under {explanation.ranking}", PLAIN)
@@ -27,36 +16,14 @@ def print_explanation(explanation: "Explanation", name: str, ranking: "TfIdf | B
         return
     if not explanation.is_match:
         print_wrapped(("It does not match the query, so a search leaves it out.", PLAIN))
-    words = [term for term in explanation.terms if not term.is_bonus]
-    rows = [
-        (term.token, term.count, term.tf, term.df, term.idf, *_product(term), term.contribution)
-        for term in words
-    ]
+    sheet = worksheet.of_score(explanation, ranking)
     print()
-    print_aligned(_HEADINGS, rows)
+    print_aligned(sheet.headings, sheet.rows)
     print()
-    pivot = None if isinstance(ranking, tfidf_store.BM25) else ranking.pivot
-    mean = f", against a mean of {figure(explanation.mean_length)}" if pivot != 0 else ""
-    steps: dict[str, str | list[str]] = {
-        "N": counted(explanation.documents, "document"),
-        "length": counted(explanation.length, "token") + mean,
-        "tf": tf_formula(ranking),
-        "idf": idf_formula(ranking),
-        "document": "tf × idf",
-        "query": "the word's count in the query, or less for one that was not typed"
-        if pivot is None
-        else "tf × idf, counting in the query",
-        "product": "document × query",
-        "share": "the word's part of the score",
-    }
-    if pivot is None:
-        steps |= _final_steps(explanation, " + ".join(figure(_product(term)[2]) for term in words) or "0")
-    else:
-        steps |= _cosine_steps(explanation, words, pivot)
-    print_fields(steps)
+    print_fields(sheet.steps)
 
 
-def print_similarity(explanation: "Explanation", names: tuple[str, str], limit: int) -> None:
+def print_similarity(explanation: Explanation, names: tuple[str, str], limit: int) -> None:
     first, second = names
     cosine, shared = figure(explanation.score), explanation.terms
     print_wrapped(
@@ -65,77 +32,10 @@ def print_similarity(explanation: "Explanation", names: tuple[str, str], limit: 
     if not shared:
         print_wrapped(("They share no word.", PLAIN))
         return
-    rows = []
-    for term in shared[:limit]:
-        of_second, of_first, product = _product(term)
-        rows.append((term.token, term.df, term.idf, of_first, of_second, product, term.contribution))
+    sheet = worksheet.of_similarity(explanation, limit)
     print()
-    print_aligned(_PAIR_HEADINGS, rows)
+    print_aligned(sheet.headings, sheet.rows)
     if len(shared) > limit:
         print_wrapped((f"and {counted(len(shared) - limit, 'more shared word')}", PLAIN))
     print()
-    dot, norms = figure(explanation.dot_product), (explanation.query_norm, explanation.document_norm)
-    print_fields(
-        {
-            "first, second": f"tf × idf in each, under {explanation.ranking}",
-            "dot product": f"sum of products = {dot}",
-            "norms": f"√(sum of weight², over every word) = {figure(norms[0])} and {figure(norms[1])}",
-            "cosine": _quotient(explanation.dot_product, *norms),
-            "angle": f"{math.degrees(math.acos(explanation.score)):.1f}°",
-        }
-    )
-
-
-def _product(term: "TermExplanation") -> tuple[float, float, float]:
-    return term.document_weight, float(term.query_weight), term.document_weight * term.query_weight
-
-
-def _cosine_steps(
-    explanation: "Explanation", words: list["TermExplanation"], pivot: float
-) -> dict[str, str | list[str]]:
-    dot = math.fsum(_product(term)[2] for term in words)
-    query_norm = explanation.query_norm / explanation.ceiling
-    document_norm = explanation.document_norm * explanation.length_factor
-    steps: dict[str, str | list[str]] = {
-        "dot product": f"sum of products = {figure(dot)}",
-        "query norm": f"√(sum of query²) = {figure(query_norm)}",
-        "document norm": f"√(sum of document², over every word of its vector) = {figure(document_norm)}",
-    }
-    quotient = _quotient(dot, query_norm, document_norm)
-    if not (pivot or len(words) < len(explanation.terms) or explanation.boost != 1):
-        return steps | {"score": quotient}
-    steps["cosine"], formula = quotient, figure(dot and dot / (query_norm * document_norm))
-    if pivot:
-        steps["length factor"] = f"(length / mean) ^ {pivot:g} = {figure(explanation.length_factor)}"
-        formula += f" × {figure(explanation.length_factor)}"
-    return steps | _final_steps(explanation, formula)
-
-
-def _final_steps(explanation: "Explanation", formula: str) -> dict[str, str | list[str]]:
-    """Go on from what the words give, through the bonuses and the boost, to the score."""
-    steps: dict[str, str | list[str]] = {}
-    if explanation.bonus:
-        scale = explanation.ceiling / explanation.boost if explanation.boost else 0
-        earned = [term for term in explanation.terms if term.is_bonus and term.count]
-        steps["bonus"] = [f"{figure(term.contribution * scale)} for {_reason(term.token)}" for term in earned]
-        formula += f" + {figure(explanation.bonus)}"
-    if explanation.ceiling != 1:
-        steps["ceiling"] = f"{figure(explanation.ceiling)}, which a document with every bonus could reach"
-        formula = f"({formula}) / {figure(explanation.ceiling)}"
-    if explanation.boost != 1:
-        steps["boost"] = f"{figure(explanation.boost)}, from --boost or --expand"
-        formula = f"({formula}) × {figure(explanation.boost)}"
-    score = figure(explanation.score)
-    return steps | {"score": score if formula == score else f"{formula} = {score}"}
-
-
-def _reason(token: str) -> str:
-    field, _, word = token.partition(":")
-    return f"{word.strip('()')} in the file's name" if field == "name" else f"holding {token} intact"
-
-
-def _quotient(dot: float, first_norm: float, second_norm: float) -> str:
-    if not (first_norm and second_norm):
-        return "0, as a norm is 0"
-    cosine = dot / (first_norm * second_norm)
-    return f"{figure(dot)} / ({figure(first_norm)} × {figure(second_norm)}) = {figure(cosine)}"
+    print_fields(sheet.steps)

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from tfidf_store.cli import options
 from tfidf_store.cli.failures import complain
-from tfidf_store.cli.output import counted, notice, print_json, print_lines
+from tfidf_store.cli.output import notice, print_json, print_lines
+from tfidf_store.wording import counted
 
 if TYPE_CHECKING:
     from tfidf_store import Report

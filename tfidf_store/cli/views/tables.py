@@ -5,7 +5,7 @@ from typing import Any
 
 from tfidf_store.cli.output import is_terminal, print_json, print_rows
 from tfidf_store.cli.views.lines import DIM, GAP, NUMBER, PLAIN, columns, print_line, print_wrapped, width
-from tfidf_store.cli.views.numbers import figure
+from tfidf_store.wording import figure
 
 Row = Sequence[Any]
 """A name, then numbers."""

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from tfidf_store.cli.output import counted
-from tfidf_store.cli.views.formulas import idf_formula, tf_formula
 from tfidf_store.cli.views.lines import NAME, PLAIN, print_wrapped
-from tfidf_store.cli.views.numbers import figure
 from tfidf_store.cli.views.tables import print_aligned, print_fields
+from tfidf_store.wording import counted, figure
+from tfidf_store.worksheet import idf_formula, tf_formula
 
 if TYPE_CHECKING:
     from tfidf_store import BM25, Term, TfIdf
