@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from tfidf_store.backup import backup_file
     from tfidf_store.ingest.report import Report
     from tfidf_store.ingest.source_files import SourceFile
-    from tfidf_store.models import Document
+    from tfidf_store.models import Document, Heading
     from tfidf_store.rankings import BM25, TfIdf, ranking_from
     from tfidf_store.readers.files import read_text
     from tfidf_store.readers.values import parse_value
@@ -48,6 +48,7 @@ __all__ = [
     "DocumentNotFoundError",
     "Duplicates",
     "Explanation",
+    "Heading",
     "Hit",
     "Hits",
     "InvalidInputError",
@@ -85,6 +86,7 @@ _MODULES = {
     "Document": "models",
     "Duplicates": "similarity.pairs",
     "Explanation": "search.explanation",
+    "Heading": "models",
     "Hit": "search.hits",
     "Hits": "search.hits",
     "Matrix": "similarity.matrices",

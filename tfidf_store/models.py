@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral, Real
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.values import as_id
@@ -31,6 +31,22 @@ PAGE_BREAK = "\f"
 MAX_DOCUMENT_CHARACTERS = 200_000_000
 MAX_METADATA_CHARACTERS = 1_000_000
 MAX_METADATA_DEPTH = 32
+MAX_HEADING_CHARACTERS = 500
+
+
+class Heading(NamedTuple):
+    """Where a section of a text begins. It lasts until the next heading.
+
+    `text[start:end]` is the heading's words. The two are equal if the words do not stand there, as when they
+    became the document's title, or when a section goes on in a new chunk.
+    """
+
+    start: int
+    end: int
+    level: int
+    """From 1, the outermost."""
+    title: str
+    """It is empty where a section ends, and no other goes on."""
 
 
 @dataclass(slots=True)
@@ -39,7 +55,7 @@ class Document:
 
     `line` and `page` say where the text begins in its source. A text that has a `page` separates its
     pages with form feeds. A chunk is a part of the text whose id is its `source`, and is replaced with it.
-    Its first `overlap` characters repeat the end of the chunk before.
+    Its first `overlap` characters repeat the end of the chunk before. `headings` are in the text's order.
     """
 
     text: str
@@ -52,6 +68,7 @@ class Document:
     page: int | None = field(default=None, compare=False)
     is_chunk: bool = field(default=False, compare=False)
     overlap: int = field(default=0, compare=False)
+    headings: tuple[Heading, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if self.metadata is None:

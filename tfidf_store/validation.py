@@ -8,11 +8,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.models import (
     MAX_DOCUMENT_CHARACTERS,
+    MAX_HEADING_CHARACTERS,
     MAX_METADATA_CHARACTERS,
     MAX_METADATA_DEPTH,
     Document,
+    Heading,
     whole_number,
 )
+from tfidf_store.tables import headings
 from tfidf_store.tables.documents import Batch, is_storable_name, is_storable_text
 from tfidf_store.thresholds import THRESHOLDS
 from tfidf_store.values import as_id, as_json
@@ -21,6 +24,7 @@ MAX_COLLECTION_CHARACTERS = 100
 MAX_ID_CHARACTERS = 10_000
 _DOCUMENT_OVERHEAD = 100
 _MAX_PLACE = 2**62
+_MAX_LEVEL = 1_000_000
 _NAMING_CHARACTERS = 40
 """An error names a document that has no id by so much of its text."""
 _CHUNK_POSITION = re.compile(r"0|[1-9][0-9]{0,17}")
@@ -94,6 +98,7 @@ def append(batch: Batch, item: Document | str) -> int:
     encoded = (
         "" if item.metadata == {} else encode_metadata(item.metadata, item.id or text[:_NAMING_CHARACTERS])
     )
+    packed = None if item.headings == () else _packed_headings(item, id)
     batch.ids.append(id)
     batch.texts.append(text)
     batch.titles.append(title)
@@ -104,7 +109,38 @@ def append(batch: Batch, item: Document | str) -> int:
     batch.are_chunks.append(True if item.is_chunk else None)
     batch.names.append(None)
     batch.overlaps.append(overlap)
-    return len(text) + len(encoded) + (len(title) if title else 0)
+    batch.headings.append(packed)
+    return len(text) + len(encoded) + (len(title) if title else 0) + (len(packed) if packed else 0)
+
+
+def _packed_headings(document: Document, id: str) -> bytes | None:
+    checked: list[Heading] = []
+    try:
+        if not isinstance(document.headings, list | tuple):
+            raise InvalidInputError(f"they must be a list or tuple, not {type(document.headings).__name__}")
+        for heading in document.headings:
+            checked.append(_checked_heading(heading, checked[-1].start if checked else 0, len(document.text)))
+    except InvalidInputError as error:
+        raise InvalidInputError(
+            f"the headings of {document.id or id!r:.200} are out of order or do not fit its text: {error}; "
+            "correct them or leave them out"
+        ) from None
+    packed = headings.pack(checked) if checked else None
+    if packed and len(packed) > MAX_DOCUMENT_CHARACTERS:
+        raise InvalidInputError(
+            f"the headings of {id!r} are over {MAX_DOCUMENT_CHARACTERS:,} bytes; split it"
+        )
+    return packed
+
+
+def _checked_heading(heading: object, least: int, most: int) -> Heading:
+    match heading:
+        case [start, end, level, str(title)] if is_storable_text(title):
+            whole_number("a title's length", len(title), 0, MAX_HEADING_CHARACTERS)
+            start = whole_number("start", start, least, most)
+            end = whole_number("end", end, start, most)
+            return Heading(start, end, whole_number("level", level, 1, _MAX_LEVEL), title)
+    raise InvalidInputError(f"{heading!r:.80} is not a Heading(start, end, level, title)")
 
 
 def _checked_overlap(chunk: Document, id: str, source: str | None) -> int | None:

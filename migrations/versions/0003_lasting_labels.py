@@ -11,10 +11,11 @@ def upgrade(op: Operations) -> None:
     # Release 0.2.0 reads this table before each write that skips the index, so a running one fails.
     op.rename_table("tfidf_files", "tfidf_source_files")
     add_marks(op)
+    op.add_column("tfidf_documents", sa.Column("headings", sa.LargeBinary))
 
 
 def add_marks(op: Operations) -> None:
-    """An empty `recipe` makes the next sync read each file again, which fills in its marks."""
+    """An empty `recipe` makes the next sync read each file again, which fills in its marks and headings."""
     op.add_column("tfidf_folders", sa.Column("identity", sa.Text))
     op.add_column("tfidf_source_files", sa.Column("identity", sa.Text))
     op.add_column("tfidf_source_files", sa.Column("size", sa.Integer))

@@ -12,13 +12,15 @@ from hypothesis import strategies as st
 
 from tfidf_store import Analyzer, CorruptStoreError
 from tfidf_store.analysis.tokenizer import Tokenizer
-from tfidf_store.analysis.unscored_tokens import NAME_FIELD, field_token, is_unscored
+from tfidf_store.analysis.unscored_tokens import HEADING_FIELD, NAME_FIELD, field_token, is_unscored
 
 SAME, NEXT, JOINED, APART, UNSCORED = range(5)  # The flags of the stream's items, which the log stores.
 BITS = [*"acfZé19 +#-_.',\n\0ßЖжＡ＋\xad北京タカ😀", "the", "The", "ing", "++", "loadThe", "longerthaneight"]
 texts = st.lists(st.sampled_from(BITS), max_size=25).map("".join)
 values = st.none() | texts | st.integers(0, 99) | st.lists(texts | st.booleans(), max_size=3)
-documents = st.lists(st.tuples(texts, st.none() | texts, values, st.none() | texts), max_size=4)
+documents = st.lists(
+    st.tuples(texts, st.none() | texts, values, st.none() | texts, st.lists(texts, max_size=2)), max_size=4
+)
 
 LETTER = "[a-zA-Z0-9éßЖж]"
 WORD = re.compile(
@@ -82,7 +84,7 @@ def slow_positions(analyzer, text, field=None, is_scored=True):
     return positions, of_parts, length
 
 
-def slow_document(analyzer, text, title, value, name):
+def slow_document(analyzer, text, title, value, name, headings=()):
     items = [
         str(each) for each in (value if isinstance(value, list) else [value]) if type(each) in (str, int)
     ]
@@ -92,15 +94,18 @@ def slow_document(analyzer, text, title, value, name):
             for item in [title or ""] if field == "title" else items:
                 found.append(slow_positions(analyzer, item, None if repeat else field))
     found += [slow_positions(analyzer, text), slow_positions(analyzer, name or "", NAME_FIELD, False)]
+    found += [slow_positions(analyzer, heading, HEADING_FIELD, False) for heading in headings]
     positions, of_parts, lengths = zip(*found, strict=True)
     return [each for group in positions + of_parts for each in group], sum(lengths)
 
 
 def tokenized(tokenizer, batch):
     """Return each document's positions and length."""
-    texts, titles, values, paths = zip(*batch, strict=True) if batch else [()] * 4
+    texts, titles, values, paths, *headings = zip(*batch, strict=True) if batch else [()] * 4
     metadata = [json.dumps({"a": {"b": value}}) if value is not None else "" for value in values]
-    stream, ends, lengths = tokenizer.tokenize([text.encode() for text in texts], titles, metadata, paths)
+    stream, ends, lengths = tokenizer.tokenize(
+        [text.encode() for text in texts], titles, metadata, paths, *headings
+    )
     names, found = tokenizer.names(0, tokenizer.token_count), []
     assert len(set(names)) == len(names)
     for start, end in pairwise([0, *ends]):

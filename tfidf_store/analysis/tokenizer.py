@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.characters import fold_block
 from tfidf_store.analysis.custom_tokenizer import TokenizerFunction, custom_spans
-from tfidf_store.analysis.unscored_tokens import NAME_FIELD, field_token
+from tfidf_store.analysis.unscored_tokens import HEADING_FIELD, NAME_FIELD, field_token
 from tfidf_store.analysis.word_boundaries import SLICE_BYTES, slices
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import GAP_BYTE, SECTION_END_BYTE, TokenWriter, WordCutter
@@ -29,7 +29,8 @@ class Tokens(NamedTuple):
 class Tokenizer:
     """Numbers tokens from 1, as it first meets them. One thread uses it at a time, and none after an error.
 
-    A document's sections are its title and each field, as often as they weigh, its text, and its name.
+    A document's sections are its title and each field, as often as they weigh, its text, its name and
+    its headings.
     """
 
     def __init__(self, analyzer: Analyzer) -> None:
@@ -40,7 +41,11 @@ class Tokenizer:
             for field, weight in self._weights.items()
             for repeat in range(weight)
         ]
-        sections += [("", True), (field_token(NAME_FIELD, ""), False)]
+        sections += [
+            ("", True),
+            (field_token(NAME_FIELD, ""), False),
+            (field_token(HEADING_FIELD, ""), False),
+        ]
         mark = analyzer.word_mark
 
         def define(words: list[str]) -> list[tuple[str, tuple[str, ...]]]:
@@ -65,14 +70,19 @@ class Tokenizer:
         titles: Sequence[str | None],
         metadata: Sequence[str],
         names: Sequence[str | None],
+        headings: Sequence[Sequence[str]] = (),
     ) -> Tokens:
-        """Return the tokens of some documents. Texts are UTF-8, metadata is JSON or "", names are paths."""
+        """Return the tokens of some documents. Texts are UTF-8, metadata is JSON or "", names are paths.
+
+        `headings` has the titles of each document's, and may be empty if none has any.
+        """
         columns = [_encoded(titles)] * self._analyzer.title_weight
         if fields := self._analyzer.fields:
             records: list[Any] = [json.loads(each) if each else {} for each in metadata]
             for key, weight in fields.items():
                 columns += [[field_text(record, key) for record in records]] * weight
-        sections = list(chain.from_iterable(zip(*columns, texts, _encoded(names), strict=True)))
+        outlines = [GAP_BYTE.join(_encoded(each)) for each in headings] or [b""] * len(texts)
+        sections = list(chain.from_iterable(zip(*columns, texts, _encoded(names), outlines, strict=True)))
 
         tokens = Tokens(array("I"), array("I"), array("I"))
         self._writer.restart()

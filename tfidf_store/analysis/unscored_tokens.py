@@ -5,6 +5,8 @@ UNSCORED_MARK = "~"
 
 NAME_FIELD = "$name"
 """The field that holds the words of a file's path."""
+HEADING_FIELD = "$heading"
+"""The field that holds the words of a document's headings."""
 
 
 def is_unscored(name: str) -> bool:

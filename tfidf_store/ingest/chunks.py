@@ -1,14 +1,17 @@
 """Cutting one document into several of a bounded length."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.ingest.outline import Outline
-from tfidf_store.models import MAX_DOCUMENT_CHARACTERS, PAGE_BREAK, Document, whole_number
-from tfidf_store.readers.file_text import Heading
+from tfidf_store.models import MAX_DOCUMENT_CHARACTERS, PAGE_BREAK, Document, Heading, whole_number
+from tfidf_store.readers.file_text import HeadingLine
 from tfidf_store.readers.markup.headings import markdown_headings
+from tfidf_store.readers.places import placed
 
 _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
 _THAI_AND_KIN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
@@ -21,6 +24,7 @@ _WORD = re.compile(
     rf"|[{_THAI_AND_KIN}]{{1,5}}{_MARKS_AND_CLOSERS}"
 )
 _BARE_RETURN = re.compile(r"\r(?!\n)")
+_LETTER = re.compile(r"\w")
 _SPACES = re.compile(r"\s*")
 
 _PARAGRAPH_END = r"\n[^\S\n]*\n|\f"
@@ -31,7 +35,7 @@ _BREAKS_BEST_FIRST = (_PARAGRAPH_END, _SENTENCE_END, _LINE_END, _SPACE)
 
 
 def chunks(
-    document: Document, words: int, *, overlap: int = 0, headings: Sequence[Heading] | None = None
+    document: Document, words: int, *, overlap: int = 0, headings: Sequence[HeadingLine] | None = None
 ) -> list[Document]:
     """Cut a document into chunks of at most `words` words, each titled with the headings that it is under.
 
@@ -43,7 +47,8 @@ def chunks(
         raise InvalidInputError("chunks are named after their document, and this one has no id; give it one")
 
     text = _BARE_RETURN.sub("\n", document.text)  # As long as the document's own, so offsets hold in both.
-    outline = Outline(text, markdown_headings(text) if headings is None else headings)
+    headings = markdown_headings(text) if headings is None else headings
+    outline, kept = Outline(text, headings), document.headings or placed(text, headings)
     line, page, counted_to = document.line or 1, document.page, 0
     result, cut = [], 0
     for number, (start, end) in enumerate(_spans(text, outline, words, overlap), start=1):
@@ -62,10 +67,24 @@ def chunks(
                 page=page,
                 is_chunk=True,
                 overlap=cut - start,
+                headings=_headings_between(text, kept, start, end),
             )
         )
         cut = end
     return result
+
+
+def _headings_between(text: str, headings: Sequence[Heading], start: int, end: int) -> tuple[Heading, ...]:
+    """Return a chunk's headings. One that begins inside a section opens with that section's title."""
+    first, stop = (bisect_left(headings, at, key=itemgetter(0)) for at in (start, end + (end == len(text))))
+    own = [
+        Heading(at - start, min(to, end) - start, level, title)
+        for at, to, level, title in headings[first:stop]
+    ]
+    if first and (not own or _LETTER.search(text, start, start + own[0].start)):
+        _, _, level, title = headings[first - 1]
+        return (Heading(0, 0, level, title), *own) if title else tuple(own)
+    return tuple(own)
 
 
 def check_chunking(words: int, overlap: int) -> None:

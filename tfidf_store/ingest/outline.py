@@ -5,7 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tfidf_store.readers.file_text import Heading
+from tfidf_store.readers.file_text import HeadingLine
+from tfidf_store.readers.places import line_starts
 
 _SEPARATOR = " › "
 _MOST_HEADINGS = 4
@@ -16,17 +17,17 @@ _VISIBLE = re.compile(r"\S")
 class _Section(NamedTuple):
     start: int
     heading_end: int
-    path: tuple[Heading, ...]
+    path: tuple[HeadingLine, ...]
     """Its heading and those that it is inside, the outermost first."""
 
 
 class Outline:
     """Headings with no text between them open one section together, so none is left without its text."""
 
-    def __init__(self, text: str, headings: Sequence[Heading]) -> None:
+    def __init__(self, text: str, headings: Sequence[HeadingLine]) -> None:
         self._length = len(text)
         self._sections = sections = [_Section(0, 0, ())]
-        lines = [0, *(found.end() for found in re.finditer("\n", text)), len(text)] if headings else []
+        lines = line_starts(text) if headings else []
         for heading in headings:
             start, end, last = lines[heading.line], lines[heading.line + heading.line_count], sections[-1]
             path = tuple(outer for outer in last.path if outer.level < heading.level)

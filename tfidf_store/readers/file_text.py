@@ -14,7 +14,7 @@ class NotTextError(UnreadableFileError):
     """A picture or other binary, a special file or an empty one. In a folder, this is no failure."""
 
 
-class Heading(NamedTuple):
+class HeadingLine(NamedTuple):
     """A heading in a text. One without words takes up no line, and only ends the sections of its level."""
 
     line: int
@@ -34,7 +34,7 @@ class FileText(NamedTuple):
     """Whether line n of the text is line n of the file."""
     metadata: Metadata = {}  # noqa: RUF012  # Shared, so never changed in place.
     """What the file says of itself, such as front matter or a mail's sender."""
-    headings: tuple[Heading, ...] = ()
+    headings: tuple[HeadingLine, ...] = ()
 
     def with_title(self, title: str | None) -> "FileText":
         """Set the title, and blank the first lines that only repeat it, or its words would count twice."""
@@ -49,7 +49,7 @@ class FileText(NamedTuple):
 def joined(parts: Iterable[FileText]) -> FileText:
     """Put texts one after another, with a blank line between them."""
     texts, line = [], 0
-    headings: list[Heading] = []
+    headings: list[HeadingLine] = []
     for part in parts:
         if part.text:
             texts.append(part.text)

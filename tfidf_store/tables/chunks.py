@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import DocumentNotFoundError
-from tfidf_store.models import Document, whole_number
+from tfidf_store.models import Document, Heading, whole_number
 from tfidf_store.tables import documents, ownership
 
 MAX_AROUND = 10_000
@@ -37,18 +37,25 @@ def joined(sql: Sql, id: str, around: int | None) -> Document:
     if not first.is_chunk:
         return first
     named = next((part for part in parts if part.id == id), first)
-    rest = (
-        part.text[part.overlap :] if _position(part) == _position(before) + 1 else _GAP + part.text
-        for before, part in pairwise(parts)
-    )
+    texts, length, headings = [first.text], len(first.text), list(first.headings)
+    for before, part in pairwise(parts):
+        gap, repeated = ("", part.overlap) if _position(part) == _position(before) + 1 else (_GAP, 0)
+        shift = length + len(gap) - repeated
+        for start, end, level, title in part.headings:
+            goes_on = end == 0 and headings and headings[-1][2:] == (level, title)
+            if start >= repeated and not goes_on:
+                headings.append(Heading(start + shift, end + shift, level, title))
+        texts.append(gap + part.text[repeated:])
+        length += len(texts[-1])
     return replace(
         first,
-        text=first.text + "".join(rest),
+        text="".join(texts),
         id=first.source,
         title=named.title,
         metadata=named.metadata,
         is_chunk=False,
         overlap=0,
+        headings=tuple(headings),
     )
 
 

@@ -1,14 +1,15 @@
 """Documents and their metadata."""
 
 import json
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 from tfidf_store.database.sql import Row, Sql, column_of
 from tfidf_store.errors import CorruptStoreError, DocumentNotFoundError
-from tfidf_store.models import Document, Metadata
-from tfidf_store.tables import checksums
+from tfidf_store.models import Document, Heading, Metadata
+from tfidf_store.tables import checksums, headings
 from tfidf_store.tables.compiled import documents as statements
 from tfidf_store.tables.inserts import insert_rows
 
@@ -53,14 +54,20 @@ class Batch(NamedTuple):
     names: list[str | None]
     """For a document read from a file, the path that search sees: from the added folder's name down."""
     overlaps: list[int | None]
+    headings: list[bytes | None]
+    """Packed, or None where there are none."""
 
     @classmethod
     def empty(cls) -> "Batch":
-        return cls([], [], [], [], [], [], [], [], [], [])
+        return cls([], [], [], [], [], [], [], [], [], [], [])
 
     def checksums(self, utf8: list[bytes]) -> list[int]:
         columns = self.ids, self.titles, self.sources, self.names, self.lines, self.pages, self.are_chunks
-        return checksums.of_documents(utf8, (*columns, self.overlaps))
+        return checksums.of_documents(utf8, (*columns, self.overlaps), self.headings)
+
+    def heading_titles(self) -> list[list[str]]:
+        """Return them as the tokenizer takes them."""
+        return list(map(headings.titles, self.headings)) if any(self.headings) else []
 
     def documents(self) -> list[Document]:
         return [
@@ -74,8 +81,11 @@ class Batch(NamedTuple):
                 page=page,
                 is_chunk=bool(is_chunk),
                 overlap=overlap or 0,
+                headings=headings.unpack(packed),
             )
-            for id, text, title, source, line, page, encoded, is_chunk, _, overlap in zip(*self, strict=True)
+            for id, text, title, source, line, page, encoded, is_chunk, _, overlap, packed in zip(
+                *self, strict=True
+            )
         ]
 
 
@@ -111,6 +121,7 @@ def add(sql: Sql, numbers: Sequence[int], batch: Batch, utf8: list[bytes]) -> No
         name=batch.names,
         is_chunk=batch.are_chunks,
         overlap=batch.overlaps,
+        headings=batch.headings,
         checksum=batch.checksums(utf8),
     )
     if any(batch.metadata):
@@ -217,9 +228,24 @@ def not_found(sql: Sql, id: str) -> DocumentNotFoundError:
 
 def text_of(row: Row) -> str:
     """Return a row's text, if the document fits its checksum."""
+    _require_sound(row)
+    return row[6].decode()  # type: ignore[no-any-return]
+
+
+def headings_of(row: Row) -> tuple[Heading, ...]:
+    """Return a row's headings, if the document fits its checksum."""
+    _require_sound(row)
+    return headings.unpack(row[13])
+
+
+def heading_spans(row: Row) -> "array[int]":
+    """Return each heading's start and end, not to be changed. Call `text_of` first, to test the checksum."""
+    return headings.spans(row[13])
+
+
+def _require_sound(row: Row) -> None:
     if type(row[0]) is not str or not checksums.is_sound(row):
         raise DamagedDocumentError(text_problem([row[0]]))
-    return row[6].decode()  # type: ignore[no-any-return]
 
 
 def remains_of_text(row: Row) -> str:
@@ -232,10 +258,15 @@ def has_sound_metadata(row: Row) -> bool:
 
 
 def as_document(row: Row, text: str | None = None, metadata: Metadata | None = None) -> Document:
-    """Return a row's document, if it fits its checksums. A part that is given is not read, nor tested."""
-    id, source, line, page, title, encoded, _, is_chunk, overlap, _, _, _, _ = row
+    """Return a row's document, if it fits its checksums. A part that is given is not read, nor tested.
+
+    The headings belong to the row's own text, so they are left out if a text is given.
+    """
+    id, source, line, page, title, encoded, _, is_chunk, overlap, _, _, _, _, packed = row
     if text is None:
         text = text_of(row)
+    else:
+        packed = None
     if metadata is None:
         if not has_sound_metadata(row):
             raise DamagedDocumentError(metadata_problem([id]))
@@ -250,6 +281,7 @@ def as_document(row: Row, text: str | None = None, metadata: Metadata | None = N
         page=page,
         is_chunk=bool(is_chunk),
         overlap=overlap or 0,
+        headings=headings.unpack(packed),
     )
 
 

@@ -31,6 +31,7 @@ documents = Table(
     Column("set_keys", Text),
     Column("checksum", Integer),
     _collection(),
+    Column("headings", LargeBinary),
     Index("tfidf_documents_by_id", "collection", "id", unique=True),
 )
 Index(

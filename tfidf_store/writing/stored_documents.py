@@ -18,14 +18,15 @@ class Stored(NamedTuple):
     rows: list[Row]
 
     def words(self, analyzer: Analyzer) -> tuple[Batch, list[bytes]]:
-        """Return what is tokenized: a batch with only titles, names and searched metadata, and the texts.
+        """Return what is tokenized: a batch of titles, names, headings and searched metadata, and the texts.
 
         What is left of a damaged document is indexed. It no longer fits its checksum, so `check` names it.
         """
-        _, _, _, _, titles, metadata, texts, _, _, names, *_ = zip(*self.rows, strict=True)
+        _, _, _, _, titles, metadata, texts, _, _, names, *_, headings = zip(*self.rows, strict=True)
         batch = Batch.empty()._replace(
             titles=list(map(_decoded, titles)),
             names=list(map(_decoded, names)),
+            headings=list(headings),
             metadata=_objects(list(map(_decoded, metadata))) if analyzer.fields else [],
         )
         return batch, [text if text and text.isascii() else _decoded(text).encode() for text in texts]

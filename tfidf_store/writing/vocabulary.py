@@ -41,7 +41,9 @@ class Vocabulary:
 
         This runs no SQL, so another thread may do it. `admit` must get the names in the same order.
         """
-        found = self.tokenizer.tokenize(utf8, batch.titles, batch.metadata, batch.names)
+        found = self.tokenizer.tokenize(
+            utf8, batch.titles, batch.metadata, batch.names, batch.heading_titles()
+        )
         start, self._named = self._named, self.tokenizer.token_count
         return found, self.tokenizer.names(start, self._named) if start < self._named else []
 

@@ -187,6 +187,6 @@ class Changes:
         )
 
 
-def _with_positions(parts: list[Document]) -> list[tuple[Document, int | None, int | None]]:
-    """Comparing documents alone would ignore their lines and pages."""
-    return [(each, each.line, each.page) for each in parts]
+def _with_positions(parts: list[Document]) -> list[tuple[object, ...]]:
+    """Comparing documents alone would ignore their lines, pages and headings."""
+    return [(each, each.line, each.page, each.headings) for each in parts]

@@ -14,6 +14,7 @@ from tfidf_store.ingest.paths import modification_time
 from tfidf_store.ingest.sync.identity import fingerprint, identity
 from tfidf_store.models import Document
 from tfidf_store.readers.files import NotTextError, read_file, reader_version
+from tfidf_store.readers.places import placed
 from tfidf_store.tables.origins import File
 
 _SECOND = 10**9
@@ -105,6 +106,7 @@ def _content(file: Candidate, seen_at: int) -> Content:
             source=file.id,
             line=1 if found.has_lines else None,
             page=1 if found.paged else None,
+            headings=placed(found.text, found.headings),
         )
         validation.check(document)
     except (UnreadableFileError, InvalidInputError) as error:
@@ -115,8 +117,8 @@ def _content(file: Candidate, seen_at: int) -> Content:
     described = (options.reading_key, (found.title, found.paged, found.has_lines))
     digest = hashlib.blake2b(repr(described).encode(), digest_size=16)
     digest.update(found.text.encode())
-    if found.metadata or (found.headings and options.chunk):
-        digest.update(repr((found.metadata, found.headings)).encode())
+    if found.metadata or document.headings:
+        digest.update(repr((found.metadata, document.headings)).encode())
     if options.chunk is None:
         return Content(file, [document], digest.digest())
 

@@ -105,6 +105,6 @@ class Loader:
             try:
                 for part in validation.batches(content.documents):
                     utf8, names = list(map(str.encode, part.texts)), [content.file.name] * len(part.ids)
-                    tokenizer.tokenize(utf8, part.titles, part.metadata, names)
+                    tokenizer.tokenize(utf8, part.titles, part.metadata, names, part.heading_titles())
             except InvalidInputError as error:
                 raise InvalidInputError(f"cannot index {content.file.id!r}: {error}") from error.__cause__

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tfidf_store.readers.file_text import Heading
+from tfidf_store.readers.file_text import HeadingLine
 
 # Each pattern starts at a line break, which is far quicker to look for than `^`.
 _MARKDOWN = re.compile(
@@ -19,20 +19,22 @@ _UNDERLINED = re.compile(
 )
 
 
-def markdown_headings(text: str) -> tuple[Heading, ...]:
+def markdown_headings(text: str) -> tuple[HeadingLine, ...]:
     headings = []
     for line, found in _numbered(_MARKDOWN, text):
         if found["hashes"]:
             words = found["hashed"].rstrip()
             unclosed = words.rstrip("#")
             words = unclosed.rstrip() if unclosed.endswith(" ") else words
-            headings.append(Heading(line, len(found["hashes"]), words))
+            headings.append(HeadingLine(line, len(found["hashes"]), words))
         elif found["rule"]:
-            headings.append(Heading(line, 1 if "=" in found["rule"] else 2, found["underlined"].rstrip(), 2))
+            headings.append(
+                HeadingLine(line, 1 if "=" in found["rule"] else 2, found["underlined"].rstrip(), 2)
+            )
     return tuple(headings)
 
 
-def underlined_headings(text: str) -> tuple[Heading, ...]:
+def underlined_headings(text: str) -> tuple[HeadingLine, ...]:
     """Find headings as reStructuredText has them: each new kind of underline is one level deeper."""
     levels: dict[tuple[bool, str], int] = {}
     headings = []
@@ -40,7 +42,7 @@ def underlined_headings(text: str) -> tuple[Heading, ...]:
         words = found["words"].strip()
         if 0 < len(words) <= len(found["rule"]):
             level = levels.setdefault((bool(found["over"]), found["sign"]), len(levels) + 1)
-            headings.append(Heading(line, level, words, 3 if found["over"] else 2))
+            headings.append(HeadingLine(line, level, words, 3 if found["over"] else 2))
     return tuple(headings)
 
 

@@ -13,7 +13,7 @@ from typing import IO, Any
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.models import Metadata
 from tfidf_store.readers.encoding import decode
-from tfidf_store.readers.file_text import FileText, Heading, damaged, encrypted, joined, with_newlines
+from tfidf_store.readers.file_text import FileText, HeadingLine, damaged, encrypted, joined, with_newlines
 from tfidf_store.readers.markup.html import read_html
 
 MAX_HEADER_CHARACTERS = 10_000
@@ -86,7 +86,7 @@ def _section(message: Message) -> FileText:
         texts += _texts(message)
     except UnreadableFileError as error:  # One encrypted mail must not keep the others out.
         texts.append(f"[{error}]")
-    return FileText("\n\n".join(filter(None, texts)), headings=(Heading(0, 1, subject),))
+    return FileText("\n\n".join(filter(None, texts)), headings=(HeadingLine(0, 1, subject),))
 
 
 def _parse(data: bytes) -> Message:

@@ -1,6 +1,6 @@
 """Putting a marked-up document's text together, line by line."""
 
-from tfidf_store.readers.file_text import FileText, Heading, with_newlines
+from tfidf_store.readers.file_text import FileText, HeadingLine, with_newlines
 
 PARAGRAPH, LINE, CELL, SPACE = "\n\n", "\n", " | ", " "
 _WIDTHS = {gap: width for width, gap in enumerate(["", SPACE, CELL, LINE, PARAGRAPH])}
@@ -13,7 +13,7 @@ class TextBuilder:
         self._parts: list[str] = []
         self._gap = ""
         self._line = 0
-        self._headings: list[Heading] = []
+        self._headings: list[HeadingLine] = []
         self._open_heading: tuple[int, list[str]] | None = None
         self._ended_levels: list[int] = []
 
@@ -39,7 +39,7 @@ class TextBuilder:
                 self._parts.append(self._gap)
                 self._line += self._gap.count("\n")
             if self._ended_levels:
-                self._headings.append(Heading(self._line, min(self._ended_levels), "", 0))
+                self._headings.append(HeadingLine(self._line, min(self._ended_levels), "", 0))
                 self._ended_levels.clear()
             self._parts.append(text)
             self._line += text.count("\n")
@@ -56,7 +56,7 @@ class TextBuilder:
             self._open_heading = None
             if words := " ".join("".join(parts).split()):
                 self.write_verbatim(words)
-                self._headings.append(Heading(self._line, level, words))
+                self._headings.append(HeadingLine(self._line, level, words))
             self.gap(LINE)
 
     def end_sections(self, level: int) -> None:

@@ -24,7 +24,7 @@ def export_line(document: Document) -> str:
     Where the document comes from is written under "$" names, as people's records often have a "source"
     or a "page" that is metadata.
     """
-    record = {
+    record: dict[str, Any] = {
         "id": document.id,
         "title": document.title,
         "text": document.text,
@@ -37,6 +37,8 @@ def export_line(document: Document) -> str:
         record["$chunk"] = True
     if document.overlap:
         record["$overlap"] = document.overlap
+    if document.headings:
+        record["$headings"] = document.headings
     return _encode(record) + "\n"
 
 
@@ -114,6 +116,7 @@ def _restore_origin(document: Document, fields: dict[str, Any]) -> None:
             document.source, document.line, document.page = source, line, page
             document.is_chunk = fields.pop("$chunk", None) is True
             document.overlap = fields.pop("$overlap", 0)
+            document.headings = fields.pop("$headings", ())
         case _:
             raise BadRecordError("$source must be text, and $line and $page integers; correct or remove them")
 

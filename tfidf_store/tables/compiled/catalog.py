@@ -113,6 +113,7 @@ CREATE TABLE tfidf_documents (
 	set_keys TEXT, 
 	checksum INTEGER, 
 	collection INTEGER DEFAULT 0 NOT NULL, 
+	headings BLOB, 
 	PRIMARY KEY (number)
 )
 
@@ -336,7 +337,7 @@ DROP_VIEW = {
 }
 
 COLUMNS = {
-    'tfidf_documents': ['number', 'id', 'source', 'line', 'page', 'title', 'text', 'name', 'is_chunk', 'overlap', 'original', 'set_keys', 'checksum', 'collection'],
+    'tfidf_documents': ['number', 'id', 'source', 'line', 'page', 'title', 'text', 'name', 'is_chunk', 'overlap', 'original', 'set_keys', 'checksum', 'collection', 'headings'],
     'tfidf_metadata': ['document', 'json', 'checksum'],
     'tfidf_settings': ['analyzer', 'ranking', 'dependencies', 'collection', 'name'],
     'tfidf_folders': ['collection', 'id', 'options', 'identity'],

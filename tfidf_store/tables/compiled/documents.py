@@ -5,7 +5,8 @@ SELECT tfidf_documents.id, CAST(tfidf_documents.source AS BLOB) AS source, tfidf
        tfidf_documents.page, CAST(tfidf_documents.title AS BLOB) AS title,
        CAST(tfidf_metadata.json AS BLOB) AS json, CAST(tfidf_documents.text AS BLOB) AS text, tfidf_documents.is_chunk,
        tfidf_documents.overlap, CAST(tfidf_documents.name AS BLOB) AS name, tfidf_documents.checksum,
-       tfidf_documents.number, tfidf_metadata.checksum AS checksum_1
+       tfidf_documents.number, tfidf_metadata.checksum AS checksum_1,
+       CAST(tfidf_documents.headings AS BLOB) AS headings
 FROM json_each(:listed) AS anon_1
 LEFT OUTER JOIN tfidf_documents ON tfidf_documents.number = anon_1.value
 LEFT OUTER JOIN tfidf_metadata ON tfidf_metadata.document = tfidf_documents.number"""
@@ -15,7 +16,8 @@ SELECT tfidf_documents.id, CAST(tfidf_documents.source AS BLOB) AS source, tfidf
        tfidf_documents.page, CAST(tfidf_documents.title AS BLOB) AS title,
        CAST(tfidf_metadata.json AS BLOB) AS json, CAST(tfidf_documents.text AS BLOB) AS text, tfidf_documents.is_chunk,
        tfidf_documents.overlap, CAST(tfidf_documents.name AS BLOB) AS name, tfidf_documents.checksum,
-       tfidf_documents.number, tfidf_metadata.checksum AS checksum_1
+       tfidf_documents.number, tfidf_metadata.checksum AS checksum_1,
+       CAST(tfidf_documents.headings AS BLOB) AS headings
 FROM json_each(:listed) AS anon_1
 LEFT OUTER JOIN tfidf_documents ON tfidf_documents.collection = :collection
 AND tfidf_documents.id = anon_1.value
@@ -95,9 +97,10 @@ WHERE tfidf_documents.collection = :collection"""
 
 ADD = """\
 INSERT OR FAIL INTO tfidf_documents (number, id, source, line, page, title,
-    text, name, is_chunk, overlap, original, set_keys, checksum, collection)
+    text, name, is_chunk, overlap, original, set_keys, checksum, collection,
+    headings)
 VALUES (:number, :id, :source, :line, :page, :title, :text, :name, :is_chunk,
-    :overlap, :original, :set_keys, :checksum, :collection)"""
+    :overlap, :original, :set_keys, :checksum, :collection, :headings)"""
 
 ADD_METADATA = """\
 INSERT OR FAIL INTO tfidf_metadata (document, json, checksum)

@@ -4,7 +4,8 @@ SIZES = """\
 SELECT tfidf_documents.number,
        ifnull(length(CAST(tfidf_documents.text AS BLOB)), 0) + ifnull(length(CAST(tfidf_documents.title AS BLOB)),
                                                                  0) + ifnull(length(CAST(tfidf_metadata.json AS BLOB)),
-                                                                        0) AS anon_1
+                                                                        0) + ifnull(length(CAST(tfidf_documents.headings AS BLOB)),
+                                                                               0) AS anon_1
 FROM tfidf_documents
 LEFT OUTER JOIN tfidf_metadata ON tfidf_metadata.document = tfidf_documents.number
 WHERE tfidf_documents.number > :after
@@ -21,7 +22,8 @@ SELECT CAST(tfidf_documents.id AS BLOB) AS id, CAST(tfidf_documents.source AS BL
        CASE
            WHEN (typeof(tfidf_documents.id) != 'blob'
                  AND typeof(tfidf_documents.source) != 'blob') THEN tfidf_documents.checksum
-       END AS anon_1, tfidf_documents.number, tfidf_metadata.checksum
+       END AS anon_1, tfidf_documents.number, tfidf_metadata.checksum,
+       CAST(tfidf_documents.headings AS BLOB) AS headings
 FROM tfidf_documents
 LEFT OUTER JOIN tfidf_metadata ON tfidf_metadata.document = tfidf_documents.number
 WHERE tfidf_documents.number BETWEEN :low AND :high

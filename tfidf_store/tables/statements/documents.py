@@ -22,7 +22,7 @@ _d, _m = documents.c, metadata.c
 _listed_documents = LISTED.outerjoin(documents, _d.number == LISTED.c.value)
 
 
-def as_bytes(column: ColumnElement[str]) -> ColumnElement[bytes]:
+def as_bytes(column: ColumnElement[Any]) -> ColumnElement[bytes]:
     """Bytes can be tested against a checksum, and decoded only if they are wanted."""
     return cast(column, LargeBinary)
 
@@ -32,7 +32,7 @@ def row(id: ColumnElement[Any] = _d.id, checksum: ColumnElement[int] = _d.checks
     return (
         select(id, as_bytes(_d.source), _d.line, _d.page, as_bytes(_d.title), as_bytes(_m.json))
         .add_columns(as_bytes(_d.text), _d.is_chunk, _d.overlap, as_bytes(_d.name))
-        .add_columns(checksum, _d.number, _m.checksum)
+        .add_columns(checksum, _d.number, _m.checksum, as_bytes(_d.headings))
     )
 
 

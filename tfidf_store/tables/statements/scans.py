@@ -8,12 +8,14 @@ from tfidf_store.tables.statements.documents import as_bytes, row
 
 _d, _m = documents.c, metadata.c
 _joined = documents.outerjoin(metadata, _m.document == _d.number)
-_text, _title, _json = (func.ifnull(func.length(as_bytes(each)), 0) for each in (_d.text, _d.title, _m.json))
+_text, _title, _json, _headings = (
+    func.ifnull(func.length(as_bytes(each)), 0) for each in (_d.text, _d.title, _m.json, _d.headings)
+)
 # A name that has become a BLOB keeps its bytes, but no lookup finds it.
 _can_be_found = and_(*(func.typeof(each) != "blob" for each in (_d.id, _d.source)))
 
 SIZES = (
-    select(_d.number, _text + _title + _json)
+    select(_d.number, _text + _title + _json + _headings)
     .select_from(_joined)
     .where(_d.number > bindparam("after"), is_below_own_end(_d.number))
     .order_by(_d.number)
