@@ -10,7 +10,7 @@ from functools import cache
 from typing import IO, NamedTuple
 
 from tfidf_store import forks
-from tfidf_store.errors import UnreadableFileError
+from tfidf_store.errors import MissingExtraError, UnreadableFileError
 from tfidf_store.models import MAX_DOCUMENT_CHARACTERS
 from tfidf_store.readers.encoding import check_encoding, decode, detect_encoding
 from tfidf_store.readers.file_text import FileText, damaged, too_large, with_newlines
@@ -179,8 +179,13 @@ def _header_names(head: bytes) -> set[bytes]:
 
 @cache
 def _reader(format: _Format) -> Callable[..., FileText]:
-    with _IMPORTING:
-        module = importlib.import_module(f"{__package__}.{format.module}")
+    try:
+        with _IMPORTING:
+            module = importlib.import_module(f"{__package__}.{format.module}")
+    except ImportError as error:
+        if format is _OFFICE:
+            raise MissingExtraError("reading Office, OpenDocument, RTF and EPUB files", "office") from error
+        raise
     reader: Callable[..., FileText] = getattr(module, format.function)
     return reader
 

@@ -146,9 +146,9 @@ class Changes:
         return is_same and documents.field_values(self._sql, "name", own[:1]) == [content.file.name]
 
     def _skip(self, content: Content, problem: str) -> None:
-        """A file that fails keeps its documents. One that no longer holds text loses them."""
+        """A file that cannot be read keeps its documents. One that no longer holds text loses them."""
         file = self._as_read(content)
-        self._to_save.append(file if content.is_failure else self._emptied(file))
+        self._to_save.append(file if content.is_failure or content.may_go_better else self._emptied(file))
         self._skipped[file.id] = problem, content.is_failure
         if content.may_go_better and file == self._saved.get(file.id):
             self._skipped_before.add(file.id)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tfidf_store import validation
-from tfidf_store.errors import InvalidInputError, UnreadableFileError
+from tfidf_store.errors import InvalidInputError, MissingExtraError, UnreadableFileError
 from tfidf_store.ingest.databases import is_open_database
 from tfidf_store.ingest.options import Options
 from tfidf_store.ingest.paths import modification_time
@@ -109,9 +109,11 @@ def _content(file: Candidate, seen_at: int) -> Content:
             headings=placed(found.text, found.headings),
         )
         validation.check(document)
-    except (UnreadableFileError, InvalidInputError) as error:
+    except (UnreadableFileError, InvalidInputError, MissingExtraError) as error:
         if file.is_named or isinstance(error.__cause__, OSError):
             raise UnreadableFileError(str(error)) from error
+        if isinstance(error, MissingExtraError):
+            return Content(file, [], problem=str(error), may_go_better=True)
         return Content(file, [], problem=str(error), is_failure=not isinstance(error, NotTextError))
 
     described = (options.reading_key, (found.title, found.paged, found.has_lines))

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import chain
 from typing import IO, Any
 
@@ -13,7 +13,7 @@ from tfidf_store.models import Document
 from tfidf_store.readers.encoding import check_encoding
 from tfidf_store.readers.records.blocks import BadRecordError, CountingStream, text_blocks
 from tfidf_store.readers.records.column_types import CellReader, Conventions, cell_readers
-from tfidf_store.readers.records.fields import RolesByFields
+from tfidf_store.readers.records.fields import FieldRoles, RolesByFields
 from tfidf_store.readers.records.json_rows import json_rows
 from tfidf_store.readers.records.record_format import to_document
 from tfidf_store.readers.records.table_rows import read_table
@@ -62,16 +62,30 @@ class RecordReader:
 
     def __iter__(self) -> Iterator[Document]:
         name, layouts = self.name, self._layouts
+        with self._reading() as file:
+            rows, columns = self._rows(file)
+            for number, (self.line, record) in enumerate(rows, start=1):
+                document = to_document(record, layouts[tuple(record)], name, self.line, columns)
+                if not document.id:
+                    document.id = f"{name}#{number}"
+                yield document
+
+    def as_written(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Yield each record's text, and all its fields as the file has them."""
+        with self._reading() as file:
+            for self.line, record in self._rows(file, is_typed=False)[0]:
+                roles = FieldRoles(None, None, self._layouts[tuple(record)].text, [])
+                yield to_document(record, roles, self.name, self.line, None).text, record
+
+    @contextmanager
+    def _reading(self) -> Iterator[IO[bytes]]:
+        """Open the file, and name it in every error."""
+        name = self.name
         try:
             with self._open() as file:
                 self.total_bytes = _size(file)
-                rows, columns = self._rows(file)
-                for number, (self.line, record) in enumerate(rows, start=1):
-                    document = to_document(record, layouts[tuple(record)], name, self.line, columns)
-                    if not document.id:
-                        document.id = f"{name}#{number}"
-                    yield document
-            layouts.check_names()
+                yield file
+            self._layouts.check_names()
         except BadRecordError as error:
             raise UnreadableFileError(f"{name}, line {error.line or self.line or 1}: {error}") from None
         except UnreadableFileError as error:
@@ -80,14 +94,14 @@ class RecordReader:
             reason = f"cannot be read ({error.strerror or error}); check its path and permissions"
             raise UnreadableFileError(f"{name}: {reason}") from error
 
-    def _rows(self, file: IO[bytes]) -> tuple[_Rows, dict[str, CellReader] | None]:
+    def _rows(self, file: IO[bytes], is_typed: bool = True) -> tuple[_Rows, dict[str, CellReader] | None]:
         """A table is read twice: its last row may be the one that shows how a column writes its dates."""
-        start, layouts = file.tell(), self._layouts
+        start, layouts = file.tell() if is_typed else 0, self._layouts
         head, blocks = self._blocks(file)
         if _JSON_NAME.search(self.name) or _JSON_START.match(head):
             return json_rows(blocks), None
         names, delimiter, rows = read_table(head, blocks, layouts.text_keys)
-        if not (metadata := layouts.metadata_keys(names)):
+        if not (is_typed and (metadata := layouts.metadata_keys(names))):
             return rows, {}
         columns = cell_readers(rows, metadata, self._conventions, delimiter)
         file.seek(start)
@@ -104,6 +118,15 @@ class RecordReader:
         if isinstance(self._file, str | os.PathLike):
             return open(self._file, "rb")
         return nullcontext(self._file)
+
+
+def read_records(
+    stream: IO[bytes], *, text: str | Sequence[str] | None = None, encoding: str | None = None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the text and the fields of each record that `import_records` would find. Cells stay strings."""
+    name = getattr(stream, "name", None)
+    reader = RecordReader(stream, name=name if isinstance(name, str) else None, text=text, encoding=encoding)
+    return reader.as_written()
 
 
 def _size(file: IO[bytes]) -> int | None:
