@@ -11,7 +11,7 @@ import pytest
 from scripts.trials.children import Child
 from scripts.trials.model import TrialError
 from tests.database.outside import dump, query
-from tfidf_store import InvalidInputError, Report, Store, StoreVersionError
+from tfidf_store import InvalidInputError, Store, StoreVersionError
 from tfidf_store.tables import migrate  # noqa: F401 (so that no child has to import Alembic)
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "0001.db"
@@ -60,7 +60,7 @@ def test_the_next_sync_keeps_set_metadata(old):
         FROM tfidf_documents WHERE id = 'notes/birds.md'""",
     )
     with Store(old) as store:
-        assert store.sync(old.with_name("notes")) == Report(updated=1, unchanged=1)
+        assert store.sync(old.with_name("notes")).changes == {"notes/birds.md": "updated"}
         assert store.get("notes/birds.md").headings == ((0, 0, 1, "Birds"),)
         assert store.get("notes/birds.md").metadata == {"star": 1}
         (old.with_name("notes") / "birds.md").write_text("---\nstar: 0\nkind: bird\n---\nTerns.")
@@ -73,7 +73,7 @@ def test_a_backup_of_an_upgraded_store_syncs_as_it_does(old, tmp_path):
     with Store(old) as store:
         store.backup(tmp_path / "bk/s.db")
     with Store(tmp_path / "bk/s.db") as backup:
-        assert backup.sync(old.with_name("notes")) == Report(updated=1, unchanged=1)
+        assert backup.sync(old.with_name("notes")).changes == {"notes/birds.md": "updated"}
 
 
 STARS = """
