@@ -1,10 +1,21 @@
-"""What users' values stand for: as an id, under a dotted key, and as JSON."""
+"""What users' values stand for: as an id, under a dotted key, as JSON, and as a data frame."""
 
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
+from importlib import import_module
 from numbers import Integral, Real
 from typing import Any
+
+from tfidf_store.errors import InvalidInputError
+
+_FRAME_OPTIONS: dict[str, dict[str, Any]] = {"pandas": {}, "polars": {"strict": False}}
+
+
+def is_missing(value: object) -> bool:
+    """Return whether a value is None, NaN, or pandas' NA or NaT."""
+    is_nan = isinstance(value, Real) and value != value
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
 def as_id(value: object) -> Any:
@@ -58,6 +69,12 @@ def as_json(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"a {type(value).__name__} is not JSON")
+
+
+def as_frame(columns: dict[str, list[Any]], library: str) -> Any:
+    if library not in list(_FRAME_OPTIONS):
+        raise InvalidInputError(f"unknown library {library!r}; choose pandas or polars")
+    return import_module(library).DataFrame(columns, **_FRAME_OPTIONS[library])
 
 
 def _is_of(value: object, module: str, *types: str) -> bool:
