@@ -37,6 +37,8 @@ class Thresholds:
     # Reading
     cache_bytes = 96 << 20
     rows_per_read = 256
+    passages_per_block = 4096
+    """How many vectors are read at once, and kept in one array."""
     directory_bytes = 8000
     """A call that wants a token for every so many bytes of a segment reads the keys of all its rows first."""
     tokens_per_read = 500_000

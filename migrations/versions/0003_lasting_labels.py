@@ -11,6 +11,7 @@ def upgrade(op: Operations) -> None:
     # Release 0.2.0 reads this table before each write that skips the index, so a running one fails.
     op.rename_table("tfidf_files", "tfidf_source_files")
     add_marks(op)
+    add_meaning(op)
     op.add_column("tfidf_documents", sa.Column("headings", sa.LargeBinary))
 
 
@@ -22,3 +23,33 @@ def add_marks(op: Operations) -> None:
     op.add_column("tfidf_source_files", sa.Column("fingerprint", sa.LargeBinary))
     op.add_column("tfidf_source_files", sa.Column("labels", sa.Text))
     op.execute("UPDATE tfidf_source_files SET recipe = NULL")
+
+
+def add_meaning(op: Operations) -> None:
+    def integers(*names: str) -> list[sa.Column[int]]:
+        return [sa.Column(name, sa.Integer, nullable=False) for name in names]
+
+    op.create_table(
+        "tfidf_models",
+        sa.Column("collection", sa.Integer, primary_key=True, nullable=False, server_default=sa.text("0")),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("fingerprint", sa.Text, nullable=False),
+        sa.Column("probe", sa.LargeBinary, nullable=False),
+        sa.Column("level", sa.Float, nullable=False),
+        *integers("epoch", "passage_count", "swept_count"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "tfidf_passages",
+        sa.Column("number", sa.Integer, primary_key=True),
+        *integers("stamp", "document", "start", "stop", "embedding", "checksum"),
+    )
+    op.create_index("tfidf_passages_by_document", "tfidf_passages", ["document"])
+    op.create_table(
+        "tfidf_embeddings",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("key", sa.Text, nullable=False),
+        sa.Column("vector", sa.LargeBinary, nullable=False),
+        *integers("checksum"),
+    )
+    op.create_index("tfidf_embeddings_by_key", "tfidf_embeddings", ["key"], unique=True)

@@ -207,6 +207,46 @@ arrays = Table(
     Column("page", LargeBinary, nullable=False),
 )
 
+# Search by meaning. Passages are only appended, until a sweep deletes those of removed documents and draws a
+# new `epoch`. Equal passages share an embedding, whose `key` is a hash of their text and the model.
+
+models = Table(
+    "tfidf_models",
+    tables,
+    _collection(is_key=True),
+    Column("name", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("probe", LargeBinary, nullable=False),
+    Column("level", Float, nullable=False),
+    Column("epoch", Integer, nullable=False),
+    Column("passage_count", Integer, nullable=False),
+    Column("swept_count", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+passages = Table(
+    "tfidf_passages",
+    tables,
+    Column("number", Integer, primary_key=True),
+    Column("stamp", Integer, nullable=False),
+    Column("document", Integer, nullable=False),
+    Column("start", Integer, nullable=False),
+    Column("stop", Integer, nullable=False),
+    Column("embedding", Integer, nullable=False),
+    Column("checksum", Integer, nullable=False),
+    Index("tfidf_passages_by_document", "document"),
+)
+
+embeddings = Table(
+    "tfidf_embeddings",
+    tables,
+    Column("number", Integer, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+    Column("checksum", Integer, nullable=False),
+    Index("tfidf_embeddings_by_key", "key", unique=True),
+)
+
 VIEWS = (
     """CREATE VIEW tfidf_collection_frequencies AS
 SELECT name AS collection, MAX(token) AS token, SUM(df) AS df

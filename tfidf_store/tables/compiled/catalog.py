@@ -120,6 +120,17 @@ CREATE TABLE tfidf_documents (
 """,
     """\
 
+CREATE TABLE tfidf_embeddings (
+	number INTEGER NOT NULL, 
+	"key" TEXT NOT NULL, 
+	vector BLOB NOT NULL, 
+	checksum INTEGER NOT NULL, 
+	PRIMARY KEY (number)
+)
+
+""",
+    """\
+
 CREATE TABLE tfidf_folders (
 	collection INTEGER DEFAULT 0 NOT NULL, 
 	id TEXT NOT NULL, 
@@ -199,12 +210,42 @@ CREATE TABLE tfidf_metadata (
 """,
     """\
 
+CREATE TABLE tfidf_models (
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	name TEXT NOT NULL, 
+	fingerprint TEXT NOT NULL, 
+	probe BLOB NOT NULL, 
+	level FLOAT NOT NULL, 
+	epoch INTEGER NOT NULL, 
+	passage_count INTEGER NOT NULL, 
+	swept_count INTEGER NOT NULL, 
+	PRIMARY KEY (collection)
+)
+ WITHOUT ROWID
+
+""",
+    """\
+
 CREATE TABLE tfidf_mounts (
 	collection INTEGER DEFAULT 0 NOT NULL, 
 	id TEXT NOT NULL, 
 	PRIMARY KEY (collection, id)
 )
  WITHOUT ROWID
+
+""",
+    """\
+
+CREATE TABLE tfidf_passages (
+	number INTEGER NOT NULL, 
+	stamp INTEGER NOT NULL, 
+	document INTEGER NOT NULL, 
+	start INTEGER NOT NULL, 
+	stop INTEGER NOT NULL, 
+	embedding INTEGER NOT NULL, 
+	checksum INTEGER NOT NULL, 
+	PRIMARY KEY (number)
+)
 
 """,
     """\
@@ -301,8 +342,10 @@ CREATE TABLE tfidf_alembic_version (
 """,
     'CREATE INDEX tfidf_documents_by_original ON tfidf_documents (original) WHERE original IS NOT NULL',
     'CREATE INDEX tfidf_documents_by_source ON tfidf_documents (collection, source) WHERE source IS NOT NULL',
+    'CREATE INDEX tfidf_passages_by_document ON tfidf_passages (document)',
     'CREATE INDEX tfidf_segments_by_collection ON tfidf_segments (collection, first_doc)',
     'CREATE UNIQUE INDEX tfidf_documents_by_id ON tfidf_documents (collection, id)',
+    'CREATE UNIQUE INDEX tfidf_embeddings_by_key ON tfidf_embeddings ("key")',
     'CREATE UNIQUE INDEX tfidf_settings_by_collection ON tfidf_settings (collection)',
     'CREATE UNIQUE INDEX tfidf_settings_by_name ON tfidf_settings (name)',
     'CREATE UNIQUE INDEX tfidf_tokens_by_token ON tfidf_tokens (collection, token)',
@@ -353,4 +396,7 @@ COLUMNS = {
     'tfidf_vectors': ['key', 'vectors'],
     'tfidf_generation': ['version', 'stamp', 'doc_count', 'live_count', 'total_length', 'token_count', 'run_count', 'floor', 'least_reference', 'is_exact'],
     'tfidf_arrays': ['key', 'page'],
+    'tfidf_models': ['collection', 'name', 'fingerprint', 'probe', 'level', 'epoch', 'passage_count', 'swept_count'],
+    'tfidf_passages': ['number', 'stamp', 'document', 'start', 'stop', 'embedding', 'checksum'],
+    'tfidf_embeddings': ['number', 'key', 'vector', 'checksum'],
 }
