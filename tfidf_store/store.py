@@ -583,6 +583,11 @@ class Store:
     # Upkeep
 
     @property
+    def path(self) -> str | None:
+        """The absolute path of the store's file, or None if it is in memory."""
+        return self._collection.file
+
+    @property
     def analyzer(self) -> Analyzer:
         """The analyzer that is saved in the store."""
         return self._collection.settings().analyzer

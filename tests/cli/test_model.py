@@ -60,6 +60,14 @@ def test_explain_says_when_there_is_no_match(cli, pets):
     assert cli("explain", "cats", "nobody").fails(1, "'nobody'")
 
 
+def test_term_shows_the_parts_of_a_compound(cli, pets):
+    lines = cli("term", "like_cats").lines
+    assert lines[0] == "like_cats is indexed as its parts: like, cats"
+    assert lines[2:] == [*cli("term", "like").lines, "", *cli("term", "cats").lines]
+    assert [part.df for part in pets.term("cats-unicorns").parts] == [2, 0]
+    assert pets.term("cats").parts == pets.term("no_unicorns").parts == []
+
+
 def test_weights(cli, pets):
     weight = (1 + math.log(2)) * (math.log(4 / 3) + 1)
     assert cli("keywords", "b", "-n", 1).lines == [f"cats\t{weight:.4f}"]

@@ -24,6 +24,18 @@ def test_each_document_lies_nearest_to_one_of_its_topic(store_of):
     assert [point.id for point in store.map(where={"topic": "b"})] == store.ids(where={"topic": "b"})
 
 
+@pytest.mark.parametrize("others", [0, 40])
+def test_copies_lie_together_and_strangers_apart(store_of, others):
+    texts = ["the rocket left the pad"] * 2 + ["bread needs flour and water", "bread needs flour and yeast"]
+    texts += ["the moon raises tides", *(f"a{n % 5} b{n % 7} c{n}" for n in range(others))]
+    store = store_of(*(Document(text, id=str(number)) for number, text in enumerate(texts)))
+    rocket, copy, bread, loaf, moon = [(point.x, point.y) for point in store.map()[:5]]
+    assert math.dist(rocket, copy) < 0.01
+    assert math.dist(bread, loaf) < math.dist(bread, rocket) / 2
+    if not others:
+        assert math.dist(rocket, moon) > 2 * math.dist(bread, loaf) > 0.2
+
+
 def test_tiny_stores(store_of):
     assert store_of().map() == []
     [point] = store_of(Document("", title="Empty")).map()

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from tfidf_store.analysis.unscored_tokens import is_unscored
@@ -36,6 +36,8 @@ class Term:
     df: int
     idf: float
     weights: list[TermWeight]
+    parts: list["Term"] = field(default_factory=list)
+    """For a word such as `pg_dump`, which is no token itself: the tokens that it is indexed as."""
 
 
 class Counted(NamedTuple):
@@ -85,6 +87,13 @@ def vector(context: Context, id: str, choice: RankingChoice) -> dict[str, float]
 
 
 def term(context: Context, word: str, choice: RankingChoice, limit: int | None) -> Term:
+    whole = _term(context, word, choice, limit)
+    spellings = [] if whole.df else context.snapshot.settings.analyzer.spellings(word)
+    parts = [_term(context, each, choice, limit) for each in dict.fromkeys(spellings)]
+    return replace(whole, parts=parts) if any(part.df for part in parts) else whole
+
+
+def _term(context: Context, word: str, choice: RankingChoice, limit: int | None) -> Term:
     snapshot = context.snapshot
     ranking, found = snapshot.settings.chosen(choice), live_token(context, word)
     most = snapshot.live_count if limit is None else whole_number("limit", limit)

@@ -95,7 +95,7 @@ def term(
         if as_json:
             print_json(asdict(found))
         else:
-            names = Names(store, db).of(each.id for each in found.weights)
+            names = Names(store, db).of(each.id for part in found.parts or [found] for each in part.weights)
             print_term(found, names, tfidf_store.ranking_from(ranking or store.ranking), curve)
 
 

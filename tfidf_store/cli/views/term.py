@@ -15,6 +15,13 @@ _CURVE_POINTS = 12
 
 
 def print_term(term: "Term", names: Mapping[str, str], ranking: "TfIdf | BM25", with_curve: bool) -> None:
+    if term.parts:
+        parts = ", ".join(part.token for part in term.parts)
+        print_wrapped((term.token, NAME), (f" is indexed as its parts: {parts}", PLAIN))
+        for part in term.parts:
+            print()
+            print_term(part, names, ranking, with_curve)
+        return
     print_wrapped((term.token, NAME), (f" is in {term.df:,} of {counted(term.documents, 'document')}", PLAIN))
     if not term.df:
         return
