@@ -156,7 +156,7 @@ def test_an_edit_that_only_makes_a_heading_is_synced(store, tmp_path):
 
 def test_the_first_sync_after_an_upgrade_supplies_headings_and_keeps_set_keys(store, tmp_path, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr("tfidf_store.ingest.sync.contents.placed", lambda *_: ())
+        older.setattr("tfidf_store.ingest.sync.contents.headings_in", lambda *_: ())
         [document] = added(store, tmp_path / "a.md", GUIDE)
     store.set_metadata(document.id, {"read": True})
     run_sql(tmp_path / "s.db", "UPDATE tfidf_source_files SET recipe = NULL")

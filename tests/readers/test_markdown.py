@@ -60,7 +60,7 @@ Feed it.
         "oven": {"heat": 250.5},
     }
     lines = {number: line for number, line in enumerate(found.text.split("\n"), 1) if line}
-    assert lines == {2: "bread, baking, 2024", 3: "Levain, 1.10", 16: "Feed it."}
+    assert lines == {2: "bread, baking, 2024", 4: "Levain,", 5: "1.10", 16: "Feed it."}
 
 
 @pytest.mark.parametrize(
@@ -151,3 +151,10 @@ Not #12, C#, a.org/#top, [link](#top), [[Note #part]], `a #code` or <b style="co
     assert found.metadata == {"tags": ["bread", "rye", "baking/oven", "हिन्दी", "y2024", "to-do_1", "nested"]}
     assert found.text.endswith(body)
     assert read("b.md", "# Plain\nwords").metadata == {}
+
+
+def test_each_value_in_front_matter_keeps_its_own_line(read):
+    source = "---\ntags:\n- rye\n# No.\n- '#oat'\ntitle: Loaf\nsummary: >\n  a good\n  a dark one\n---\nText"
+    found = read("a.md", source)
+    assert found.text.split("\n") == ["", "", "rye,", "", "oat", "", "", "a good", "a dark one", "", "Text"]
+    assert found.headings == ((5, 1, "Loaf", 0),)

@@ -9,6 +9,7 @@ import pytest
 from tests.readers.test_files import failure, pdf
 from tfidf_store.readers.file_text import FileText
 from tfidf_store.readers.pdf.pages import read_pdf
+from tfidf_store.readers.places import headings_in
 
 
 def test_pages_and_title(read):
@@ -123,3 +124,61 @@ def test_the_pdfs_of_a_portfolio_follow_its_cover(read, monkeypatch):
     assert "damaged PDF inside it ('b.pdf')" in failure(read, "a.pdf", portfolio(**{"b.pdf": "%PDF-"}))
     monkeypatch.setattr("tfidf_store.readers.pdf.pages.MAX_ATTACHED_PDFS", 1)
     assert "attached PDFs" in failure(read, "a.pdf", content)
+
+
+def bookmarked(pages, *bookmarks):
+    """Each bookmark is a title and what it leads to. The page n is the object 4 + 2n."""
+    first = 4 + 2 * len(pages) + 1
+    items = [
+        f"<</Title({title}){target}" + f"/Next {first + n + 1} 0 R" * (n + 1 < len(bookmarks)) + ">>"
+        for n, (title, target) in enumerate(bookmarks)
+    ]
+    return pdf(*pages, catalog=f"/Outlines {first - 1} 0 R", more=[f"<</First {first} 0 R>>", *items])
+
+
+def places(found):
+    """Return each heading's page, its line on that page, and its words."""
+    return [
+        (
+            found.text.count("\f", 0, start),
+            found.text[:start].split("\f")[-1].count("\n"),
+            found.text[start:end],
+        )
+        for start, end, _, _ in headings_in(found)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("title", "page", "view", "place"),
+    [
+        ("Tides", "Intro\n2.1 Tides\nThey rise", "/Fit", (1, "2.1 Tides")),
+        ("Tides", "About tides\nTIDES", "/Fit", (1, "TIDES")),
+        ("Chapter 2: Tides", "Intro\nII. Tides", "/Fit", (1, "II. Tides")),
+        ("Spring and neap tides", "x\nSpring and\nneap tides\ny", "/Fit", (1, "Spring and\nneap tides")),
+        (r"First \223sh", "x\nFirst fish", "/Fit", (1, "First fish")),
+        (".Machine", "x\n.Machine limits", "/Fit", (1, ".Machine")),
+        ("abs", "abs 7\nabsolute\nabs Absolute value", "/XYZ 0 670 0", (2, "abs")),
+        ("abs", "abs 7\nabsolute\nabs Absolute value", "/FitH 670", (2, "abs")),
+        ("Missing", "one\ntwo\nthree", "/XYZ 0 669 0", (2, "")),
+        ("Missing", "one\ntwo", "/XYZ null null null", (0, "")),
+    ],
+)
+def test_a_bookmark_stands_at_its_title_on_its_own_page(read, title, page, view, place):
+    found = read("a.pdf", bookmarked([f"Contents\n{title}", page], (title, f"/Dest[6 0 R{view}]")))
+    assert places(found) == [(1, *place)]
+
+
+def test_bookmarks_are_put_in_order_and_those_that_lead_nowhere_are_left_out(read):
+    found = read(
+        "a.pdf",
+        bookmarked(
+            ["One\nTwo", "Three"],
+            ("Three", "/A<</S/GoTo/D[6 0 R/Fit]>>"),
+            ("Two", "/Dest[4 0 R/Fit]"),
+            ("One", "/Dest[4 0 R/Fit]"),
+            ("Other file", "/A<</S/GoToR/F(b.pdf)/D[0/Fit]>>"),
+            ("No target", ""),
+            ("Beyond", "/Dest[9/Fit]"),
+        ),
+    )
+    assert places(found) == [(0, 0, "One"), (0, 1, "Two"), (1, 0, "Three")]

@@ -29,6 +29,8 @@ class Outline:
         self._sections = sections = [_Section(0, 0, ())]
         lines = line_starts(text) if headings else []
         for heading in headings:
+            if heading.words and not heading.line_count:
+                continue
             start, end, last = lines[heading.line], lines[heading.line + heading.line_count], sections[-1]
             path = tuple(outer for outer in last.path if outer.level < heading.level)
             if heading.words:

@@ -23,6 +23,18 @@ class HeadingLine(NamedTuple):
     """A heading is inside the last one before it that has a lower level."""
     words: str
     line_count: int = 1
+    """It is 0 for the title in front matter, at which no chunk is cut."""
+
+
+class Bookmark(NamedTuple):
+    """A heading that a PDF lists apart from its text."""
+
+    page: int
+    """Counted from 0."""
+    offset: int
+    """About how many of the page's characters come before the place that it leads to."""
+    level: int
+    title: str
 
 
 class FileText(NamedTuple):
@@ -35,6 +47,8 @@ class FileText(NamedTuple):
     metadata: Metadata = {}  # noqa: RUF012  # Shared, so never changed in place.
     """What the file says of itself, such as front matter or a mail's sender."""
     headings: tuple[HeadingLine, ...] = ()
+    bookmarks: tuple[Bookmark, ...] = ()
+    """They become headings too, but chunks are not cut at them."""
 
     def with_title(self, title: str | None) -> "FileText":
         """Set the title, and blank the first lines that only repeat it, or its words would count twice."""

@@ -14,7 +14,7 @@ from tfidf_store.ingest.paths import modification_time
 from tfidf_store.ingest.sync.identity import fingerprint, identity
 from tfidf_store.models import Document
 from tfidf_store.readers.files import NotTextError, read_file, reader_version
-from tfidf_store.readers.places import placed
+from tfidf_store.readers.places import headings_in
 from tfidf_store.tables.origins import File
 
 _SECOND = 10**9
@@ -106,7 +106,7 @@ def _content(file: Candidate, seen_at: int) -> Content:
             source=file.id,
             line=1 if found.has_lines else None,
             page=1 if found.paged else None,
-            headings=placed(found.text, found.headings),
+            headings=headings_in(found),
         )
         validation.check(document)
     except (UnreadableFileError, InvalidInputError, MissingExtraError) as error:

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from tfidf_store.models import MAX_METADATA_DEPTH, Metadata
-from tfidf_store.readers.file_text import FileText
+from tfidf_store.readers.file_text import FileText, HeadingLine
 from tfidf_store.readers.values import parse_value
 
 MAX_FRONT_MATTER_CHARACTERS = 100_000
@@ -14,6 +14,9 @@ _BLOCK = re.compile(r"---[ \t]*\n(?P<yaml>.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 _INDENT = re.compile(r"^ *+\t[ \t]*+", re.MULTILINE)
 _SURROGATE_PAIR = re.compile(r"\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 _ENTRY = re.compile(r"^([\w-]++):[ \t]++(.+)", re.MULTILINE)
+_NEXT_ENTRY = re.compile(r"\n(?=[^\s#-])")
+_FARTHEST_WORD = 500
+"""How far on a value's next word is looked for. One with an escape in it is never found."""
 _SEPARATORS = {"tags": r"[,\s]", "aliases": ","}
 _SEARCHED = ("aliases", "tags", "keywords", "description", "summary")
 
@@ -34,8 +37,27 @@ def split_front_matter(text: str) -> tuple[FileText, str]:
             names = re.split(separator, fields[key]) if isinstance(fields[key], str) else fields[key]
             fields[key] = [name.removeprefix("#") for name in _strings(names) if name]
     searched = {key: ", ".join(_strings(fields.get(key))) for key in _SEARCHED}
-    lines = [searched.pop(line.partition(":")[0].rstrip(), "") for line in block[0].split("\n")]
-    return FileText("\n".join(lines), title or None, metadata=fields), text[block.end() :]
+    entries, line = [], 0
+    headings: list[HeadingLine] = []
+    for entry in _NEXT_ENTRY.split(block[0]):
+        key, _, source = entry.partition(":")
+        if title and not headings and key.rstrip() == "title":
+            headings.append(HeadingLine(line, 1, title, 0))
+        entries.append("\n" * key.count("\n") + _on_its_lines(searched.pop(key.rstrip(), ""), source))
+        line += entry.count("\n") + 1
+    front = FileText("\n".join(entries), title or None, metadata=fields, headings=tuple(headings))
+    return front, text[block.end() :]
+
+
+def _on_its_lines(value: str, source: str) -> str:
+    """Break a value into as many lines as its YAML has, with each word on the line that it was written on."""
+    lines: list[list[str]] = [[] for _ in range(source.count("\n") + 1)]
+    line = at = 0
+    for word in value.split():
+        if (found := source.find(bare := word.rstrip(","), at, at + _FARTHEST_WORD + len(word))) >= 0:
+            line, at = line + source.count("\n", at, found), found + len(bare)
+        lines[line].append(word)
+    return "\n".join(map(" ".join, lines))
 
 
 def _strings(value: Any) -> list[str]:

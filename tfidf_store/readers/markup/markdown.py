@@ -24,7 +24,9 @@ def read_markdown(text: str) -> FileText:
         tags = list(dict.fromkeys([*front.metadata.get("tags", ()), *tags]))
         front = front._replace(metadata=front.metadata | {"tags": tags[:_MOST_TAGS]})
     lines_above = front.text.count("\n")
-    headings = tuple(heading._replace(line=lines_above + heading.line) for heading in found.headings)
+    headings = front.headings + tuple(
+        heading._replace(line=lines_above + heading.line) for heading in found.headings
+    )
     return front._replace(text=front.text + found.text, title=found.title, has_lines=True, headings=headings)
 
 

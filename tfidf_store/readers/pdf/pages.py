@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import IO, Any
@@ -13,17 +13,28 @@ from pypdfium2 import raw
 from tfidf_store import forks
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.models import MAX_DOCUMENT_CHARACTERS, PAGE_BREAK
-from tfidf_store.readers.file_text import FileText, damaged, encrypted, too_large, with_newlines
+from tfidf_store.readers.file_text import Bookmark, FileText, damaged, encrypted, too_large, with_newlines
 from tfidf_store.readers.pdf.glyphs import page_text
 
 MAX_ATTACHED_PDFS = 1_000
 MAX_ATTACHED_BYTES = 1_000_000_000
+_MOST_BOOKMARKS_PER_PAGE = 200
+"""Placing one takes a pass over its page."""
 
 # PDFium is not thread-safe. Everything is closed under the lock, so no finalizer calls it from outside.
 _PDFIUM = forks.Lock(delays_fork=True)
 _ENCRYPTED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
 _PLACEHOLDER_TITLE = re.compile(r"untitled|Microsoft Word - .*|.*\.(?:docx?|dvi|indd|odt|pdf|tex)", re.I)
+_PLACE_OF_HEIGHT = {
+    raw.PDFDEST_VIEW_XYZ: 1,
+    raw.PDFDEST_VIEW_FITH: 0,
+    raw.PDFDEST_VIEW_FITBH: 0,
+    raw.PDFDEST_VIEW_FITR: 3,
+}
 _FIELDS_WITH_TEXT = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+
+_Target = tuple[float | None, int, str]
+"""The height on its page that a bookmark leads to, if it has one; its level; and its title."""
 
 
 def read_pdf(file: IO[bytes]) -> FileText:
@@ -37,7 +48,7 @@ def read_pdf(file: IO[bytes]) -> FileText:
     text = PAGE_BREAK.join(reading.pages)
     if not text.strip():
         raise UnreadableFileError("an image-only or blank PDF, with no text layer; run OCR on it first")
-    return FileText(rejoin(text), paged=True).with_title(title)
+    return FileText(rejoin(text), paged=True, bookmarks=tuple(reading.bookmarks)).with_title(title)
 
 
 class _Reading:
@@ -45,6 +56,7 @@ class _Reading:
 
     def __init__(self) -> None:
         self.pages: list[str] = []
+        self.bookmarks: list[Bookmark] = []
         self.attached: deque[tuple[str, bytes]] = deque()
         self._characters = self._attached_count = self._attached_bytes = 0
 
@@ -53,17 +65,21 @@ class _Reading:
         try:
             with closing(pypdfium2.PdfDocument(file)) as pdf:
                 pdf.init_forms()
+                targets = _targets(pdf)
                 for number in range(len(pdf)):
-                    self._add_page(pdf, number)
+                    self._add_page(pdf, number, targets[number][:_MOST_BOOKMARKS_PER_PAGE])
                 for number in range(pdf.count_attachments()):
                     self._add_attachment(pdf.get_attachment(number))
                 return _title(pdf)
         except pypdfium2.PdfiumError as error:
             raise (encrypted if error.err_code in _ENCRYPTED else damaged)(kind) from error
 
-    def _add_page(self, pdf: pypdfium2.PdfDocument, number: int) -> None:
+    def _add_page(self, pdf: pypdfium2.PdfDocument, number: int, targets: list[_Target]) -> None:
         with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
             text = "\n".join(filter(None, [page_text(layer), *_annotations(pdf, page)]))
+            for height, level, title in targets:
+                above = "" if height is None else with_newlines(layer.get_text_bounded(bottom=height))
+                self.bookmarks.append(Bookmark(len(self.pages), len(above), level, title))
         self.pages.append(with_newlines(text).replace(PAGE_BREAK, " "))
         self._characters += len(text) + 1
         if self._characters > MAX_DOCUMENT_CHARACTERS:
@@ -82,6 +98,23 @@ class _Reading:
             raise too_large(MAX_ATTACHED_PDFS, "attached PDFs")
         if self._attached_bytes > MAX_ATTACHED_BYTES:
             raise too_large(MAX_ATTACHED_BYTES, "bytes of attached PDFs")
+
+
+def _targets(pdf: pypdfium2.PdfDocument) -> dict[int | None, list[_Target]]:
+    """Return the bookmarks that lead to each page."""
+    targets = defaultdict(list)
+    for bookmark in pdf.get_toc():
+        title = " ".join(_string(raw.FPDFBookmark_GetTitle, bookmark).replace("\0", "").split())
+        action = raw.FPDFBookmark_GetAction(bookmark)
+        leads_elsewhere = action and raw.FPDFAction_GetType(action) != raw.PDFACTION_GOTO
+        if title and not leads_elsewhere and (destination := bookmark.get_dest()):
+            view, numbers = destination.get_view()
+            heights = numbers[_PLACE_OF_HEIGHT.get(view, len(numbers)) :]
+            height = (
+                heights[0] if heights and heights[0] else None
+            )  # PDFium gives 0 for one that is left open.
+            targets[destination.get_index()].append((height, bookmark.level + 1, title))
+    return targets
 
 
 def _annotations(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> Iterator[str]:

@@ -73,7 +73,8 @@ class RecordReader:
     def as_written(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Yield each record's text, and all its fields as the file has them."""
         with self._reading() as file:
-            for self.line, record in self._rows(file, is_typed=False)[0]:
+            rows, _ = self._rows(file, is_typed=False)
+            for self.line, record in rows:
                 roles = FieldRoles(None, None, self._layouts[tuple(record)].text, [])
                 yield to_document(record, roles, self.name, self.line, None).text, record
 
