@@ -368,6 +368,11 @@ class Store:
         with self._collection.read() as context:
             return len(Searcher(context, query, with_defaults(options, MatchOptions)).matches())
 
+    def matches(self, query: str | None, **options: Unpack[MatchOptions]) -> list[str]:
+        """Return the ids of all the documents that match, oldest first, without ranking or loading them."""
+        with self._collection.read() as context:
+            return context.ids_of(Searcher(context, query, with_defaults(options, MatchOptions)).matches())
+
     def facets(
         self,
         key: str,

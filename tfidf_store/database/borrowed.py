@@ -104,8 +104,8 @@ class BorrowedDatabase(Database):
         block = ExitStack()
         if not self._is_django:
             return block
-        from django.db import DatabaseError  # type: ignore[import-untyped]
-        from django.db.transaction import atomic  # type: ignore[import-untyped]
+        from django.db import DatabaseError
+        from django.db.transaction import atomic
 
         def enter() -> None:
             try:

@@ -144,6 +144,7 @@ CALLS: list[tuple[float, dict[str, Call]]] = [
         "search_page": lambda s: s.store.search_page(s.query(), facets=FACETS),
         "search_page, common words": lambda s: s.store.search_page(s.common(), facets=FACETS),
         "count": lambda s: s.store.count(s.common()),
+        "matches": lambda s: s.store.matches(s.common()),
         "count, filtered": lambda s: s.store.count(where={"number": {"$gte": s.n}}),
         "facets": lambda s: s.store.facets("tenant", s.common()),
         "complete": lambda s: s.store.complete(s.word()[0]),
