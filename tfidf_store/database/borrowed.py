@@ -5,11 +5,11 @@ import sqlite3
 import sys
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from tfidf_store import forks
-from tfidf_store.database.database import Database, roll_back, savepoint, transaction
+from tfidf_store.database.database import MOMENT_SECONDS, Database, roll_back, savepoint, transaction
 from tfidf_store.database.failures import translating
 from tfidf_store.database.memory import MemoryDatabase
 from tfidf_store.database.sql import Sql
@@ -98,6 +98,19 @@ class BorrowedDatabase(Database):
             if begun and begun.is_active:
                 begun.rollback()
             raise
+
+    @contextmanager
+    def _hurried_transaction(self, sql: Sql) -> Iterator[None]:
+        """None of the app's code runs inside it, so SQLAlchemy and Django need not know."""
+
+        def begin() -> None:
+            with closing(sql.cursor()) as reading:  # SQLite skips the app's busy timeout during a read.
+                reading.execute("SELECT 1 FROM tfidf_alembic_version UNION ALL SELECT 1").fetchone()
+                sql.driver.execute("BEGIN IMMEDIATE")
+
+        block = savepoint(sql) if sql.driver.in_transaction else transaction(sql, begin)
+        with sql.without_waiting(MOMENT_SECONDS), block:
+            yield
 
     def _atomic_in_django(self, sql: Sql) -> ExitStack:
         """Django must know of our transaction, or an `atomic` block inside it would begin another."""

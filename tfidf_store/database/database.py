@@ -4,7 +4,7 @@ import itertools
 import sqlite3
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from threading import get_ident
 from typing import Any
@@ -12,6 +12,9 @@ from typing import Any
 from tfidf_store.database import reentry
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError, ReadOnlyError, StorageError, StoreBusyError, StoreError
+
+MOMENT_SECONDS = 0.25
+"""How long a write that a read makes on its way waits for another writer."""
 
 _savepoint_numbers = itertools.count()
 
@@ -85,9 +88,12 @@ class Database(ABC):
                 self.give_back(sql)
 
     @contextmanager
-    def writing(self, collection: int = 0, *, is_setup: bool = False) -> Iterator[Sql]:
-        """Write all or nothing. Set-up is committed at once, unless an app's transaction is under way."""
-        with self._writing(is_setup) as sql:
+    def writing(self, collection: int = 0, *, is_setup: bool = False, waits: bool = True) -> Iterator[Sql]:
+        """Write all or nothing. Set-up is committed at once, unless an app's transaction is under way.
+
+        So is a write that `waits` for no more than a moment.
+        """
+        with self._writing(is_setup, waits) as sql:
             outer, sql.collection = sql.collection, collection
             try:
                 yield sql
@@ -95,7 +101,7 @@ class Database(ABC):
                 sql.collection = outer
 
     @contextmanager
-    def _writing(self, is_setup: bool) -> Iterator[Sql]:
+    def _writing(self, is_setup: bool, waits: bool) -> Iterator[Sql]:
         self.require_open()
         if self.readonly:
             raise ReadOnlyError("the store was opened read-only; open it without readonly=True to write")
@@ -109,7 +115,7 @@ class Database(ABC):
         sql = self.acquire()
         try:
             self._writers[caller] = sql
-            with self._transaction(sql, is_setup):
+            with self._transaction(sql, is_setup) if waits else self._hurried_transaction(sql):
                 yield sql
         finally:
             self._writers.pop(caller, None)
@@ -134,6 +140,11 @@ class Database(ABC):
 
     def _transaction(self, sql: Sql, is_setup: bool) -> AbstractContextManager[None]:
         return transaction(sql)
+
+    @contextmanager
+    def _hurried_transaction(self, sql: Sql) -> Iterator[None]:
+        with sql.without_waiting(MOMENT_SECONDS), self._transaction(sql, True):
+            yield
 
     def require_open(self) -> None:
         if self.is_closed:
@@ -163,10 +174,10 @@ def current_task() -> object:
 
 
 @contextmanager
-def transaction(sql: Sql) -> Iterator[None]:
+def transaction(sql: Sql, begin: Callable[[], object] | None = None) -> Iterator[None]:
     """Take the write lock, and commit or roll back."""
     try:
-        sql.run("BEGIN IMMEDIATE")
+        sql.retry(begin) if begin else sql.run("BEGIN IMMEDIATE")
         yield
         _require_transaction(sql)
         sql.run("COMMIT")

@@ -109,11 +109,11 @@ class Sql:
             self.run(f"PRAGMA cache_size = {usual}")
 
     @contextmanager
-    def without_waiting(self) -> Iterator[None]:
-        """Surround work that is not worth waiting for a lock."""
+    def without_waiting(self, moment: float = 0) -> Iterator[None]:
+        """Surround work that is not worth waiting for a lock, or only for a moment."""
         usual = self._timeout
         try:
-            self._timeout = 0
+            self._timeout = min(moment, usual)
             yield
         finally:
             self._timeout = usual
