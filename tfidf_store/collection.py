@@ -1,5 +1,6 @@
 """One collection of a file: how it is opened, read and written."""
 
+import copy
 import sys
 from collections import OrderedDict
 from collections.abc import Iterator
@@ -13,8 +14,11 @@ from tfidf_store.database.sql import Sql
 from tfidf_store.errors import (
     CorruptStoreError,
     InvalidInputError,
+    MissingExtraError,
+    ModelError,
     NotAStoreError,
     ReadOnlyError,
+    StoreError,
     StoreVersionError,
 )
 from tfidf_store.index.cache import Cache
@@ -23,10 +27,10 @@ from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import Settings, read_settings
 from tfidf_store.models import Progress
 from tfidf_store.rankings import DEFAULT_RANKING, Ranking
-from tfidf_store.tables import catalog, documents, log
+from tfidf_store.tables import catalog, documents, log, passages
 from tfidf_store.tables.format import REVISION
 from tfidf_store.tables.revisions import revision, table_names
-from tfidf_store.writing.writer import Writer, WriterState, start_index, writing
+from tfidf_store.writing.writer import Writer, WriterState, first_added, start_index, writing
 
 KEPT_COLLECTIONS = 100
 """Each holds its log and a tokenizer outside the cache: about a megabyte, and milliseconds to make again."""
@@ -38,6 +42,7 @@ class Collection:
     def __init__(self, database: Database, number: int, state: WriterState) -> None:
         self.database, self.number, self.state = database, number, state
         self.name, self.reader, self.file = state.name, state.reader, database.file
+        self._deferred: dict[int, int] | None = None
 
     def read(self) -> Context:
         """Read the documents and their index, from one snapshot."""
@@ -53,9 +58,47 @@ class Collection:
         """Read rows without loading the index, which works even while that is damaged."""
         return self.database.reading(self.number)
 
-    def transaction(self) -> AbstractContextManager[Sql]:
-        """Change rows that the index does not depend on, or group several writes."""
-        return self.database.writing(self.number)
+    @contextmanager
+    def transaction(self) -> Iterator[Sql]:
+        """Change rows that the index does not depend on, or group several writes.
+
+        When the outermost has ended, and our write lock is free, the documents that it added get vectors.
+        """
+        added: dict[int, int] = {}
+        with self.database.writing(self.number) as sql:
+            is_outermost = first_added.setdefault(sql, added) is added
+            try:
+                yield sql
+            finally:
+                if is_outermost:
+                    del first_added[sql]
+            added = {number: first for number, first in added.items() if passages.has_model(sql, number)}
+        if self._deferred is not None:
+            self._deferred = added | self._deferred
+        elif added:
+            self._embed(added, None)
+
+    @contextmanager
+    def loading(self, progress: Progress | None) -> Iterator["Collection"]:
+        """Yield the collection for a long write. Its vectors come at the end, with their own progress."""
+        loading = copy.copy(self)
+        loading._deferred = {}
+        yield loading
+        self._embed(loading._deferred, progress)
+
+    def _embed(self, added: dict[int, int], progress: Progress | None) -> None:
+        """The write has succeeded whatever happens here, so a failure is logged and not raised."""
+        for number, first in added.items():
+            try:
+                from tfidf_store.meaning.embedder import Embedder
+
+                Embedder(self.database, number, self.reader.cache).catch_up(first, progress)
+            except StoreError as error:
+                if self.database.is_borrowed and not isinstance(error, ModelError | MissingExtraError):
+                    raise  # SQLite may have rolled the app's transaction back, and the documents with it.
+                import logging
+
+                logging.getLogger("tfidf_store").warning("saved, but with vectors pending: %s", error)
 
     def settings(self) -> Settings:
         with self.tables() as sql:
@@ -66,6 +109,7 @@ class Collection:
         with self.transaction() as sql:
             settings, count = read_settings(sql), documents.count(sql)
             catalog.clear_documents(sql)
+            passages.sweep(sql)
             start_index(sql, self.name, settings.analyzer, settings.ranking)
         return count
 
@@ -166,6 +210,7 @@ def drop_collection(database: Database, name: str) -> int:
             count = documents.count(own)
             catalog.clear_documents(own)
             catalog.clear_index(own)
+            passages.drop_model(own)
             catalog.drop_settings(own)
     return count
 

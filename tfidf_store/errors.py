@@ -39,6 +39,10 @@ class MissingExtraError(StoreError, ImportError):
         )
 
 
+class ModelError(StoreError):
+    """The model for search by meaning is missing, has changed, or has failed."""
+
+
 class NotAStoreError(StoreError):
     """The target is missing, or holds something else."""
 

@@ -21,7 +21,7 @@ from tfidf_store.rankings import Ranking, RankingChoice, ranking_from
 from tfidf_store.search.filters.passing import selected
 from tfidf_store.search.hits import Hits
 from tfidf_store.search.searcher import Searcher
-from tfidf_store.tables import catalog, documents
+from tfidf_store.tables import catalog, documents, passages
 from tfidf_store.values import as_id
 from tfidf_store.writing.writer import WriterState
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from tfidf_store.ingest.paths import AnyPath
     from tfidf_store.ingest.report import Report
     from tfidf_store.ingest.source_files import SourceFile
+    from tfidf_store.meaning.model import ModelChoice
     from tfidf_store.readers.records.frames import Frame
     from tfidf_store.search.explanation import Explanation
     from tfidf_store.search.page import Page
@@ -90,7 +91,8 @@ class Store:
         """Add documents, all or none, and return how many."""
         from tfidf_store.ingest.texts import add_many
 
-        return add_many(self._collection, documents, progress)
+        with self._collection.loading(progress) as collection:
+            return add_many(collection, documents, progress)
 
     def set_metadata(self, id: Id, metadata: Metadata | None) -> None:
         """Replace a document's metadata, or that of all the chunks of a source."""
@@ -182,7 +184,8 @@ class Store:
         from tfidf_store.ingest.sync.syncer import add_files
 
         given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
-        return add_files(self._collection, paths, given, progress)
+        with self._collection.loading(progress) as collection:
+            return add_files(collection, paths, given, progress)
 
     def sync(
         self,
@@ -205,9 +208,10 @@ class Store:
         from tfidf_store.ingest.sync.syncer import sync, sync_all
 
         given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
-        if folder is None:
-            return sync_all(self._collection, given, force, dry_run, progress)
-        return sync(self._collection, folder, given, force, dry_run, progress, added_only)
+        with self._collection.loading(progress) as collection:
+            if folder is None:
+                return sync_all(collection, given, force, dry_run, progress)
+            return sync(collection, folder, given, force, dry_run, progress, added_only)
 
     def folders(self) -> list[str]:
         """Return the paths of the folders that were added."""
@@ -270,7 +274,8 @@ class Store:
             metadata=metadata, chunk=chunk, encoding=encoding, overlap=overlap
         ).check_overlap()
         fields = Fields(id, text, title, decimal, dates)
-        return import_records(self._collection, source, fields, given, replace, progress)
+        with self._collection.loading(progress) as collection:
+            return import_records(collection, source, fields, given, replace, progress)
 
     def export(self, target: "AnyPath | IO[str]", *, where: Where | None = None) -> int:
         """Write the documents that pass the filter, from one snapshot, and return how many.
@@ -585,6 +590,23 @@ class Store:
         with self._collection.read() as context:
             return points(context, size, where)
 
+    # Meaning
+
+    def embed(self, model: "ModelChoice" = None, progress: Progress | None = None) -> int:
+        """Give the collection a model, or keep its own. Compute the vectors it lacks, and return how many.
+
+        `model` is a name on Hugging Face, a folder, or a function from a list of texts to their vectors.
+        """
+        from tfidf_store.meaning.embedder import Embedder
+
+        own = self._collection
+        return Embedder(own.database, own.number, own.reader.cache).embed(model, progress)
+
+    def drop_model(self) -> None:
+        """Remove the collection's model and its vectors, and search by words alone again."""
+        with self._collection.write() as writer:
+            passages.drop_model(writer.sql)
+
     # Upkeep
 
     @property
@@ -626,6 +648,7 @@ class Store:
             for name in (None, *self.collections()):
                 with self.collection(name)._collection.write() as writer:
                     forget_what_is_gone(writer.sql, self._collection.file)
+                    passages.sweep(writer.sql)
                     writer.optimize()
         self._collection.database.shrink()
 
@@ -665,13 +688,15 @@ class Store:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def __getstate__(self) -> tuple[Database, str, TokenizerFunction | None]:
+    def __getstate__(self) -> tuple[Database, str, TokenizerFunction | None, dict[str, Any]]:
         """A pickled store is its path and options. It connects anew, with empty caches."""
-        return self._collection.database, self._collection.name, self._collection.reader.tokenizer
+        own = self._collection
+        return own.database, own.name, own.reader.tokenizer, own.reader.cache.models
 
-    def __setstate__(self, state: tuple[Database, str, TokenizerFunction | None]) -> None:
-        database, name, tokenizer = state
+    def __setstate__(self, state: tuple[Database, str, TokenizerFunction | None, dict[str, Any]]) -> None:
+        database, name, tokenizer, models = state
         self._collection = open_or_create(database, self._start_afresh(name, tokenizer), None, None, None)
+        self._collection.reader.cache.models.update(models)
 
     def __repr__(self) -> str:
         collection = f", collection={self._collection.name!r}" if self._collection.name else ""

@@ -22,7 +22,7 @@ from tfidf_store.index.reader import Reader
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.kernel import Drift, dfs_of, distinct_tokens, kept_values, tokens_from_json, tokens_to_json
 from tfidf_store.models import Progress
-from tfidf_store.tables import catalog, documents, log, scans, tokens
+from tfidf_store.tables import catalog, documents, log, passages, scans, tokens
 from tfidf_store.tables.generation import Saved
 from tfidf_store.worker import Worker
 from tfidf_store.writing.writer import WriterState
@@ -41,6 +41,7 @@ def find_problems(sql: Sql, tokenizer: TokenizerFunction | None, progress: Progr
             problems += [f"the view {name} is missing or altered" for name in catalog.changed_views(sql)]
             for problem in () if problems else _index_problems(sql, Reader(tokenizer, Cache()), progress):
                 problems.append(problem)
+            problems += passages.problems(sql)
     except CorruptStoreError as error:
         problems.append(error.cause)
     return problems

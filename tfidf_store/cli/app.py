@@ -47,6 +47,7 @@ SECTIONS = {
     },
     "The store": {
         "init": "upkeep.init",
+        "embed": "upkeep.embed",
         "stats": "upkeep.stats",
         "check": "upkeep.check",
         "optimize": "upkeep.optimize",

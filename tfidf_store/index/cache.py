@@ -30,6 +30,8 @@ class Cache:
         self._entries: OrderedDict[Key, _Entry] = OrderedDict()
         self._size = 0
         self._lock = forks.Lock()
+        self.models: dict[str, Any] = {}
+        """The user's embedding functions, by fingerprint. The file cannot give them back, so they stay."""
 
     def get(self, key: Key) -> Any:
         """Return the value or None. It takes no lock, so threads need not wait for each other."""

@@ -55,8 +55,8 @@ def model(sql: Sql) -> SavedModel | None:
     return saved
 
 
-def has_model(sql: Sql) -> bool:
-    return bool(sql.rows(statements.MODEL))
+def has_model(sql: Sql, collection: int) -> bool:
+    return bool(sql.run(statements.MODEL, {"collection": collection}))
 
 
 def set_model(sql: Sql, new: SavedModel) -> None:
@@ -96,8 +96,8 @@ def last_document(sql: Sql) -> int:
     return sql.rows(statements.LAST_DOCUMENT)[0][0] or 0
 
 
-def last_passage(sql: Sql) -> int:
-    return int(sql.rows(statements.LAST_PASSAGE)[0][0])
+def last_stamp(sql: Sql) -> int | None:
+    return next((stamp for _, stamp in sql.rows(statements.LAST_PASSAGE)), None)
 
 
 def holds(sql: Sql, number: int, stamp: int) -> bool:
@@ -118,7 +118,9 @@ def add(sql: Sql, passages: Sequence[Passage], vectors: Mapping[str, bytes]) -> 
     for number, key in enumerate([key for key in keys if key not in stored], last + 1):
         _, vector = stored[key] = number, vectors[key]
         sql.rows(statements.ADD_EMBEDDING, number=number, key=key, vector=vector, checksum=crc32(vector))
-    first = last_passage(sql) + 1
+    first = (
+        next((number for number, _ in sql.rows(statements.LAST_PASSAGE)), first_number(sql.collection)) + 1
+    )
     insert_rows(
         sql,
         statements.ADD_PASSAGE,

@@ -16,7 +16,7 @@ from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import write_settings
 from tfidf_store.models import Document
 from tfidf_store.rankings import Ranking
-from tfidf_store.tables import catalog, documents, log, origins, ownership
+from tfidf_store.tables import catalog, documents, log, origins, ownership, passages
 from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.format import first_number
 from tfidf_store.tables.generation import Header, write_header
@@ -26,6 +26,10 @@ from tfidf_store.writing.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from tfidf_store.writing.flush import Flush
+
+
+first_added: dict[Sql, dict[int, int]] = {}
+"""For each transaction under way, the lowest number that it has given to a document in each collection."""
 
 
 class WriterState:
@@ -87,6 +91,8 @@ class Writer:
         else:
             self._log.add(batch, utf8)
         self.next_number = numbers.stop
+        firsts, collection = first_added.get(self.sql, {}), self.sql.collection
+        firsts[collection] = min(firsts.get(collection, numbers.start), numbers.start)
         documents.add(self.sql, numbers, batch, utf8)
 
     def remove(self, numbers: list[int]) -> None:
@@ -191,7 +197,8 @@ def writing(sql: Sql, state: WriterState) -> Iterator[Writer]:
 def start_index(sql: Sql, name: str, analyzer: Analyzer, ranking: Ranking) -> None:
     """Save a collection's settings, and put an empty index in the place of any other."""
     base = first_number(sql.collection)
-    next_document = max(documents.last_number(sql), origins.last_number(sql), base) + 1
+    used = documents.last_number(sql), origins.last_number(sql), passages.last_document(sql)
+    next_document = max(base, *used) + 1
     catalog.clear_index(sql)
     write_settings(sql, name, analyzer, ranking)
     head = Head(base + 1, log.new_stamp(), 0, next_document, 1)

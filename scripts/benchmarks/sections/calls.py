@@ -15,6 +15,7 @@ from tfidf_store import Document, Store
 from tfidf_store.web import create_app
 
 from ..children import CLI, python
+from ..stand_in import stand_in
 from ..workload import Record, draw_runs, shuffled, words_of
 
 SAMPLED_RECORDS = 200
@@ -109,6 +110,11 @@ def using(s: Scene) -> None:
 def add_and_remove_file(s: Scene) -> None:
     s.store.add_files(file := s.note())
     s.store.remove_files(file)
+
+
+def embed(s: Scene) -> None:
+    s.store.embed(stand_in)
+    s.store.drop_model()
 
 
 def search(query: Callable[[Scene], str] = Scene.query, **options: Any) -> Call:
@@ -256,6 +262,8 @@ CALLS: list[tuple[float, dict[str, Call]]] = [
         **command("check"),
         "optimize": lambda s: s.store.optimize(),
         "reindex": lambda s: s.store.reindex(),
+        "embed": embed,
+        "drop_model": lambda s: s.store.drop_model(),
         **command("optimize"),
         **command("reindex"),
         "clear": lambda s: s.store.clear(),  # Only its first call finds any documents.

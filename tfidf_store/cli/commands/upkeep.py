@@ -29,6 +29,27 @@ def init(*, words: Words, fields: Fields, ranking: options.Ranking = None, db: D
         notice(f"{name} is a store already" if existed else f"created {name}")
 
 
+def embed(
+    *,
+    model: Annotated[
+        str | None, options.option(None, "--model NAME", "A model on Hugging Face, or a folder with one.")
+    ] = None,
+    drop: Annotated[bool, options.option(False, "--drop", "Remove the model and its vectors.")] = False,
+    db: Db,
+) -> None:
+    """Search by meaning too: give the store a model, and compute the vectors that it lacks."""
+    if drop and model is not None:
+        raise BadParameter("it removes the model, so leave out --model", param_hint="--drop")
+    with writing(db) as store:
+        if drop:
+            store.drop_model()
+            notice("the store has no model now")
+            return
+        with progress_bar("Embedding", "documents") as progress:
+            computed = store.embed(model, progress)
+        notice(f"embedded {counted(computed, 'passage')}")
+
+
 def stats(*, as_json: options.Json = False, db: Db) -> None:
     """Show the store's size, settings and folders."""
     with reading(db) as store:
@@ -72,9 +93,8 @@ def check(*, as_json: options.Json = False, db: Db) -> None:
         problems = store.check(progress=progress)
     print_strings(problems, as_json)
     if problems:
-        complain(
-            f"found {counted(len(problems), 'problem')}; run reindex, and restore a backup if any remain"
-        )
+        cure = "embed" if all("; run embed" in problem for problem in problems) else "reindex"
+        complain(f"found {counted(len(problems), 'problem')}; run {cure}, and restore a backup if any remain")
         raise Exit(FAILED)
     notice("no problems found")
 

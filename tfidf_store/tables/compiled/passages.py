@@ -79,10 +79,13 @@ WHERE tfidf_passages.document >= :collection * 1099511627776
   AND tfidf_passages.document < :collection * 1099511627776 + 1099511627776"""
 
 LAST_PASSAGE = """\
-SELECT ifnull(max(tfidf_passages.number), :collection * 1099511627776) AS ifnull_1
+SELECT tfidf_passages.number, tfidf_passages.stamp
 FROM tfidf_passages
 WHERE tfidf_passages.number >= :collection * 1099511627776
-  AND tfidf_passages.number < :collection * 1099511627776 + 1099511627776"""
+  AND tfidf_passages.number < :collection * 1099511627776 + 1099511627776
+ORDER BY tfidf_passages.number DESC
+LIMIT 1
+OFFSET 0"""
 
 STAMP = """\
 SELECT tfidf_passages.stamp

@@ -32,7 +32,7 @@ PENDING_AMONG = select(_d.number, _d.checksum).where(_d.number.in_(select(LISTED
 COUNT = _count
 LIVE_COUNT = _count.where(_is_live)
 LAST_DOCUMENT = select(func.max(_p.document)).where(is_in_own_range(_p.document))
-LAST_PASSAGE = select(func.ifnull(func.max(_p.number), BASE)).where(_own_passages)
+LAST_PASSAGE = select(_p.number, _p.stamp).where(_own_passages).order_by(_p.number.desc()).limit(1)
 STAMP = select(_p.stamp).where(_p.number == bindparam("number"))
 AFTER = (
     select(_p.number, _p.stamp, _p.document, _p.start, _p.stop, _vector, _p.checksum)
