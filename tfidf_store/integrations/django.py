@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from uuid import UUID
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connections
 from django.db.models import CharField, IntegerField, Q, UUIDField, Value
 from django.db.models.expressions import RawSQL
@@ -65,7 +66,7 @@ class _Rows(Rows):
             queryset.order_by(),
             self.connection.vendor == "sqlite",
         )
-        self._ids = self._queryset.values_list(self.id, flat=True)
+        self._ids = self._queryset.annotate(tfidf_id=self.id).values_list("tfidf_id", flat=True)
         field = self._ids.query.chain().resolve_ref(key).output_field
         while field.is_relation:
             field = field.target_field
@@ -82,6 +83,16 @@ class _Rows(Rows):
 
     def select_ids(self, *conditions: Any) -> Iterable[str]:
         return list(self._ids.filter(*conditions))
+
+    def select_around_ids(self, before: str, after: str, listed: str | None) -> str:
+        ids = self._ids if listed is None else self._ids.filter(Q((self._key, RawSQL("listed.value", []))))
+        try:
+            inner, values = ids.query.get_compiler(ids.db).as_sql()
+        except EmptyResultSet:
+            return "[]"
+        with self.connection.cursor() as cursor:
+            statement = f"SELECT {before}{inner}{after.replace(':ids', '%s')}"
+            return str(cursor.execute(statement, [*values, listed] if listed else values).fetchone()[0])
 
     def select_rows(self, condition: Any) -> Iterable[tuple[str, Any]]:
         return [(row.tfidf_id, row) for row in self._queryset.filter(condition).annotate(tfidf_id=self.id)]

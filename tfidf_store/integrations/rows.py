@@ -13,6 +13,8 @@ from tfidf_store.options import MatchOptions
 
 _FEW_IDS = 200
 """Asking about this many costs no more than asking whether there are as many rows."""
+_ROWS_PER_ID = 3
+"""Listing so many rows costs as much as asking about one id."""
 _KEYS_PER_STATEMENT = 1000
 """Every database takes a list this long."""
 _WORD_OPTIONS = MatchOptions.__annotations__.keys() - {"where", "boost", "min_score"}
@@ -35,13 +37,28 @@ class Rows(ABC):
     def select_ids(self, *conditions: Any) -> Iterable[str]: ...
 
     @abstractmethod
+    def select_around_ids(self, before: str, after: str, listed: str | None) -> str:
+        """Run `SELECT {before} {the select of ids} {after}` on SQLite, and return its one value.
+
+        If ids are `listed`, as JSON, they are the parameter `:ids`, and the key must equal `listed.value`.
+        """
+
+    @abstractmethod
     def select_rows(self, condition: Any) -> Iterable[tuple[str, Any]]:
         """Return each row after its id."""
 
     def ids(self, among: Sequence[str] | None) -> frozenset[str]:
         """Return the ids of all the rows, or of those among some."""
-        parts = [self.select_ids()] if among is None else map(self.select_ids, self.conditions(among))
-        ids = frozenset[str]().union(*parts)
+        if among is not None and not among:
+            return frozenset()
+        if not self.is_sqlite:
+            parts = [self.select_ids()] if among is None else map(self.select_ids, self.conditions(among))
+        elif among is None:  # One JSON array is read several times quicker than as many rows.
+            parts = [json.loads(self.select_around_ids("json_group_array(tfidf_id) FROM (", ")", None))]
+        else:  # Given IN, SQLite may try every id with every row of a joined table.
+            each_alone = "json_group_array((", ")) FROM json_each(:ids) AS listed"
+            parts = [json.loads(self.select_around_ids(*each_alone, self._as_json(among)))]
+        ids = frozenset(id for part in parts for id in part if id is not None)
         return frozenset(each for id in ids for each in self._spellings(id)) if self.key_type is UUID else ids
 
     def load(self, ids: Sequence[str]) -> dict[str, Any]:
@@ -52,11 +69,14 @@ class Rows(ABC):
         """Return conditions that between them choose the rows with these ids."""
         if not ids:
             return []
-        if self.is_sqlite:  # It converts text to the column's type by itself, and stores a UUID as hex.
-            texts = [id.replace("-", "") for id in ids] if self.key_type is UUID else ids
-            return [self.key_in(json.dumps(texts))]
+        if self.is_sqlite:
+            return [self.key_in(self._as_json(ids))]
         keys, size = list(self._keys(ids)), _KEYS_PER_STATEMENT
         return [self.key_in(keys[start : start + size]) for start in range(0, len(keys), size)]
+
+    def _as_json(self, ids: Sequence[str]) -> str:
+        """SQLite converts text to the key's type by itself. It holds a UUID as hex."""
+        return json.dumps([id.replace("-", "") for id in ids] if self.key_type is UUID else ids)
 
     def _keys(self, ids: Sequence[str]) -> Iterator[Any]:
         """A document that is no row's may have an id that the database would refuse."""
@@ -98,7 +118,7 @@ def _allowed(
     if query is not None and not options.get("expand"):  # What `expand` adds depends on the rows.
         words = {name: options[name] for name in options.keys() & _WORD_OPTIONS}
         count = store.count(query, **words)
-        if count <= _FEW_IDS or rows.has_more_than(count):
+        if count <= _FEW_IDS or rows.has_more_than(_ROWS_PER_ID * count):
             return rows.ids(store.matches(query, **words)), False
     return rows.ids(None), True
 

@@ -10,11 +10,14 @@ from sqlalchemy import (
     Select,
     String,
     Uuid,
+    bindparam,
     cast,
     column,
     func,
     inspect,
+    literal_column,
     select,
+    text,
     type_coerce,
 )
 from sqlalchemy.orm import Session
@@ -70,6 +73,13 @@ class _Rows(Rows):
 
     def select_ids(self, *conditions: Any) -> Iterable[str]:
         return self._session.scalars(self._ids.where(*conditions)).all()
+
+    def select_around_ids(self, before: str, after: str, listed: str | None) -> str:
+        statement, ending = self._ids.prefix_with(f"{before}SELECT"), text(after)
+        if listed is not None:
+            statement = statement.where(self._key == literal_column("listed.value"))
+            ending = ending.bindparams(bindparam("ids", listed, unique=True))
+        return str(self._session.scalar(statement.suffix_with(ending)))
 
     def select_rows(self, condition: Any) -> Iterable[tuple[str, Any]]:
         result = self._session.execute(self._statement.add_columns(self._id).where(condition))

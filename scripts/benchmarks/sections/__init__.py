@@ -29,6 +29,7 @@ SECTIONS = {
     "batch": Section("search", "search_many against PISA", (OURS, "pisa")),
     "threads": Section("search", "two threads against one"),
     "filters": Section("operators", "filtered search"),
+    "rows": Section("rows", "a page of rows under a permission join, with its total", (OURS, "fts5")),
     "operators": Section("operators", "required words, proximity, typos and fields"),
     "grown": Section("grown", "search after single adds and churn", (OURS,)),
     "writes": Section("writes", "one durable add, replace and remove; add, then search"),
