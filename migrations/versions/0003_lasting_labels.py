@@ -6,11 +6,16 @@ from alembic.operations import Operations
 revision = "0003"
 down_revision = "0002"
 
+_METADATA_VIEW = """CREATE VIEW tfidf_document_metadata AS
+SELECT tfidf_settings.name AS collection, id, COALESCE(json, '{}') AS metadata
+FROM tfidf_documents JOIN tfidf_settings USING (collection) LEFT JOIN tfidf_metadata ON document = number"""
+
 
 def upgrade(op: Operations) -> None:
     # Release 0.2.0 reads this table before each write that skips the index, so a running one fails.
     op.rename_table("tfidf_files", "tfidf_source_files")
     add_marks(op)
+    op.execute(_METADATA_VIEW)
     add_meaning(op)
     op.add_column("tfidf_documents", sa.Column("headings", sa.LargeBinary))
 

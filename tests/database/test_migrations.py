@@ -38,8 +38,12 @@ revision, down_revision = "next", "{CURRENT}"
 def upgrade(op):
     op.create_table("tfidf_upgrades", sa.Column("documents", sa.Integer))
     op.execute("INSERT INTO tfidf_upgrades SELECT COUNT(*) FROM tfidf_documents")
+    definition = sa.text("SELECT sql FROM sqlite_master WHERE name = 'tfidf_document_metadata'")
+    view = op.get_bind().scalar(definition)
+    op.execute("DROP VIEW tfidf_document_metadata")
     with op.batch_alter_table("tfidf_metadata", recreate="always") as batch:
         batch.alter_column("json", nullable=True)
+    op.execute(view)
 """
 
 

@@ -22,6 +22,7 @@ SECTIONS = {
         "facets": "search.facets",
         "complete": "search.complete",
         "suggest": "search.suggest",
+        "sql": "sql.sql",
     },
     "Documents": {
         "get": "documents.get",

@@ -264,6 +264,9 @@ SELECT token, df FROM tfidf_collection_frequencies WHERE collection = ''""",
     """CREATE VIEW tfidf_idf AS
 SELECT token, df, ln(1.0 * n / df) AS idf, ln((1.0 + n) / (1 + df)) + 1 AS smooth_idf
 FROM tfidf_frequencies, (SELECT COUNT(*) AS n FROM tfidf_documents WHERE collection = 0)""",
+    """CREATE VIEW tfidf_document_metadata AS
+SELECT tfidf_settings.name AS collection, id, COALESCE(json, '{}') AS metadata
+FROM tfidf_documents JOIN tfidf_settings USING (collection) LEFT JOIN tfidf_metadata ON document = number""",
 )
 
 

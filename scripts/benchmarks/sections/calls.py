@@ -230,6 +230,7 @@ CALLS: list[tuple[float, dict[str, Call]]] = [
         "sync": lambda s: s.store.sync(s.note().parent),
         "import_records of 100": lambda s: s.store.import_records(s.records_file()),
         **command("search", lambda s: [s.query()]),
+        **command("sql", lambda s: ["SELECT COUNT(*) FROM json_each(tfidf_search('the'))"]),
         **command("count", lambda s: [s.query()]),
         **command("analyze", lambda s: [s.query()]),
         **command("facets", lambda s: ["tenant", s.common()]),

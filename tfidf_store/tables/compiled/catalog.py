@@ -371,12 +371,17 @@ SELECT token, df FROM tfidf_collection_frequencies WHERE collection = ''""",
 CREATE VIEW tfidf_idf AS
 SELECT token, df, ln(1.0 * n / df) AS idf, ln((1.0 + n) / (1 + df)) + 1 AS smooth_idf
 FROM tfidf_frequencies, (SELECT COUNT(*) AS n FROM tfidf_documents WHERE collection = 0)""",
+    'tfidf_document_metadata': """\
+CREATE VIEW tfidf_document_metadata AS
+SELECT tfidf_settings.name AS collection, id, COALESCE(json, '{}') AS metadata
+FROM tfidf_documents JOIN tfidf_settings USING (collection) LEFT JOIN tfidf_metadata ON document = number""",
 }
 
 DROP_VIEW = {
     'tfidf_collection_frequencies': 'DROP VIEW IF EXISTS tfidf_collection_frequencies',
     'tfidf_frequencies': 'DROP VIEW IF EXISTS tfidf_frequencies',
     'tfidf_idf': 'DROP VIEW IF EXISTS tfidf_idf',
+    'tfidf_document_metadata': 'DROP VIEW IF EXISTS tfidf_document_metadata',
 }
 
 COLUMNS = {
