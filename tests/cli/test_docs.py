@@ -34,7 +34,7 @@ def test_every_option_is_documented(name):
 def test_only_commands_without_data_lack_json():
     lacking = {name for name, command in COMMANDS.items() if "--json" not in options_of(command)}
     changing = {"init", "optimize", "reindex", "backup", "set-metadata", "clear", "drop-collection"}
-    assert lacking == changing | {"serve", "mcp"}
+    assert lacking == changing | {"embed", "serve", "mcp"}
 
 
 def run_stage(cli, stage, piped):
