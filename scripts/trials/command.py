@@ -15,8 +15,9 @@ from .faults import faults
 from .fuzz import fuzz
 from .kills import kills
 from .model import Figures, TrialError
+from .replicas import replicas
 
-TRIALS: list[Callable[..., Figures]] = [kills, faults, contention, creators, churn, damage, fuzz]
+TRIALS: list[Callable[..., Figures]] = [kills, faults, contention, creators, churn, damage, fuzz, replicas]
 
 
 def parser() -> argparse.ArgumentParser:

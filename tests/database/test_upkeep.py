@@ -111,3 +111,19 @@ def test_optimize_says_when_a_reader_keeps_removed_text(store, path):
         reader.rollback()
         store.optimize()
         assert not files_holding("rocket", path.parent)
+
+
+def test_optimize_shrinks_a_file_that_litestream_replicates(store, path):
+    with closing(sqlite3.connect(path, isolation_level=None)) as litestream:
+        litestream.execute("CREATE TABLE _litestream_seq (id INTEGER PRIMARY KEY, seq INTEGER)")
+        litestream.execute("CREATE TABLE _litestream_lock (id INTEGER)")
+        store.add("filler " * 300_000, id="large")
+        store.optimize()
+        large = path.stat().st_size
+        litestream.execute("BEGIN")  # It keeps a read open between its own checkpoints.
+        litestream.execute("SELECT COUNT(*) FROM _litestream_seq").fetchall()
+        store.remove("large")
+        store.optimize()
+        litestream.execute("ROLLBACK")
+        litestream.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        assert path.stat().st_size < large / 4

@@ -3,7 +3,9 @@
 from tfidf_store.database.database import transaction
 from tfidf_store.database.sql import Sql, column_of
 
-_FOREIGN = "SELECT 1 FROM sqlite_master WHERE name NOT GLOB 'tfidf_*' AND name NOT GLOB 'sqlite_*'"
+# Litestream adds two tables, and does not depend on their rows' numbers.
+_FOREIGN = """SELECT 1 FROM sqlite_master WHERE name NOT GLOB 'tfidf_*' AND name NOT GLOB 'sqlite_*'
+AND name NOT IN ('_litestream_seq', '_litestream_lock')"""
 _OUR_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'tfidf_*'"
 _TRIGGERS = "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' AND lower(tbl_name) GLOB 'tfidf_*'"
 _MOST_ZEROS = 16 << 20

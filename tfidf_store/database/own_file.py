@@ -14,9 +14,10 @@ from tfidf_store.database.erasure import erase_deleted
 from tfidf_store.database.pool import Pool
 from tfidf_store.database.sql import POLL_SECONDS, Sql
 from tfidf_store.database.wal import Wal
-from tfidf_store.errors import NotAStoreError, StorageError
+from tfidf_store.errors import NotAStoreError, StorageError, StoreBusyError
 
 _HAS_COLLECTION = "SELECT 1 FROM tfidf_settings WHERE collection = :collection"
+_HAS_LITESTREAM = "SELECT 1 FROM sqlite_master WHERE name = '_litestream_seq'"
 _PAGE_BYTES = 8192
 _SQLITE_HEADER_BYTES = 100
 _TURN_SECONDS = 0.1
@@ -76,7 +77,11 @@ class FileDatabase(Database):
     def shrink(self) -> None:
         with self.outside_transaction("optimize") as sql:
             erase_deleted(sql)
-            self._wal.empty(sql, self.timeout)
+            if not sql.run(_HAS_LITESTREAM):
+                self._wal.empty(sql, self.timeout)
+                return
+            with suppress(StoreBusyError):  # Litestream stays in the WAL until its own next checkpoint.
+                self._wal.empty(sql, timeout=0)
 
     @contextmanager
     def _transaction(self, sql: Sql, is_setup: bool) -> Iterator[None]:
