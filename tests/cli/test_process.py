@@ -71,6 +71,13 @@ def test_help_shows_no_python_types(cli, command):
         ("search --vim", "--vimgrep"),
         ("search --ranking p", "pivoted"),
         ("search ni", "night"),
+        ("search --where ye", "year"),
+        ("remove --where by.", "by.n"),
+        ("facets ta", "tags"),
+        ("facets fo", "folder"),
+        ("facets year ni", "night"),
+        ("search --facet z", "zip"),
+        ("search --order-by mo", "modified"),
     ],
 )
 def test_completion(cli, pets, monkeypatch, capsys, typed, offered):

@@ -223,3 +223,16 @@ def test_watching_names_its_changes_but_not_those_of_its_own_log(folders, write,
             print_report(report, Detail(as_json=as_json), str, is_watched=True)
     assert Path("two/log.txt").read_text().count("two/d.txt") == 1
     assert len(Path("two/log.txt").read_text().splitlines()) == (1 if as_json else 2)
+
+
+def test_search_can_sync_first(cli, write):
+    assert cli("search", "--sync", "owl").fails(1, "there is no store")
+    write("birds/a.txt", "wren")
+    cli("add", "birds")
+    write("birds/b.txt", "owl")
+    assert cli("search", "--sync", "owl", "-l") == (0, "birds/b.txt\n", "synced: 1 added, 1 unchanged\n")
+    write("birds/c.pdf", "damaged")
+    found = cli("search", "--sync", "owl", "-l")
+    assert found.fails(1, "birds/c.pdf: a truncated or damaged PDF")
+    assert found.out == "birds/b.txt\n"
+    assert cli("search", "--sync", "owl", "-l") == (0, "birds/b.txt\n", "")

@@ -184,7 +184,7 @@ def test_an_unmounted_folder_keeps_its_documents(store, notes, write, left):
     report = store.sync(notes)
     assert (list(report.failed), report.changes) == (["notes/sub"], {"notes/a.txt": "removed"})
     unmount("notes")
-    with pytest.raises(UnreadableFileError, match="--force"):
+    with pytest.raises(UnreadableFileError, match="force=True"):
         store.sync(notes)
     assert store.sync(notes, force=True).removed == 3
 

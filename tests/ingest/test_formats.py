@@ -33,7 +33,7 @@ def test_a_frame_is_imported_and_replaces_itself(store, library):
 
 def test_an_ambiguous_table_goes_in_once_it_is_settled(store, write):
     path = write("a.csv", 'id,text,day,price\na,words,01/02/2024,"1,300"')
-    with pytest.raises(UnreadableFileError, match="--dates"):
+    with pytest.raises(UnreadableFileError, match="dates='dmy'"):
         store.import_records(path, decimal=".")
     assert len(store) == 0
     store.import_records(path, decimal=".", dates="dmy")

@@ -80,7 +80,9 @@ def test_a_repeated_id(store, write, chunk, batching):
 def test_an_id_that_another_source_owns(store, write, chunks, batching):
     first, second = write("a.csv", "id,text\n1,a1\n2,a2"), write("b.csv", "id,text\n0,b0\n1,b1")
     store.import_records(first, chunk=chunks[0])
-    with pytest.raises(InvalidInputError, match=r"b\.csv, line 3: the id '1' belongs to a\.csv;.*--replace"):
+    with pytest.raises(
+        InvalidInputError, match=r"b\.csv, line 3: the id '1' belongs to a\.csv;.*replace=True"
+    ):
         store.import_records(second, chunk=chunks[1])
     assert [document.text for document in store.documents()] == ["a1", "a2"]
     store.import_records(second, chunk=chunks[1], replace=True)

@@ -222,7 +222,7 @@ def test_an_emptied_folder_is_purged_only_by_force(store, notes, tmp_path, name)
     store.sync(folder)
     shutil.rmtree(notes)
     folder.mkdir(exist_ok=True)
-    with pytest.raises(UnreadableFileError, match="--force"):
+    with pytest.raises(UnreadableFileError, match="force=True"):
         store.sync(folder)
     assert store.sync(folder, force=True).removed == 3
     assert store.sync(folder) == Report()
@@ -241,7 +241,7 @@ def test_a_file_follows_the_nearest_folder(store, notes, write, order):
 
     for path in (notes / "sub").iterdir():
         path.unlink()
-    assert "--force" in store.sync(notes).failed["notes/sub"]
+    assert "force=True" in store.sync(notes).failed["notes/sub"]
     (notes / "sub").rmdir()
     assert store.sync(notes).removed == 2
 

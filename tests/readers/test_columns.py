@@ -85,7 +85,7 @@ def test_the_last_row_settles_the_first_and_a_typo_spoils_nothing():
     ],
 )
 def test_an_ambiguous_column_is_named_with_the_option_that_settles_it(cell, delimiter, option, values):
-    with pytest.raises(UnreadableFileError, match=f"line 3: '{cell}' in the column 'value'.*--{option}"):
+    with pytest.raises(UnreadableFileError, match=f"line 3: '{cell}' in the column 'value'.*`{option}="):
         column(["", cell], delimiter)
     for choice, value in values.items():
         assert column([cell], delimiter, **{option: choice}) == [value]

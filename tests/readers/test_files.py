@@ -107,7 +107,7 @@ def test_an_accent_far_into_a_file_is_read(read):
 def test_a_named_encoding(read):
     assert read("a.txt", "да".encode("koi8-r"), encoding="koi8-r").text == "да"
     assert read("a.txt", "中文".encode("utf-16-le"), encoding="utf-16-le").text == "中文"
-    assert "--encoding" in failure(read, "a.txt", b"caf\xe9", encoding="utf-8")
+    assert "`encoding=`" in failure(read, "a.txt", b"caf\xe9", encoding="utf-8")
     with pytest.raises(NotTextError):
         read("a.png", PNG, encoding="latin-1")
     for name in ("klingon", "hex"):

@@ -1,14 +1,26 @@
-"""Help in plain sections. Typer's own shows Python's types, such as `<list[str]>`."""
+"""Commands with help in plain sections. Typer's own shows Python's types, such as `<list[str]>`."""
 
 from collections import defaultdict
 from typing import Any
 
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
+from tfidf_store import InvalidInputError
+
 _LAST_SECTION = "Options"
 
 
 class Command(TyperCommand):
+    def invoke(self, ctx: Any) -> Any:
+        """The library names a number that is out of bounds without backticks. Add them for an option."""
+        try:
+            return super().invoke(ctx)
+        except InvalidInputError as error:
+            name, _, bounds = str(error).partition(" must be ")
+            if name in ctx.params:
+                raise InvalidInputError(f"`{name}=` must be {bounds}") from error
+            raise
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         usage = [_usage(each) for each in self.params if not isinstance(each, TyperOption)]
         formatter.write_usage(ctx.command_path, " ".join(["[OPTIONS]", *usage]))

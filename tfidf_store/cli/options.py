@@ -46,7 +46,8 @@ AnyLimit = Annotated[int | None, option(PAGE, "-n --limit N", "The most to show.
 _TYPED_AS: dict[str, tuple[Any, Any, dict[str, Any]]] = {
     "match": (bool, False, {}),
     "synonyms": (list[str] | None, None, {}),
-    "order_by": (list[str] | None, None, {}),
+    "order_by": (list[str] | None, None, {"autocompletion": completion.fields}),
+    "boost": (str | None, None, {"autocompletion": completion.keys}),
     "ranking": (str | None, None, {"autocompletion": lambda: completion.RANKINGS}),
     "limit": (int, 10, {"min": 0}),
     "offset": (int, 0, {"min": 0}),
@@ -79,7 +80,12 @@ else:
 class Filters(NamedTuple):
     where: Annotated[
         list[str] | None,
-        option(FILTERS, "--where FILTER", "Only documents that pass: 'year>=2020', tags~hw, or JSON."),
+        option(
+            FILTERS,
+            "--where FILTER",
+            "Only documents that pass: 'year>=2020', tags~hw, or JSON.",
+            autocompletion=completion.keys,
+        ),
     ] = None
     folders: Annotated[list[str] | None, option(FILTERS, "--in FOLDER", "Only files under it.")] = None
     types: Annotated[
@@ -134,7 +140,7 @@ def field_named(store: "Store", key: str) -> str:
     """Let `modified`, `type` and `folder` stand for a file's own fields, whose `$` would need quoting."""
     sign, name = ("-", key[1:]) if key.startswith("-") else ("", key)
     unknown = store.unknown_keys(order_by=name)
-    if unknown and name in ("modified", "type", "folder"):
+    if unknown and name in completion.FILE_FIELDS:
         return f"{sign}${name}"
     tell_of_unknown(unknown)
     return key

@@ -15,6 +15,7 @@ PROGRAM = "tfidf-store"
 # Control characters, line separators, bidi overrides, and the surrogates of undecodable file names.
 _UNSAFE_IN_JSON = "\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNSAFE = f"[\x00-\x1f{_UNSAFE_IN_JSON}]"
+_ARGUMENT = r"`([a-z_]+)=(?:True|'([^'`]*)'|([0-9]+))?`"
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -55,7 +56,16 @@ def size(byte_count: float) -> str:
 
 def notice(message: str, *, is_apart: bool = False) -> None:
     """Write to stderr. On a terminal, a blank line can set it apart from what was printed."""
-    print("\n" * (is_apart and is_terminal()) + safe(message), file=sys.stderr)
+    print("\n" * (is_apart and is_terminal()) + safe(with_flags(message)), file=sys.stderr)
+
+
+def with_flags(message: str) -> str:
+    """The library's messages spell an argument as `dry_run=True` or `text=`, in backticks. Name its flag."""
+
+    def flag(found: re.Match[str]) -> str:
+        return f"--{found[1].replace('_', '-')} {found[2] or found[3] or ''}".rstrip()
+
+    return re.sub(_ARGUMENT, flag, message)
 
 
 def print_lines(lines: Iterable[str]) -> None:

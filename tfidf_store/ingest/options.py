@@ -80,7 +80,7 @@ class Options:
         """Check what may have been given in separate calls."""
         if self.overlap and self.overlap >= (self.chunk or 0):
             raise InvalidInputError(
-                f"an overlap of {self.overlap} words needs longer chunks; raise chunk, or lower overlap"
+                f"an overlap of {self.overlap} words needs longer chunks; raise `chunk=`, or lower `overlap=`"
             )
         return self
 

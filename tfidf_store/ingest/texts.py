@@ -20,7 +20,7 @@ def add(collection: Collection, document: Document, chunk: int | None, overlap: 
 
         batches = list(validation.batches(chunks(document, chunk, overlap=overlap or 0)))
     elif overlap:
-        raise InvalidInputError("overlap is between chunks; give chunk too")
+        raise InvalidInputError("`overlap=` is between chunks; give `chunk=` too")
     with collection.write() as writer:
         if chunk is not None:
             writer.remove(ownership.replaced_by(writer.sql, whole))

@@ -56,7 +56,7 @@ def check_encoding(encoding: str | None) -> None:
 
 
 def not_in_encoding(encoding: str) -> str:
-    return f"not valid {encoding}; name the file's encoding with --encoding, such as cp1252"
+    return f"not valid {encoding}; name the file's encoding with `encoding=`, such as cp1252"
 
 
 def _is_mostly_utf8(data: bytes, whole: bool) -> bool:

@@ -200,7 +200,7 @@ def _binary_error(ending: str) -> UnreadableFileError:
     if _BY_ENDING.get(ending) is _OFFICE:
         return damaged("document")
     if ending in _BY_ENDING:
-        return UnreadableFileError("binary, though named as text; exclude it, or give its --encoding")
+        return UnreadableFileError("binary, though named as text; exclude it, or give its `encoding=`")
     return NotTextError(
         _BINARIES.get(ending, "binary, in no format that we read; if it holds text, export that")
     )

@@ -31,7 +31,8 @@ def get(
     name: options.Id,
     *,
     context: Annotated[
-        int | None, option(None, "-C --context N", "With N chunks before a chunk, and N after.", min=0)
+        int | None,
+        option(None, "-C --context N", "With N chunks before a chunk, and N after.", min=0, max=10_000),
     ] = None,
     whole: Annotated[bool, option(None, "--whole", "The whole text that a chunk is part of.")] = False,
     as_json: options.Json = False,

@@ -1,27 +1,35 @@
 """Commands that bring documents in. They create the store if there is none."""
 
 import sys
-from contextlib import suppress
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, BadParameter, Exit
 
 import tfidf_store
 from tfidf_store import InvalidInputError, UnreadableFileError
 from tfidf_store.cli import options
+from tfidf_store.cli.analyzers import Words, settings_from
 from tfidf_store.cli.arguments import with_wildcards_expanded
 from tfidf_store.cli.failures import FAILED, finish
 from tfidf_store.cli.names import Names
 from tfidf_store.cli.options import option
-from tfidf_store.cli.output import notice, print_json
+from tfidf_store.cli.output import notice, print_json, with_flags
 from tfidf_store.cli.progress import BYTES, progress_bar
-from tfidf_store.cli.stores import Db, creating, writing
+from tfidf_store.cli.stores import Db, creating, exists
+from tfidf_store.cli.stores import reading as existing
 from tfidf_store.cli.texts import STDIN, read_text
 from tfidf_store.cli.values import metadata_from
 from tfidf_store.cli.views.reports import Detail, print_report
 from tfidf_store.wording import counted
 
+if TYPE_CHECKING:
+    from tfidf_store import Store
+
 _READING, _FOLDERS, _FIELDS = "Reading", "Folders", "Fields"
+
+Language = Annotated[str | None, option(_READING, "--language NAME", "A new store stems words in it.")]
 
 
 class Reading(NamedTuple):
@@ -50,12 +58,28 @@ class Choosing(NamedTuple):
         return {"include": self.include or None, "exclude": self.exclude or None, "reset": self.reset}
 
 
+@contextmanager
+def _opening(db: Db, language: str | None, is_dry_run: bool = False) -> Iterator["Store"]:
+    """Make a store in the language. One that exists must have it already, whatever its other settings."""
+    analyzer = None if language is None else tfidf_store.Analyzer(**settings_from(Words(language)))
+    with creating(
+        db, is_dry_run=is_dry_run, analyzer=analyzer if analyzer and not exists(db) else None
+    ) as store:
+        if analyzer and analyzer.language != store.analyzer.language:
+            raise InvalidInputError(
+                f"the store's language is {store.analyzer.language or 'none'}; "
+                f"leave --language out, or change it first with: reindex --language {language}"
+            )
+        yield store
+
+
 def add(
     paths: Annotated[list[str], Argument(metavar="PATH", help="Files, folders, or - for standard input.")],
     *,
     id: Annotated[str | None, option("Standard input", "--id ID", "Its id.")] = None,
     title: Annotated[str | None, option("Standard input", "--title TEXT", "Its title.")] = None,
     reading: Reading,
+    language: Language = None,
     choosing: Choosing,
     detail: Detail,
     db: Db,
@@ -64,7 +88,7 @@ def add(
     given = reading.for_store()
     if paths == [STDIN] and id is not None:
         text, report = read_text(STDIN, given.pop("encoding")), tfidf_store.Report()
-        with creating(db) as store:
+        with _opening(db, language) as store:
             is_there = id in store or store.ids(where={"$id": f"{id}#1", "$source": id})
             report.note_change(id, "updated" if is_there else "added")
             store.add(text, id=id, title=title, **given)
@@ -72,7 +96,7 @@ def add(
         return
     if STDIN in paths or id is not None or title is not None:
         raise BadParameter("standard input goes alone, as in add - --id ID; --id and --title are only for it")
-    with creating(db) as store:
+    with _opening(db, language) as store:
         with progress_bar("Adding", "files") as progress:
             paths = with_wildcards_expanded(paths)
             report = store.add_files(*paths, **given, **choosing.for_store(), progress=progress)
@@ -87,6 +111,7 @@ def sync(
     ] = None,
     *,
     reading: Reading,
+    language: Language = None,
     choosing: Choosing,
     watch: Annotated[bool, option(None, "--watch", "Go on syncing as files change, until Ctrl-C.")] = False,
     force: Annotated[bool, option(None, "--force", "Go on though a folder looks unmounted.")] = False,
@@ -98,7 +123,9 @@ def sync(
     if watch and (force or dry_run):
         raise BadParameter("it goes with neither --force nor --dry-run", param_hint="--watch")
     given = reading.for_store() | choosing.for_store()
-    with writing(db, is_dry_run=dry_run) if folder is None else creating(db, is_dry_run=dry_run) as store:
+    if folder is None:
+        existing(db, is_dry_run=dry_run).close()
+    with _opening(db, language, dry_run) as store:
         if folder is None and not store.folders():
             notice("no folder has been added; name one")
         with progress_bar("Syncing", "files") as progress:
@@ -128,6 +155,7 @@ def import_records(
         str | None, option(_FIELDS, "--dates dmy|mdy", "Day or month first, where unclear.")
     ] = None,
     reading: Reading,
+    language: Language = None,
     replace: Annotated[bool, option(None, "--replace", "Let a record take an id that is in use.")] = False,
     as_json: options.Json = False,
     db: Db,
@@ -137,14 +165,14 @@ def import_records(
     given |= {"decimal": decimal, "dates": dates, "replace": replace}
     imported: dict[str, int] = {}
     failed: dict[str, str] = {}
-    with creating(db) as store:
+    with _opening(db, language) as store:
         for file in with_wildcards_expanded(files):
             try:
                 with progress_bar("Importing", BYTES) as progress:
                     source = sys.stdin.buffer if file == STDIN else file
                     imported[file] = store.import_records(source, **given, progress=progress)
             except (UnreadableFileError, InvalidInputError) as error:
-                failed[file] = str(error)
+                failed[file] = with_flags(str(error))
             except KeyboardInterrupt as interrupt:
                 if imported:
                     interrupt.add_note(f"Kept the {counted(len(imported), 'file')} imported before it.")

@@ -1,12 +1,15 @@
 """Commands that answer a query."""
 
 import json
+import os
+import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter
 
-from tfidf_store.cli import options
+from tfidf_store.cli import completion, options
+from tfidf_store.cli.failures import finish
 from tfidf_store.cli.names import Names
 from tfidf_store.cli.options import PAGE, Filters, Matching, Paging, field_named, option
 from tfidf_store.cli.output import (
@@ -17,7 +20,8 @@ from tfidf_store.cli.output import (
     print_lines,
     print_strings,
 )
-from tfidf_store.cli.stores import Db, reading
+from tfidf_store.cli.progress import progress_bar
+from tfidf_store.cli.stores import Db, reading, writing
 from tfidf_store.cli.values import edges_from
 from tfidf_store.cli.views import hits as view
 from tfidf_store.cli.views.tables import print_aligned, print_table
@@ -38,8 +42,14 @@ def search(
     total: Annotated[bool, option(PAGE, "--total", "Also count all the matches.")] = False,
     facet: Annotated[
         list[str] | None,
-        option(PAGE, "--facet KEY[=EDGES]", "Also count them by a key, or in ranges: price=10,50."),
+        option(
+            PAGE,
+            "--facet KEY[=EDGES]",
+            "Also count them by a key, or in ranges: price=10,50.",
+            autocompletion=completion.fields,
+        ),
     ] = None,
+    sync: Annotated[bool, option(None, "--sync", "Sync the store's files first.")] = False,
     format: view.Format,
     db: Db,
 ) -> None:
@@ -48,7 +58,7 @@ def search(
         raise BadParameter(
             "its counts would mix with the hits; leave it out, or use --json", param_hint="--facet"
         )
-    query = _query(words)
+    query, failures = _query(words, filters), _sync(db) if sync else []
     with reading(db) as store:
         asked: dict[str, Any] = (
             matching.for_store(store) | paging.for_store(store) | {"where": filters.for_store(store)}
@@ -67,6 +77,7 @@ def search(
         if page and format.as_json:
             counts = {key: _as_json(values) for key, values in page.facets.items()}
             print_json(page.to_dict() | {"hits": list(map(view.as_json, places)), "facets": counts})
+            finish(failures)
             return
         view.print_hits(places, format, has_scores=query is not None)
         for key, values in page.facets.items() if page else ():
@@ -88,6 +99,22 @@ def search(
             notes.append(f"did you mean: {respelt}")
     if notes:
         notice("; ".join(notes), is_apart=bool(hits))
+    finish(failures)
+
+
+def _sync(db: Db) -> list[str]:
+    """Return the new failures, which must not keep the hits back. Stdout is left to the hits."""
+    from tfidf_store.cli.views.reports import summary
+
+    with writing(db) as store:
+        with progress_bar("Syncing", "files") as progress:
+            report = store.sync(progress=progress)
+        if report.changes:
+            notice(f"synced: {summary(report)}")
+        name_of = Names(store, db).of_file
+        return [
+            f"{name_of(id)}: {why}" for id, why in report.failed.items() if id not in report.skipped_before
+        ]
 
 
 def _first_of_each_source(store: "Store", query: str | None, asked: dict[str, Any]) -> "list[Hit]":
@@ -116,12 +143,17 @@ def count(
 ) -> None:
     """Count the documents that match, or all of them."""
     with reading(db) as store:
-        print_json(store.count(_query(words), where=filters.for_store(store), **matching.for_store(store)))
+        print_json(
+            store.count(_query(words, filters), where=filters.for_store(store), **matching.for_store(store))
+        )
 
 
 def facets(
     key: Annotated[
-        str | None, Argument(metavar="KEY", help="A metadata key, type, folder or $source.")
+        str | None,
+        Argument(
+            metavar="KEY", help="A metadata key, type, folder or $source.", autocompletion=completion.fields
+        ),
     ] = None,
     words: options.Query = None,
     *,
@@ -144,7 +176,7 @@ def facets(
             key = field_named(store, key)
             counts = store.facets(
                 key,
-                _query(words),
+                _query(words, filters),
                 where=filters.for_store(store),
                 limit=limit,
                 ranges=edges_from(ranges) if ranges else None,
@@ -172,14 +204,17 @@ def complete(
 def suggest(words: options.Query, *, filters: Filters, as_json: options.Json = False, db: Db) -> None:
     """Respell a query's unknown words."""
     with reading(db) as store:
-        respelt = store.suggest(_query(words) or "", where=filters.for_store(store))
+        respelt = store.suggest(_query(words, filters) or "", where=filters.for_store(store))
     if as_json:
         print_json(respelt)
     elif respelt:
         print_lines([respelt])
 
 
-def _query(words: list[str] | None) -> str | None:
+def _query(words: list[str] | None, filters: Filters) -> str | None:
+    """Those who know grep put a folder after the words."""
+    if not filters.folders and (folder := next(filter(os.path.isdir, words or ()), None)):
+        notice(f"{folder} is taken as a word; to search in that folder, use --in {shlex.quote(folder)}")
     return " ".join(words) if words else None
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from tfidf_store.cli import options
 from tfidf_store.cli.failures import complain
-from tfidf_store.cli.output import notice, print_json, print_lines
+from tfidf_store.cli.output import notice, print_json, print_lines, with_flags
 from tfidf_store.wording import counted
 
 if TYPE_CHECKING:
@@ -31,9 +31,11 @@ def print_report(
     """Print the counts, and name the files that are newly skipped or have newly failed."""
     news = [id for id in report.skipped if detail.verbose or id not in report.skipped_before]
     if detail.as_json:
-        print_json(
-            {**_counts(report), "skipped": report.skipped, "failed": report.failed, "changes": report.changes}
-        )
+        reasons = {
+            kind: {id: with_flags(reason) for id, reason in getattr(report, kind).items()}
+            for kind in ("skipped", "failed")
+        }
+        print_json({**_counts(report), **reasons, "changes": report.changes})
     else:
         harmless = {name_of(id): report.skipped[id] for id in news if id not in report.failed}
         for names, reason in harmless.items() if detail.verbose else _by_reason(harmless):

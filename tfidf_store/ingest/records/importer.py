@@ -222,5 +222,5 @@ class _Import:
     def _clash(self, id: str, line: int, fault: str) -> InvalidInputError:
         return InvalidInputError(
             f"{self._reader.name}, line {line}: the id {id!r:.200} {fault};"
-            " name another field with --id, or use --replace to keep the later record"
+            " name another field with `id=`, or use `replace=True` to keep the later record"
         )

@@ -25,7 +25,9 @@ from tfidf_store.writing.writer import Writer
 _MISSING = "the folder is missing from {}; bring it back, or remove that path from the store"
 _LINK = "the folder now leads to {}; add that folder, then remove this one from the store"
 _NOT_ADDED = "the folder was removed from the store or excluded; add it again to sync it"
-_UNMOUNTED = "the folder has lost its files, as an unmounted drive would; use --force to remove its documents"
+_UNMOUNTED = (
+    "the folder has lost its files, as an unmounted drive would; use `force=True` to remove its documents"
+)
 
 
 def add_files(

@@ -31,10 +31,10 @@ class Conventions(NamedTuple):
 
     def check(self) -> None:
         if self.decimal not in (None, *DECIMAL_MARKS):
-            raise InvalidInputError(f"decimal is {self.decimal!r}; give the decimal mark, '.' or ','")
+            raise InvalidInputError(f"`decimal=` is {self.decimal!r}; give the decimal mark, '.' or ','")
         if self.dates not in (None, *DATE_ORDERS):
             raise InvalidInputError(
-                f"dates is {self.dates!r}; give 'dmy' for day first, 'mdy' for month first"
+                f"`dates=` is {self.dates!r}; give 'dmy' for day first, 'mdy' for month first"
             )
 
 
@@ -131,10 +131,10 @@ def _reader(name: str, column: _Column, in_file: set[str], given: Conventions, d
         return _converter(kind, ".")  # As programs write. Where the comma is decimal, semicolons delimit.
 
     first, second = (readings(cell).values[convention] for convention in kind)
-    flag = "--dates" if kind is DATE_ORDERS else "--decimal"
+    argument = "dates" if kind is DATE_ORDERS else "decimal"
     raise BadRecordError(
         f"{cell!r} in the column {name!r} is ambiguous;"
-        f" give {flag} {kind[0]} to read it as {first}, or {flag} {kind[1]} for {second}",
+        f" give `{argument}={kind[0]!r}` to read it as {first}, or `{argument}={kind[1]!r}` for {second}",
         line,
     )
 

@@ -32,11 +32,11 @@ class RolesByFields(dict[tuple[str, ...], FieldRoles]):
         text = self.text_keys(keys)
         if not text:
             problem = f"no field {self._text[0]!r}" if self._text else "no evident text field"
-            raise BadRecordError(f"{problem} among {_listed(keys)}; name the text's field with --text")
+            raise BadRecordError(f"{problem} among {_listed(keys)}; name the text's field with `text=`")
         id, title = self._id_and_title(keys)
         if self._id and id is None:
             raise BadRecordError(
-                f"no field {self._id!r} among {_listed(keys)}; name the id's field with --id"
+                f"no field {self._id!r} among {_listed(keys)}; name the id's field with `id=`"
             )
         others = self.metadata_keys(keys)
 

@@ -71,7 +71,7 @@ def to_document(
         if _least_size(document.metadata, depth=1) > MAX_METADATA_CHARACTERS:
             raise BadRecordError(
                 f"the metadata is too large (over {MAX_METADATA_CHARACTERS:,} characters);"
-                " name long fields with --text"
+                " name long fields with `text=`"
             )
     return document
 
@@ -87,7 +87,7 @@ def _as_text(value: Any, part: str) -> str:
         return str(value)
     nested = ", or if this record wraps the others, save their list alone" if type(value) is dict else ""
     raise BadRecordError(
-        f"the {part} is {_described(value)}, not text; name another field with --{part}{nested}"
+        f"the {part} is {_described(value)}, not text; name another field with `{part}=`{nested}"
     )
 
 
@@ -100,7 +100,7 @@ def _as_id(value: Any) -> str | None:
         case int() | float() if not isinstance(value, bool) and value % 1 == 0:
             return str(int(value))
     raise BadRecordError(
-        f"the id is {_described(value)}, not text or an integer; name another field with --id"
+        f"the id is {_described(value)}, not text or an integer; name another field with `id=`"
     )
 
 
