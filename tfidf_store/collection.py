@@ -9,15 +9,19 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from tfidf_store import forks
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.custom_tokenizer import TokenizerFunction
+from tfidf_store.database import reentry
 from tfidf_store.database.database import Database
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import (
     CorruptStoreError,
+    DocumentNotFoundError,
     InvalidInputError,
     MissingExtraError,
     ModelError,
     NotAStoreError,
     ReadOnlyError,
+    StorageError,
+    StoreBusyError,
     StoreError,
     StoreVersionError,
 )
@@ -27,7 +31,7 @@ from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import Settings, read_settings
 from tfidf_store.models import Progress
 from tfidf_store.rankings import DEFAULT_RANKING, Ranking
-from tfidf_store.tables import catalog, documents, log, passages
+from tfidf_store.tables import catalog, documents, followed, log, passages
 from tfidf_store.tables.format import REVISION
 from tfidf_store.tables.revisions import revision, table_names
 from tfidf_store.writing.writer import Writer, WriterState, first_added, start_index, writing
@@ -46,12 +50,12 @@ class Collection:
 
     def read(self) -> Context:
         """Read the documents and their index, from one snapshot."""
-        return Context(self.database, self.number, self.reader)
+        return Context(self.database, self.number, self.reader, self)
 
     @contextmanager
-    def write(self) -> Iterator[Writer]:
+    def write(self, *, is_setup: bool = False, waits: bool = True) -> Iterator[Writer]:
         """Change the documents and their index together, all or nothing."""
-        with self.transaction() as sql, writing(sql, self.state) as writer:
+        with self.transaction(is_setup=is_setup, waits=waits) as sql, writing(sql, self.state) as writer:
             yield writer
 
     def tables(self) -> AbstractContextManager[Sql]:
@@ -59,13 +63,13 @@ class Collection:
         return self.database.reading(self.number)
 
     @contextmanager
-    def transaction(self) -> Iterator[Sql]:
+    def transaction(self, *, is_setup: bool = False, waits: bool = True) -> Iterator[Sql]:
         """Change rows that the index does not depend on, or group several writes.
 
         When the outermost has ended, and our write lock is free, the documents that it added get vectors.
         """
         added: dict[int, int] = {}
-        with self.database.writing(self.number) as sql:
+        with self.database.writing(self.number, is_setup=is_setup, waits=waits) as sql:
             is_outermost = first_added.setdefault(sql, added) is added
             try:
                 yield sql
@@ -100,6 +104,50 @@ class Collection:
 
                 logging.getLogger("tfidf_store").warning("saved, but with vectors pending: %s", error)
 
+    @contextmanager
+    def current_tables(self) -> Iterator[tuple[Sql, frozenset[str]]]:
+        """Read rows as `tables` does, in step with a followed table, or else with the ids to leave out."""
+        with self.tables() as sql:
+            if not followed.is_behind(sql):
+                yield sql, frozenset()
+                return
+        from tfidf_store.follow.changes import pending
+
+        self.try_to_catch_up()
+        with self.tables() as sql:
+            yield sql, pending(sql)
+
+    @contextmanager
+    def rows_of(self, id: str) -> Iterator[Sql]:
+        """Read one document's rows, unless it is left out."""
+        with self.current_tables() as (sql, left_out):
+            if left_out and isinstance(id, str) and id in left_out:
+                raise DocumentNotFoundError(id, "its row has changed, and waits for a sync")
+            yield sql
+
+    def try_to_catch_up(self) -> bool:
+        """Apply the changes of the followed table for a read, unless the store cannot be written to now."""
+        from tfidf_store.follow.changes import apply
+
+        with self.tables() as sql:
+            if sql.driver in reentry.under_way:
+                return False
+        try:
+            with self.write(waits=False) as writer:
+                apply(writer)
+        except (ReadOnlyError, StoreBusyError):
+            return False
+        except StorageError as error:  # Such as a full disk.
+            if hasattr(error, "__notes__"):
+                raise  # The note says that it has undone the caller's own writes.
+            return False
+        return True
+
+    def leave_out_changes(self, context: Context) -> None:
+        from tfidf_store.follow.changes import leave_out
+
+        leave_out(context)
+
     def settings(self) -> Settings:
         with self.tables() as sql:
             return read_settings(sql, self.reader.tokenizer)
@@ -107,6 +155,7 @@ class Collection:
     def clear(self) -> int:
         """Remove every document and saved folder, keep the settings, and return how many there were."""
         with self.transaction() as sql:
+            followed.refuse_other_writes(sql)
             settings, count = read_settings(sql), documents.count(sql)
             catalog.clear_documents(sql)
             passages.sweep(sql)
@@ -147,11 +196,15 @@ def open_or_create(
     analyzer: Analyzer | None,
     ranking: Ranking | None,
     progress: Progress | None,
+    install: bool = False,
 ) -> Collection:
     """Make sure that the database holds a store with this collection, and with any settings given."""
-    found = find_store(database)
+    found = find_store(database, install)
     if found is None:
-        database.prepare_new()
+        with database.reading() as sql:
+            is_empty = not table_names(sql)
+        if is_empty:  # An app's file keeps its permissions and its journal mode.
+            database.prepare_new()
         with database.writing(is_setup=True) as sql:
             if revision(sql) is None:  # Another process may have been quicker.
                 catalog.create_tables(sql)
@@ -201,6 +254,8 @@ def open_collection(
 
 def drop_collection(database: Database, name: str) -> int:
     """Remove a collection altogether, and return how many documents it had."""
+    from tfidf_store.tables import triggers
+
     with database.writing() as sql:
         if (number := catalog.collection_named(sql, name)) is None:
             raise InvalidInputError(
@@ -208,6 +263,7 @@ def drop_collection(database: Database, name: str) -> int:
             )
         with database.writing(number) as own:
             count = documents.count(own)
+            triggers.uninstall(own)
             catalog.clear_documents(own)
             catalog.clear_index(own)
             passages.drop_model(own)
@@ -256,17 +312,17 @@ def _is_placeholder(sql: Sql) -> bool:
     return is_untouched and len(catalog.collections(sql)) > 1
 
 
-def find_store(database: Database) -> str | None:
+def find_store(database: Database, install: bool = False) -> str | None:
     """Return the store's format, or None if one may be created."""
     name = database.file or "the database"
     with database.reading() as sql:
         found = revision(sql)
-        is_foreign = found is None and not database.is_borrowed and bool(table_names(sql))
+        is_foreign = found is None and not (install or database.is_borrowed) and bool(table_names(sql))
         [(encoding,)] = sql.run("PRAGMA encoding")
     if is_foreign:
         raise NotAStoreError(
             f"{name} is a SQLite database but not a store; check the path, "
-            "or pass a connection to Store() to make one inside it"
+            "or make one inside it: pass a connection or install=True to Store(), or run the follow command"
         )
     if encoding != "UTF-8":
         raise NotAStoreError(f"{name} is encoded in {encoding}; a store needs a UTF-8 database")

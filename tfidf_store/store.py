@@ -1,8 +1,8 @@
 """The public face of a store. Each method opens a transaction and hands the work on."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 
 from tfidf_store import validation
@@ -12,7 +12,7 @@ from tfidf_store.collection import Collection, States, drop_collection, open_col
 from tfidf_store.database.borrowed import AppConnection, borrow_same_file
 from tfidf_store.database.database import Database
 from tfidf_store.database.targets import Target, connect
-from tfidf_store.errors import InvalidInputError
+from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
 from tfidf_store.index.cache import Cache
 from tfidf_store.index.reader import Reader
 from tfidf_store.models import Document, Id, Metadata, Progress, Where, real_number, whole_number
@@ -21,7 +21,7 @@ from tfidf_store.rankings import Ranking, RankingChoice, ranking_from
 from tfidf_store.search.filters.passing import selected
 from tfidf_store.search.hits import Hits
 from tfidf_store.search.searcher import Searcher
-from tfidf_store.tables import catalog, documents, passages
+from tfidf_store.tables import catalog, documents, followed, passages
 from tfidf_store.values import as_id
 from tfidf_store.writing.writer import WriterState
 
@@ -46,6 +46,7 @@ class Store:
 
     `target` is a path, ":memory:", or an app's own `sqlite3` or SQLAlchemy connection. The analyzer and the
     default ranking are saved when the store is created. `progress` follows the upgrade of an older store.
+    `install` lets a path name an app's database that holds no store yet.
     """
 
     def __init__(
@@ -56,6 +57,7 @@ class Store:
         ranking: RankingChoice = None,
         collection: str | None = None,
         readonly: bool = False,
+        install: bool = False,
         timeout: float = 30,
         progress: Progress | None = None,
     ) -> None:
@@ -64,7 +66,7 @@ class Store:
         database = connect(target, real_number("timeout", timeout, 0, 1e9), readonly)
         state = self._start_afresh(name, analyzer.tokenizer if analyzer else None)
         try:
-            self._collection = open_or_create(database, state, analyzer, chosen, progress)
+            self._collection = open_or_create(database, state, analyzer, chosen, progress, install)
         except BaseException:
             database.close()
             raise
@@ -165,6 +167,53 @@ class Store:
         self._states.forget(name)
         return count
 
+    # An app's tables
+
+    def follow(
+        self,
+        table: str,
+        *,
+        id: str = "id",
+        text: str | Sequence[str] = "text",
+        title: str | None = None,
+        metadata: str | Sequence[str] = (),
+        select: str | None = None,
+        also: Mapping[str, str | None] | None = None,
+        progress: Progress | None = None,
+    ) -> "Report":
+        """Index a table of the same database, and stay in step with it, whoever writes.
+
+        `id`, `text`, `title` and `metadata` name its columns, or those of the query `select`. `also` gives
+        each other table that the query reads, with the column that holds the key, or None.
+        """
+        from tfidf_store.ingest.tables import checked_source, follow
+
+        source = checked_source(table, id, text, title, metadata, select, also)
+        with self._collection.loading(progress) as collection:
+            return follow(collection, source, progress)
+
+    def unfollow(self) -> int:
+        """Stop following a table. Remove its triggers and its documents, and return how many."""
+        from tfidf_store.ingest.tables import unfollow
+
+        return unfollow(self._collection)
+
+    @property
+    def follows(self) -> str | None:
+        """The name of the table that the collection follows."""
+        with self._collection.tables() as sql:
+            source = followed.source_of(sql)
+        return source.table if source else None
+
+    @staticmethod
+    def drop(target: Target) -> None:
+        """Take the store out of a database, with all its collections and triggers. The app's tables stay."""
+        from tfidf_store.tables.uninstall import drop_everything
+
+        connect(target, 30, readonly=True).close()  # A mistyped path must not make a file.
+        with closing(connect(target, 30, readonly=False)) as database, database.writing(is_setup=True) as sql:
+            drop_everything(sql)
+
     # Files
 
     def add_files(
@@ -184,6 +233,7 @@ class Store:
         from tfidf_store.ingest.sync.syncer import add_files
 
         given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
+        self._refuse_if_following()
         with self._collection.loading(progress) as collection:
             return add_files(collection, paths, given, progress)
 
@@ -203,12 +253,17 @@ class Store:
         added_only: bool = False,
         progress: Progress | None = None,
     ) -> "Report":
-        """Make the store mirror a folder, or all that were added. An option that is None stays as saved."""
+        """Mirror a folder, all that were added, or a followed table. Options left None stay as saved."""
         from tfidf_store.ingest.options import Options
         from tfidf_store.ingest.sync.syncer import sync, sync_all
 
         given = Options.checked(include, exclude, metadata, chunk, encoding, overlap, reset)
         with self._collection.loading(progress) as collection:
+            if folder is None and given == Options() and self.follows:
+                from tfidf_store.ingest.tables import sync_table
+
+                return sync_table(collection, force, dry_run, progress)
+            self._refuse_if_following()
             if folder is None:
                 return sync_all(collection, given, force, dry_run, progress)
             return sync(collection, folder, given, force, dry_run, progress, added_only)
@@ -306,7 +361,7 @@ class Store:
 
     def get(self, id: Id) -> Document:
         """Return a document exactly as it was stored."""
-        with self._collection.tables() as sql:
+        with self._collection.rows_of(as_id(id)) as sql:
             document = documents.get(sql, as_id(id))
             if document is None:
                 raise documents.not_found(sql, as_id(id))
@@ -316,14 +371,14 @@ class Store:
         """Return a text's chunks in order, given its id or a chunk's. `around` keeps so many on each side."""
         from tfidf_store.tables.chunks import chunks
 
-        with self._collection.tables() as sql:
+        with self._collection.rows_of(as_id(id)) as sql:
             return chunks(sql, as_id(id), around)
 
     def joined(self, id: Id, *, around: int | None = None) -> Document:
         """Return what `chunks` does as one document, without repeating their overlap."""
         from tfidf_store.tables.chunks import joined
 
-        with self._collection.tables() as sql:
+        with self._collection.rows_of(as_id(id)) as sql:
             return joined(sql, as_id(id), around)
 
     def documents(self, where: Where | None = None) -> Iterator[Document]:
@@ -337,8 +392,9 @@ class Store:
             return context.snapshot.live_count
 
     def __contains__(self, id: object) -> bool:
-        with self._collection.tables() as sql:
+        with suppress(DocumentNotFoundError), self._collection.rows_of(as_id(id)) as sql:
             return documents.number_of(sql, as_id(id)) is not None
+        return False
 
     def __bool__(self) -> bool:
         return True
@@ -632,11 +688,13 @@ class Store:
             return stats(context)
 
     def check(self, *, progress: Progress | None = None) -> list[str]:
-        """Compare the whole index with the stored text, and return the problems found."""
+        """Compare the whole index with the stored text and any followed table, and return the problems."""
         from tfidf_store.check.checker import find_problems
+        from tfidf_store.follow.changes import problems
 
         with self._collection.tables() as sql:
-            return find_problems(sql, self._collection.reader.tokenizer, progress)
+            found = find_problems(sql, self._collection.reader.tokenizer, progress)
+            return found or list(problems(sql))
 
     def optimize(self) -> None:
         """Merge the indexes and shrink the file, leaving no trace of what any collection has removed."""
@@ -646,7 +704,10 @@ class Store:
             raise InvalidInputError("optimize cannot shrink the file inside a transaction; call it after")
         with self._collection.transaction():
             for name in (None, *self.collections()):
-                with self.collection(name)._collection.write() as writer:
+                if (each := self.collection(name)).follows:
+                    with suppress(InvalidInputError):  # The table may be gone.
+                        each.sync()
+                with each._collection.write() as writer:
                     forget_what_is_gone(writer.sql, self._collection.file)
                     passages.sweep(writer.sql)
                     writer.optimize()
@@ -665,6 +726,8 @@ class Store:
         analyzer, chosen = _checked_settings(analyzer, ranking)
         with self._collection.transaction() as sql:
             rebuild(sql, self._collection.state, analyzer, chosen, progress)
+            if self.follows:
+                self.sync(force=True)
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         """Write a consistent copy to a new file, while others go on writing."""
@@ -701,6 +764,10 @@ class Store:
     def __repr__(self) -> str:
         collection = f", collection={self._collection.name!r}" if self._collection.name else ""
         return f"Store({str(self._collection.file or ':memory:')!r}{collection})"
+
+    def _refuse_if_following(self) -> None:
+        with self._collection.tables() as sql:
+            followed.refuse_other_writes(sql)
 
     def _start_afresh(self, name: str, tokenizer: TokenizerFunction | None) -> WriterState:
         state = WriterState(name, Reader(tokenizer, Cache()))

@@ -17,6 +17,7 @@ def upgrade(op: Operations) -> None:
     add_marks(op)
     op.execute(_METADATA_VIEW)
     add_meaning(op)
+    add_following(op)
     op.add_column("tfidf_documents", sa.Column("headings", sa.LargeBinary))
 
 
@@ -58,3 +59,29 @@ def add_meaning(op: Operations) -> None:
         *integers("checksum"),
     )
     op.create_index("tfidf_embeddings_by_key", "tfidf_embeddings", ["key"], unique=True)
+
+
+def add_following(op: Operations) -> None:
+    def collection() -> sa.Column[int]:
+        return sa.Column("collection", sa.Integer, primary_key=True, server_default=sa.text("0"))
+
+    op.create_table(
+        "tfidf_followed",
+        collection(),
+        sa.Column("source", sa.Text, nullable=False),
+        sa.Column("schema_version", sa.Integer),
+        sa.Column("definitions", sa.Text),
+    )
+    op.create_table(
+        "tfidf_queue",
+        collection(),
+        sa.Column("key", sa.LargeBinary, primary_key=True),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "tfidf_failed_rows",
+        collection(),
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("problem", sa.Text, nullable=False),
+        sqlite_with_rowid=False,
+    )

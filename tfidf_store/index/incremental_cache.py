@@ -52,6 +52,8 @@ def incremental(
     # Outside a transaction this state is committed, so the ancestor will not be asked for again.
     others = [each for each in versions if each is not ancestor or context.sql.driver.in_transaction]
     others.sort(key=lambda each: each is ancestor)
+    if snapshot.left_out:  # No later state descends from this one, so the ancestor is still of use.
+        others = [ancestor] if ancestor else []
     versions = (
         _Version(snapshot.version, snapshot.stamp, snapshot.doc_ids, value),
         *others[: _KEPT_VERSIONS - 1],

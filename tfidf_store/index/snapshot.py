@@ -1,5 +1,6 @@
 """The index as of one commit: a generation, and the log since. A snapshot never changes."""
 
+import copy
 from array import array
 
 from tfidf_store.database.sql import Sql
@@ -11,6 +12,9 @@ from tfidf_store.tables.generation import Saved
 
 
 class Snapshot(LiveDocs):
+    left_out: frozenset[str] = frozenset()
+    """The ids of the followed rows whose changes could not be applied."""
+
     def __init__(self, sql: Sql, generation: Generation) -> None:
         """The snapshot just after the flush."""
         super().__init__(sql, generation)
@@ -23,6 +27,18 @@ class Snapshot(LiveDocs):
         """The numbers of the tokens that only the log has."""
         self.has_changes = False
         """Whether any document has come or gone since the flush."""
+
+    def without(self, sql: Sql, ids: frozenset[str], numbers: list[int], dfs: dict[int, int]) -> "Snapshot":
+        """Return the state as if some documents had been removed, given their tokens' dfs among them."""
+        rest = copy.copy(self)
+        rest.left_out = ids
+        if numbers:
+            rest.stamp, rest.recent_lists, rest.has_changes = log.new_stamp(), {}, True
+            rest.recent = self.recent.extended(
+                list(dfs), [-df for df in dfs.values()], [], max(dfs, default=0) + 1
+            )
+            rest._remove(sql, numbers)
+        return rest
 
     def _apply(self, sql: Sql, added: list[log.Entry], removed: list[log.Entry], next_token: int) -> None:
         numbered = [entry.new_tokens for entry in added if entry.new_tokens]

@@ -9,7 +9,7 @@ from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.index.term_dictionary import number_of, terms_of
 from tfidf_store.rankings import RankingChoice, name_of
-from tfidf_store.tables import documents
+from tfidf_store.tables import documents, followed
 from tfidf_store.tables.format import REVISION
 
 
@@ -27,6 +27,10 @@ class Stats:
     analyzer: Analyzer
     format: str = REVISION
     kernel: str = "compiled" if kernel.IS_COMPILED else "plain Python"
+    follows: str | None = None
+    """The table that the collection follows."""
+    pending: int = 0
+    """How many of its rows have changes that could not be applied yet, and are left out."""
 
 
 def stats(context: Context) -> Stats:
@@ -40,6 +44,8 @@ def stats(context: Context) -> Stats:
         bytes=documents.database_bytes(context.sql),
         ranking=name_of(snapshot.settings.ranking),
         analyzer=snapshot.settings.analyzer,
+        follows=source.table if (source := followed.source_of(context.sql)) else None,
+        pending=len(snapshot.left_out),
     )
 
 

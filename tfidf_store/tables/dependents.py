@@ -9,7 +9,7 @@ from tfidf_store.database.erasure import drop_triggers, quoted
 from tfidf_store.database.sql import Sql, column_of
 from tfidf_store.errors import InvalidInputError, StoreError, StoreVersionError
 
-_THE_APPS = """SELECT type, name, tbl_name, sql FROM sqlite_master
+THE_APPS = """SELECT type, name, tbl_name, sql FROM sqlite_master
 WHERE name NOT GLOB 'tfidf_*' AND sql IS NOT NULL AND sql NOT LIKE 'CREATE VIRTUAL %'"""
 _FOREIGN_KEYS = """SELECT "table" FROM pragma_foreign_key_list(?) WHERE lower("table") GLOB 'tfidf_*'"""
 _ADVICE = "change or drop that, and open the store again"
@@ -22,8 +22,8 @@ _ADVICE_ON_IDS = (
 @contextmanager
 def keeping_dependents(sql: Sql) -> Iterator[None]:
     """Surround an upgrade, and raise if anything of the app's works differently after it."""
-    objects = sql.run(_THE_APPS)
-    before = _outcomes(sql, objects)
+    objects = sql.run(THE_APPS)
+    before = outcomes(sql, objects)
     try:
         drop_triggers(sql)  # They must not see the upgrade's own changes.
         yield
@@ -36,33 +36,31 @@ def keeping_dependents(sql: Sql) -> Iterator[None]:
         if named := re.search(r"error in ((?:view|trigger) .+?):", str(error)):
             raise _refusal([named[1]]) from error
         raise
-    remaining = {name for _, name, _, _ in sql.run(_THE_APPS)}
+    remaining = {name for _, name, _, _ in sql.run(THE_APPS)}
     for kind, name, _, definition in objects:
         if name not in remaining:  # A trigger, or an index that went with a table that was made anew.
             try:
                 sql.run(definition)
             except StoreError as error:
                 raise _refusal([f"{kind} {name}"]) from error
-    after = _outcomes(sql, objects).values()  # In the same order, though a table may have a new name.
+    after = outcomes(sql, objects).values()  # In the same order, though a table may have a new name.
     if broken := [name for name, outcome in zip(before, after, strict=True) if before[name] != outcome]:
         raise _refusal(broken)
 
 
-def _outcomes(sql: Sql, objects: list[tuple[str, str, str, str]]) -> dict[str, object]:
+def outcomes(sql: Sql, objects: list[tuple[str, str, str, str]]) -> dict[str, object]:
     """Try out each object without changing anything. One that was broken already fails the same way twice."""
-    outcomes: dict[str, object] = {}
+    found: dict[str, object] = {}
     for kind, name, table, _ in objects:
         target = quoted(table)
         if kind == "view":
-            outcomes[f"view {name}"] = _errors(sql, f"SELECT * FROM {target}")
+            found[f"view {name}"] = _errors(sql, f"SELECT * FROM {target}")
         elif kind == "trigger":
-            outcomes[f"trigger {name}"] = _errors(sql, *_writes_to(sql, target))
+            found[f"trigger {name}"] = _errors(sql, *_writes_to(sql, target))
         elif kind == "table" and (parents := column_of(sql.run(_FOREIGN_KEYS, [name]))):
             counts = f"SELECT COUNT(*) FROM {target}", f"PRAGMA foreign_key_check({target})"
-            outcomes[f"foreign key from {name} to {', '.join(parents)}"] = [
-                _try(sql, each) for each in counts
-            ]
-    return outcomes
+            found[f"foreign key from {name} to {', '.join(parents)}"] = [_try(sql, each) for each in counts]
+    return found
 
 
 def _writes_to(sql: Sql, table: str) -> list[str]:

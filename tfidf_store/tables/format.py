@@ -4,6 +4,9 @@ PREFIX = "tfidf_"
 REVISION = "0003"
 VERSION_TABLE = "tfidf_alembic_version"
 
+BEHIND = -1
+"""What a read finds in the place of the newest stamp, if a followed table has changed."""
+
 KEY_SPAN = 1 << 32
 """A row's key is its segment × this + its first token or document. An array's pages are keyed likewise."""
 

@@ -125,6 +125,35 @@ home = Table(
     Column("store_folder_inode", Text),
 )
 
+# The app's table that a collection follows. Triggers queue the keys of its changed rows, in any type. Every
+# row is compared again once SQLite's `schema_version` differs from the one that is saved here.
+
+followed = Table(
+    "tfidf_followed",
+    tables,
+    _collection(is_key=True),
+    Column("source", Text, nullable=False),
+    Column("schema_version", Integer),
+    Column("definitions", Text),
+)
+
+queue = Table(
+    "tfidf_queue",
+    tables,
+    _collection(is_key=True),
+    Column("key", LargeBinary, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+failed_rows = Table(
+    "tfidf_failed_rows",
+    tables,
+    _collection(is_key=True),
+    Column("id", Text, primary_key=True),
+    Column("problem", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
 # The index.
 
 log = Table(

@@ -16,7 +16,7 @@ from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import write_settings
 from tfidf_store.models import Document
 from tfidf_store.rankings import Ranking
-from tfidf_store.tables import catalog, documents, log, origins, ownership, passages
+from tfidf_store.tables import catalog, documents, followed, log, origins, ownership, passages
 from tfidf_store.tables.documents import Batch
 from tfidf_store.tables.format import first_number
 from tfidf_store.tables.generation import Header, write_header
@@ -71,6 +71,8 @@ class Writer:
         self._flush: Flush | None = None
         self._flushing: ExitStack | None = None
         self._merges_fully = self._has_failed = False
+        self.is_following = False
+        """Whether it applies the changes of a followed table, which alone may change such a collection."""
 
     def add(self, batch: Batch, before_replacing: Callable[[list[int]], None] | None = None) -> None:
         """Add documents. Each replaces the one with its id, and that one's chunks.
@@ -96,7 +98,9 @@ class Writer:
         documents.add(self.sql, numbers, batch, utf8)
 
     def remove(self, numbers: list[int]) -> None:
-        """Remove live documents, given in ascending order."""
+        """Remove live documents, given in ascending order. Each `add` calls this too."""
+        if not self.is_following:
+            followed.refuse_other_writes(self.sql)
         if not numbers:
             return
         logged = 0
@@ -109,6 +113,7 @@ class Writer:
 
     def set_metadata(self, encoded: dict[int, str]) -> None:
         """Give some documents new metadata. One whose searchable fields change gets a new number."""
+        followed.refuse_other_writes(self.sql)
         fields = self._vocabulary.generation.settings.analyzer.fields
         reindexed = with_new_words(self.sql, fields, encoded) if fields else {}
         for number in sorted(encoded.keys() - reindexed.keys()):

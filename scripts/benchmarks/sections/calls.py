@@ -107,6 +107,24 @@ def using(s: Scene) -> None:
         s.store.using(connection).get(s.id())
 
 
+def notes_table(path: Path, s: Scene) -> str:
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("CREATE TABLE IF NOT EXISTS notes (id INTEGER PRIMARY KEY, text)")
+        connection.execute("REPLACE INTO notes VALUES (1, ?)", [s.text()])
+    return "notes"
+
+
+def follow_and_unfollow(s: Scene) -> None:
+    notes = s.store.collection("followed")
+    notes.follow(notes_table(s.path, s))
+    notes.unfollow()
+
+
+def drop(s: Scene) -> None:
+    Store(path := s.path.with_name("dropped.db"), install=True).close()
+    Store.drop(path)
+
+
 def add_and_remove_file(s: Scene) -> None:
     s.store.add_files(file := s.note())
     s.store.remove_files(file)
@@ -264,6 +282,9 @@ CALLS: list[tuple[float, dict[str, Call]]] = [
         "optimize": lambda s: s.store.optimize(),
         "reindex": lambda s: s.store.reindex(),
         "embed": embed,
+        "follow, then unfollow": follow_and_unfollow,
+        "unfollow": lambda s: s.store.unfollow(),
+        "drop, after making a store": drop,
         "drop_model": lambda s: s.store.drop_model(),
         **command("optimize"),
         **command("reindex"),

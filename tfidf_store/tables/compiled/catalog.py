@@ -131,6 +131,17 @@ CREATE TABLE tfidf_embeddings (
 """,
     """\
 
+CREATE TABLE tfidf_failed_rows (
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	id TEXT NOT NULL, 
+	problem TEXT NOT NULL, 
+	PRIMARY KEY (collection, id)
+)
+ WITHOUT ROWID
+
+""",
+    """\
+
 CREATE TABLE tfidf_folders (
 	collection INTEGER DEFAULT 0 NOT NULL, 
 	id TEXT NOT NULL, 
@@ -139,6 +150,17 @@ CREATE TABLE tfidf_folders (
 	PRIMARY KEY (collection, id)
 )
  WITHOUT ROWID
+
+""",
+    """\
+
+CREATE TABLE tfidf_followed (
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	source TEXT NOT NULL, 
+	schema_version INTEGER, 
+	definitions TEXT, 
+	PRIMARY KEY (collection)
+)
 
 """,
     """\
@@ -268,6 +290,16 @@ CREATE TABLE tfidf_postings (
 """,
     """\
 
+CREATE TABLE tfidf_queue (
+	collection INTEGER DEFAULT 0 NOT NULL, 
+	"key" BLOB NOT NULL, 
+	PRIMARY KEY (collection, "key")
+)
+ WITHOUT ROWID
+
+""",
+    """\
+
 CREATE TABLE tfidf_segments (
 	number INTEGER NOT NULL, 
 	first_doc INTEGER NOT NULL, 
@@ -393,6 +425,9 @@ COLUMNS = {
     'tfidf_imports': ['collection', 'id', 'first', 'last', 'is_file'],
     'tfidf_mounts': ['collection', 'id'],
     'tfidf_home': ['folder', 'store_folder', 'store_folder_inode'],
+    'tfidf_followed': ['collection', 'source', 'schema_version', 'definitions'],
+    'tfidf_queue': ['collection', 'key'],
+    'tfidf_failed_rows': ['collection', 'id', 'problem'],
     'tfidf_log': ['number', 'stamp', 'backlog', 'next_document', 'next_token', 'document', 'change', 'length', 'new_tokens', 'tokens', 'stream'],
     'tfidf_tokens': ['number', 'token', 'df', 'collection'],
     'tfidf_segments': ['number', 'first_doc', 'doc_stop', 'size', 'collection'],

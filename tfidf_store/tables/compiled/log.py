@@ -1,7 +1,19 @@
 """Compiled from tables/statements/log.py. Do not edit."""
 
 NEWEST_STAMP = """\
-SELECT tfidf_log.stamp
+SELECT CASE
+           WHEN (EXISTS
+                   (SELECT *
+                    FROM tfidf_followed
+                    WHERE tfidf_followed.collection = :collection
+                      AND (tfidf_followed.schema_version IS NOT
+                             (SELECT pragma_schema_version.schema_version
+                              FROM pragma_schema_version)
+                           OR (EXISTS
+                                 (SELECT *
+                                  FROM tfidf_queue
+                                  WHERE tfidf_queue.collection = :collection))))) THEN -1 ELSE tfidf_log.stamp
+       END AS anon_1
 FROM tfidf_log
 WHERE tfidf_log.number =
     (SELECT max(tfidf_log.number) AS max_1
@@ -9,7 +21,7 @@ WHERE tfidf_log.number =
      WHERE tfidf_log.number >= :collection * 1099511627776
        AND tfidf_log.number < :collection * 1099511627776 + 1099511627776)
 UNION ALL
-SELECT NULL AS anon_1"""
+SELECT NULL AS anon_2"""
 
 HEAD = """\
 SELECT tfidf_log.number, tfidf_log.stamp, tfidf_log.backlog, tfidf_log.next_document,

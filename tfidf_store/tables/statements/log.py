@@ -1,9 +1,24 @@
 """Statements on the log."""
 
-from sqlalchemy import LargeBinary, bindparam, cast, delete, func, null, or_, select, true, union_all, update
+from sqlalchemy import (
+    LargeBinary,
+    bindparam,
+    case,
+    cast,
+    delete,
+    func,
+    null,
+    or_,
+    select,
+    true,
+    union_all,
+    update,
+)
 
+from tfidf_store.tables.format import BEHIND
 from tfidf_store.tables.schema import log
 from tfidf_store.tables.statements import BASE, insert_into, is_below_own_end, is_in_own_range
+from tfidf_store.tables.statements.followed import is_behind
 
 _l = log.c
 _is_newest = _l.number == select(func.max(_l.number)).where(
@@ -11,7 +26,7 @@ _is_newest = _l.number == select(func.max(_l.number)).where(
 ).scalar_subquery().correlate(None)
 _is_later = (_l.number > bindparam("after")) & is_below_own_end(_l.number)
 
-NEWEST_STAMP = union_all(select(_l.stamp).where(_is_newest), select(null()))
+NEWEST_STAMP = union_all(select(case((is_behind, BEHIND), else_=_l.stamp)).where(_is_newest), select(null()))
 HEAD = select(_l.number, _l.stamp, _l.backlog, _l.next_document, _l.next_token).where(_is_newest)
 STAMP = select(_l.stamp).where(_l.number == bindparam("number"))
 LATER = (
