@@ -25,6 +25,15 @@ SMALL = {
     "salad": "the rocket salad needs lemon",
     "bread": "the bread needs flour",
 }
+LONG = "pin " + "straw " * 8_000 + "pin thimble pin " + "straw " * 6_000 + "pin"
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 def fill(store):
@@ -53,12 +62,23 @@ def fill(store):
             ),
             Document("twin words here", id="twin1", metadata={MARKUP: MARKUP}),
             Document("twin words here", id="twin2", metadata={MARKUP: "other"}),
-            Document("hay " * 12_000 + "thimble " + "hay " * 9_000, id="long"),
+            Document(LONG, id="long"),
+            Document("a pin and a thimble", id="short"),
             Document("wide " + "w" * 400, id="i" * 300, title="t" * 900),
             Document("", id="blank"),
         ]
     )
     store.collection("empty")
+    store.collection("packages").add_many(
+        Document(
+            "video laser" if section == 0 else f"video player tool{section}",
+            id=f"p{section}-{copy}",
+            title=f"Package {section}",
+            metadata={"section": f"s{section:02}"},
+        )
+        for section in range(12)
+        for copy in range(14 - section)
+    )
 
 
 @contextmanager
@@ -113,13 +133,13 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture
 def page(browser, address):
     """A tab that fails its test on a script error, a breach of the policy, or a request to another place."""
-    page, problems = browser.new_page(base_url=address), []
+    page, problems = browser.new_page(base_url=address, has_touch=True), []
     page.on("pageerror", lambda error: problems.append(error))
     page.on("console", lambda line: "Failed to load" in line.text or problems.append(line.text))
     page.on("request", lambda request: request.url.startswith(address) or problems.append(request.url))

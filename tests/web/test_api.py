@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from tests.web.conftest import SMALL
-from tfidf_store import Document, Explanation, Stats
+from tests.web.conftest import LONG, SMALL
+from tfidf_store import Explanation, Stats, Store
+from tfidf_store.web.endpoints import documents, overview
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "web.md").read_text(encoding="utf-8")
 EXAMPLES = dict(re.findall(r"(?m)^### `(\w+)(\?.*)?`$", MANUAL))
@@ -46,7 +47,33 @@ def test_search_options(ask):
     assert (
         ask("search", q="rock", prefix=True)["total"] == ask("search", q="rockit", typos=True)["total"] == 2
     )
-    assert ask("search", q="rockit") == {"total": 0, "hits": [], "facets": {}, "suggestion": "rocket"}
+    assert ask("search", q="rockit") == {
+        "total": 0,
+        "unfiltered_total": 0,
+        "hits": [],
+        "facets": {},
+        "suggestion": "rocket",
+    }
+
+
+def test_a_word_beyond_the_filter_is_respelt_only_by_the_python_api(ask, store):
+    found = ask("search", collection="packages", q="player", where='{"section": "s00"}')
+    assert (found["total"], found["unfiltered_total"], found["suggestion"]) == (0, 88, None)
+    # There a filter may stand for permissions, so the answer is that of a store without the other documents.
+    packages, where = store.collection("packages"), {"section": "s00"}
+    with Store(":memory:") as permitted:
+        permitted.add_many(packages.documents(where))
+        for query in ("player", "playr", "tool3", "lasr"):
+            assert packages.suggest(query, where=where) == permitted.suggest(query)
+            assert packages.search_page(query, where=where).suggestion == permitted.suggest(query)
+
+
+def test_every_value_of_a_key_can_be_listed(ask):
+    assert ask("values", collection="packages", key="section", q="player", offset=9) == {
+        "total": 11,
+        "values": [{"value": "s10", "count": 4}, {"value": "s11", "count": 3}],
+    }
+    assert ask("values", collection="packages", key="section", containing="S1")["total"] == 2
 
 
 def test_browsing_with_a_filter_and_facets(ask):
@@ -63,19 +90,26 @@ def test_a_serial_number_is_no_facet(ask):
     }
 
 
-def test_a_long_document_opens_at_its_match_and_comes_whole_in_parts(ask, store):
+def test_a_long_document_opens_at_its_best_passage(ask):
     opened = ask("document", collection="odd", id="long", q="thimble")
-    assert (opened["start"], marked(opened["text_parts"])) == (40_000, ["thimble"])
-    text = ""
-    while len(text) < opened["characters"]:
-        part = ask("document", collection="odd", id="long", q="hay", start=len(text))
-        assert part["end"] - part["start"] <= 20_000
-        text += "".join(each for each, _ in part["text_parts"])
-    assert text == store.collection("odd").get("long").text
-    assert ask("document", collection="odd", id="long", q="thimble", start=48_003)["text_parts"][0] == [
-        "mble",
-        True,
-    ]
+    assert (opened["part"], opened["parts"], marked(opened["text_parts"])) == (3, 5, ["thimble"])
+    cut = ask("document", collection="odd", id="long", q="thimble", start=LONG.index("mble"))
+    assert cut["text_parts"][0] == ["mble", True]
+
+
+@pytest.mark.parametrize("filler", ["straw ", "a line of straw\n", "稻草和干草。"])
+def test_the_parts_are_cut_between_words_and_hold_every_match_once(filler):
+    text = (filler * 997 + " pin ") * 12
+    with Store(":memory:") as store:
+        store.add(text, id="long")
+        parts = [documents.document(store, id="long", q="pin", start=0)]
+        while parts[-1]["end"] < len(text):
+            parts.append(documents.document(store, id="long", q="pin", start=parts[-1]["end"]))
+    assert "".join(each for part in parts for each, _ in part["text_parts"]) == text
+    assert {text[part["start"] - 1] for part in parts[1:]} == {filler[-1]}
+    assert [part["previous_start"] for part in parts] == [None, *(part["start"] for part in parts[:-1])]
+    starts = [start for part in parts for start in part["matches"]["starts"]]
+    assert starts == [found.start() for found in re.finditer("pin", text)]
 
 
 def test_a_huge_document_is_listed_by_its_opening(ask, store):
@@ -130,20 +164,30 @@ def test_term(ask):
 
 
 def test_the_store(ask):
-    assert ask("collections")["collections"][:3] == ["empty", "odd", "shop"]
+    assert ask("collections")["collections"][:3] == ["empty", "odd", "packages"]
     assert (ask("stats")["documents"], ask("stats", collection="shop")["language"]) == (4, "english")
     assert ask("duplicates", collection="odd")["pairs"] == [{"id": "twin1", "other": "twin2", "score": 1}]
     assert {point["id"] for point in ask("map")["points"]} == set(SMALL)
     assert ask("map", collection="empty")["points"] == []
 
 
-def test_a_large_store_is_compared_and_mapped_in_part(ask, store):
-    large = store.collection("vast")
-    large.add_many(Document(f"w{number // 2} v{number // 2}", id=str(number)) for number in range(20_100))
-    found = ask("duplicates", collection="vast", limit=1)
-    assert (found["compared"], found["total"], found["pairs"][0]["id"]) == (20_000, 10_000, "100")
-    assert len(ask("map", collection="vast")["points"]) <= 500
-    store.drop_collection("vast")
+def test_duplicates_come_in_groups_from_the_whole_store(ask):
+    found = ask("duplicates", collection="packages", threshold=1, limit=2, offset=1)
+    assert (found["compared"], found["group_count"]) == (102, 12)
+    assert [group["size"] for group in found["groups"]] == [13, 12]
+    second = {"id": "p1-1", "title": "Package 1", "opening": "video player tool1", "score": approx(1)}
+    assert found["groups"][0]["documents"][1] == second
+
+
+def test_a_store_past_the_limits_is_compared_and_mapped_in_part(store, monkeypatch):
+    packages = store.collection("packages")
+    monkeypatch.setattr(overview, "MAX_COMPARED_DOCUMENTS", 12)
+    monkeypatch.setattr(overview, "MAX_MAPPED_DOCUMENTS", 20)
+    assert overview.duplicates(packages)["compared"] == 102
+    monkeypatch.setattr(overview, "MAX_TOKENS_COMPARED_WHOLE", 100)
+    found = overview.duplicates(packages, threshold=1)
+    assert (found["compared"], [group["size"] for group in found["groups"]]) == (12, [5, 4, 3])
+    assert len(overview.map(packages)["points"]) == 20
 
 
 def test_the_writes_of_another_process_are_seen(ask, client, store):

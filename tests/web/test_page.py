@@ -2,18 +2,23 @@
 
 import math
 import re
+import shlex
+import subprocess
+import sys
+from itertools import combinations
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.conftest import MARKUP
+from tests.web.conftest import MARKUP, serving
+from tfidf_store import Store
 
 expect.set_options(timeout=20_000)
 ODD_ID = f"a/b?c=d&e#{MARKUP}"
 
 
-def visit(page, **state):
+def visit(page, /, **state):
     """Load the page once. After that, change its address as Back and Forward do, which is much quicker."""
     if page.url == "about:blank":
         page.goto(f"?{urlencode(state)}")
@@ -33,6 +38,16 @@ def state_of(page):
 
 def section(page, heading):
     return page.locator("section", has=page.get_by_role("heading", name=heading))
+
+
+def link(page, name):
+    return page.locator("main").get_by_role("link", name=name)
+
+
+def command_line(*arguments):
+    return subprocess.run(
+        [sys.executable, "-m", "tfidf_store", *arguments], capture_output=True, text=True, check=True
+    ).stdout
 
 
 def tab_to(page, target):
@@ -63,7 +78,64 @@ def test_search_as_you_type_and_the_address(page):
     expect(page.locator("h1")).to_have_text("4 documents")
 
 
+def test_back_returns_to_each_search_that_was_entered(page):
+    visit(page)
+    for query in ("moon", "bread"):
+        page.get_by_role("searchbox").select_text()
+        page.keyboard.type(query)
+        page.keyboard.press("Enter")
+        expect(page.locator(".results .title")).to_have_text([query])
+    page.go_back()
+    expect(page.locator(".results .title")).to_have_text(["moon"])
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("4 documents")
+    for _ in range(2):
+        page.go_forward()
+    expect(page.locator(".results .title")).to_have_text(["bread"])
+
+
+def test_fast_typing_seldom_writes_the_history(page):
+    visit(page)
+    writes = page.evaluate("""() => {
+        let writes = 0;
+        const [box, replace] = [document.querySelector("[name=q]"), history.replaceState.bind(history)];
+        history.replaceState = (...values) => { writes++; replace(...values) };
+        for (const key of " ".repeat(50) + "moon") { box.value += key; box.dispatchEvent(new Event("input")) }
+        return writes;
+    }""")
+    assert writes == 0
+    expect(page).to_have_url(re.compile("moon"))
+    expect(page.locator(".results .title")).to_have_text(["moon"])
+
+
+def test_back_forward_and_reload_keep_the_place(page):
+    page.set_viewport_size({"width": 390, "height": 400})
+    visit(page, collection="shop", q="cooking")
+    page.wait_for_selector(".facets a")
+    result = page.locator(".results .title").nth(7)
+    result.focus()
+    in_results = page.evaluate("scrollY")
+    page.keyboard.press("Enter")
+    cosine = page.get_by_title("Compare the two").last  # It is in a part that comes late.
+    cosine.focus()
+    in_document = page.evaluate("scrollY")
+    assert min(in_results, in_document) > 300
+    for move, focused, scrolled in [
+        (page.go_back, result, in_results),
+        (page.reload, result, in_results),
+        (page.go_forward, cosine, in_document),
+        (page.reload, cosine, in_document),
+    ]:
+        move()
+        expect(focused).to_be_focused()
+        settle(page)
+        assert page.evaluate("scrollY") == scrolled
+
+
 def test_respelling_and_typos(page):
+    visit(page)
+    page.keyboard.type("moon rcoket")
+    expect(page.locator(".respelling")).to_have_text("Did you mean moon rocket?")
     visit(page, q="rockit")
     expect(page.locator("h1")).to_have_text("Nothing matches")
     page.get_by_role("link", name="rocket").click()
@@ -85,8 +157,40 @@ def test_collections_paging_and_facets(page):
         page.locator(".facets").get_by_role("link", name=choice).click()
         expect(page.locator("h1")).to_have_text(f"{left} results")
         expect(page.locator(".facets :focus")).to_contain_text(choice.split()[0])
-    page.get_by_role("link", name="Clear the filters").click()
+    link(page, "Lift the filter tags: t0").click()
     expect(page.locator("h1")).to_have_text("25 results")
+    visit(page, collection="shop", page=99)
+    expect(page.locator("main")).to_contain_text("There is no page 99")
+    link(page, "Go to page 3").click()
+    expect(page.locator(".results li")).to_have_count(5)
+
+
+def test_a_filter_that_leaves_nothing_is_named_and_can_be_switched_or_lifted(page):
+    visit(page, collection="packages")
+    link(page, "s00 14").click()
+    page.get_by_role("searchbox").fill("player")
+    expect(page.locator("h1")).to_have_text("Nothing matches this filter")
+    expect(page.locator(".summary")).to_have_text("section: s00 ✕")
+    expect(page.locator(".respelling")).to_have_count(0)
+    link(page, "s02 12").click()
+    expect(page.locator("h1")).to_have_text("12 results")
+    page.go_back()
+    link(page, "Show the 88 results").click()
+    expect(page.locator("h1")).to_have_text("88 results")
+
+
+def test_every_value_of_a_facet_can_be_reached(page):
+    page.route("**/api/values*offset*", lambda route: route.continue_(url=f"{route.request.url}&limit=9"))
+    visit(page, collection="packages")
+    link(page, "All values").click()
+    page.get_by_role("button", name="Show more of the 12").click()
+    expect(page.locator(".value")).to_have_count(12)
+    link(page, "s11").click()
+    expect(page.locator("h1")).to_have_text("3 documents")
+    link(page, "All values").click()
+    page.get_by_label("Find a value").fill("08")
+    page.keyboard.press("Enter")
+    expect(page.locator(".summary > *")).to_have_text(["6 documents", "section: s08 ✕"])
 
 
 def test_the_keyboard_is_enough(page):
@@ -112,7 +216,7 @@ def test_why_this_score(page):
     cosine = math.log(2) / math.hypot(math.log(2), math.log(2), math.log(4), math.log(4))
     row = page.locator("tbody tr > *")
     expect(row).to_have_text(
-        ["rocket", "1", "0.200", "2", "0.693", "0.693", "0.139", f"{cosine:.3f}", "100%", ""]
+        ["rocket", "1", "0.2000", "2", "0.6931", "0.1386", "0.6931", "0.09609", f"{cosine:.4f}", ""]
     )
     expect(page.locator(".degrees")).to_have_text(f"{math.degrees(math.acos(cosine)):.1f}°")
     drawn = page.locator(".vector.second").evaluate("arrow => arrow.transform.baseVal[1].angle")
@@ -130,18 +234,55 @@ def test_a_document_its_nearest_and_any_other(page, store):
     section(page, "Nearest").get_by_title("Compare the two").first.click()
     cosine = store.similarity("bread", "salad", ranking="classic")
     expect(page.locator("h1")).to_have_text(f"bread and salad have a cosine of {cosine:.3f}")
-    page.get_by_role("textbox", name="Second").fill("moon")
+    link(page, "Change the second").click()
+    page.get_by_label("Find a document").fill("tide")
     page.keyboard.press("Enter")
     expect(page.locator(".degrees")).to_have_text("90.0°")
 
 
-def test_a_long_document(page):
-    visit(page, view="document", collection="odd", id="long", q="thimble", ranking="bm25")
+def test_a_mistyped_id_leads_to_the_picker(page):
+    visit(page, view="compare", collection="shop", id="item1", other="itme2")
+    expect(page.locator(".heading")).to_contain_text("No document has the id itme2")
+    page.get_by_label("Find a document").fill("item2")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_contain_text("Kettles and pans 1 and Kettles and pans 2 have a cosine")
+
+
+def test_next_match_goes_through_every_part(page):
+    visit(page, view="document", collection="odd", id="long", q="pin", at=0, ranking="bm25")
     expect(page.get_by_role("alert")).to_have_count(0)
-    page.get_by_role("button", name="Next match").click()
-    expect(page.locator("mark")).to_be_in_viewport()
-    page.get_by_role("link", name="Later").click()
-    expect(page.locator(".pager")).to_contain_text("Characters 60,001 to 80,000 of 84,008")
+    for button, match, part in [
+        ("Next", 2, 3),
+        ("Next", 3, 3),
+        ("Next", 4, 5),
+        ("Next", 1, 1),
+        ("Previous", 4, 5),
+    ]:
+        page.get_by_role("button", name=f"{button} match").click()
+        expect(page.locator(".matches span")).to_have_text(f"{match} of 4")
+        expect(page.locator(".pager").first).to_contain_text(f"Part {part} of 5")
+        expect(page.locator("mark.current")).to_be_in_viewport()
+        expect(page.locator(".matches :focus")).to_have_count(1)
+
+
+def test_a_result_opens_at_its_best_passage_and_a_nearest_document_at_its_beginning(page):
+    visit(page, collection="odd", q="thimble")
+    link(page, "long").click()
+    expect(page.locator("mark.current")).to_be_in_viewport()
+    expect(page.locator(".pager").first).to_contain_text("Part 3 of 5")
+    section(page, "Nearest").get_by_role("link", name="short").click()
+    expect(page.locator("h1")).to_have_text("short")
+    section(page, "Nearest").get_by_role("link", name="long").click()
+    expect(page.locator(".text")).to_contain_text(re.compile("^pin straw"))
+    link(page, "Later").first.click()
+    expect(page.locator(".text")).to_contain_text(re.compile("^straw straw"))
+
+
+def test_a_compound_shows_its_parts(page):
+    visit(page, view="word", collection="shop", word="copper_kettle")
+    expect(page.locator(".heading")).to_contain_text("stand together in 12 documents")
+    link(page, "copper").click()
+    expect(page.locator(".tiles dd").nth(1)).to_have_text("12")
 
 
 def test_a_word(page):
@@ -157,11 +298,19 @@ def test_a_word(page):
     assert page.locator(".curve").evaluate(is_on_curve)
 
 
-def test_the_store_its_duplicates_and_its_map(page):
-    visit(page, view="store", collection="odd")
-    expect(page.locator(".pairs a")).to_have_text(["1.000", "twin1", "twin2"])
-    for twin in ("twin1", "twin2"):  # Neither hides the other.
-        page.locator(".map").get_by_role("link", name=twin).click(trial=True)
+def test_duplicates_come_in_groups_and_pages(page):
+    visit(page, view="store", collection="packages")
+    expect(section(page, "Duplicates")).to_contain_text("12 groups among all 102 documents")
+    for number in (2, 3):
+        link(page, "Next").click()
+        expect(page.locator(".pager")).to_contain_text(f"Page {number} of 3")
+    expect(page.locator(".groups > li").last.get_by_role("link")).to_have_text(
+        ["Package 11", "Package 11", "1.000", "Package 11", "1.000"]
+    )
+    expect(page.locator(".groups small").last).to_have_text("p11-2")
+
+
+def test_the_map_by_keyboard_and_mouse(page):
     visit(page, view="store")
     expect(page.locator(".tiles dd").first).to_have_text("4")
     tab_to(page, page.locator(".map a").first)
@@ -170,18 +319,42 @@ def test_the_store_its_duplicates_and_its_map(page):
         page.keyboard.press(key)
         reached.add(page.locator(".map :focus").get_attribute("aria-label"))
     assert len(reached) > 2
-    page.locator(".map").get_by_role("link", name="moon").click()
+    page.mouse.click(*beside(page.get_by_label("moon", exact=True)))
     expect(page.locator(".text")).to_contain_text("raises the tides")
 
 
-def test_a_dozen_labelled_dots_all_stay_on_the_map(page):
-    points = [{"id": f"d{n}", "keywords": [], "x": n * 7 % 11, "y": n * 5 % 12} for n in range(12)]
-    page.route("**/api/map*", lambda route: route.fulfill(json={"points": points}))
-    visit(page, view="store")
-    for dot in points:
-        page.locator(".map").get_by_role("link", name=dot["id"], exact=True).click(trial=True)
-    coordinates = "dots => dots.flatMap(dot => ['--x', '--y'].map(name => +dot.style.getPropertyValue(name)))"
-    assert all(0 <= value <= 1 for value in page.locator(".map a").evaluate_all(coordinates))
+def beside(dot):
+    dot.scroll_into_view_if_needed()
+    box = dot.bounding_box()
+    return box["x"] + 12, box["y"] + 12
+
+
+def test_a_tap_names_the_nearest_dot_before_it_opens(page):
+    page.set_viewport_size({"width": 390, "height": 1200})
+    visit(page, view="store", collection="odd")
+    page.touchscreen.tap(*beside(page.get_by_label("short", exact=True)))
+    expect(page.locator(".card a")).to_have_text(["short"])
+    page.touchscreen.tap(*beside(page.get_by_label("twin1 and 1 more")))  # Copies share a dot.
+    expect(page.locator(".card a")).to_have_text(["twin1", "twin2"])
+    page.locator(".card a").last.tap()
+    expect(page.locator("h1")).to_have_text("twin2")
+
+
+def test_the_big_groups_are_named_and_no_label_overprints(page):
+    page.set_viewport_size({"width": 320, "height": 700})
+    for collection, name in [("packages", "laser"), ("odd", "twin1 and 1 more")]:
+        visit(page, view="store", collection=collection)
+        labels = page.locator(".map b:is(.above, .below)")
+        expect(labels.filter(has_text=name)).to_be_visible()
+        boxes = labels.evaluate_all("all => all.map(label => label.getBoundingClientRect())")
+        assert len(boxes) > 3
+        for a, b in combinations(boxes, 2):
+            assert (
+                a["right"] <= b["left"]
+                or b["right"] <= a["left"]
+                or a["bottom"] <= b["top"]
+                or b["bottom"] <= a["top"]
+            )
 
 
 def test_leaving_a_view_that_still_loads_is_no_failure(page):
@@ -194,7 +367,7 @@ def test_leaving_a_view_that_still_loads_is_no_failure(page):
 
 
 def test_text_stays_text_and_fits_a_phone(page):
-    page.set_viewport_size({"width": 340, "height": 700})
+    page.set_viewport_size({"width": 320, "height": 700})
     for state in [
         {"q": "needle wide"},
         {"view": "document", "id": ODD_ID, "q": "needle"},
@@ -202,24 +375,30 @@ def test_text_stays_text_and_fits_a_phone(page):
         {"view": "compare", "id": ODD_ID, "other": "i" * 300},
         {"view": "word", "word": "needle"},
         {"view": "document", "id": MARKUP},
+        {"view": "values", "key": MARKUP},
         {"view": "store"},
     ]:
         visit(page, collection="odd", **state)
         expect(page.locator("main")).to_contain_text(MARKUP)
         expect(page.locator("main img, main script")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 340, state
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, state
         if "q" in state and state.get("view") != "score":  # Emoji before a match do not shift its mark.
             assert set(page.locator("mark").all_inner_texts()) <= {"needle", "wide"}
+    heights = page.locator(".masthead a").evaluate_all("all => all.map(link => link.offsetHeight)")
+    assert max(heights) < 40  # None is broken over two lines.
 
 
-def test_the_arithmetic_shows_every_step(page, store):
-    visit(page, view="score", collection="shop", id="item3", q="copper-kettle lid")
-    dot_product, query, document, cosine, factor, bonus, score = map(
-        float, page.locator(".arithmetic dd").all_inner_texts()
-    )
-    assert dot_product / query / document == pytest.approx(cosine, abs=0.002)
-    assert cosine * factor + bonus == pytest.approx(score, abs=0.002)
-    assert score == round(store.collection("shop").explain("copper-kettle lid", "item3").score, 3)
+def test_a_phone_shows_all_that_explain_prints(page, path):
+    page.set_viewport_size({"width": 320, "height": 700})
+    visit(page, view="score", collection="shop", id="item3", q="copper-kettle steel-pan li", prefix="true")
+    expect(page.locator("q")).to_have_text("copper-kettle steel-pan li*")
+    options = "--prefix", "--db", str(path), "--collection", "shop"
+    _, table, steps = command_line("explain", "copper-kettle steel-pan li", "item3", *options).split("\n\n")
+    rows = [row.split() for row in page.locator("tbody tr").all_inner_texts()]
+    assert rows == [line.replace("█", "").split() for line in table.splitlines()[1:]]
+    assert page.locator(".arithmetic").inner_text().split() == steps.split()
+    assert "copper-kettle" in steps and "steel-pan" not in steps  # Only a bonus that was earned is named.
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
 def test_light_and_dark(page):
@@ -254,3 +433,31 @@ def test_a_server_that_is_away(page):
     page.unroute("**/api/**")
     page.get_by_role("button", name="Try again").click()
     expect(page.locator("h1")).to_have_text("1 result")
+
+
+def test_a_server_that_stalls(page):
+    page.clock.install()
+    visit(page)
+    held = []
+    page.route("**/api/search*", lambda route: held.append(route))
+    with page.expect_request("**/api/search*"):
+        page.get_by_role("searchbox").fill("moon")
+    page.clock.fast_forward(6000)
+    expect(page.get_by_role("alert")).to_contain_text("The server has not answered yet")
+    page.unroute("**/api/search*")  # This lets the held request go on.
+    expect(page.locator("h1")).to_have_text("1 result")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_an_empty_collections_command_fills_it_and_the_file_then_opens_on_it(browser, tmp_path):
+    path, folder = tmp_path / "my notes.db", tmp_path / "notes"
+    folder.mkdir()
+    (folder / "comet.txt").write_text("a comet")
+    Store(path, collection="mine").close()
+    with serving(path) as address, browser.new_page(base_url=address) as page:
+        visit(page, collection="mine")
+        _, *arguments = shlex.split(page.locator("main code").inner_text())
+        command_line(*(str(folder) if each == "FOLDER" else each for each in arguments))
+        page.goto(address)
+        expect(page.locator(".results p").first).to_have_text("a comet")
+        expect(page.get_by_label("Collection")).to_have_value("mine")

@@ -33,6 +33,13 @@ def test_nothing_is_served_without_the_token(client, address, ending):
         assert token not in response.text
 
 
+def test_a_browser_is_told_of_a_wrong_address_in_a_page(client, address):
+    for wrong, status in [(address[:-2], 403), (f"{address}missing", 404)]:
+        response = client.get(wrong, headers={"Accept": "text/html"})
+        assert (response.status_code, response.headers["content-type"][:9]) == (status, "text/html")
+        assert "open the address that it printed" in response.text
+
+
 @pytest.mark.parametrize(
     ("host", "status"),
     [
@@ -121,5 +128,5 @@ def test_a_named_collection_is_served_alone(store):
             return await client.get(f"http://localhost/{token}/api/{request}")
 
     assert asyncio.run(get("stats")).json()["documents"] == len(store.collection("shop"))
-    assert asyncio.run(get("collections")).json() == {"collections": []}
+    assert asyncio.run(get("collections")).json() == {"collections": [], "first": None}
     assert asyncio.run(get("search?collection=odd")).status_code == 404

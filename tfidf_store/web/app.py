@@ -24,11 +24,11 @@ from tfidf_store.web.parameters import arguments_for
 Endpoint = Callable[..., dict[str, Any]]
 
 # A request waits only for those in its own lane, so that slow ones never hold up a search.
-_LANES: list[list[Endpoint]] = [
-    [search.search, overview.collections, overview.stats],
-    [documents.document, vectors.explain],
-    [documents.keywords, documents.similar, vectors.similarity, vectors.term],
-    [search.keys, overview.duplicates, overview.map],
+_LANES: list[tuple[Endpoint, ...]] = [
+    (search.search, overview.collections, overview.stats),
+    (search.values, documents.document, vectors.explain),
+    (documents.keywords, documents.similar, vectors.similarity, vectors.term),
+    (search.keys, overview.duplicates, overview.map),
 ]
 _THREADS_PER_LANE = 2
 

@@ -43,10 +43,12 @@ class Guard:
 
     def _refusal(self, scope: Scope) -> Response | None:
         if not _OWN_HOST.fullmatch(Headers(scope=scope).get("host", "")):
-            return refusal(403, "the Host header must be 127.0.0.1 or localhost")
+            return refusal(scope, 403, "the Host header must be 127.0.0.1 or localhost")
         given = scope["path"].removeprefix("/").partition("/")[0]
         if not secrets.compare_digest(given.encode(), self._token):
-            return refusal(403, "the token is missing or wrong; open the whole address that was printed")
+            return refusal(
+                scope, 403, "the token is missing or wrong; open the whole address that was printed"
+            )
         if scope.get("method") not in ("GET", "HEAD"):
-            return refusal(405, "this server only reads; use GET", {"Allow": "GET, HEAD"})
+            return refusal(scope, 405, "this server only reads; use GET", {"Allow": "GET, HEAD"})
         return None

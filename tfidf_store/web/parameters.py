@@ -71,12 +71,14 @@ def _short_text(name: str, text: str) -> str:
 
 _READERS: dict[str, Callable[[str, str], Any]] = {
     "q": _short_text,
+    "containing": _short_text,
     "word": _short_text,
     "where": partial(_json, _filter),
     "prefix": partial(_json, _flag),
     "typos": partial(_json, _flag),
     "limit": partial(_json, partial(whole_number, most=MAX_LIMIT)),
     "offset": partial(_json, whole_number),
+    "at": partial(_json, whole_number),
     "start": partial(_json, whole_number),
     "threshold": partial(_json, partial(real_number, least=0.5, most=1)),
 }

@@ -1,37 +1,57 @@
 """One document: its text, its keywords and its nearest documents."""
 
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import islice, pairwise
 from typing import Any
 
 from tfidf_store import Hit, InvalidInputError, Store
+from tfidf_store.models import PAGE_BREAK
 from tfidf_store.web.endpoints.titles import named
 
 PART_CHARACTERS = 20_000
+_LONGEST_OVERRUN = 1_000
+_BREAKS = re.compile(r"[\n\f]"), re.compile(r"\s"), re.compile(r"\W")
+"""Where a part may end, the best first."""
 
 
 def document(
-    store: Store, *, id: str, q: str = "", start: int | None = None, **matching: Any
+    store: Store, *, id: str, q: str = "", start: int | None = None, at: int | None = None, **matching: Any
 ) -> dict[str, Any]:
-    """A long text comes in parts. Without `start`, it is the part that has the first match."""
+    """A long text comes in parts: the one from `start`, or else that with `at` or with the best passage."""
     hit = _as_hit(store, id, q, matching)
-    found, highlights = (hit, hit.highlights) if hit else (store.get(id), [])
-    if start is None:
-        start = highlights[0][0] // PART_CHARACTERS * PART_CHARACTERS if highlights else 0
-    if start > len(found.text):
-        raise InvalidInputError(
-            f"start is past the end of the text, which has {len(found.text):,} characters"
-        )
-    end = min(start + PART_CHARACTERS, len(found.text))
+    found, highlights = store.get(id), hit.highlights if hit else []
+    text = hit.text if hit else found.text
+    if max(start or 0, at or 0) > len(text):
+        raise InvalidInputError(f"that is past the end of the text, which has {len(text):,} characters")
+    if start is None and at is None and highlights:
+        at = highlights[0][0]
+    starts = _part_starts(text)
+    part = bisect_right(starts, (at or 0) if start is None else start)
+    start, end = starts[part - 1] if start is None else start, [*starts, len(text)][part]
+    before = bisect_right(highlights, start, key=lambda each: each[1])
+    shown = highlights[before : bisect_left(highlights, (end,))]
     return named(found) | {
         "source": found.source,
         "metadata": found.metadata,
         "score": hit.score if hit else None,
-        "characters": len(found.text),
+        "characters": len(text),
+        "part": part,
+        "parts": len(starts),
+        "page": found.page and found.page + text.count(PAGE_BREAK, 0, start),
+        "at": at,
         "start": start,
         "end": end,
-        "previous_start": max(start - PART_CHARACTERS, 0) if start else None,
-        "text_parts": _parts(found.text, start, end, highlights),
+        "previous_start": starts[bisect_left(starts, start) - 1] if start else None,
+        "text_parts": _marked(text, start, end, shown),
+        "matches": {
+            "total": len(highlights),
+            "before": before,
+            "starts": [low for low, _ in shown],
+            "previous": highlights[before - 1][0] if highlights else None,
+            "next": highlights[(before + len(shown)) % len(highlights)][0] if highlights else None,
+        },
     }
 
 
@@ -51,7 +71,15 @@ def _as_hit(store: Store, id: str, query: str, matching: dict[str, Any]) -> Hit 
     return next(iter(store.search(query, limit=1, **matching | {"where": where})), None)
 
 
-def _parts(text: str, start: int, end: int, highlights: Iterable[tuple[int, int]]) -> list[tuple[str, bool]]:
-    inside = [(max(low, start), min(high, end)) for low, high in highlights if low < end and high > start]
+def _part_starts(text: str) -> list[int]:
+    starts = [0]
+    for least in range(PART_CHARACTERS, len(text) - _LONGEST_OVERRUN, PART_CHARACTERS):
+        breaks = (each.search(text, least, least + _LONGEST_OVERRUN) for each in _BREAKS)
+        starts.append(next((found.end() for found in breaks if found), least))
+    return starts
+
+
+def _marked(text: str, start: int, end: int, highlights: Iterable[tuple[int, int]]) -> list[tuple[str, bool]]:
+    inside = [(max(low, start), min(high, end)) for low, high in highlights]
     edges = [start, *(edge for pair in inside for edge in pair), end]
     return [(text[low:high], at % 2 == 1) for at, (low, high) in enumerate(pairwise(edges)) if low < high]

@@ -1,15 +1,14 @@
-"""A page of results, and the keys that are worth a facet."""
+"""A page of results, a facet's values, and the keys that are worth a facet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
 from tfidf_store import Hit, Store
-from tfidf_store.web.endpoints.titles import named
+from tfidf_store.web.endpoints.titles import named, opening
 
 FACET_VALUES = 8
 MAX_SCANNED_CHARACTERS = 2_000_000
-_OPENING_CHARACTERS = 200
 _KEYS_TRIED = 12
 _KEYS_CHOSEN = 4
 _LONGEST_FACET_VALUE = 100
@@ -21,15 +20,31 @@ def search(
     query = q if q.strip() else None
     wanted = {key: {"limit": FACET_VALUES} for key in facet}
     page = store.search_page(query, facets=[wanted], limit=limit, offset=offset, **matching)
+    # Whoever can ask may also leave the filter out, so it hides nothing. A word beyond it is no mistake.
+    where = matching.pop("where", None)
+    unfiltered = store.search_page(query, limit=0, **matching) if where else page
     return {
         "total": page.total,
+        "unfiltered_total": unfiltered.total,
         "hits": [_described(hit, hit.score if query else None) for hit in page.hits],
-        "facets": {
-            key: [{"value": value, "count": count} for value, count in counts.items()]
-            for key, counts in page.facets.items()
-        },
-        "suggestion": page.suggestion,
+        "facets": {key: _listed(counts.items()) for key, counts in page.facets.items()},
+        "suggestion": unfiltered.suggestion,
     }
+
+
+def values(
+    store: Store,
+    *,
+    key: str,
+    q: str = "",
+    containing: str = "",
+    limit: int = 100,
+    offset: int = 0,
+    **matching: Any,
+) -> dict[str, Any]:
+    counts, wanted = store.facets(key, q if q.strip() else None, **matching), containing.casefold()
+    found = [(value, count) for value, count in counts.items() if wanted in str(value).casefold()]
+    return {"total": len(found), "values": _listed(found[offset : offset + limit])}
 
 
 def keys(store: Store) -> dict[str, Any]:
@@ -39,6 +54,10 @@ def keys(store: Store) -> dict[str, Any]:
     useful = [key for key, counts in commonest.items() if _divides_well(counts, holders[key])]
     evenest_first = sorted(useful, key=lambda key: max(commonest[key].values()) / holders[key])
     return {"keys": holders, "facets": evenest_first[:_KEYS_CHOSEN]}
+
+
+def _listed(counts: Iterable[tuple[Any, int]]) -> list[dict[str, Any]]:
+    return [{"value": value, "count": count} for value, count in counts]
 
 
 def _divides_well(commonest: Mapping[Any, int], holders: int) -> bool:
@@ -57,6 +76,5 @@ def _described(hit: Hit, score: float | None) -> dict[str, Any]:
 def _passage(hit: Hit) -> dict[str, Any]:
     """Finding the best passage may read the whole text, so a huge one shows its opening."""
     if len(hit.text) > MAX_SCANNED_CHARACTERS:
-        opening = " ".join(hit.text[:_OPENING_CHARACTERS].split())
-        return {"snippet_parts": [(f"{opening}…", False)], "line": None, "page": None}
+        return {"snippet_parts": [(opening(hit), False)], "line": None, "page": None}
     return {"snippet_parts": hit.snippet_parts(), "line": hit.line, "page": hit.page}

@@ -2,8 +2,14 @@
 
 const SEARCH_PARAMETERS = ["collection", "ranking", "q", "match", "typos", "prefix", "where"];
 
+// Firefox and Safari throw an error when the history is changed many times a second, as by a held key.
+const MS_BETWEEN_WRITES = 400;
+
+let address = location.search;
+let pendingWrite = null;
+
 export function current() {
-  return Object.fromEntries(new URLSearchParams(location.search));
+  return Object.fromEntries(new URLSearchParams(address));
 }
 
 export function pick(state, ...names) {
@@ -31,21 +37,41 @@ export function linkTo(values = {}) {
   return queryString({ ...searchOf(current()), ...values });
 }
 
-export function go(address, { replace = false } = {}) {
-  if (!replace) history.replaceState({ scrollY }, ""); // So that Back restores the scrolling.
-  history[replace ? "replaceState" : "pushState"](null, "", address);
+function write() {
+  clearTimeout(pendingWrite);
+  pendingWrite = null;
+  if (address !== location.search) history.replaceState(null, "", address || "?");
+}
+
+/** Changes the address, but neither the view nor the history. The address bar follows in a moment. */
+export function amend(to) {
+  address = to;
+  pendingWrite ??= setTimeout(write, MS_BETWEEN_WRITES);
+}
+
+export function go(to, { replace = false } = {}) {
+  if (replace || to === address) {
+    amend(to);
+  } else {
+    write();
+    history.pushState(null, "", (address = to));
+  }
   dispatchEvent(new Event("addresschange"));
 }
 
-/** Calls back whenever the address changes. Links within the page are followed without loading it again. */
+/** Calls back when the address changes, saying if it is a return: by Back, Forward or a reload. */
 export function watch(onChange) {
-  addEventListener("addresschange", onChange);
-  addEventListener("popstate", onChange);
+  function onReturn() {
+    address = location.search;
+    onChange({ isReturn: true });
+  }
+  addEventListener("addresschange", () => onChange({ isReturn: false }));
+  addEventListener("popstate", onReturn);
   addEventListener("click", (event) => {
-    const address = event.target.closest("a")?.getAttribute("href");
-    if (!address?.startsWith("?") || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    const to = event.target.closest("a")?.getAttribute("href");
+    if (!to?.startsWith("?") || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    go(address);
+    go(to);
   });
-  onChange();
+  onReturn();
 }

@@ -2,7 +2,33 @@
 
 import { queryString } from "./address.js";
 
-export async function get(endpoint, parameters = {}, signal = null) {
+const PATIENCE_MS = 5000;
+
+const overdue = new Set();
+
+/** While a view has waited long for an answer, the page says so. */
+async function watched(request) {
+  const notice = document.querySelector("#stalled");
+  const timer = setTimeout(() => {
+    overdue.add(request);
+    notice.hidden = false;
+  }, PATIENCE_MS);
+  try {
+    return await request;
+  } finally {
+    clearTimeout(timer);
+    overdue.delete(request);
+    notice.hidden = !overdue.size;
+  }
+}
+
+/** A view's requests have a signal, which ends them when the view is left. */
+export function get(endpoint, parameters = {}, signal = null) {
+  const request = fetched(endpoint, parameters, signal);
+  return signal ? watched(request) : request;
+}
+
+async function fetched(endpoint, parameters, signal) {
   const response = await fetch(`api/${endpoint}${queryString(parameters)}`, { signal }).catch(() => {
     signal?.throwIfAborted();
     throw new Error("The server does not answer. Run tfidf-store serve again, and open the address that it prints.");

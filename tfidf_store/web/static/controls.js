@@ -7,12 +7,14 @@ import { html } from "./dom.js";
 const form = document.querySelector("#controls");
 const { q, collection, ranking, match, typos } = form.elements;
 
-/** While one types, the last word may be unfinished. Enter takes the words as they stand. */
+/** Whether typing has led to this address. More typing then replaces it, so that Back undoes all of it at once. */
+let isDraft = false;
+
+/** While one types, the last word may be unfinished. Enter takes the words as they stand, and ends the draft. */
 function search({ isTyping }) {
-  const state = current();
   const prefix = isTyping && /\S$/.test(q.value) ? "true" : null;
-  const isSameSearch = !state.view && Boolean(state.q); // So Back undoes all the typing at once.
-  go(linkTo({ q: q.value, prefix }), { replace: isSameSearch });
+  go(linkTo({ q: q.value, prefix }), { replace: isDraft });
+  isDraft = isTyping;
 }
 
 function change(values) {
@@ -27,8 +29,10 @@ function ensureOption(select, value) {
 }
 
 async function listCollections() {
-  const { collections } = await get("collections");
+  const { collections, first } = await get("collections");
   for (const name of collections) ensureOption(collection, name);
+  collection.options[0].hidden = Boolean(first); // The default collection is empty, and another is not.
+  if (first && !current().collection) go(queryString({ ...current(), collection: first }), { replace: true });
   document.querySelector("#collections").hidden = collection.length < 2;
 }
 
@@ -54,6 +58,7 @@ export function startControls() {
 }
 
 export function showControls(state) {
+  isDraft = false;
   if (q.value !== (state.q ?? "")) q.value = state.q ?? "";
   for (const select of [collection, ranking]) {
     ensureOption(select, state[select.name] ?? "");

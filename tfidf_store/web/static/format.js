@@ -6,7 +6,7 @@ export const whole = (number) => Math.round(number).toLocaleString("en");
 
 export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
 
-export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count === 1 ? noun : plural}`;
 
 export const plain = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 

@@ -4,13 +4,18 @@ import { linkTo } from "../address.js";
 import { html } from "../dom.js";
 import { decimal } from "../format.js";
 
-export function documentLink({ id, title }) {
-  return html("a", { href: linkTo({ view: "document", id }), title: id, dir: "auto" }, title || id);
+/** A document opens at its beginning, unless it is reached as a result of the search. */
+export function documentAddress(id) {
+  return linkTo({ view: "document", id, start: 0 });
+}
+
+export function documentLink({ id, title }, href = documentAddress(id)) {
+  return html("a", { href, title: id, dir: "auto" }, title || id);
 }
 
 /** For a narrow column. If the title is a path of headings, it shows only the last. */
 export function shortDocumentLink({ id, title }) {
-  const attributes = { href: linkTo({ view: "document", id }), class: "short", title: title || id, dir: "auto" };
+  const attributes = { href: documentAddress(id), class: "short", title: title || id, dir: "auto" };
   return html("a", attributes, title ? title.split(" › ").at(-1) : id);
 }
 

@@ -26,6 +26,7 @@ export function later(answer, build) {
     .then((content) => {
       slot.replaceChildren(fragment(content));
       slot.ariaBusy = "false";
+      slot.dispatchEvent(new Event("filled", { bubbles: true }));
     });
   return slot;
 }

@@ -9,18 +9,18 @@ export function tiles(figures) {
 
 /**
  * A table whose first column names each row, and whose last draws `bar(row)` beside its figure.
- * A column is [heading, row => content], with a class if it has one. A narrow screen hides "minor" columns.
+ * A column is [heading, row => content]. Each cell knows its heading, for screens too narrow for the columns.
  */
 export function barTable(rows, columns, bar, { hasHeadings = true } = {}) {
   const most = Math.max(...rows.map(bar)) || 1;
   const [[nameHeading, name], ...figures] = columns;
   const headings = html("tr", {},
     html("th", { scope: "col" }, nameHeading),
-    figures.map(([heading, , kind]) => html("th", { scope: "col", class: kind }, heading)),
+    figures.map(([heading]) => html("th", { scope: "col" }, heading)),
     html("td"));
   const line = (row) => html("tr", {},
     html("th", { scope: "row" }, name(row)),
-    figures.map(([, figure, kind]) => html("td", { class: kind }, figure(row))),
+    figures.map(([heading, figure]) => html("td", { "data-heading": heading }, figure(row))),
     html("td", { class: "bar" }, html("span", { "--share": bar(row) / most })));
   return html("table", {},
     html("thead", { class: !hasHeadings && "unseen" }, headings),

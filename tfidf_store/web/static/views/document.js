@@ -1,13 +1,14 @@
 // One document: its text with the matches marked, its keywords and its nearest documents.
 
-import { cosineRankingOf, linkTo, searchOf } from "../address.js";
+import { amend, cosineRankingOf, go, linkTo, pick, searchOf } from "../address.js";
 import { html, marked } from "../dom.js";
-import { decimal, plain, whole } from "../format.js";
+import { counted, decimal, plain, whole } from "../format.js";
 import { details, heading, note, section } from "../parts/layout.js";
 import { scoreLink, shortDocumentLink, wordLink } from "../parts/links.js";
 import { pager } from "../parts/pager.js";
 import { later } from "../parts/states.js";
 import { barTable } from "../parts/tables.js";
+import { markShown } from "../place.js";
 
 function keywordBars({ keywords }) {
   if (!keywords.length) return note("It has no words.");
@@ -30,29 +31,47 @@ function metadata(values) {
 }
 
 /** A long text comes in parts. */
-function partLinks({ id, start, end, characters, previous_start }) {
-  const partAt = (offset) => linkTo({ view: "document", id, start: offset });
-  return end - start < characters && pager("Parts of the text",
+function partLinks({ id, part, parts, page, end, previous_start }) {
+  const partAt = (start) => linkTo({ view: "document", id, start });
+  return parts > 1 && pager("Parts of the text",
     ["← Earlier", previous_start != null && partAt(previous_start)],
-    `Characters ${whole(start + 1)} to ${whole(end)} of ${whole(characters)}`,
-    ["Later →", end < characters && partAt(end)]);
+    `Part ${whole(part)} of ${whole(parts)}${page == null ? "" : `, from page ${whole(page)}`}`,
+    ["Later →", part < parts && partAt(end)]);
 }
 
-function nextMatchButton(text) {
+/** Steps through all of the document's matches, from part to part, and round from the last to the first. */
+function matchButtons(text, { id, at, matches: { total, before, starts, previous, next } }) {
   const marks = text.querySelectorAll("mark");
-  let index = -1;
-  function onclick() {
-    marks[index]?.classList.remove("current");
-    index = (index + 1) % marks.length;
+  const position = html("span", { role: "status" }, counted(total, "match", "matches"));
+  const addressOf = (offset) => linkTo({ view: "document", id, at: offset });
+  let index = at == null ? -1 : starts.findIndex((start) => start >= at);
+
+  function showCurrent() {
     marks[index].classList.add("current");
-    marks[index].scrollIntoView({ block: "center" });
+    position.textContent = `${whole(before + index + 1)} of ${whole(total)}`;
   }
-  return marks.length > 0 && html("button", { class: "next-match", onclick }, "Next match");
+
+  function step(by) {
+    const to = marks.length === total ? (Math.max(index + by, -1) + total) % total : index + by;
+    if (!marks[to]) return go(addressOf(by > 0 ? next : previous), { replace: true });
+    marks[index]?.classList.remove("current");
+    index = to;
+    showCurrent();
+    marks[index].scrollIntoView({ block: "center" });
+    amend(addressOf(starts[index]));
+    markShown();
+  }
+
+  if (index >= 0) showCurrent();
+  return total > 0 && html("div", { class: "matches" },
+    html("button", { id: "previous-match", "aria-label": "Previous match", onclick: () => step(-1) }, "↑"),
+    position,
+    html("button", { id: "next-match", onclick: () => step(1) }, "Next match"));
 }
 
 export async function documentView(state, ask) {
   const [id, ranking] = [state.id, cosineRankingOf(state)];
-  const shown = await ask("document", { ...searchOf(state), where: null, id, start: state.start });
+  const shown = await ask("document", { ...searchOf(state), where: null, id, ...pick(state, "start", "at") });
   const title = shown.title || id;
   const text = html("div", { class: "text", dir: "auto" }, shown.characters ? marked(shown.text_parts) : note("It has no text."));
   const content = html("div", { class: "document" },
@@ -65,6 +84,6 @@ export async function documentView(state, ask) {
       section("Keywords", later(ask("keywords", { id, ranking }), keywordBars)),
       section("Nearest documents", later(ask("similar", { id, ranking }), (found) => nearest(id, found))),
       metadata(shown.metadata)),
-    html("article", {}, text, partLinks(shown), nextMatchButton(text)));
+    html("article", {}, partLinks(shown), text, partLinks(shown), matchButtons(text, shown)));
   return { title, content };
 }

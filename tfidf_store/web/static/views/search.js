@@ -3,11 +3,11 @@
 import { linkTo, searchOf } from "../address.js";
 import { get } from "../api.js";
 import { html, marked } from "../dom.js";
-import { counted, whole } from "../format.js";
-import { facetList } from "../parts/facets.js";
+import { counted } from "../format.js";
+import { facetList, filterLinks } from "../parts/facets.js";
 import { details } from "../parts/layout.js";
 import { scoreLink } from "../parts/links.js";
-import { pager } from "../parts/pager.js";
+import { numberedPager, pageOf } from "../parts/pager.js";
 import { empty } from "../parts/states.js";
 
 const PAGE_SIZE = 10;
@@ -41,54 +41,47 @@ function result(hit) {
       page != null && html("span", {}, `page ${page}`)));
 }
 
-function pageLinks(page, total) {
-  const last = Math.ceil(total / PAGE_SIZE);
-  return (last > 1 || page > 1) && pager("Pages",
-    ["← Previous", page > 1 && linkTo({ page: Math.min(page - 1, last) })],
-    `Page ${whole(page)} of ${whole(last)}`,
-    ["Next →", page < last && linkTo({ page: page + 1 })]);
-}
-
 function respelling(suggestion) {
   return suggestion && html("span", { class: "respelling" },
     "Did you mean ", html("a", { href: linkTo({ q: suggestion, prefix: null }) }, suggestion), "?");
 }
 
-function clearFiltersLink(state) {
-  return state.where && html("a", { href: linkTo({ where: null }) }, "Clear the filters");
+async function noDocuments(ask) {
+  const { add_command } = await ask("stats");
+  const advice = add_command ? ["Add a folder of them, then search. ", html("code", {}, add_command)] : "Add some, then search.";
+  return { title: "No documents", content: empty("No documents yet", advice) };
 }
 
-async function noResults(state, ask, { suggestion }) {
-  if (!state.q?.trim() && !state.where) {
-    const { collections } = await ask("collections");
-    const ending = collections.length ? ", or choose another collection." : ", then search.";
-    return empty("No documents yet", "Add some with ", html("code", {}, "tfidf-store add FOLDER"), ending);
-  }
-  const advice = respelling(suggestion) || (state.where ? "" : "Try other words, or fewer.");
-  return empty("Nothing matches", advice, " ", clearFiltersLink(state));
+function noResults(state, { unfiltered_total, suggestion }) {
+  if (!unfiltered_total) return empty("Nothing matches", respelling(suggestion) || "Try other words, or fewer.");
+  const lifted = html("a", { href: linkTo({ where: null }) }, `Show the ${counted(unfiltered_total, "result")} without it`);
+  return empty("Nothing matches this filter", lifted);
 }
 
 export async function searchView(state, ask) {
-  const page = Math.max(1, Math.floor(state.page) || 1);
+  const page = pageOf(state);
   const { keys, latest } = facetKeys(state.collection);
   const search = (options) => ask("search", { ...searchOf(state), ...options });
   const found = await search({ facet: keys, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
-  if (!found.total) return { title: "No results", content: await noResults(state, ask, found) };
+  const hasQuery = Boolean(state.q?.trim());
+  if (!found.unfiltered_total && !hasQuery) return noDocuments(ask);
 
-  const title = counted(found.total, state.q?.trim() ? "result" : "document");
-  const suggestion = state.prefix ? null : found.suggestion; // An unfinished word is no mistake.
+  const title = counted(found.total, hasQuery ? "result" : "document");
+  const facets = await facetList(state, ask, found.facets);
+  const results = [
+    html("ol", { class: "results" }, found.hits.map(result)),
+    numberedPager(page, Math.ceil(found.total / PAGE_SIZE), (number) => linkTo({ page: number })),
+  ];
   const content = html("div", { class: "search" },
-    html("div", { class: "summary" }, html("h1", {}, title), respelling(suggestion), clearFiltersLink(state)),
-    html("div", { class: "found" },
-      html("ol", { class: "results" }, found.hits.map(result)),
-      pageLinks(page, found.total)),
-    facetList(found.facets, state.where));
+    html("div", { class: "summary" },
+      found.total > 0 && html("h1", {}, title), filterLinks(state), found.total > 0 && respelling(found.suggestion)),
+    html("div", { class: "found" }, found.total ? results : noResults(state, found)),
+    facets);
 
   latest.then(async (newKeys) => {
     if (String(newKeys) === String(keys)) return;
-    const { facets } = await search({ facet: newKeys, limit: 0 });
-    content.querySelector(".facets")?.remove();
-    content.append(facetList(facets, state.where) || "");
+    facets.replaceWith(await facetList(state, ask, (await search({ facet: newKeys, limit: 0 })).facets));
+    content.dispatchEvent(new Event("filled", { bubbles: true }));
   }).catch(() => {}); // The results stand without their facets.
   return { title, content };
 }

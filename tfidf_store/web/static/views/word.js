@@ -5,14 +5,14 @@ import { idfCurve } from "../charts/curve.js";
 import { html } from "../dom.js";
 import { counted, decimal, percent, whole } from "../format.js";
 import { details, heading, note, section } from "../parts/layout.js";
-import { shortDocumentLink } from "../parts/links.js";
+import { shortDocumentLink, wordLink } from "../parts/links.js";
 import { empty } from "../parts/states.js";
 import { barTable, tiles } from "../parts/tables.js";
 
 function weightTable({ weights, df }) {
   const columns = [
     ["Document", shortDocumentLink],
-    ["Count", (row) => whole(row.count), "minor"],
+    ["Count", (row) => whole(row.count)],
     ["tf", (row) => decimal(row.tf)],
     ["tf × idf", (row) => decimal(row.weight)],
   ];
@@ -22,15 +22,29 @@ function weightTable({ weights, df }) {
   ];
 }
 
+function searchLink(word) {
+  return html("a", { href: linkTo({ q: word, prefix: null }) }, "Search for it");
+}
+
+/** A word such as pg_dump has no weight of its own. */
+function compound(word, { parts, together }) {
+  const columns = [["Part", (part) => wordLink(part.token)], ["df", (part) => whole(part.df)], ["idf", (part) => decimal(part.idf)]];
+  return html("div", {},
+    heading("Word", word,
+      details(html("span", {}, `Indexed as its parts, which stand together in ${counted(together, "document")}`), searchLink(word))),
+    section("Its parts", barTable(parts, columns, (part) => part.idf)));
+}
+
 export async function wordView(state, ask) {
   const { word } = state;
   const term = await ask("term", pick(state, "word", "ranking"));
+  if (term.parts.length) return { title: word, content: compound(word, term) };
   if (!term.df) return { title: word, content: empty("An unknown word", "No document holds ", html("q", {}, word), ".") };
   const content = html("div", {},
     heading("Word", word,
       details(
         term.token !== word && html("span", {}, "indexed as ", html("span", { class: "word" }, term.token)),
-        html("a", { href: linkTo({ q: word, prefix: null }) }, "Search for it"))),
+        searchLink(word))),
     tiles([
       ["Documents", whole(term.documents)],
       ["Hold the word (df)", whole(term.df)],
