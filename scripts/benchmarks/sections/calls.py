@@ -202,6 +202,7 @@ CALLS: list[tuple[float, dict[str, Call]]] = [
         "api/explain": lambda s: s.get("explain", id=s.id(), q=s.common()),
         "api/similarity": lambda s: s.get("similarity", id=s.id(), other=s.id(1)),
         "api/term": lambda s: s.get("term", word=s.word()),
+        "api/values": lambda s: s.get("values", key=FACETS[0], q=s.query()),
         "api/keys": lambda s: s.get("keys"),
         "api/collections": lambda s: s.get("collections"),
         "api/stats": lambda s: s.get("stats"),
