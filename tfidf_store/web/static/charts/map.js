@@ -85,9 +85,10 @@ export function mapChart(points, regions) {
   }
 
   function onkeydown(event) {
-    if (!chosen || !(event.key in DIRECTIONS) || event.altKey || event.metaKey) return;
+    const from = dots.find((dot) => dot.link === event.target);
+    if (!from || !(event.key in DIRECTIONS) || event.altKey || event.metaKey) return;
     event.preventDefault();
-    neighbour(dots, chosen, DIRECTIONS[event.key]).link.focus();
+    neighbour(dots, from, DIRECTIONS[event.key]).link.focus();
   }
 
   for (const dot of dots) {

@@ -3,8 +3,10 @@
 import { html } from "../dom.js";
 import { whole } from "../format.js";
 
+const MOST_PAGES = 1e9;
+
 export function pageOf(state) {
-  return Math.max(1, Math.floor(state.page) || 1);
+  return Math.min(Math.max(1, Math.floor(state.page) || 1), MOST_PAGES);
 }
 
 /** Nothing if there is one page. `addressOf` gives a page's address. Past the end, it leads back to the last. */
