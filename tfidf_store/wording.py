@@ -1,4 +1,4 @@
-"""Numbers as people read them."""
+"""Numbers and documents as people read them."""
 
 
 def counted(number: int, noun: str) -> str:
@@ -10,3 +10,8 @@ def figure(number: float) -> str:
     if isinstance(number, int):
         return str(number)
     return f"{number:#.4g}" if 0 < abs(number) < 0.1 else f"{number:.4f}"
+
+
+def title_or_opening(title: str | None, text: str) -> str:
+    """Return a document's title, or else the first ten words of its text."""
+    return title or " ".join(text[:1000].split()[:10])[:100]

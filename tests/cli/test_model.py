@@ -93,7 +93,10 @@ def test_similar_and_similarity(cli, pets):
 def test_duplicates(cli, pets):
     assert cli("duplicates") == (0, "", "no two documents have a cosine of 0.9 or more\n")
     pets.add("Dogs bark at night!", id="copy")
-    assert cli("duplicates").lines == ["2 documents", "  7", "  copy"]
+    members = ["  7     dogs bark at night", "  copy  Dogs bark at night!"]
+    assert cli("duplicates").lines == ["2 documents", *members]
+    assert cli("duplicates", "--pairs", columns=80).lines == ["1.0000", *members]
+    assert "  a     Hunters" in cli("duplicates", "--threshold", 0.1).lines
     assert cli("duplicates", "--json").json == [["7", "copy"]]
     assert cli("duplicates", "--pairs").lines == ["7\tcopy\t1.0000"]
     assert cli("duplicates", "--pairs", "--json").json == [["7", "copy", pytest.approx(1)]]

@@ -13,6 +13,7 @@ from tfidf_store.search.filters.passing import passing_docs
 from tfidf_store.similarity.keywords import heaviest_words
 from tfidf_store.similarity.weights import counted, weights_of
 from tfidf_store.tables import documents
+from tfidf_store.wording import title_or_opening
 
 MAX_POINTS = 2000
 _MOST_BY_DISTANCE = 15
@@ -20,8 +21,6 @@ _MOST_BY_DISTANCE = 15
 _MAJORIZATION_STEPS = 200
 _NEIGHBOURS = 10
 _KEYWORDS = 3
-_TITLE_WORDS = 10
-_TITLE_CHARACTERS = 100
 _PHASES = (100, 8.0, 0.1, 0.5), (300, 1.5, 0.8, 0.8)
 """Steps, attraction, rate and momentum. The strong attraction at first gathers the clusters."""
 
@@ -85,7 +84,7 @@ def _distance(first: dict[str, float], second: dict[str, float]) -> float:
 def _point(context: Context, doc: int, x: float, y: float) -> Point:
     [row] = documents.rows(context.sql, context.snapshot.doc_ids.numbers([doc]))
     document = documents.as_document(row)
-    title = document.title or " ".join(document.text[:1000].split()[:_TITLE_WORDS])[:_TITLE_CHARACTERS]
+    title = title_or_opening(document.title, document.text)
     keywords = heaviest_words(context, counted(context, doc), _KEYWORDS)
     return Point(row[0], title, x, y, [word for word, _ in keywords])
 

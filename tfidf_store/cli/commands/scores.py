@@ -14,15 +14,15 @@ from tfidf_store.cli.output import (
     notice,
     print_json,
     print_json_array,
-    print_lines,
     print_rows,
 )
 from tfidf_store.cli.progress import progress_bar
 from tfidf_store.cli.stores import Db, reading
 from tfidf_store.cli.texts import STDIN, read_text
 from tfidf_store.cli.views.hits import Format, places_of, print_hits
-from tfidf_store.cli.views.lines import BOLD, DIM, GAP, print_line
-from tfidf_store.wording import counted, figure
+from tfidf_store.cli.views.lines import BOLD, DIM, GAP, PLAIN, print_line, width
+from tfidf_store.cli.views.tables import padded
+from tfidf_store.wording import counted, figure, title_or_opening
 
 
 def explain(
@@ -113,25 +113,38 @@ def duplicates(
         )
         groups = found.groups()
         names = Names(store, db).of(id for group in groups for id in group)
+        is_for_programs = as_json or (pairs and not is_terminal())
+        titled = () if is_for_programs else store.documents({"$id": {"$in": list(names)}})
+        titles = {each.id: title_or_opening(each.title, each.text) for each in titled}
     if not found:
         notice(f"no two documents have a cosine of {threshold:g} or more")
     if as_json:
         print_json_array(found if pairs else groups)
+    elif pairs and is_terminal():
+        for id_a, id_b, score in found:
+            print_line((figure(score), BOLD))
+            _print_members([id_a, id_b], names, titles)
     elif pairs:
         print_rows((names[id_a], names[id_b], figure(score)) for id_a, id_b, score in found)
     else:
-        print_groups([[names[id] for id in group] for group in groups])
+        _print_groups(groups, names, titles)
 
 
 _MOST_ON_A_TERMINAL = 20
 
 
-def print_groups(groups: list[list[str]]) -> None:
+def _print_groups(groups: list[list[str]], names: dict[str, str], titles: dict[str | None, str]) -> None:
     for place, ids in enumerate(groups):
         if place:
             print()
         print_line((counted(len(ids), "document"), BOLD))
         listed = ids[:_MOST_ON_A_TERMINAL] if is_terminal() else ids
-        print_lines(GAP + id for id in listed)
+        _print_members(listed, names, titles)
         if len(listed) < len(ids):
             print_line((f"{GAP}and {len(ids) - len(listed):,} more; --json lists all", DIM))
+
+
+def _print_members(ids: list[str], names: dict[str, str], titles: dict[str | None, str]) -> None:
+    widest = max(width(names[id]) for id in ids)
+    for id in ids:
+        print_line((GAP + padded(names[id], widest) + GAP, PLAIN), (titles.get(id, ""), DIM))
