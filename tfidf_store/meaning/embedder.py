@@ -36,8 +36,9 @@ class _Cut(NamedTuple):
 
 
 class Embedder:
-    def __init__(self, database: Database, collection: int, cache: Cache) -> None:
-        self._database, self._collection, self._cache = database, collection, cache
+    def __init__(self, database: Database, collection: int, cache: Cache, **how: bool) -> None:
+        """Vectors are saved as the write that they follow was made: `how` is for `Database.writing`."""
+        self._database, self._collection, self._cache, self._how = database, collection, cache, how
 
     def embed(self, choice: ModelChoice, progress: Progress | None) -> int:
         """Choose the model, mend any damage, and embed all that is pending."""
@@ -114,7 +115,7 @@ class Embedder:
         self, saved: SavedModel, batch: Sequence[_Cut], vectors: dict[str, bytes], is_last: bool
     ) -> None:
         """While the model ran, others may have changed it, or the documents, or have embedded them."""
-        with self._database.writing(self._collection) as sql:
+        with self._database.writing(self._collection, **self._how) as sql:
             now = passages.model(sql)
             if now is None or now.fingerprint != saved.fingerprint:
                 raise ModelError("the store's model was changed or dropped while this one ran")
