@@ -5,6 +5,7 @@ import sys
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Self
 
 from tfidf_store import forks
 from tfidf_store.analysis.analyzer import Analyzer
@@ -163,6 +164,39 @@ class Collection:
         return count
 
 
+class ReadOnlyCollection(Collection):
+    """A named collection whose file may be replaced by one in which it has another number."""
+
+    def read(self) -> Context:
+        return _ContextByName(self)
+
+    @contextmanager
+    def tables(self) -> Iterator[Sql]:
+        with self.database.reading() as sql:
+            if (number := catalog.collection_named(sql, self.name)) is None:
+                raise NotAStoreError(f"the collection {self.name!r} was dropped, or is not in the new file")
+            sql.collection = self.number = number
+            yield sql
+
+
+class _ContextByName(Context):
+    """The name is looked up only when the number fails, so a search costs no more."""
+
+    def __init__(self, collection: ReadOnlyCollection) -> None:
+        super().__init__(collection.database, collection.number, collection.reader, collection)
+        self._named = collection
+
+    def __enter__(self, attempts: int = 0) -> Self:
+        while True:
+            try:
+                return super().__enter__(attempts)
+            except NotAStoreError:
+                with self._named.tables() as sql:
+                    if sql.collection == self._collection:
+                        raise
+                    self._collection = sql.collection
+
+
 class States:
     """What the collections that were used last keep between calls. One that is in use holds on to its own."""
 
@@ -225,7 +259,8 @@ def open_collection(
     progress: Progress | None,
 ) -> Collection:
     number = _number_of(database, state.name, analyzer, ranking) if state.name else 0
-    collection = Collection(database, number, state)
+    kind = ReadOnlyCollection if state.name and database.readonly else Collection
+    collection = kind(database, number, state)
     with collection.tables() as sql:
         settings = _settings_if_sound(sql)
         if settings is None:  # The store must still open, for reindex to repair it.

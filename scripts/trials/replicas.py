@@ -12,7 +12,7 @@ from random import Random
 from tfidf_store import Document, Store
 
 from .children import PATIENCE, Child
-from .model import Figures, Model, random_text, require, require_sound
+from .model import Figures, Model, random_text, require
 from .writes import small_log
 
 _BATCH = 20
@@ -44,7 +44,7 @@ def _round(folder: Path, seconds: float, ids: int) -> Figures:
                 with Store(copy, collection=_COLLECTION, readonly=True) as replica:
                     while time.monotonic() < deadline:
                         steps.append(_searched_step(replica, ids))
-                    require_sound(replica)
+                    _require_sound(replica)
                 if not writer.is_working:
                     writer.result()
             finally:
@@ -52,7 +52,7 @@ def _round(folder: Path, seconds: float, ids: int) -> Figures:
     require(steps == sorted(steps), "the replica went back in time")
     require(steps[0] < steps[-1], "the replica stayed at its first state")
     subprocess.run(["litestream", "restore", "-o", restored, backup], check=True, capture_output=True)
-    kept, written = (_whole_step(each, ids) for each in (restored, path))
+    written, kept = (_whole_step(each, ids) for each in (path, restored))
     require(kept >= steps[-1], "the restored store is older than the replica")
     return {
         "commits": written + 1,
@@ -95,9 +95,15 @@ def _whole_step(path: Path, ids: int) -> int:
         model = Model(Document("w0", id=f"d{n}", metadata={"step": -1}) for n in range(ids))
         for step in range(last + 1):
             model.add_many(_batch(step, ids))
+        _require_sound(store)
         model.require_same(store)
-        require_sound(store)
     return last
+
+
+def _require_sound(store: Store) -> None:
+    """Damage to a copy alone may be Litestream's doing, so the message names the file."""
+    problems = store.check()
+    require(not problems, f"check found in {store!r}: {problems}")
 
 
 @contextmanager

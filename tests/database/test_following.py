@@ -31,10 +31,11 @@ def test_readonly_stores_follow_a_new_file_on_every_thread(path, publish):
             assert (len(one), two.check()) == (count, [])
 
 
-def test_searches_that_run_while_the_file_is_replaced_see_one_file_or_the_other(path):
-    build(path, 1)
-    successors = [build(path.with_name(f"{count}.db"), count) for count in range(2, 12)]
-    with Store(path, readonly=True) as store, ThreadPoolExecutor(3) as pool:
+@pytest.mark.parametrize("name", [None, "news"])
+def test_searches_that_run_while_the_file_is_replaced_see_one_file_or_the_other(path, name):
+    build(path, 1, name)
+    successors = [build(path.with_name(f"{count}.db"), count, name) for count in range(2, 12)]
+    with Store(path, collection=name, readonly=True) as store, ThreadPoolExecutor(3) as pool:
         for count, successor in enumerate(successors, 2):
             counts = pool.map(store.count, ["rocket"] * 100)
             os.replace(successor, path)
@@ -42,12 +43,20 @@ def test_searches_that_run_while_the_file_is_replaced_see_one_file_or_the_other(
             assert set(counts) <= {count - 1, count}
 
 
-def test_a_collection_of_a_replaced_file_does_not_seem_empty(path):
+@pytest.mark.parametrize(
+    "count",
+    [len, lambda store: len(store.ids()), lambda store: store.count("rocket"), lambda s: s.df("rocket")],
+)
+def test_a_collection_is_found_by_its_name_in_a_new_file(path, count):
     with Store(build(path, 1, "news"), collection="news", readonly=True) as store:
+        assert count(store) == 1
         os.replace(build(path.with_name("new.db"), 2, "news"), path)
-        for read in (store.__len__, store.ids, lambda: store.count("rocket"), lambda: "a" in store):
-            with pytest.raises(StoreError, match="open it again"):
-                read()
+        assert count(store) == 2
+        os.replace(build(path.with_name("new.db"), 3, "sport"), path)
+        with pytest.raises(StoreError, match="'news' was dropped, or is not in the new file"):
+            count(store)
+        os.replace(build(path.with_name("new.db"), 4, "news"), path)
+        assert count(store) == 4
 
 
 def test_the_old_files_wal_is_not_laid_over_its_successor(store, path):

@@ -16,7 +16,6 @@ from tfidf_store.database.sql import POLL_SECONDS, Sql
 from tfidf_store.database.wal import Wal
 from tfidf_store.errors import NotAStoreError, StorageError, StoreBusyError
 
-_HAS_COLLECTION = "SELECT 1 FROM tfidf_settings WHERE collection = :collection"
 _HAS_LITESTREAM = "SELECT 1 FROM sqlite_master WHERE name = '_litestream_seq'"
 _PAGE_BYTES = 8192
 _SQLITE_HEADER_BYTES = 100
@@ -54,14 +53,6 @@ class FileDatabase(Database):
 
     def release(self, sql: Sql) -> None:
         self._pool.release(sql)
-
-    @contextmanager
-    def reading(self, collection: int = 0) -> Iterator[Sql]:
-        """In a file that has replaced ours, a collection has another number, and would seem empty."""
-        with super().reading(collection) as sql:
-            if collection and self.readonly and not sql.rows(_HAS_COLLECTION):
-                raise NotAStoreError("the collection was dropped, or its file replaced; open it again")
-            yield sql
 
     def close(self) -> None:
         super().close()
