@@ -16,6 +16,7 @@ from tfidf_store.cli.stores import Db
 
 SECTIONS = {
     "Add": {"add": "ingest.add", "sync": "ingest.sync", "import": "ingest.import_records"},
+    "An app's tables": {"follow": "tables.follow", "unfollow": "tables.unfollow"},
     "Search": {
         "search": "search.search",
         "count": "search.count",

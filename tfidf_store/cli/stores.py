@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from typer import Option
 
 import tfidf_store
-from tfidf_store import NotAStoreError, StoreVersionError
+from tfidf_store import CorruptStoreError, NotAStoreError, StoreVersionError
 from tfidf_store.cli.output import notice
 from tfidf_store.cli.progress import progress_bar
 
@@ -68,13 +68,24 @@ def reading(db: Db, *, is_dry_run: bool = False) -> "Store":
     """Open a store to read it. One from an older release is upgraded first, though never by a dry run."""
     existing_path(db)
     try:
-        return db.open(readonly=True)
+        store = db.open(readonly=True)
+        if is_dry_run or not _may_catch_up(db, store):
+            return store
+        store.close()
+        return db.open()
     except StoreVersionError as error:
         if is_dry_run:
             advice = "a dry run upgrades nothing, so back the store up, and run stats to upgrade it"
             raise StoreVersionError(str(error).replace("open it once with write access", advice)) from error
     db.open().close()
     return db.open(readonly=True)
+
+
+def _may_catch_up(db: Db, store: "Store") -> bool:
+    """A read applies a followed table's changes, but only Litestream may write to its replica."""
+    with suppress(CorruptStoreError, NotAStoreError):  # The command is the one to report that.
+        return store.follows is not None and not os.path.exists(f"{db.real_path}-txid")
+    return False
 
 
 @contextmanager

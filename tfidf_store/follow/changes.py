@@ -86,6 +86,9 @@ def problems(sql: Sql) -> Iterator[str]:
     stale = []
     for each in found:
         stale += [id for id in (*each.changed.ids, *each.gone) if id not in waiting]
-        yield from (f"the row {id!r:.200} is not indexed: {problem}" for id, problem in each.failed.items())
+        yield from (
+            f"the row {id!r:.200} is not indexed until it is corrected: {problem}"
+            for id, problem in each.failed.items()
+        )
     if stale:
         yield f"the documents differ from the table {source.table!r} at {documents.listed(stale)}"

@@ -63,7 +63,7 @@ def follow(collection: Collection, source: Source, progress: Progress | None) ->
             )
         followed.save(writer.sql, source, None)
         applied = changes.apply(writer, progress, refuses_bad_keys=True)
-    return _report(collection, applied, {})
+    return _report(collection, applied)
 
 
 def sync_table(
@@ -73,17 +73,17 @@ def sync_table(
     if dry_run:
         raise InvalidInputError("a followed table has no dry run; stats counts its changed rows")
     with collection.tables() as sql:
-        is_due, failed_before = force or followed.is_behind(sql), followed.failed(sql)
+        is_due = force or followed.is_behind(sql)
     if not is_due:
-        return _report(collection, {}, failed_before)
+        return _report(collection, {})
     with collection.write(is_setup=True) as writer:
         if force and (source := followed.source_of(writer.sql)):
             followed.save(writer.sql, source, None)
         applied = changes.apply(writer, progress)
-    return _report(collection, applied, failed_before)
+    return _report(collection, applied)
 
 
-def _report(collection: Collection, applied: changes.Changes, failed_before: dict[str, str]) -> Report:
+def _report(collection: Collection, applied: changes.Changes) -> Report:
     report = Report()
     for id, change in applied.items():
         report.note_change(id, change)
@@ -91,7 +91,6 @@ def _report(collection: Collection, applied: changes.Changes, failed_before: dic
         report.unchanged = max(documents.count(sql) - report.added - report.updated, 0)
         for id, problem in followed.failed(sql).items():
             report.note_skipped(id, problem, is_failure=True)
-    report.skipped_before = {id for id, _ in failed_before.items() & report.failed.items()}
     return report
 
 

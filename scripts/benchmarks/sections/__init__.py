@@ -30,6 +30,7 @@ SECTIONS = {
     "threads": Section("search", "two threads against one"),
     "filters": Section("operators", "filtered search"),
     "rows": Section("rows", "a page of rows under a permission join, with its total", (OURS, "fts5")),
+    "follow": Section("follow", "a followed table: a search, and many updates before one", (OURS, "fts5")),
     "operators": Section("operators", "required words, proximity, typos and fields"),
     "grown": Section("grown", "search after single adds and churn", (OURS,)),
     "writes": Section("writes", "one durable add, replace and remove; add, then search"),

@@ -284,6 +284,8 @@ CALLS: list[tuple[float, dict[str, Call]]] = [
         "reindex": lambda s: s.store.reindex(),
         "embed": embed,
         "follow, then unfollow": follow_and_unfollow,
+        **command("follow", lambda s: [notes_table(s.path, s), "--collection", "followed"]),
+        **command("unfollow", lambda s: ["--collection", "followed"]),
         "unfollow": lambda s: s.store.unfollow(),
         "drop, after making a store": drop,
         "drop_model": lambda s: s.store.drop_model(),

@@ -119,25 +119,26 @@ def sync(
     detail: Detail,
     db: Db,
 ) -> None:
-    """Mirror folders, with the options that they were added with."""
+    """Mirror folders, with the options that they were added with, or a followed table."""
     if watch and (force or dry_run):
         raise BadParameter("it goes with neither --force nor --dry-run", param_hint="--watch")
     given = reading.for_store() | choosing.for_store()
     if folder is None:
         existing(db, is_dry_run=dry_run).close()
     with _opening(db, language, dry_run) as store:
-        if folder is None and not store.folders():
+        noun = "row" if store.follows else "file"
+        if folder is None and not (store.folders() or store.follows):
             notice("no folder has been added; name one")
-        with progress_bar("Syncing", "files") as progress:
+        with progress_bar("Syncing", f"{noun}s") as progress:
             report = store.sync(folder, **given, force=force, dry_run=dry_run, progress=progress)
-        name_of = Names(store, db).of_file
-        print_report(report, detail, name_of, dry_run)
+        name_of = str if store.follows else Names(store, db).of_file
+        print_report(report, detail, name_of, dry_run, noun=noun)
         if watch:
             from tfidf_store.cli.watch import sync_on_changes
 
             with suppress(KeyboardInterrupt):
                 for later in sync_on_changes(store, folder, report, db.real_path, name_of):
-                    print_report(later, detail, name_of, is_watched=True)
+                    print_report(later, detail, name_of, is_watched=True, noun=noun)
         elif report.failed.keys() - report.skipped_before:
             raise Exit(FAILED)
 

@@ -70,7 +70,10 @@ def stats(*, as_json: options.Json = False, db: Db) -> None:
             "size": f"{size(figures.bytes)} in {counted(figures.segments, 'segment')}",
             "store": db.path,
             "collections": ", ".join(collections) or [],
-            "folders": nearby or "none",
+            "folders": nearby or ([] if figures.follows else "none"),
+            "follows": f"{figures.follows}, {counted(figures.pending, 'row')} pending"
+            if figures.follows
+            else [],
             "format": figures.format,
             "kernel": figures.kernel,
             "ranking": figures.ranking,

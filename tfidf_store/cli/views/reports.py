@@ -27,6 +27,7 @@ def print_report(
     name_of: Callable[[str], str],
     dry_run: bool = False,
     is_watched: bool = False,
+    noun: str = "file",
 ) -> None:
     """Print the counts, and name the files that are newly skipped or have newly failed."""
     news = [id for id in report.skipped if detail.verbose or id not in report.skipped_before]
@@ -42,20 +43,20 @@ def print_report(
             notice(f"skipped {names}: {reason}")
         if dry_run or is_watched or detail.verbose:
             print_lines(f"{change:<7}  {name_of(id)}" for id, change in report.changes.items())
-        print(summary(report) + " (dry run: nothing was changed)" * dry_run)
+        print(summary(report, noun) + " (dry run: nothing was changed)" * dry_run)
     failed = [id for id in news if id in report.failed]
     for id in failed:
         complain(f"{name_of(id)}: {report.failed[id]}")
     if old := len(report.failed) - len(failed):
-        notice(f"{counted(old, 'file')} failed as before; --verbose gives the reasons")
+        notice(f"{counted(old, noun)} failed as before; --verbose gives the reasons")
 
 
-def summary(report: "Report") -> str:
+def summary(report: "Report", noun: str = "file") -> str:
     counts = _counts(report) | {
         "skipped": len(report.skipped) - len(report.failed),
         "failed": len(report.failed),
     }
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "no files"
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or f"no {noun}s"
 
 
 def _counts(report: "Report") -> dict[str, int]:
