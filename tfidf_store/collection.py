@@ -81,23 +81,23 @@ class Collection:
         if self._deferred is not None:
             self._deferred = added | self._deferred
         elif added:
-            self._embed(added, None)
+            self._embed(added, None, is_setup=is_setup, waits=waits)
 
     @contextmanager
-    def loading(self, progress: Progress | None) -> Iterator["Collection"]:
+    def loading(self, progress: Progress | None, **how: bool) -> Iterator["Collection"]:
         """Yield the collection for a long write. Its vectors come at the end, with their own progress."""
         loading = copy.copy(self)
         loading._deferred = {}
         yield loading
-        self._embed(loading._deferred, progress)
+        self._embed(loading._deferred, progress, **how)
 
-    def _embed(self, added: dict[int, int], progress: Progress | None) -> None:
+    def _embed(self, added: dict[int, int], progress: Progress | None, **how: bool) -> None:
         """The write has succeeded whatever happens here, so a failure is logged and not raised."""
         for number, first in added.items():
             try:
                 from tfidf_store.meaning.embedder import Embedder
 
-                Embedder(self.database, number, self.reader.cache).catch_up(first, progress)
+                Embedder(self.database, number, self.reader.cache, **how).catch_up(first, progress)
             except StoreError as error:
                 if self.database.is_borrowed and not isinstance(error, ModelError | MissingExtraError):
                     raise  # SQLite may have rolled the app's transaction back, and the documents with it.
