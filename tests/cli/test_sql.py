@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.database.outside import query
 from tfidf_store import Store
 
 
@@ -65,3 +66,11 @@ def test_it_only_reads(cli, statement):
 )
 def test_an_error_names_its_cause(cli, statement, cause):
     assert cli("sql", statement, "--json").fails(1, cause)
+
+
+def test_a_followed_tables_changes_are_applied_first(cli):
+    query("app.db", "CREATE TABLE t (id INTEGER PRIMARY KEY, text)")
+    with Store("app.db", install=True) as store:
+        store.follow("t")
+    query("app.db", "INSERT INTO t VALUES (7, 'rocket')")
+    assert cli("sql", "SELECT key FROM json_each(tfidf_search('rocket'))", "--db", "app.db").lines == ["7"]

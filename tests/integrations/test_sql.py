@@ -94,3 +94,22 @@ def test_the_cosine_in_one_select_equals_search(seed):
         hits = store.search(" ".join(query), ranking="classic", limit=100)
         found = dict(connection.execute(COSINE, [json.dumps(query)]))
     assert hits and found == pytest.approx({hit.id: hit.score for hit in hits}, rel=1e-9)
+
+
+@pytest.mark.parametrize("mode", ["delete", "wal"])
+@pytest.mark.parametrize("isolation_level", ["DEFERRED", None])
+def test_the_functions_keep_up_with_a_followed_table(tmp_path, mode, isolation_level):
+    joined = "SELECT t.id FROM json_each(tfidf_search('rocket')) JOIN t ON t.id = key ORDER BY 1"
+    with closing(sqlite3.connect(tmp_path / "app.db", isolation_level=isolation_level)) as app:
+        app.executescript(f"PRAGMA journal_mode = {mode}; CREATE TABLE t (id INTEGER PRIMARY KEY, text)")
+        with Store(tmp_path / "app.db", install=True) as store:
+            store.follow("t")
+            install(store, app)
+            app.executescript("CREATE TABLE found (id); INSERT INTO t VALUES (1, 'rocket')")
+            assert (app.execute(joined).fetchall(), app.in_transaction) == ([(1,)], False)
+            app.execute("INSERT INTO t VALUES (2, 'rocket')")
+            app.execute(f"INSERT INTO found {joined}")
+            store.using(app).sync()
+            app.execute(f"INSERT INTO found {joined}")
+            app.commit()
+            assert (app.execute("SELECT id FROM found").fetchall(), store.check()) == ([(1,), (1,), (2,)], [])

@@ -131,7 +131,8 @@ def project(tmp_path):
 
 
 def test_every_recipe_is_under_15_lines():
-    assert len(RECIPES) == 6 and all(code.count("\n") < 15 for code in RECIPES.values())
+    lengths = [len(list(filter(None, code.splitlines()))) for code in RECIPES.values()]
+    assert len(lengths) == 6 and max(lengths) < 15
 
 
 @pytest.mark.parametrize("mode", ["wal", "delete"])

@@ -22,9 +22,8 @@ def install(store: Store, connection: Any) -> None:
 def _install(store: Store, connection: Any, on_error: Callable[[StoreError], None]) -> None:
     def add(name: str, count: int, function: Callable[..., object]) -> None:
         def call(text: object, *options: object) -> str:
-            is_in_transaction = isinstance(connection, sqlite3.Connection) and connection.in_transaction
             try:
-                seen = in_transaction_of(store, connection) if is_in_transaction else store
+                seen = in_transaction_of(store, connection) if _can_share(connection) else store
                 return json.dumps({} if text is None else function(seen, str(text), *options))
             except StoreError as error:
                 on_error(error)  # The driver replaces it with "user-defined function raised exception".
@@ -37,6 +36,21 @@ def _install(store: Store, connection: Any, on_error: Callable[[StoreError], Non
     add("tfidf_search", 1, _scores)
     add("tfidf_search", 2, _scores)
     add("tfidf_postings", 1, Store.postings)
+
+
+def _can_share(connection: Any) -> bool:
+    """A search may apply a followed table's changes, which the running statement would block on any other
+    connection. But a transaction of ours must not begin inside a statement that writes and autocommits.
+    """
+    if not isinstance(connection, sqlite3.Connection):
+        return False
+    if not connection.in_transaction:
+        try:
+            connection.execute("SAVEPOINT tfidf_probe")  # SQLite refuses it inside a statement that writes.
+        except sqlite3.OperationalError:
+            return False
+        connection.execute("RELEASE tfidf_probe")
+    return True
 
 
 def _scores(store: Store, query: str, options: Any = "{}") -> dict[str, float]:
@@ -52,6 +66,8 @@ def _scores(store: Store, query: str, options: Any = "{}") -> dict[str, float]:
 def read(store: Store, path: str, statement: str) -> Generator[tuple[Any, ...], None, None]:
     """Yield a statement's column names and then its rows. It can change no file."""
     causes: list[StoreError] = []
+    if store.follows:
+        len(store)  # Like any read, this applies the table's changes, which the statement could not.
     # As a store does, read without side files where they cannot be made and no writer has any.
     can_write = all(os.access(each, os.W_OK) for each in (path, os.path.dirname(path)))
     is_frozen = not can_write and not any(os.path.exists(f"{path}-{end}") for end in ("wal", "journal"))
