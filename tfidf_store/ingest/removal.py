@@ -124,12 +124,13 @@ def _keeping_inner_labels(sql: Sql, spans: origins.Spans, database: str | None) 
 def ids(collection: Collection, choice: Choice | None, where: Where | None) -> list[str]:
     """Without a filter the index is not read, so this works while it is damaged."""
     if where is None:
-        with collection.tables() as sql:
+        with collection.current_tables() as (sql, left_out):
             numbers = choice.documents(sql) if choice else documents.all_numbers(sql)
-            return documents.field_values(sql, "id", numbers)
+            return [id for id in documents.field_values(sql, "id", numbers) if id not in left_out]
     with collection.read() as context:
         among = choice.documents(context.sql) if choice else None
-        return documents.field_values(context.sql, "id", passing_numbers(context, where, among))
+        found = documents.field_values(context.sql, "id", passing_numbers(context, where, among))
+        return [id for id in found if id not in context.snapshot.left_out]
 
 
 def remove(collection: Collection, choice: Choice | None, where: Where | None, dry_run: bool) -> int:
