@@ -131,7 +131,8 @@ class Store:
     def using(self, connection: AppConnection) -> Self:
         """Return this store, with its caches, in the transaction of an app's connection to its file."""
         borrowed = borrow_same_file(self._collection.database, connection)
-        return self._with(Collection(borrowed, self._collection.number, self._collection.state), closes=True)
+        own = self._collection
+        return self._with(type(own)(borrowed, own.number, own.state), closes=True)
 
     def clear(self) -> int:
         """Remove every document and forget the saved folders. Settings stay. Return how many there were."""

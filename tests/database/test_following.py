@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -57,6 +59,13 @@ def test_a_collection_is_found_by_its_name_in_a_new_file(path, count):
             count(store)
         os.replace(build(path.with_name("new.db"), 4, "news"), path)
         assert count(store) == 4
+
+
+def test_a_collection_is_found_by_its_name_through_an_apps_connection(path):
+    with Store(build(path, 1, "news"), collection="news", readonly=True) as store:
+        os.replace(build(path.with_name("new.db"), 2, "news"), path)
+        with closing(sqlite3.connect(path)) as connection:
+            assert store.using(connection).count("rocket") == 2
 
 
 def test_the_old_files_wal_is_not_laid_over_its_successor(store, path):

@@ -133,6 +133,11 @@ def test_suggestions_and_facets_come_from_allowed_rows_alone(store, session):
     assert search(store, session, visible_to("ann"), "keybaord").suggestion == "keyboard"
 
 
+def test_a_long_query_of_unknown_words_is_answered(store, session):
+    query = " ".join(["keyboard", *(f"unknown{n}" for n in range(2000))])
+    assert search(store, session, visible_to("ann"), query).total == 1
+
+
 def test_criteria_in_options_and_events_apply(store, session):
     only_secret = with_loader_criteria(Issue, Issue.project == SECRET_PROJECT)
     assert search(store, session, select(Issue).options(only_secret), "printer").total == 1

@@ -17,6 +17,7 @@ _ROWS_PER_ID = 3
 """Listing so many rows costs as much as asking about one id."""
 _KEYS_PER_STATEMENT = 1000
 """Every database takes a list this long."""
+_MOST_RESPELLED_WORDS = 20
 _WORD_OPTIONS = MatchOptions.__annotations__.keys() - {"where", "boost", "min_score"}
 
 
@@ -58,7 +59,7 @@ class Rows(ABC):
         else:  # Given IN, SQLite may try every id with every row of a joined table.
             each_alone = "json_group_array((", ")) FROM json_each(:ids) AS listed"
             parts = [json.loads(self.select_around_ids(*each_alone, self._as_json(among)))]
-        ids = frozenset(id for part in parts for id in part if id is not None)
+        ids = frozenset[Any]().union(*parts) - {None}  # NULL stands for an id that no row has.
         return frozenset(each for id in ids for each in self._spellings(id)) if self.key_type is UUID else ids
 
     def load(self, ids: Sequence[str]) -> dict[str, Any]:
@@ -92,18 +93,14 @@ class Rows(ABC):
 
 def search_rows(store: Store, rows: Rows, query: str | None, options: dict[str, Any]) -> Page:
     """The store is only ever told what it may show, so a document that is added meanwhile stays hidden."""
-
-    def page_among(ids: frozenset[str], **changes: Any) -> Page:
-        where = {"$id": {"$in": ids}}
-        changes["where"] = where if options.get("where") is None else {"$and": [where, options["where"]]}
-        return store.search_page(query, **options | changes)
-
     allowed, are_all = _allowed(store, rows, query, options)
-    page = page_among(allowed)
     if query and not are_all and (unknown := _unmatched_words(store, query, allowed)):
         # A respelling may come from a row that the query does not match.
-        near, _ = _allowed(store, rows, " ".join(f"{word} {word}~" for word in unknown), {})
-        page = replace(page, suggestion=page_among(allowed | near, limit=0, facets=()).suggestion)
+        allowed |= _allowed(store, rows, " ".join(f"{word} {word}~" for word in unknown), {})[0]
+    among = {"$id": {"$in": allowed}}
+    where = among if options.get("where") is None else {"$and": [among, options["where"]]}
+    options = {**options, "where": where}
+    page = store.search_page(query, **options)
     loaded = rows.load([hit.id for hit in page.hits])
     hits = Hits(hit for hit in page.hits if hit.id in loaded)  # A row may have been deleted just now.
     for hit in hits:
@@ -124,7 +121,7 @@ def _allowed(
 
 
 def _unmatched_words(store: Store, query: str, ids: frozenset[str]) -> list[str]:
-    words = dict.fromkeys(store.analyzer.spellings(query))
+    words = list(dict.fromkeys(store.analyzer.spellings(query)))[:_MOST_RESPELLED_WORDS]
     return [word for word in words if not store.count(word, literal=True, where={"$id": {"$in": ids}})]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import Select, column, create_engine, func, insert, literal_column, select, table, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
-from tfidf_store import Document, Store
+from tfidf_store import Store
 from tfidf_store.integrations.sqlalchemy import search
 
 from ..bench import Bench
@@ -95,6 +95,6 @@ def _filled(bench: Bench, session: Session, path: Path) -> Store:
     options = "body, content=issues, content_rowid=id, tokenize='porter unicode61'"
     session.execute(text(f"CREATE VIRTUAL TABLE issues_fts USING fts5({options})"))
     session.execute(text("INSERT INTO issues_fts (issues_fts) VALUES ('rebuild')"))
-    Store(session.connection()).add_many(Document(r.text, id=str(r.number)) for r in bench.records)
+    Store(session.connection()).follow("issues", text="body")
     session.commit()
     return Store(path)
