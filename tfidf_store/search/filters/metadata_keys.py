@@ -23,7 +23,7 @@ def metadata_keys(context: Context) -> dict[str, int]:
     key = context.snapshot.generation.header.stamp, "metadata keys", context.snapshot.stamp
     if (pairs := context.cache.get(key)) is None:
         counts: Counter[str] = Counter()
-        for _, _, lines in metadata_batches(context, range(context.snapshot.doc_count)):
+        for _, _, lines in metadata_batches(context, allowed_docs(context.snapshot.live_mask())):
             rows = decoded(lines)
             is_flat = lines.count(b"{") == len(rows)
             counts.update(chain.from_iterable(rows if is_flat else (set(_paths(row, "")) for row in rows)))
