@@ -705,14 +705,14 @@ class Store:
             raise InvalidInputError("optimize cannot shrink the file inside a transaction; call it after")
         with self._collection.transaction():
             for name in (None, *self.collections()):
-                if (each := self.collection(name)).follows:
-                    with suppress(InvalidInputError):  # The table may be gone.
-                        each.sync()
+                (each := self.collection(name))._sync_if_following()
                 with each._collection.write() as writer:
                     forget_what_is_gone(writer.sql, self._collection.file)
                     passages.sweep(writer.sql)
                     writer.optimize()
         self._collection.database.shrink()
+        for name in (None, *self.collections()):  # Shrinking changes the schema. Spare the next search.
+            self.collection(name)._sync_if_following()
 
     def reindex(
         self,
@@ -727,8 +727,7 @@ class Store:
         analyzer, chosen = _checked_settings(analyzer, ranking)
         with self._collection.transaction() as sql:
             rebuild(sql, self._collection.state, analyzer, chosen, progress)
-            if self.follows:
-                self.sync(force=True)
+            self._sync_if_following(force=True)
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         """Write a consistent copy to a new file, while others go on writing."""
@@ -765,6 +764,11 @@ class Store:
     def __repr__(self) -> str:
         collection = f", collection={self._collection.name!r}" if self._collection.name else ""
         return f"Store({str(self._collection.file or ':memory:')!r}{collection})"
+
+    def _sync_if_following(self, force: bool = False) -> None:
+        if self.follows:
+            with suppress(InvalidInputError):  # Upkeep goes on though the table is gone.
+                self.sync(force=force)
 
     def _refuse_if_following(self) -> None:
         with self._collection.tables() as sql:

@@ -40,7 +40,7 @@ def follow(bench: Bench) -> Iterator[Row]:
         store.optimize()  # So that the two indexes are alike.
         passes = {OURS: partial(seconds, _search_all, store, queries)}
         passes["not following"] = partial(seconds, _search_all, plain, queries)
-        each = {name: 1e6 * best / len(queries) for name, best in best_of(passes, 5 * rounds).items()}
+        each = {name: best / len(queries) for name, best in best_of(passes, 5 * rounds).items()}
         yield compare("a search with nothing queued", "µs", each)
 
         ids = [record.number for record in shuffled(bench.records, UPDATED_ROWS)]
@@ -48,8 +48,7 @@ def follow(bench: Bench) -> Iterator[Row]:
             OURS: _trial(bench, ours, ids, lambda: store.search(queries[0].typed, limit=TOP)),
             "fts5": _trial(bench, theirs, ids, partial(_search_fts5, theirs, queries[0])),
         }
-        figures = {name: 1e3 * best for name, best in best_of(trials, rounds).items()}
-        yield compare(f"update {len(ids):,} rows, then search", "ms", figures)
+        yield compare(f"update {len(ids):,} rows, then search", "ms", best_of(trials, rounds))
 
 
 def _app(bench: Bench, path: Path) -> sqlite3.Connection:
