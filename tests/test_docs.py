@@ -57,7 +57,7 @@ def public(names):
 
 def call_of(name, method):
     """Return a method's signature as the reference spells it: without `self` and types."""
-    _, *parameters = inspect.signature(method).parameters.values()
+    parameters = [each for each in inspect.signature(method).parameters.values() if each.name != "self"]
     bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
     return f"`{name}{bare}`".replace("'", '"')
 

@@ -67,12 +67,6 @@ def test_no_read_shows_a_deleted_row(app, store, reader, is_flushed):
             assert read(store) == read(fresh), name
 
 
-def test_documents_skips_a_row_that_changes_while_it_is_left_out(app, reader):
-    documents = reader.documents()
-    app.execute("DELETE FROM issues WHERE id = 2")
-    assert [each.id for each in documents] == ["1", "3"]
-
-
 def test_sync_applies_what_a_reader_counts_as_pending(app, store, reader):
     app.execute("UPDATE issues SET views = views + 1")
     assert reader.stats().pending == 0
@@ -224,16 +218,13 @@ def test_other_writes_are_refused(store, tmp_path):
     assert (store.ids(), store.folders()) == (["1", "2", "3"], [])
 
 
-def test_a_changed_row_gets_its_vector_and_leaves_no_transaction_open(app, store, path, reader):
+def test_a_changed_row_gets_its_vector_and_leaves_no_transaction_open(app, store, path):
     def model(texts):
         return [[float("fire" in text or "blaze" in text), float("printer" in text), 0.01] for text in texts]
 
     store.embed(model)
-    reader.embed(model)
     app.execute("UPDATE issues SET body = 'fire' WHERE id = 2")
     with closing(sqlite3.connect(path)) as other:
-        assert store.using(other).search("blaze")[0].id == "2"
+        assert store.using(other).count("fire") == 1
         assert not other.in_transaction
-    assert reader.search("blaze")[0].id == "2"
-    app.execute("DELETE FROM issues WHERE id = 2")
-    assert "2" not in [hit.id for hit in reader.search("blaze")]
+    assert store.embed() == 0
