@@ -1,5 +1,6 @@
 """The ways to score a document, and their names. The kernel works out the formulas."""
 
+import json
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, get_args
@@ -31,13 +32,20 @@ class TfIdf:
     @property
     def cosine(self) -> "TfIdf":
         """The same ranking without its pivot."""
-        return TfIdf(self.tf, self.idf) if self.pivot else self
+        return TfIdf(self.tf, self.idf)
 
     def formula(self, documents: int) -> Formula:
         return _formula(self.tf, self.idf, documents)
 
     def idf_of(self, documents: int, df: int) -> float:
         return self.formula(documents).idf(df)
+
+
+@dataclass(frozen=True)
+class Relevance(TfIdf):
+    """A pivoted cosine with word forms, no function words, and bonuses for the title and headings."""
+
+    pivot: float = 0.25
 
 
 @dataclass(frozen=True)
@@ -63,13 +71,14 @@ Ranking = TfIdf | BM25
 RankingChoice = Ranking | str | None
 
 NAMED: dict[str, Ranking] = {
+    "relevance": Relevance(),
     "pivoted": TfIdf("log", "smooth", 0.25),
     "tfidf": TfIdf("log", "smooth"),
     "classic": TfIdf("relative", "plain"),
     "sklearn": TfIdf("count", "smooth"),
     "bm25": BM25(),
 }
-DEFAULT_RANKING = NAMED["pivoted"]
+DEFAULT_RANKING = NAMED["relevance"]
 _VARIANTS = {f"{tf}-{idf}": TfIdf(tf, idf) for tf in get_args(Tf) for idf in get_args(Idf)}
 
 
@@ -88,3 +97,13 @@ def ranking_from(choice: object) -> Ranking:
 def name_of(ranking: Ranking) -> str:
     """Return a ranking's name, or its repr if it has none."""
     return next((name for name, known in (NAMED | _VARIANTS).items() if known == ranking), repr(ranking))
+
+
+def to_json(ranking: Ranking) -> str:
+    return json.dumps(vars(ranking) | ({"relevance": True} if isinstance(ranking, Relevance) else {}))
+
+
+def from_json(saved: str) -> Ranking:
+    fields = dict(json.loads(saved))
+    kind = BM25 if "k1" in fields else Relevance if fields.pop("relevance", False) else TfIdf
+    return kind(**fields)

@@ -293,4 +293,4 @@ def test_the_commonest_shapes_mean_what_the_full_grammar_makes_of_them(woods, qu
     ],
 )
 def test_an_operator_among_many_words_binds_only_its_neighbours(store_of, query, found):
-    assert sorted(hit.id for hit in store_of("a", "b", "a b").search(query)) == found
+    assert sorted(hit.id for hit in store_of("a", "b", "a b").search(query, ranking="pivoted")) == found

@@ -103,6 +103,7 @@ def test_a_hit_outlives_its_store(store_of):
         "highlights": [(4, 10)],
         "line": 1,
         "page": None,
+        "heading": None,
     }
 
 

@@ -3,7 +3,7 @@
 import json
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Container, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import filterfalse
@@ -20,7 +20,6 @@ from tfidf_store.analysis.custom_tokenizer import (
 )
 from tfidf_store.analysis.unscored_tokens import UNSCORED_MARK
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.kernel import WordSieve
 from tfidf_store.models import whole_number
 
 RULES_VERSION = 2
@@ -146,37 +145,11 @@ class Analyzer:
 
     def places(self, text: str) -> Places:
         """Return where `spellings_and_parts` stand. The parts of one word are joined to each other."""
-        return self._places_of(self._spans(text))
-
-    def place_finder(self, choose: Callable[[list[str]], Container[str]]) -> Callable[[str], Places]:
-        """Return a quicker `places`, which may cut each run of unwanted words down to its first.
-
-        `choose` is shown new spellings, and returns those that are wanted.
-        """
-
-        def judge(words: list[str]) -> tuple[list[bool], list[bool]]:
-            spellings = self._all_normal(words)
-            is_wanted, is_dropped = choose(spellings).__contains__, self._dropped.__contains__
-            return list(map(is_wanted, spellings)), list(map(is_dropped, spellings))
-
-        def custom_places(text: str) -> Places:
-            spans = self._spans(text)
-            judge(list({span[0] for span in spans}))
-            return self._places_of(spans)
-
-        sieve = WordSieve(judge)
-        return (
-            custom_places
-            if self.tokenizer
-            else lambda text: self._places_of(word_boundaries.spans(text, sieve))
-        )
-
-    def _places_of(self, spans: list[word_boundaries.Span]) -> Places:
         words: list[Place] = []
         parts: list[Place] = []
         dropped = self._dropped
         may_join = was_kept = has_part = False
-        for word, start, end, is_joined, is_part in spans:
+        for word, start, end, is_joined, is_part in self._spans(text):
             spelling = word if word.isascii() else self._normal(word)
             if not is_part:
                 is_joined, was_kept, has_part = may_join and is_joined, spelling not in dropped, False
@@ -262,6 +235,15 @@ class Analyzer:
         """The words that a query can do without."""
         return frozenset(
             self.spellings(" ".join(languages.function_words(self.language))) if self.language else ()
+        )
+
+    @cached_property
+    def usual_function_words(self) -> frozenset[str]:
+        """Without a language, English ones stand in, except where words are cut into characters."""
+        return (
+            self.function_words
+            if self.language or self.chars
+            else frozenset(languages.function_words("english"))
         )
 
     @cached_property

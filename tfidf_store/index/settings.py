@@ -4,6 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
+from tfidf_store import rankings
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.custom_tokenizer import TokenizerFunction
 from tfidf_store.database.sql import Sql
@@ -74,8 +75,7 @@ def read_settings(sql: Sql, tokenizer: TokenizerFunction | None = None) -> Setti
     revisions.require_current(sql)
     saved = catalog.read_settings(sql)
     try:
-        fields = json.loads(saved.ranking)
-        ranking = BM25(**fields) if "k1" in fields else TfIdf(**fields)
+        ranking = rankings.from_json(saved.ranking)
         analyzer = Analyzer.from_json(saved.analyzer)
         if tokenizer and analyzer.tokenizer_name:
             analyzer = Analyzer.from_json(saved.analyzer, tokenizer)
@@ -86,7 +86,7 @@ def read_settings(sql: Sql, tokenizer: TokenizerFunction | None = None) -> Setti
 
 
 def write_settings(sql: Sql, name: str, analyzer: Analyzer, ranking: Ranking) -> None:
-    saved = analyzer.to_json(), json.dumps(vars(ranking)), json.dumps(analyzer.dependencies())
+    saved = analyzer.to_json(), rankings.to_json(ranking), json.dumps(analyzer.dependencies())
     catalog.write_settings(sql, catalog.SavedSettings(*saved, name))
 
 

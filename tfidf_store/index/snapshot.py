@@ -25,6 +25,8 @@ class Snapshot(LiveDocs):
         """The recent postings of the tokens that have been asked for. There is no more than the log holds."""
         self.new_tokens: dict[str, int] = {}
         """The numbers of the tokens that only the log has."""
+        self.new_token_lines = ""
+        """The same tokens, each after a line break, in which one with a prefix is found quickly."""
         self.has_changes = False
         """Whether any document has come or gone since the flush."""
 
@@ -44,6 +46,7 @@ class Snapshot(LiveDocs):
         numbered = [entry.new_tokens for entry in added if entry.new_tokens]
         if new := log.joined_tokens(numbered) if numbered else {}:
             self.new_tokens = self.new_tokens | new
+            self.new_token_lines = "\n".join([self.new_token_lines, *new])
         self.generation.require_possible(new.values(), len(self.new_tokens), next_token)
         self.recent = self.recent.extended(
             *log.frequency_changes(sql, self.version),

@@ -99,9 +99,25 @@ def names_of(context: Context, numbers: Sequence[int]) -> list[str]:
 
 def starting_with(context: Context, prefix: str) -> dict[str, int]:
     """Return the tokens that have a prefix and are no n-grams, with their numbers. Some may not be live."""
+    return flushed_starting_with(context, prefix) | new_starting_with(context, prefix)
+
+
+def new_starting_with(context: Context, prefix: str) -> dict[str, int]:
+    """Do as `starting_with` does for the tokens that only the log has."""
     new = context.snapshot.new_tokens
-    recent = {name: number for name, number in new.items() if name.startswith(prefix) and " " not in name}
-    return flushed_starting_with(context, prefix) | recent
+    names = (
+        prefix + rest.partition("\n")[0] for rest in context.snapshot.new_token_lines.split(f"\n{prefix}")[1:]
+    )
+    return {name: new[name] for name in names if name in new and " " not in name}
+
+
+def has_any_starting_with(context: Context, prefix: str) -> bool:
+    """Say whether any token has a prefix, even one that is no longer live."""
+    key = context.snapshot.generation.stamp, "has any", prefix
+    if (has_any := context.cache.get(key)) is None:
+        has_any = tokens.has_any_starting_with(context.sql, prefix)
+        context.cache.put(key, has_any, 0)
+    return has_any or f"\n{prefix}" in context.snapshot.new_token_lines
 
 
 def flushed_starting_with(context: Context, prefix: str) -> dict[str, int]:

@@ -62,6 +62,7 @@ from tfidf_store.kernel.scoring.phrases import PhraseMatcher
 from tfidf_store.kernel.scoring.tally import Tally
 from tfidf_store.kernel.scoring.terms import (
     FLAT_WEIGHTS,
+    TYPED_SHARE,
     Term,
     WeightedTerm,
     can_match,
@@ -77,7 +78,9 @@ from tfidf_store.kernel.similarity.pairs import PairFinder, connected_rows
 from tfidf_store.kernel.similarity.sparse_rows import Columns, SparseRows
 from tfidf_store.kernel.similarity.tsne import Tsne
 from tfidf_store.kernel.text.characters import GAP_BYTE, SECTION_END_BYTE, character_kinds
-from tfidf_store.kernel.text.sieve import WordSieve
+from tfidf_store.kernel.text.matches import STOP_WORD, MatchFinder, SoughtPhrase, SoughtWord
+from tfidf_store.kernel.text.passages import PassageChooser, passage_end
+from tfidf_store.kernel.text.snippets import ELLIPSIS, first_word, marked_html, one_line
 from tfidf_store.kernel.text.token_stream import TokenWriter
 from tfidf_store.kernel.text.trie import Trie
 from tfidf_store.kernel.text.word_boundaries import WordCutter

@@ -35,10 +35,10 @@ def query_of(
     may_take_shortcut: bool,
 ) -> Query:
     """Loose function words are left out, unless the query has nothing else."""
-    builder = _Builder(interpreter, needs_all, function_words, may_take_shortcut)
+    builder = _Builder(interpreter, needs_all, function_words, function_words, may_take_shortcut)
     query = builder.query(items)
     if function_words and not builder.has_content:
-        return _Builder(interpreter, needs_all, frozenset(), may_take_shortcut).query(items)
+        return _Builder(interpreter, needs_all, function_words, frozenset(), may_take_shortcut).query(items)
     return query
 
 
@@ -46,12 +46,18 @@ class _Builder:
     """Goes through the items once, and gathers the words that are not excluded."""
 
     def __init__(
-        self, interpreter: Interpreter, needs_all: bool, dropped: frozenset[str], may_take_shortcut: bool
+        self,
+        interpreter: Interpreter,
+        needs_all: bool,
+        function_words: frozenset[str],
+        dropped: frozenset[str],
+        may_take_shortcut: bool,
     ) -> None:
         self._analyzer = interpreter.analyzer
         self._interpreter = interpreter
         self._needs_all = needs_all
-        self._dropped = dropped
+        self._function_words, self._dropped = function_words, dropped
+        self._quoted: set[str] = set()
         self._may_take_shortcut = may_take_shortcut
         self._scored: list[Node] = []
         self._shown: list[Node] = []
@@ -65,7 +71,9 @@ class _Builder:
         # negated twice scores too.
         if not required and (not all(map(_is_any_word, optional)) or any(map(_has_negation, excluded))):
             required = _parts(grouped("or", optional))
-        return Query(self._scored, required, excluded, self._shown, list(self._compounds.values()))
+        return Query(
+            self._scored, required, excluded, self._shown, list(self._compounds.values()), self._quoted
+        )
 
     def _clause(
         self, items: list[Item], outer: str | None, is_negated: bool, is_whole: bool = False
@@ -108,6 +116,7 @@ class _Builder:
         """Return the condition for a phrase, or for a word that has an operator."""
         if self._may_take_shortcut and not text.mark and (tokens := simple_tokens(text.text, self._analyzer)):
             whole = Phrase(tuple(tokens), text.slop) if len(tokens) > 1 else tokens[0]
+            self._note_quoted(text, tokens, is_negated)
             if not is_negated:
                 self._scored += _all_in(tokens, field)
                 self._shown += _all_in([whole] if text.slop is None else tokens, field)
@@ -119,6 +128,7 @@ class _Builder:
         marked = meanings[-1:] if text.mark else []
         row = meanings[: len(meanings) - len(marked)]
         words = [each.word for each in row]
+        self._note_quoted(text, (token for word in words for token in word.tokens + word.extras), is_negated)
         phrase = row[0].condition if len(row) == 1 else interpreter.in_a_row(words, text.slop)
         if not is_negated:
             self._score(meanings, field)
@@ -166,7 +176,7 @@ class _Builder:
             stem: ngram for ngram in ngrams for stem in ngram.split(" ") if not analyzer.allowed([stem])
         }
         for word, scored, condition, is_prefix in meanings:
-            is_slight = is_prefix and (not word.tokens or word.spelling in analyzer.function_words)
+            is_slight = is_prefix and (not word.tokens or word.spelling in self._function_words)
             if scored and self._needs_all and not is_slight:
                 clause.required.append(in_field(holders.get(condition, condition), field))
             else:
@@ -187,6 +197,10 @@ class _Builder:
         parts = [part for each in meanings for part in each.word.extras]
         self._scored += _all_in([*own, *ngrams, *parts], field)
         return ngrams
+
+    def _note_quoted(self, text: Text, tokens: Iterable[str], is_negated: bool) -> None:
+        if text.is_quoted:
+            self._quoted.update([f"-{token}" for token in tokens] if is_negated else tokens)
 
     def _note_compounds(self, compounds: Iterable[Compound], field: str | None) -> None:
         for intact, scored, typed in compounds:

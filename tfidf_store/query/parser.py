@@ -8,6 +8,8 @@ A new operator gets its spelling in the first, and its meaning in the second if 
 in the third. The one shortcut is plain.py, for text without operators.
 """
 
+import re
+
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.options import MatchOptions
@@ -19,8 +21,11 @@ from tfidf_store.query.words import Interpreter
 
 MAX_QUERY_CHARACTERS = 1_000_000
 
+_IN_CAPITALS = re.compile(r"\b[^\Wa-z]{2,}+\b|(?<=\w )(?!I)[A-Z]\b")
+"""Such as `IT`, or the letter in `vitamin A`. "I" and a sentence's first letter do not count."""
 
-def parse(text: str, analyzer: Analyzer, options: MatchOptions) -> Query:
+
+def parse(text: str, analyzer: Analyzer, options: MatchOptions, for_relevance: bool = False) -> Query:
     """Return what a query asks of a store that has this analyzer."""
     match, literal, prefix = options["match"], options["literal"], options["prefix"]
     typos, synonyms = options["typos"], options["synonyms"]
@@ -28,6 +33,10 @@ def parse(text: str, analyzer: Analyzer, options: MatchOptions) -> Query:
         raise InvalidInputError(f"unknown match {match!r}; choose 'any' or 'all'")
     check_text(text)
     needs_all, function_words = match == "all", analyzer.function_words
+    if for_relevance:
+        function_words = analyzer.usual_function_words
+        if not text[1:].islower() and (capitals := _IN_CAPITALS.findall(text)):
+            function_words -= set(analyzer.spellings(" ".join(filter(str.isupper, capitals))))
     may_take_shortcut = analyzer.has_one_token_per_word and not typos and synonyms is None
     if may_take_shortcut and not prefix and (literal or not grammar.may_have_operator(text)):
         tokens, compounds = loose_words(text, analyzer, function_words)

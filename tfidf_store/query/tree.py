@@ -1,6 +1,6 @@
 """A query as a tree. A leaf that is a plain string is a token."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 TEXT_FIELD = "text"
@@ -16,6 +16,13 @@ class Prefix(NamedTuple):
     """Any word that begins with `start`."""
 
     start: str
+
+
+class Forms(NamedTuple):
+    """A word as it was typed, and all the tokens that are forms of it. Their counts add up."""
+
+    word: str
+    tokens: frozenset[str]
 
 
 class Near(NamedTuple):
@@ -39,7 +46,7 @@ class Phrase(NamedTuple):
 class InField(NamedTuple):
     """A node's occurrences in one field."""
 
-    node: str | Prefix | Near | Phrase
+    node: str | Forms | Prefix | Near | Phrase
     field: str
 
 
@@ -50,7 +57,7 @@ class Group(NamedTuple):
     parts: tuple["Node", ...]
 
 
-Node: TypeAlias = str | Prefix | Near | Phrase | InField | Group
+Node: TypeAlias = str | Forms | Prefix | Near | Phrase | InField | Group
 
 
 class Compound(NamedTuple):
@@ -72,8 +79,12 @@ class Query(NamedTuple):
     shown: Sequence[Node] | None = None
     """What to highlight, where that is not `scored`."""
     compounds: Sequence[Compound] = ()
-    searches_names: bool = False
-    """Whether the words of a file's path count too."""
+    quoted: Container[str] = ()
+    """The tokens that stood in quotes. One that is excluded has a `-` in front."""
+    as_typed: Mapping[Node, Node] = {}
+    """For each scored node that matches a word in any form, the node for the typed form alone."""
+    bonus_fields: Sequence[str] = ()
+    """Where a word earns a bonus: in a file's name, the title or a heading."""
 
     def showing(self, added: Iterable[Node]) -> "Query":
         """Return the query with some further words to highlight."""
@@ -102,6 +113,8 @@ def in_field(node: Node, field: str | None) -> Node:
 def written(node: Node) -> str:
     """Return a node much as it would be typed."""
     match node:
+        case Forms(word):
+            return word
         case Prefix(start):
             return f"{start}*"
         case Near(spelling):

@@ -1,12 +1,12 @@
-"""What a document gains beyond its words' weights: by holding a compound intact, and by its file's name.
+"""What a document gains beyond its words' weights: by intact compounds, its name, title and headings.
 
 A bonus is a share of the most that the query's words could score. No document's length waters it down.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tfidf_store.analysis.unscored_tokens import NAME_FIELD
+from tfidf_store.analysis.unscored_tokens import HEADING_FIELD, NAME_FIELD
 from tfidf_store.index.context import Context
 from tfidf_store.kernel import WEIGHTLESS, Term
 from tfidf_store.query.tree import Group, InField, Node, Query, grouped, in_field, written
@@ -17,6 +17,7 @@ _COMPOUND_POWER = 3
 """A compound that is the whole query decides the order. One among many words hardly moves it."""
 _WORDS_IN_NAME = 0.25
 _WHOLE_QUERY_IN_NAME = 0.75
+_WORDS_IN = {"title": 0.05, HEADING_FIELD: 0.1}
 
 
 class Bonus(NamedTuple):
@@ -27,10 +28,10 @@ class Bonus(NamedTuple):
 
 
 def bonuses_for(context: Context, scoring: Scoring, query: Query, tfs: Mapping[Node, float]) -> list[Bonus]:
-    named = [node for node in dict.fromkeys(query.scored) if query.searches_names and not _has_field(node)]
-    in_names = dict(zip(named, terms_of(context, [in_field(n, NAME_FIELD) for n in named]), strict=True))
-    in_names = {node: term for node, term in in_names.items() if term.df and node in tfs}
-    if not (in_names or query.compounds):
+    words = [node for node in dict.fromkeys(query.scored) if node in tfs and not _has_field(node)]
+    held = {field: _held_in(context, words, field) for field in query.bonus_fields}
+    in_names = held.pop(NAME_FIELD, {})
+    if not (in_names or query.compounds or any(held.values())):
         return []
 
     sizes = {}
@@ -46,6 +47,10 @@ def bonuses_for(context: Context, scoring: Scoring, query: Query, tfs: Mapping[N
     for compound, term in zip(query.compounds, intact, strict=True):
         if term.df and (size := sum(sizes.get(node, 0) for node in dict.fromkeys(compound.scored))):
             bonuses.append(Bonus(compound.text, term, most * (size / total) ** _COMPOUND_POWER))
+    for field, terms in held.items():
+        for node in filter(sizes.__contains__, terms):
+            label = f"{field.lstrip('$')}:{written(node)}"
+            bonuses.append(Bonus(label, terms[node], _WORDS_IN[field] * most * sizes[node] / total))
     for node, term in in_names.items():
         amount = _WORDS_IN_NAME * most * sizes[node] / total
         bonuses.append(Bonus(f"name:{written(node)}", term, amount * _rarity(context, term)))
@@ -62,8 +67,8 @@ def ceiling(scoring: Scoring, bonuses: list[Bonus]) -> float:
     return 1 + sum(bonus.amount for bonus in bonuses) if scoring.max_score == 1 else 1.0
 
 
-def with_names(context: Context, query: Query) -> Query:
-    """Return the query for a store with files: a word counts as held if the file's name holds it."""
+def with_bonus_fields(context: Context, query: Query, fields: Sequence[str]) -> Query:
+    """Return the query for a store that has these. A word counts as held if the file's name holds it."""
 
     def widened(node: Node) -> Node:
         if isinstance(node, Group):
@@ -73,8 +78,16 @@ def with_names(context: Context, query: Query) -> Query:
         in_name = InField(node, NAME_FIELD)
         return Group("or", (node, in_name)) if terms_of(context, [in_name])[0].df else node
 
-    required, excluded = list(map(widened, query.required)), list(map(widened, query.excluded))
-    return Query(query.scored, required, excluded, query.shown, query.compounds, searches_names=True)
+    if NAME_FIELD in fields and (query.required or query.excluded):
+        query = query._replace(
+            required=[*map(widened, query.required)], excluded=[*map(widened, query.excluded)]
+        )
+    return query._replace(bonus_fields=fields)
+
+
+def _held_in(context: Context, words: list[Node], field: str) -> dict[Node, Term]:
+    terms = terms_of(context, [in_field(node, field) for node in words])
+    return {node: term for node, term in zip(words, terms, strict=True) if term.df}
 
 
 def _has_field(node: Node) -> bool:

@@ -9,16 +9,17 @@ from functools import reduce
 from itertools import compress
 from typing import NamedTuple
 
-from tfidf_store.analysis.unscored_tokens import NAME_FIELD, UNSCORED_MARK, field_token
+from tfidf_store.analysis.unscored_tokens import HEADING_FIELD, NAME_FIELD, UNSCORED_MARK, field_token
 from tfidf_store.index import term_dictionary as dictionary
 from tfidf_store.index.context import Context
 from tfidf_store.index.term_dictionary import ABSENT
 from tfidf_store.kernel import ListUnion, PhraseMatcher, PostingList, Term, decode_list, list_of, subtracted
-from tfidf_store.query.tree import TEXT_FIELD, Group, InField, Near, Node, Phrase, Prefix, in_field
+from tfidf_store.query.tree import TEXT_FIELD, Forms, Group, InField, Near, Node, Phrase, Prefix, in_field
 from tfidf_store.search.spelling.near_words import flushed_near, near
 
 FLUSHED, RECENT = PARTS = 0, 1
 
+UNSCORED_FIELDS = NAME_FIELD, HEADING_FIELD
 _ANY_COUNT = 1 << 31
 _WORD_BYTES = 200
 
@@ -45,7 +46,7 @@ def _term_of(context: Context, node: Node) -> Term:
     if type(node) is InField and type(node.node) is str and type(name := as_indexed(node)) is str:
         # A word in a field weighs what the word does, so that a cosine stays at most 1.
         inside, word = dictionary.terms_of(context, (name, node.node))
-        if node.field == NAME_FIELD:
+        if node.field in UNSCORED_FIELDS:
             return inside
         return Term(inside.df and word.df, inside.lists, word.tokens)
     return _derived_term(context, node)
@@ -73,6 +74,11 @@ def _derived_term(context: Context, node: Node) -> Term:
 
 def _derive(context: Context, node: Node, part: int) -> _Derived:
     match node:
+        case Forms(_, tokens):
+            return _Derived(_union(context, _lists(context, tokens, part), adds_counts=True))
+        case InField(Forms(_, tokens), field):
+            in_fields = [InField(token, field) for token in tokens]
+            return _Derived(_union(context, _lists(context, in_fields, part), adds_counts=True))
         case Prefix() | Near():
             return _derive_words(context, node, None, part)
         case Phrase(tokens):
@@ -119,7 +125,7 @@ def _derive_in_field(context: Context, node: InField, part: int) -> PostingList 
     if indexed := as_indexed(node):
         return _derive(context, indexed, part).postings
     if isinstance(inner, Prefix | Near):
-        if field == NAME_FIELD or not (mark or field == TEXT_FIELD):
+        if field in UNSCORED_FIELDS or not (mark or field == TEXT_FIELD):
             return _derive_words(context, inner, field, part).postings
         each: list[Node] = [InField(mark + word, field) for word in _words(context, inner, mark, part)]
         each += [in_field(inner.exact, field)] if isinstance(inner, Near) else []
@@ -138,7 +144,7 @@ def _derive_in_field(context: Context, node: InField, part: int) -> PostingList 
     needed: list[Node] = [InField(token, field) for each_word in tokens for token in each_word]
     if isinstance(inner, Phrase):
         needed.append(InField(inner._replace(tokens=tuple(each_word[0] for each_word in tokens)), field))
-    return _derive_all(context, needed if field == NAME_FIELD else [inner, *needed], part)
+    return _derive_all(context, needed if field in UNSCORED_FIELDS else [inner, *needed], part)
 
 
 def _derive_all(context: Context, nodes: Iterable[Node], part: int) -> PostingList | None:
@@ -182,6 +188,8 @@ def _stands_for(context: Context, node: Node, words: Mapping[str, int]) -> tuple
 def _alternatives(node: Node) -> tuple[Node, ...]:
     """What is sought in a field weighs as it would anywhere."""
     match node:
+        case Forms(_, tokens):
+            return tuple(tokens)
         case Near(exact=exact):
             return (exact,)
         case InField(inner) if _is_scored_field(node):
@@ -194,16 +202,21 @@ def _alternatives(node: Node) -> tuple[Node, ...]:
 
 
 def _is_scored_field(node: Node) -> bool:
-    return isinstance(node, InField) and node.field != NAME_FIELD
+    return isinstance(node, InField) and node.field not in UNSCORED_FIELDS
 
 
 def _lists(context: Context, nodes: Iterable[Node], part: int) -> list[PostingList | None]:
     return [term.lists[part] for term in terms_of(context, list(nodes))]
 
 
-def _union(context: Context, lists: Iterable[PostingList | None]) -> PostingList:
-    union = ListUnion(context.snapshot.doc_count)
-    for postings in filter(None, lists):
+def _union(
+    context: Context, lists: Iterable[PostingList | None], adds_counts: bool = False
+) -> PostingList | None:
+    held = list(filter(None, lists))
+    if len(held) < 2:
+        return held[0] if held else None
+    union = ListUnion(context.snapshot.doc_count, adds_counts)
+    for postings in held:
         union.add(postings)
     return union.as_list()
 

@@ -112,7 +112,10 @@ def _smoothed(context: Context, plan: Plan) -> Plan:
 
 def _with_nodes(context: Context, plan: Plan, tfs: Mapping[Node, float]) -> Plan:
     more = make_plan(context, plan.scoring, Query(list(tfs)), tfs) if tfs else None
-    return plan._replace(weighted_terms=[*plan.weighted_terms, *more.weighted_terms]) if more else plan
+    if not more:
+        return plan
+    terms = [*plan.weighted_terms, *more.weighted_terms]
+    return plan._replace(weighted_terms=terms, weights={**more.weights, **plan.weights})
 
 
 def _leading(context: Context, plan: Plan, count: int) -> top.Ranked:

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 
 from tfidf_store.index.context import Context
 from tfidf_store.index.forward_index import vectors_of
-from tfidf_store.kernel import Term, counts_at, query_tfs
+from tfidf_store.kernel import TYPED_SHARE, Term, counts_at, query_tfs
 from tfidf_store.options import SearchOptions
 from tfidf_store.query.parser import check_text
-from tfidf_store.query.tree import Node, Query, written
+from tfidf_store.query.tree import Node, Prefix, Query, written
 from tfidf_store.rankings import name_of
 from tfidf_store.search.bonuses import bonuses_for, ceiling
 from tfidf_store.search.derived_terms import terms_of
 from tfidf_store.search.filters.boosts import boost_of
-from tfidf_store.search.plan import make_plan, with_typos_discounted
+from tfidf_store.search.plan import make_plan, typed_terms, with_typos_discounted
 from tfidf_store.search.scoring import CosineScoring, Scoring, scoring_for
 from tfidf_store.search.searcher import Searcher
 
@@ -63,7 +63,7 @@ class Explanation:
     length_factor: float = 1.0
     """(length / mean length) ^ pivot."""
     bonus: float = 0.0
-    """What the document earns by its intact compounds and its file's name."""
+    """What the document earns by its intact compounds, its file's name, its title and its headings."""
     ceiling: float = 1.0
     """Keeps a plain cosine with bonuses from passing 1."""
     boost: float = 1.0
@@ -142,16 +142,29 @@ def _weighed(
 ) -> Iterator[TermExplanation]:
     """Yield the figures of each node that any document holds, but for its contribution."""
     snapshot, typed = context.snapshot, Counter(query.scored)
-    for (node, query_tf), term in zip(tfs.items(), terms_of(context, tfs), strict=True):
-        if not term.df:
-            continue
+    for node, label, query_tf, term in _labelled(context, query, tfs):
         idf, count = scoring.idf(term.df), _count(context, term, doc)
         if isinstance(scoring, CosineScoring):
             query_length, document_length = _relative_to(scoring, query, snapshot.length(context.sql, doc))
             tf, weight = scoring.formula.tf(count) / document_length, query_tf * idf / query_length
         else:
             tf, weight = scoring.weights(snapshot, doc >= snapshot.flushed_count).weigh(count, doc), query_tf
-        yield TermExplanation(written(node), count, tf, term.df, idf, typed[node], weight, tf * idf, 0.0)
+        yield TermExplanation(label, count, tf, term.df, idf, typed[node], weight, tf * idf, 0.0)
+
+
+def _labelled(
+    context: Context, query: Query, tfs: Mapping[Node, float]
+) -> Iterator[tuple[Node, str, float, Term]]:
+    """A word that matches other forms too has two rows: one for them all, and one for the typed form."""
+    typed = typed_terms(context, query)
+    for (node, tf), term in zip(tfs.items(), terms_of(context, tfs), strict=True):
+        if node not in typed:
+            yield from [(node, written(node), tf, term)] if term.df else []
+        elif term.df:
+            share = TYPED_SHARE if typed[node].df else 0
+            is_prefix = type(node) is Prefix
+            yield node, written(node) + ("" if is_prefix else " (any form)"), (1 - share) * tf, term
+            yield from [(node, written(query.as_typed[node]), share * tf, typed[node])] if share else []
 
 
 def _count(context: Context, term: Term, doc: int) -> int:

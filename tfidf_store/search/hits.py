@@ -1,45 +1,55 @@
 """The results of a search."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from bisect import bisect_right
+from collections.abc import Mapping
 from functools import cached_property
-from importlib import import_module
 from itertools import repeat
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.database.sql import Row
-from tfidf_store.errors import CorruptStoreError, InvalidInputError
+from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.context import Context
-from tfidf_store.models import PAGE_BREAK, Document, Metadata
-from tfidf_store.query.tree import TEXT_FIELD, Query
+from tfidf_store.kernel import marked_html, one_line
+from tfidf_store.models import Document, Metadata, whole_number
+from tfidf_store.query.tree import TEXT_FIELD, Node, Query
+from tfidf_store.search.snippets.highlighter import Found, Highlighter
+from tfidf_store.search.snippets.passage import Parts, Passage, as_parts, as_ranges, pieces
 from tfidf_store.search.top import Ranked
-from tfidf_store.tables import documents
+from tfidf_store.tables import documents, headings
+from tfidf_store.values import as_frame
 
-if TYPE_CHECKING:
-    from tfidf_store.search.snippets.marker import Marker
-    from tfidf_store.search.snippets.passage import Passage
-    from tfidf_store.search.snippets.word_matcher import WordMatcher
-
-Asked = tuple[Query, Analyzer, dict[str, "WordMatcher"]]
-"""What the hits of one search share. The last is each field's matcher, while no thread is using it."""
+MAX_PASSAGES = 1000
 
 _FIELDS = "id", "score", "title", "snippet", "text", "source", "line", "page"
-_FRAME_OPTIONS: dict[str, dict[str, Any]] = {"pandas": {}, "polars": {"strict": False}}
+
+
+class _Highlighters(dict[str, Highlighter]):
+    """What the hits of one search share: each field's highlighter, while no thread has taken it out."""
+
+    def __init__(self, query: Query, weights: Mapping[Node, float], analyzer: Analyzer) -> None:
+        self._arguments = query, weights, analyzer
+
+    def take(self, field: str) -> Highlighter:
+        return self.pop(field, None) or Highlighter(*self._arguments, field)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Highlighters, self._arguments
 
 
 class Hit:
     """A document that matched. It holds its own copy of the text, and works the rest out when asked."""
 
-    __slots__ = ("__dict__", "_asked", "_row", "_text", "id", "score")
+    __slots__ = ("__dict__", "_best", "_highlighters", "_row", "_text", "id", "score")
 
-    def __init__(self, row: Row, score: float, asked: Asked) -> None:
+    def __init__(self, row: Row, score: float, highlighters: _Highlighters) -> None:
         if row[0] is None:
             raise CorruptStoreError("the index lists a document that is not there")
         self.id: str = row[0]
         self.score = score
         self._row = row
-        self._asked = asked
+        self._highlighters = highlighters
+        self._best: Found | None = None
         self._text: str | None = None
 
     @property
@@ -63,50 +73,67 @@ class Hit:
     @property
     def snippet(self) -> str:
         """The best passage as plain text on one line, with … where it was cut."""
-        return "".join(part for part, _ in self.snippet_parts())
+        return "".join(self._on_one_line())
 
     @cached_property
     def highlights(self) -> list[tuple[int, int]]:
         """The range in `text` of each matched word."""
-        with self._marking(self.text, TEXT_FIELD) as marker:
-            return marker.highlights()
+        return as_ranges(self._marks(self.text, TEXT_FIELD))
 
     @property
     def line(self) -> int:
         """The line of the source on which the snippet's first match stands, counting from 1."""
-        before = self.text[: self._passage.anchor]
-        return (self._document.line or 1) + before.count("\n") + before.count("\r") - before.count("\r\n")
+        return self._passage.line
 
     @property
     def page(self) -> int | None:
         """The page on which the snippet's first match stands, if the source has pages."""
-        first = self._document.page
-        return None if first is None else first + self.text.count(PAGE_BREAK, 0, self._passage.anchor)
+        return self._passage.page
 
-    def snippet_parts(self) -> list[tuple[str, bool]]:
+    @property
+    def heading(self) -> str | None:
+        """The heading under which the snippet's first match stands, if there is one."""
+        return self._passage.heading
+
+    def passages(self, n: int = 3) -> list[Passage]:
+        """Return the best n passages that do not overlap, best first. The first is the snippet's."""
+        count = whole_number("n", n, 0, MAX_PASSAGES)
+        return list(map(self._as_passage, self._find(count))) if count else []
+
+    def snippet_parts(self) -> Parts:
         """Return the snippet in parts, each with whether it is a match."""
-        return self._passage.on_one_line()
+        return as_parts(self._on_one_line())
 
-    def snippet_lines(self) -> list[list[tuple[str, bool]]]:
+    def snippet_lines(self) -> list[Parts]:
         """Return the snippet as `snippet_parts` does, but line by line and with its indentation."""
-        return self._passage.lines()
+        return self._passage.snippet_lines()
 
     def snippet_html(self) -> str:
         """Return the snippet with the document's text escaped, and each match in a `<mark>` element."""
-        return _html(self.snippet_parts())
+        return marked_html(self._on_one_line())
 
-    def title_parts(self) -> list[tuple[str, bool]]:
+    def title_parts(self) -> Parts:
         """Return the title in parts, each with whether it is a match. Without a title there are none."""
-        with self._marking(self.title or "", "title") as marker:
-            return marker.whole().parts()
+        return as_parts(self._title_pieces())
 
     def title_html(self) -> str:
         """Return the title as `snippet_html` does the snippet."""
-        return _html(self.title_parts())
+        return marked_html(self._title_pieces())
 
     def to_dict(self) -> dict[str, Any]:
         """Return every field but `text`, ready for JSON."""
-        fields = ("id", "score", "title", "metadata", "source", "snippet", "highlights", "line", "page")
+        fields = (
+            "id",
+            "score",
+            "title",
+            "metadata",
+            "source",
+            "snippet",
+            "highlights",
+            "line",
+            "page",
+            "heading",
+        )
         return {field: getattr(self, field) for field in fields}
 
     def __eq__(self, other: object) -> bool:
@@ -126,19 +153,41 @@ class Hit:
         return documents.as_document(self._row, self.text)
 
     @cached_property
-    def _passage(self) -> "Passage":
-        with self._marking(self.text, TEXT_FIELD) as marker:
-            return marker.passage()
+    def _passage(self) -> Passage:
+        return self._as_passage(self._best or self._find(1)[0])
 
-    @contextmanager
-    def _marking(self, text: str, field: str) -> Iterator["Marker"]:
-        from tfidf_store.search.snippets.marker import Marker
-        from tfidf_store.search.snippets.word_matcher import WordMatcher, wanted_in
+    def _as_passage(self, found: Found) -> Passage:
+        """A passage is placed by its first match. Without one, a matching title's own line stands in."""
+        _, start, end, marks = found
+        place, starts = marks[0] if marks else start, documents.heading_spans(self._row)[::2]
+        titles = headings.titles(self._row[13])
+        if titles and not marks and self.title and self._marks(self.title, "title"):
+            own = (
+                at for at, title in zip(starts, titles, strict=True) if title and self.title.startswith(title)
+            )
+            place = next(own, place)
+        above = bisect_right(starts, place)
+        return Passage(self._document, start, end, marks, place, titles[above - 1] or None if above else None)
 
-        query, analyzer, idle = self._asked
-        matcher = idle.pop(field, None) or WordMatcher(wanted_in(field, query), analyzer)
-        yield Marker(text, matcher)
-        idle[field] = matcher
+    def _on_one_line(self) -> list[str]:
+        _, start, end, marks = self._best or self._find(1)[0]
+        return one_line(self.text, start, end, marks)
+
+    def _title_pieces(self) -> list[str]:
+        title = self.title or ""
+        return pieces(title, 0, len(title), self._marks(title, "title") if title else [])
+
+    def _find(self, count: int) -> list[Found]:
+        text, row, highlighter = self.text, self._row, self._highlighters.take(TEXT_FIELD)
+        found = highlighter.passages(text, row[6], documents.heading_spans(row), count)
+        self._highlighters[TEXT_FIELD], self._best = highlighter, found[0]
+        return found
+
+    def _marks(self, text: str, field: str) -> list[int]:
+        highlighter = self._highlighters.take(field)
+        marks = highlighter.marks(text, text.encode())
+        self._highlighters[field] = highlighter
+        return marks
 
 
 class Hits(list[Hit]):
@@ -148,8 +197,6 @@ class Hits(list[Hit]):
 
     def to_frame(self, library: str = "pandas") -> Any:
         """Return a pandas or polars frame, with a column for each field and each metadata key."""
-        if library not in list(_FRAME_OPTIONS):
-            raise InvalidInputError(f"unknown library {library!r}; choose pandas or polars")
         columns = {name: [getattr(hit, name) for hit in self] for name in _FIELDS}
         keys = dict.fromkeys(key for hit in self for key in hit.metadata)
         for key in keys:
@@ -157,7 +204,7 @@ class Hits(list[Hit]):
             while name in columns or (name != key and name in keys):
                 name = f"metadata.{name}"
             columns[name] = [hit.metadata.get(key) for hit in self]
-        return import_module(library).DataFrame(columns, **_FRAME_OPTIONS[library])
+        return as_frame(columns, library)
 
     def _repr_html_(self) -> str:
         from tfidf_store.html_tables import SHOWN_ROWS, Markup, counted, table
@@ -166,17 +213,10 @@ class Hits(list[Hit]):
         return table(["score", "id", "title", "snippet"], rows, counted(len(self), "hit"))
 
 
-def _html(parts: list[tuple[str, bool]]) -> str:
-    import html
-
-    escaped = ((html.escape(part), is_match) for part, is_match in parts)
-    return "".join(f"<mark>{part}</mark>" if is_match else part for part, is_match in escaped)
-
-
-def load_hits(context: Context, ranked: Ranked, query: Query) -> Hits:
+def load_hits(context: Context, ranked: Ranked, query: Query, weights: Mapping[Node, float]) -> Hits:
     if not ranked:
         return Hits()
     snapshot = context.snapshot
     docs, scores = zip(*ranked, strict=True)
     rows = documents.rows(context.sql, snapshot.doc_ids.numbers(docs))
-    return Hits(map(Hit, rows, scores, repeat((query, snapshot.settings.analyzer, {}))))
+    return Hits(map(Hit, rows, scores, repeat(_Highlighters(query, weights, snapshot.settings.analyzer))))

@@ -1,10 +1,9 @@
 """A query with the statistics of one snapshot: what each term weighs, and what a match must meet."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tfidf_store.index import term_dictionary as dictionary
 from tfidf_store.index.context import Context
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.kernel import (
@@ -18,13 +17,13 @@ from tfidf_store.kernel import (
 )
 from tfidf_store.query.tree import InField, Near, Node, Phrase, Query
 from tfidf_store.search import derived_terms
+from tfidf_store.search.bonuses import bonuses_for, ceiling
 from tfidf_store.search.derived_terms import as_indexed
 from tfidf_store.search.scoring import Scoring
 from tfidf_store.search.selection import Selection
 from tfidf_store.thresholds import THRESHOLDS
 
 _NEAR_SPELLING_SHARE = 0.25
-_TOKENS_ONLY = frozenset([str])
 
 
 class Plan(NamedTuple):
@@ -41,6 +40,8 @@ class Plan(NamedTuple):
     """None allows every live document."""
     boosts: tuple[Any, float] | None = None
     """An array with a factor for each doc id, and the highest of them."""
+    weights: Mapping[Node, float] = {}
+    """Each scored node's weight in the query, by which snippets choose their passage."""
 
     @property
     def scale(self) -> float:
@@ -48,9 +49,7 @@ class Plan(NamedTuple):
 
     def among(self, selection: Selection) -> "Plan":
         """Return the plan for these documents alone."""
-        return Plan(
-            self.scoring, self.weighted_terms, self.norm, self.phrases, self.excluded, selection, self.boosts
-        )
+        return Plan(*self[:5], selection, *self[6:])
 
     def mask(self, snapshot: Snapshot) -> bytes | None:
         """Return a byte for each doc id, 0 if it may not match. None allows all."""
@@ -71,26 +70,16 @@ def make_plan(
     context: Context, scoring: Scoring, query: Query, tfs: Mapping[Node, float] | None = None
 ) -> Plan | None:
     """Return None if nothing can match. `tfs` may stand in for the query's scored nodes."""
-    scored, conditions, excluded, _, compounds, searches_names = query
     if tfs is None:
-        tfs = query_tfs(scored, scoring.formula)
-    required, phrases = _required(conditions) if conditions else ({}, {})
-    wanted = {**tfs, **required} if required else tfs
-    if has_only_tokens := _TOKENS_ONLY.issuperset(map(type, wanted)):
-        terms = dictionary.terms_of(context, wanted)  # type: ignore[arg-type]
-    else:
-        terms, tfs = derived_terms.terms_of(context, wanted), with_typos_discounted(context, tfs)
-    weighted_terms, squares = weigh_terms(wanted, terms, tfs, required, scoring.formula)
+        tfs = query_tfs(query.scored, scoring.formula)
+    required, phrases = _required(query.required) if query.required else ({}, {})
+    terms = _terms_by_node(context, {**tfs, **required} if required else tfs)
+    tfs, typed = with_typos_discounted(context, tfs), typed_terms(context, query)
+    weighted_terms, weights = weigh_terms(terms, typed, tfs, required, scoring.formula)
     if weighted_terms is None:
         return None
-    is_cosine = scoring.is_cosine
-    by_node = dict(zip(wanted, terms)) if phrases or not has_only_tokens else {}  # noqa: B905
-    if is_cosine and not has_only_tokens and len(tfs) > 1:
-        squares = _overlapping_square([(by_node[node], tf) for node, tf in tfs.items()], scoring)
-    norm = math.sqrt(squares) if is_cosine and squares else 1.0
-    if compounds or searches_names:
-        from tfidf_store.search.bonuses import bonuses_for, ceiling
-
+    norm = _length([terms[node].tokens for node in weights], weights.values()) if scoring.is_cosine else 1.0
+    if query.compounds or query.bonus_fields:
         bonuses = bonuses_for(context, scoring, query, tfs)
         scale = scoring.scale / norm
         weighted_terms += [
@@ -101,11 +90,25 @@ def make_plan(
         return None
     if 2 * len(weighted_terms) > THRESHOLDS.separate_terms and _is_worth_summing(context, weighted_terms):
         weighted_terms = with_plain_summed(context, scoring, weighted_terms)
-    exclusions = derived_terms.terms_of(context, dict.fromkeys(excluded)) if excluded else []
-    in_a_row = []
-    for phrase, words in phrases.items():
-        in_a_row.append((phrase, [*map(by_node.__getitem__, words)]))
-    return Plan(scoring, weighted_terms, norm, in_a_row, exclusions)
+    exclusions = derived_terms.terms_of(context, dict.fromkeys(query.excluded)) if query.excluded else []
+    in_a_row = (
+        [(phrase, [terms[word] for word in words]) for phrase, words in phrases.items()] if phrases else []
+    )
+    return Plan(scoring, weighted_terms, norm, in_a_row, exclusions, None, None, weights)
+
+
+def typed_terms(context: Context, query: Query) -> dict[Node, Term]:
+    """Return the term of the typed form, for each node that matches a word in any form."""
+    as_typed = query.as_typed
+    return (
+        dict(zip(as_typed, derived_terms.terms_of(context, as_typed.values()), strict=True))
+        if as_typed
+        else {}
+    )
+
+
+def _terms_by_node(context: Context, nodes: Collection[Node]) -> dict[Node, Term]:
+    return dict(zip(nodes, derived_terms.terms_of(context, nodes), strict=True))
 
 
 def _required(conditions: Iterable[Node]) -> tuple[dict[Node, None], dict[Phrase, Sequence[Node]]]:
@@ -165,12 +168,14 @@ def posting_count(weighted: WeightedTerm) -> int:
     return sum(postings.size for postings in weighted.lists if postings)
 
 
-def _overlapping_square(terms: list[tuple[Term, float]], scoring: Scoring) -> float:
-    """Return the query's squared norm, counting terms that share a token as pointing the same way.
+def _length(tokens_of_nodes: list[Collection[int]], weights: Collection[float]) -> float:
+    """Return the length of the query's vector, counting nodes that share a token as pointing the same way.
 
     Otherwise `run run*` would use one of a document's words twice, and could score above 1.
     """
-    live = [(term.tokens, tf * scoring.idf(term.df)) for term, tf in terms if term.df]
+    if len(weights) < 2 or sum(map(len, tokens_of_nodes)) == len(set().union(*tokens_of_nodes)):
+        return math.hypot(*weights) or 1.0
+    live = list(zip(tokens_of_nodes, weights, strict=True))
     wide = [(frozenset(tokens), weight) for tokens, weight in live if len(tokens) > 1]
     narrow: dict[int, float] = {}
     for tokens, weight in live:
@@ -180,4 +185,4 @@ def _overlapping_square(terms: list[tuple[Term, float]], scoring: Scoring) -> fl
     for covered, weight in wide:
         square += 2 * weight * sum(map(narrow.__getitem__, covered.intersection(narrow)))
         square += weight * sum(other for tokens, other in wide if not covered.isdisjoint(tokens))
-    return square
+    return math.sqrt(square) or 1.0

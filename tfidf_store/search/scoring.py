@@ -8,13 +8,14 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from tfidf_store.analysis.unscored_tokens import HEADING_FIELD, NAME_FIELD, field_token
 from tfidf_store.index.context import Context
 from tfidf_store.index.generation import vector_rows
 from tfidf_store.index.norms import current_norms
 from tfidf_store.index.snapshot import Snapshot
+from tfidf_store.index.term_dictionary import has_any_starting_with
 from tfidf_store.kernel import Weights, cosine_factors, recent_squares, true_square
-from tfidf_store.rankings import BM25, Ranking, RankingChoice, TfIdf, ranking_from
-from tfidf_store.tables import origins
+from tfidf_store.rankings import BM25, Ranking, RankingChoice, Relevance, TfIdf, ranking_from
 from tfidf_store.tables.generation import Saved
 from tfidf_store.thresholds import THRESHOLDS
 
@@ -38,7 +39,7 @@ class Bm25Scoring:
         self.ranking, self.stamp = ranking, snapshot.stamp
         self.formula = ranking.formula(snapshot.live_count)
         self.idf, self.query_tf = self.formula.idf, self.formula.tf
-        self.searches_names = origins.are_any(context.sql)
+        self.bonus_fields = _bonus_fields(context, ranking)
         mean = snapshot.mean_length
         constants = (
             ranking.k1,
@@ -68,8 +69,7 @@ class CosineScoring:
         self.idf, self.query_tf = self.formula.idf, self.formula.tf
         self.scale = float(snapshot.mean_length**-ranking.pivot)
         self.max_score = math.inf if ranking.pivot else 1.0
-        # A plain cosine is that of the vectors alone.
-        self.searches_names = bool(ranking.pivot) and origins.are_any(context.sql)
+        self.bonus_fields = _bonus_fields(context, ranking)
         norms, self.floor = current_norms(context, ranking.cosine)
         self._kept_squares = norms.squares
         self._corrections: dict[int, float] = {}
@@ -133,6 +133,13 @@ def scoring_for(context: Context, choice: RankingChoice) -> Scoring:
     memory = sum({each.basis: each.memory for each in held}.values())
     context.cache.put((snapshot.generation.stamp, ranking), held, memory)
     return scoring
+
+
+def _bonus_fields(context: Context, ranking: Ranking) -> list[str]:
+    """Return those in which a word earns a bonus, if any document has them. A plain cosine has none."""
+    fields = [NAME_FIELD] if isinstance(ranking, BM25) or ranking.pivot else []
+    fields += ["title", HEADING_FIELD] if isinstance(ranking, Relevance) else []
+    return [field for field in fields if has_any_starting_with(context, field_token(field, ""))]
 
 
 def _held(context: Context, ranking: Ranking) -> tuple[Any, ...]:

@@ -12,8 +12,11 @@ from tfidf_store.models import real_number, whole_number
 from tfidf_store.options import SearchOptions
 from tfidf_store.query.parser import parse
 from tfidf_store.query.tree import Node, Query
+from tfidf_store.rankings import Relevance
 from tfidf_store.search import top
+from tfidf_store.search.bonuses import with_bonus_fields
 from tfidf_store.search.filters.passing import passing_docs
+from tfidf_store.search.forms import with_forms
 from tfidf_store.search.hits import Hits, load_hits
 from tfidf_store.search.plan import Plan, make_plan
 from tfidf_store.search.scoring import scoring_for
@@ -43,11 +46,12 @@ class Searcher:
 
         # 1. Parse.
         scoring = scoring_for(context, options["ranking"])
-        self.query = parse(text, context.snapshot.settings.analyzer, options)
-        if scoring.searches_names:
-            from tfidf_store.search.bonuses import with_names
-
-            self.query = with_names(context, self.query)
+        for_relevance = type(scoring.ranking) is Relevance
+        self.query = typed = parse(text, context.snapshot.settings.analyzer, options, for_relevance)
+        if for_relevance:
+            self.query = with_forms(context, self.query)
+        if scoring.bonus_fields:
+            self.query = with_bonus_fields(context, self.query, scoring.bonus_fields)
 
         # 2. Plan.
         self.plan = make_plan(context, scoring, self.query)
@@ -60,7 +64,7 @@ class Searcher:
         if options["expand"] and self.plan:
             from tfidf_store.search.expansion import expand
 
-            self.added, self.plan = expand(context, self.query, self.plan, options["boost"])
+            self.added, self.plan = expand(context, typed, self.plan, options["boost"])
 
     def hits(self, matches: Any = None) -> Hits:
         """Return one page. `matches` spares finding them all again, if the caller has them."""
@@ -80,9 +84,8 @@ class Searcher:
             ranked = top.best(context, plan, stop, self.min_score) if plan and stop else []
 
         # 5. Load.
-        return load_hits(
-            context, ranked[offset:], self.query.showing(self.added) if self.added else self.query
-        )
+        shown = self.query.showing(self.added) if self.added else self.query
+        return load_hits(context, ranked[offset:], shown, plan.weights if plan else {})
 
     def matches(self) -> Any:
         """Return the doc ids of all the documents that match, as an ascending array."""

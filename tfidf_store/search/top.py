@@ -92,7 +92,7 @@ def _least_sum(min_score: float, scale: float) -> float:
 
 def _candidates(context: Context, plan: Plan, collector: Collector) -> tuple[Any, Any]:
     """Return the documents that reach the collector's threshold, and their sums under the kept norms."""
-    snapshot, (scoring, weighted_terms, _, phrases, excluded, selection, boosts) = context.snapshot, plan
+    snapshot, (scoring, weighted_terms, _, phrases, excluded, selection, boosts, _) = context.snapshot, plan
     mask, window = plan.mask(snapshot), THRESHOLDS.window_documents
     if selection and selection.lists:
         weighted_terms = [*weighted_terms, WeightedTerm(selection.lists, 0.0, True, FLAT_WEIGHTS)]

@@ -65,7 +65,7 @@ def similar(
     if rare:  # Only the tokens that a hit holds need names, to be highlighted.
         held = {number for each, _ in vectors_of(context, [doc for doc, _ in ranked]) for number in each}
         names += names_of(context, list(held.intersection(rare)))
-    return load_hits(context, ranked, Query(names))
+    return load_hits(context, ranked, Query(names), plan.weights)
 
 
 def explain_similarity(context: Context, id_a: str, id_b: str, choice: RankingChoice) -> Explanation:

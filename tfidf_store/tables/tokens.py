@@ -34,6 +34,10 @@ def starting_with(sql: Sql, prefix: str) -> tuple[list[str], list[int]]:
     return _texts(found), _possible(numbered)
 
 
+def has_any_starting_with(sql: Sql, prefix: str) -> bool:
+    return bool(sql.rows(statements.ANY_BETWEEN, low=prefix, high=prefix + _LAST_CHARACTER))
+
+
 def everything(sql: Sql) -> tuple[list[str], list[int]]:
     """Return all tokens, and their numbers."""
     found, numbered = _arrays(sql, statements.EVERYTHING)

@@ -12,7 +12,7 @@ from tfidf_store.kernel.base.types import f64, i64, p_f32, p_f64, p_object, p_u8
 if cython.compiled and not TYPE_CHECKING:
     from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
     from cython.cimports.cpython.sequence import PySequence_Fast_ITEMS
-    from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
+    from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8, PyUnicode_FromKindAndData
     from cython.cimports.intrinsics import count_trailing_zeros, fetch_ahead, highest_set_bit
     from cython.cimports.libc.math import log, log1p, pow, sqrt
     from cython.cimports.libc.string import memcpy
@@ -117,6 +117,14 @@ def decode_utf8(data: p_u8, start: i64, length: i64) -> str:
         return PyUnicode_DecodeUTF8(cython.cast(cython.p_char, data + start), length, cython.NULL)
     else:
         return bytes(data[start : start + length]).decode()
+
+
+@cython.cfunc
+def string_of(code_points: p_u32, length: i64) -> str:
+    if cython.compiled and not TYPE_CHECKING:
+        return PyUnicode_FromKindAndData(4, code_points, length)
+    else:
+        return "".join(map(chr, code_points[:length]))
 
 
 @cython.cfunc

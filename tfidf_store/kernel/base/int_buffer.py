@@ -56,6 +56,14 @@ class IntBuffer:
         return not self.has_failed
 
     @cython.cfunc
+    @cython.nogil
+    def drop_first(self, count: i64) -> cython.void:
+        index: i64
+        self.size -= count
+        for index in range(self.size):
+            self.items[index] = self.items[count + index]
+
+    @cython.cfunc
     def verify(self) -> cython.void:
         if self.has_failed:
             raise MemoryError

@@ -89,6 +89,13 @@ class Interner:
         return self.finish_draft(True)
 
     @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def number_of(self, data: p_u8, start: i64, length: i64) -> u32:
+        """Return a string's number, or 0 if it has none."""
+        return self.slots[self.find(data, start, length) + 1] & LOW_HALF
+
+    @cython.cfunc
     @cython.nogil
     def extend_draft(self, data: p_u8, start: i64, length: i64) -> cython.void:
         if self.reserve(length):

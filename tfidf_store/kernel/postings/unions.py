@@ -7,12 +7,12 @@ from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.base.bits import LOW_HALF
 from tfidf_store.kernel.base.buffers import u32s, u64s, zeros
-from tfidf_store.kernel.base.types import Array, i64, p_u32, p_u64, u32, u64
+from tfidf_store.kernel.base.types import Array, bint, i64, p_u32, p_u64, u32, u64
 from tfidf_store.kernel.base.varints import Output
 from tfidf_store.kernel.postings.codec import ListEncoder, most_list_bytes
 from tfidf_store.kernel.postings.cursors import Cursor
 from tfidf_store.kernel.postings.derived_lists import counts_at, decode_list, list_of
-from tfidf_store.kernel.postings.posting_list import PostingList, list_of_items
+from tfidf_store.kernel.postings.posting_list import END, PostingList, list_of_items
 
 DOCS_PER_MERGED_POSTING = cython.declare(i64, 32)
 DOCS_PER_ENCODING = cython.declare(i64, 8192)
@@ -22,7 +22,9 @@ DOCS_PER_ENCODING = cython.declare(i64, 8192)
 @cython.final
 @cython.cclass
 class ListUnion:
-    """The documents of any number of lists, taken one by one, each with the highest of its counts."""
+    """The documents of lists that are taken one by one, each with the highest or the sum of its counts."""
+
+    adds_counts: bint
 
     runs: list[Any]
     """Arrays of doc id << 32 | count. Each is over twice as long as the next, so few merges touch an item."""
@@ -34,7 +36,8 @@ class ListUnion:
     counts: p_u32
     cursor: Cursor
 
-    def __init__(self, doc_count: i64) -> None:
+    def __init__(self, doc_count: i64, adds_counts: bint = False) -> None:
+        self.adds_counts = adds_counts
         self.runs = []
         self.doc_count = doc_count
         self.merged_count = 0
@@ -51,7 +54,7 @@ class ListUnion:
         self.merged_count += postings.size
         run = _items_in(postings)
         while self.runs and len(self.runs[len(self.runs) - 1]) <= 2 * len(run):
-            run = _merged_runs(self.runs.pop(), run)
+            run = _merged_runs(self.runs.pop(), run, self.adds_counts)
         self.runs.append(run)
 
     def add_all(self, lists: Iterable[tuple[int, PostingList]]) -> None:
@@ -62,14 +65,14 @@ class ListUnion:
     def as_list(self) -> PostingList:
         run = zeros("Q", 0)
         while self.runs:
-            run = _merged_runs(self.runs.pop(), run)
+            run = _merged_runs(self.runs.pop(), run, self.adds_counts)
         if not self.count_buffer:
             return list_of_items(run, len(run), False)
         counts: p_u32 = self.counts
         items: p_u64 = u64s(run)
         i: i64
         for i in range(len(run)):
-            counts[items[i] >> 32] = max(counts[items[i] >> 32], items[i] & LOW_HALF)
+            counts[items[i] >> 32] = _combined(counts[items[i] >> 32], items[i] & LOW_HALF, self.adds_counts)
         return list_of_counts(counts, 0, self.doc_count)
 
     @cython.cfunc
@@ -81,6 +84,7 @@ class ListUnion:
         counts: p_u32 = self.counts
         cursor: Cursor = self.cursor
         docs: p_u32 = cursor.docs
+        adds_counts: bint = self.adds_counts
         cursor.open(postings)
         block: i64
         index: i64
@@ -88,7 +92,7 @@ class ListUnion:
             cursor.enter(block)
             for index in range(cursor.size):
                 doc: u32 = docs[index]
-                counts[doc] = max(counts[doc], cursor.count_at(index))
+                counts[doc] = _combined(counts[doc], cursor.count_at(index), adds_counts)
         postings.require_sound()
 
 
@@ -103,6 +107,12 @@ def subtracted(postings: PostingList, other: PostingList, times: i64) -> Posting
         left: i64 = counts[i] - times * others[i]
         counts[i] = max(left, 0)
     return list_of(doc_buffer, count_buffer)
+
+
+@cython.cfunc
+@cython.inline
+def _combined(first: u64, second: u64, adds_counts: bint) -> u64:
+    return min(first + second, END) if adds_counts else max(first, second)
 
 
 @cython.cfunc
@@ -145,7 +155,7 @@ def list_of_counts(counts: p_u32, first_doc: i64, doc_count: i64) -> PostingList
 
 
 @cython.cfunc
-def _merged_runs(left_run: Array, right_run: Array) -> Array:
+def _merged_runs(left_run: Array, right_run: Array, adds_counts: bint) -> Array:
     left_size: i64 = len(left_run)
     right_size: i64 = len(right_run)
     run = zeros("Q", left_size + right_size)
@@ -163,8 +173,9 @@ def _merged_runs(left_run: Array, right_run: Array) -> Array:
         else:
             item = right[j]
             j += 1
-        # A document's higher count comes second, and takes the place of its lower.
-        size -= size > 0 and items[size - 1] >> 32 == item >> 32
+        if size > 0 and items[size - 1] >> 32 == item >> 32:
+            size -= 1
+            item = item >> 32 << 32 | _combined(items[size] & LOW_HALF, item & LOW_HALF, adds_counts)
         items[size] = item
         size += 1
     del run[size:]

@@ -15,6 +15,9 @@ from tfidf_store.kernel.scoring.collector import WEIGHTLESS
 from tfidf_store.kernel.scoring.formulas import Formula
 from tfidf_store.kernel.scoring.weights import Weights
 
+TYPED_SHARE = 0.25
+"""How much of a word's weight goes to its typed form. The rest goes to all its forms together."""
+
 FLAT_WEIGHTS = Weights(), Weights()
 """A term with these adds its factor to a score as it is. No norm applies to it, and so no correction."""
 
@@ -113,38 +116,49 @@ def query_tfs(typed: Iterable[Any], formula: Formula) -> dict[Any, float]:
 
 
 def weigh_terms(
-    nodes: Iterable[Any],
-    terms: list[Term],
+    terms: dict[Any, Term],
+    typed_terms: dict[Any, Term],
     tfs: Mapping[Any, float],
     required: Container[Any],
     formula: Formula,
-) -> tuple[list[WeightedTerm] | None, float]:
-    """Return the terms of some nodes' terms, and the sum of the squares of their weights in the query.
+) -> tuple[list[WeightedTerm] | None, dict[Any, float]]:
+    """Return the nodes' terms with their factors, and each node's weight in the query.
 
-    There are no terms at all if a required node is in no document.
+    A node for all of a word's forms has the word itself among the typed terms. There are no terms at all if a
+    required node is in no document.
     """
-    weighted_terms = []
-    squares: f64 = 0
+    weighted = []
+    weights = {}
     term: Term
-    for node, term in zip(nodes, terms):  # noqa: B905
+    typed: Term
+    for node, term in terms.items():
         is_required: bint = node in required
         if not term.df:
             if is_required:
-                return None, 0.0
+                return None, {}
             continue
         tf: f64 = tfs.get(node, 0.0)
-        idf: f64 = formula.idf_of(term.df)
-        weight: f64 = tf * idf
-        squares += weight * weight
-        if not tf:
-            weighted_terms.append(WeightedTerm(term.lists, 0.0, True, FLAT_WEIGHTS))
-        elif not weight:  # As under a plain idf, for a token that every document holds.
-            weighted_terms.append(WeightedTerm(term.lists, WEIGHTLESS, is_required, FLAT_WEIGHTS))
-        else:  # A cosine has the idf twice, since the document's vector has it too.
-            weighted_terms.append(
-                WeightedTerm(term.lists, weight if formula.is_bm25 else weight * idf, is_required)
-            )
-    return weighted_terms, squares
+        weight: f64 = 0
+        typed = typed_terms.get(node)  # type: ignore[assignment]
+        if tf and typed is not None and typed.df:
+            weighted.append(_weighted(typed, TYPED_SHARE * tf, False, formula))
+            weight = TYPED_SHARE * tf * formula.idf_of(typed.df)
+            tf *= 1 - TYPED_SHARE
+        weighted.append(_weighted(term, tf, is_required, formula))
+        if tf:
+            weights[node] = weight + tf * formula.idf_of(term.df)
+    return weighted, weights
+
+
+@cython.cfunc
+def _weighted(term: Term, tf: f64, is_required: bint, formula: Formula) -> WeightedTerm:
+    idf: f64 = formula.idf_of(term.df)
+    if not tf:
+        return WeightedTerm(term.lists, 0.0, True, FLAT_WEIGHTS)
+    if not idf:  # As under a plain idf, for a token that every document holds.
+        return WeightedTerm(term.lists, WEIGHTLESS, is_required, FLAT_WEIGHTS)
+    # A cosine has the idf twice, since the document's vector has it too.
+    return WeightedTerm(term.lists, tf * idf if formula.is_bm25 else tf * idf * idf, is_required)
 
 
 @cython.ccall

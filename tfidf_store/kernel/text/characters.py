@@ -77,8 +77,7 @@ class FoldedText:
     kinds: p_u8
     size: i64
     capacity: i64
-    origins: IntBuffer  # If asked for: which character of the input each byte comes from.
-    characters_read: i64
+    anchors: IntBuffer  # If asked for: a place here and its origin, at first and after each wide character.
 
     def __init__(self, fold_block: Callable[[int], Any]) -> None:
         self.fold_block = fold_block
@@ -87,7 +86,7 @@ class FoldedText:
         self.bounds = IntBuffer()
         self.bounds.push(0)
         self.folds = IntBuffer()
-        self.origins = IntBuffer()
+        self.anchors = IntBuffer()
         self.buffers = [bytearray(), bytearray()]
         self.capacity = 0
         self.missing_block = 0
@@ -98,8 +97,9 @@ class FoldedText:
     @cython.cfunc
     def clear(self) -> cython.void:
         self.size = 0
-        self.origins.size = 0
-        self.characters_read = 0
+        self.anchors.size = 0
+        self.anchors.push(0)
+        self.anchors.push(0)
 
     @cython.cfunc
     def learn(self, block: i64) -> cython.void:
@@ -138,20 +138,18 @@ class FoldedText:
         """Append the source's folds. Return how far it got; short of the stop, it needs `prepare`."""
         index: i64
         while at < stop:
-            before: i64 = self.size
-            is_ascii: bint = source[at] < 0x80
-            if is_ascii:
+            if source[at] < 0x80:
                 at = self.fold_ascii(source, at, stop)
-            else:
-                width: i64 = self.fold_wide(source, at, stop)
-                if width == 0:
-                    break
-                at += width
-            if keeps_origins:
-                for index in range(before, self.size):  # noqa: B007
-                    self.origins.push(self.characters_read)
-                    self.characters_read += is_ascii  # Each byte of such a run is a character.
-                self.characters_read += not is_ascii
+                continue
+            before: i64 = self.size
+            width: i64 = self.fold_wide(source, at, stop)
+            if width == 0:
+                break
+            at += width
+            if keeps_origins and self.anchors.reserve(2):
+                last: i64 = self.anchors.size - 2
+                self.anchors.push(self.size)
+                self.anchors.push(self.anchors.items[last + 1] + before - self.anchors.items[last] + 1)
         for index in range(self.size, self.size + FOLD_PADDING):
             self.data[index] = 0
             self.kinds[index] = 0
@@ -218,7 +216,40 @@ class FoldedText:
     def drop(self, count: i64) -> cython.void:
         """Move the window past its first bytes."""
         index: i64
+        origin: i64 = self.origin(count)
+        self.anchors.drop_first(self.anchor_before(count))
+        self.anchors.items[0], self.anchors.items[1] = count, origin
+        for index in range(0, self.anchors.size, 2):
+            self.anchors.items[index] = self.anchors.items[index] - count
         self.size -= count
         for index in range(self.size):
             self.data[index] = self.data[count + index]
             self.kinds[index] = self.kinds[count + index]
+
+    @cython.cfunc
+    @cython.nogil
+    def origin(self, place: i64) -> i64:
+        """Return which character of the input a byte comes from."""
+        anchors: p_u32 = self.anchors.items
+        at: i64 = self.anchor_before(place)
+        origin: i64 = anchors[at + 1] + place - anchors[at]
+        return origin if at + 2 == self.anchors.size else min(origin, anchors[at + 3] - 1)
+
+    @cython.cfunc
+    @cython.nogil
+    def origin_of_end(self, end: i64) -> i64:
+        """This takes in what is invisible after a word, such as an emoji's skin tone."""
+        return max(self.origin(end - 1) + 1, self.origin(end))
+
+    @cython.cfunc
+    @cython.nogil
+    def anchor_before(self, place: i64) -> i64:
+        low: i64 = 1
+        high: i64 = self.anchors.size >> 1
+        while low < high:
+            middle: i64 = (low + high) >> 1
+            if self.anchors.items[2 * middle] <= place:
+                low = middle + 1
+            else:
+                high = middle
+        return 2 * low - 2

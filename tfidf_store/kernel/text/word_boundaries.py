@@ -81,6 +81,7 @@ class WordCutter:
             if at == stop:
                 break
         self.cuts.verify()
+        self.text.anchors.verify()
 
     def spellings(self) -> tuple[list[str], list[tuple[str, str]]]:
         """Return the words that were just cut, and their parts, each as (word, part)."""
@@ -97,16 +98,12 @@ class WordCutter:
     def spans(self) -> list[tuple[str, int, int, bool, bool]]:
         """Return (word, start, end, is_joined, is_part) for each word of a text fed with origins."""
         index: i64
-        self.text.origins.push(self.text.characters_read)
-        self.text.origins.verify()
         spans = []
         for index in range(0, self.cuts.size, 2):
             start: i64 = self.cuts.items[index]
             flags: u32 = self.cuts.items[index + 1]
-            end: i64 = start + (flags >> CUT_LENGTH_SHIFT)
-            # This takes in what is invisible after the word, such as an emoji's skin tone.
-            last: i64 = max(self.text.origins.items[end - 1] + 1, self.text.origins.items[end])
-            first: i64 = self.text.origins.items[start]
+            first: i64 = self.text.origin(start)
+            last: i64 = self.text.origin_of_end(start + (flags >> CUT_LENGTH_SHIFT))
             is_joined: bint = flags & STEP_BITS == STEP_JOINED
             spans.append((self.spelling(index), first, last, is_joined, flags & CUT_IS_PART != 0))
         return spans

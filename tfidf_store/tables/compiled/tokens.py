@@ -20,6 +20,15 @@ WHERE tfidf_tokens.collection = :collection
   AND tfidf_tokens.token < :high
   AND instr(tfidf_tokens.token, ' ') = 0"""
 
+ANY_BETWEEN = """\
+SELECT tfidf_tokens.number
+FROM tfidf_tokens
+WHERE tfidf_tokens.collection = :collection
+  AND tfidf_tokens.token >= :low
+  AND tfidf_tokens.token < :high
+LIMIT 1
+OFFSET 0"""
+
 EVERYTHING = """\
 SELECT json_group_array(tfidf_tokens.token) AS json_group_array_1,
        json_group_array(tfidf_tokens.number - :collection * 1099511627776) AS json_group_array_2

@@ -17,6 +17,7 @@ NUMBERS = select(func.json_group_array(_number)).outerjoin_from(
 )
 NAMES = select(_number, _t.token).join_from(LISTED, tokens, _t.number == BASE + LISTED.c.value)
 WORDS_BETWEEN = _as_arrays.where(*_is_in_range, func.instr(_t.token, " ") == 0)
+ANY_BETWEEN = select(_t.number).where(*_is_in_range).limit(1)
 EVERYTHING = _as_arrays.where(_is_ours)
 IN_ORDER = _as_arrays.where(is_own(tokens))
 DFS = select(func.json_group_array(_number), func.json_group_array(_t.df)).where(_is_ours)
