@@ -59,7 +59,7 @@ def test_token_statistics(store):
     assert idfs == pytest.approx([math.log(4 / 3) + 1, math.log(3 / 2), math.log(1 + 1.5 / 2.5)])
     assert (store.df("unicorn"), store.idf("unicorn"), store.postings("unicorn")) == (0, 0, {})
     stats = store.stats()
-    assert (stats.documents, stats.tokens, stats.total_length, stats.ranking) == (3, 3, 6, "pivoted")
+    assert (stats.documents, stats.tokens, stats.total_length, stats.ranking) == (3, 3, 6, "relevance")
 
 
 def looped():

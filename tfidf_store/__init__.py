@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from tfidf_store.search.explanation import Explanation, TermExplanation
     from tfidf_store.search.hits import Hit, Hits
     from tfidf_store.search.page import Page
+    from tfidf_store.search.snippets.passage import Passage
     from tfidf_store.search.statistics import Stats
     from tfidf_store.similarity.maps import Point
     from tfidf_store.similarity.matrices import Matrix
@@ -58,6 +59,7 @@ __all__ = [
     "ModelError",
     "NotAStoreError",
     "Page",
+    "Passage",
     "Point",
     "ReadOnlyError",
     "Report",
@@ -93,6 +95,7 @@ _MODULES = {
     "Hits": "search.hits",
     "Matrix": "similarity.matrices",
     "Page": "search.page",
+    "Passage": "search.snippets.passage",
     "Point": "similarity.maps",
     "Report": "ingest.report",
     "SourceFile": "ingest.source_files",

@@ -31,7 +31,7 @@ from tfidf_store.index.context import Context
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import Settings, read_settings
 from tfidf_store.models import Progress
-from tfidf_store.rankings import DEFAULT_RANKING, Ranking
+from tfidf_store.rankings import DEFAULT_RANKING, NAMED, Ranking
 from tfidf_store.tables import catalog, documents, followed, log, passages
 from tfidf_store.tables.format import REVISION
 from tfidf_store.tables.revisions import revision, table_names
@@ -343,7 +343,8 @@ def _start(sql: Sql, name: str, analyzer: Analyzer | None, ranking: Ranking | No
 def _is_placeholder(sql: Sql) -> bool:
     """Say whether the default collection has come along with a named one, and has never been used."""
     head, settings = log.head(sql), read_settings(sql)
-    is_untouched = head.number == head.next_document == 1 and settings.suit(Analyzer(), DEFAULT_RANKING)
+    is_untouched = head.number == head.next_document == 1 and settings.analyzer == Analyzer()
+    is_untouched = is_untouched and settings.ranking in (DEFAULT_RANKING, NAMED["pivoted"])  # Format 0002's.
     return is_untouched and len(catalog.collections(sql)) > 1
 
 

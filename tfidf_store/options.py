@@ -33,7 +33,7 @@ class MatchOptions(TypedDict, total=False):
     ranking: Annotated[
         "Ranking | str | None",
         Option(
-            None, "--ranking NAME", "pivoted, tfidf, classic, sklearn, bm25, or a pair such as binary-plain."
+            None, "--ranking NAME", "relevance, pivoted, tfidf, classic, sklearn, bm25, or a pair: binary-plain."
         ),
     ]
     min_score: Annotated[float | None, Option(None, "--min-score SCORE", "Leave out lower scores.")]

@@ -13,6 +13,7 @@ Steps = dict[str, str | list[str]]
 
 _TFS = {"log": "1 + ln(count)", "relative": "count / length", "count": "count", "binary": "1"}
 _IDFS = {"smooth": "ln((1 + N) / (1 + df)) + 1", "plain": "ln(N / df)", "none": "1"}
+_PLACES = {"name": "the file's name", "title": "the title", "heading": "a heading"}
 
 
 class Worksheet(NamedTuple):
@@ -43,6 +44,8 @@ def of_score(explanation: Explanation, ranking: TfIdf | BM25) -> Worksheet:
         "product": "document × query",
         "share": "the word's part of the score",
     }
+    if any(term.token.endswith("(any form)") for term in words):
+        steps["forms"] = "a word's query tf goes 0.75 to any form and 0.25 to the typed one, if a document has that"
     if pivot is None:
         steps |= _final_steps(explanation, " + ".join(figure(_product(term)[2]) for term in words) or "0")
     else:
@@ -121,7 +124,7 @@ def _final_steps(explanation: Explanation, formula: str) -> Steps:
 
 def _reason(token: str) -> str:
     field, _, word = token.partition(":")
-    return f"{word.strip('()')} in the file's name" if field == "name" else f"holding {token} intact"
+    return f"{word.strip('()')} in {_PLACES[field]}" if field in _PLACES else f"holding {token} intact"
 
 
 def _quotient(dot: float, first_norm: float, second_norm: float) -> str:

@@ -28,7 +28,7 @@ def test_add_and_search_load_only_what_they_need(write):
     heavy = {"numpy", "rich", "alembic", "chardet", "rapidfuzz", "scipy", "watchfiles"}
     assert imported_by("add", write("a.txt", "cats")) & heavy == set()
     modules = imported_by("search", "cats")
-    assert "tfidf_store.search.snippets.marker" in modules
+    assert "tfidf_store.search.snippets.highlighter" in modules
     ours = {
         f"tfidf_store.{name}"
         for name in ("readers", "ingest.sync.contents", "cli.commands.ingest", "cli.texts")

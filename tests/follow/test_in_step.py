@@ -67,6 +67,12 @@ def test_no_read_shows_a_deleted_row(app, store, reader, is_flushed):
             assert read(store) == read(fresh), name
 
 
+def test_documents_skips_a_row_that_changes_while_it_is_left_out(app, reader):
+    documents = reader.documents()
+    app.execute("DELETE FROM issues WHERE id = 2")
+    assert [each.id for each in documents] == ["1", "3"]
+
+
 def test_sync_applies_what_a_reader_counts_as_pending(app, store, reader):
     app.execute("UPDATE issues SET views = views + 1")
     assert reader.stats().pending == 0

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tfidf_store import Store
 
 FILE_FIELDS = ("modified", "type", "folder")
-RANKINGS = ("pivoted", "tfidf", "classic", "sklearn", "bm25")
+RANKINGS = ("relevance", "pivoted", "tfidf", "classic", "sklearn", "bm25")
 
 _MOST_WORDS = 30
 

@@ -7,10 +7,11 @@ from itertools import repeat
 from typing import Any
 
 from tfidf_store.analysis.analyzer import Analyzer
+from tfidf_store.analysis.tokenizer import field_text
 from tfidf_store.database.sql import Row
 from tfidf_store.errors import CorruptStoreError
 from tfidf_store.index.context import Context
-from tfidf_store.kernel import marked_html, one_line
+from tfidf_store.kernel import GAP_BYTE, marked_html, one_line
 from tfidf_store.models import Document, Metadata, whole_number
 from tfidf_store.query.tree import TEXT_FIELD, Node, Query
 from tfidf_store.search.snippets.highlighter import Found, Highlighter
@@ -41,6 +42,9 @@ class Hit:
     """A document that matched. It holds its own copy of the text, and works the rest out when asked."""
 
     __slots__ = ("__dict__", "_best", "_highlighters", "_row", "_text", "id", "score")
+
+    row: Any
+    """The app's own row, on the hits of `integrations.sqlalchemy.search` and `integrations.django.search`."""
 
     def __init__(self, row: Row, score: float, highlighters: _Highlighters) -> None:
         if row[0] is None:
@@ -115,6 +119,11 @@ class Hit:
     def title_parts(self) -> Parts:
         """Return the title in parts, each with whether it is a match. Without a title there are none."""
         return as_parts(self._title_pieces())
+
+    def field_parts(self, key: str) -> Parts:
+        """Return the text of a searchable metadata field as `title_parts` does the title."""
+        text = field_text(self.metadata, key).replace(GAP_BYTE, b", ").decode()
+        return as_parts(pieces(text, 0, len(text), self._marks(text, key) if text else []))
 
     def title_html(self) -> str:
         """Return the title as `snippet_html` does the snippet."""

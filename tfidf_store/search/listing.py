@@ -31,7 +31,8 @@ def _current(reading: Callable[[], Context], batches: list[list[str]], where: Wh
     done: set[str] = set()
     for ids in batches:
         with reading() as context:
-            numbers = ownership.with_chunks(context.sql, [id for id in dict.fromkeys(ids) if id not in done])
+            due = [id for id in dict.fromkeys(ids) if id not in done and id not in context.snapshot.left_out]
+            numbers = ownership.with_chunks(context.sql, due)
             if where is not None:
                 passing = set(passing_numbers(context, where, sorted(numbers)))
                 numbers = [number for number in numbers if number in passing]
