@@ -215,3 +215,13 @@ def test_an_unknown_argument_is_an_error(store):
         result = call(store, tool, **arguments, filter={"tenant": "a"})
         assert result.is_error
         assert "no argument 'filter'" in result.content[0].text
+
+
+def test_a_hit_has_its_heading_and_more_passages_if_asked(store):
+    text = "Starter\nFeed the rye.\n" + "Nothing here. " * 60 + "\nOven\nBake the rye."
+    oven = text.index("Oven")
+    store.add_many([Document(text, id="d", headings=[(0, 7, 1, "Starter"), (oven, oven + 4, 1, "Oven")])])
+    [hit] = answer(store, "search", query="bake rye")["hits"]
+    assert (hit["heading"], hit["first_match"], "more_passages" in hit) == ("Oven", oven + 5, False)
+    [hit] = answer(store, "search", query="bake rye", passages=3)["hits"]
+    assert [(each["heading"], each["line"]) for each in hit["more_passages"]] == [("Starter", 2)]

@@ -25,6 +25,7 @@ except ImportError as error:
     raise MissingExtraError("the MCP server", "mcp") from error
 
 MAX_HITS = 50
+MAX_PASSAGES = 10
 MAX_FACETS = 10
 MAX_FACET_VALUES = 20
 
@@ -101,6 +102,14 @@ def create_server(store: Store, *, collections: Iterable[str] = ()) -> MCPServer
         prefix: Annotated[bool, _about("The last word may be unfinished.")] = False,
         synonyms: Annotated[dict[str, list[str]] | None, _about('Such as {"car": ["automobile"]}.')] = None,
         expand: Annotated[bool, _about("Add words from the best hits. It suits questions.")] = False,
+        passages: Annotated[
+            int,
+            _about(
+                "How many passages of each hit. Any after the first are in more_passages.",
+                ge=1,
+                le=MAX_PASSAGES,
+            ),
+        ] = 1,
         facets: Annotated[
             list[Key] | None, _about("Keys whose values to count among all matches.", max_length=MAX_FACETS)
         ] = None,
@@ -132,7 +141,7 @@ def create_server(store: Store, *, collections: Iterable[str] = ()) -> MCPServer
                 min_score=min_score,
             )
             unknown = chosen.unknown_keys(where=where, order_by=order_by or None)
-        return answers.page(found, offset, limit, unknown)
+        return answers.page(found, offset, limit, unknown, passages)
 
     @tool
     def get(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, TypeVar
 
-from tfidf_store import Document, Hit, Page, Store
+from tfidf_store import Document, Hit, Page, Passage, Store
 
 MAX_ANSWER_CHARACTERS = 30_000
 MAX_TEXT_CHARACTERS = 20_000
@@ -19,14 +19,14 @@ Answer = dict[str, Any]
 Item = TypeVar("Item")
 
 
-def page(found: Page, offset: int, limit: int, unknown_keys: list[str]) -> Answer:
+def page(found: Page, offset: int, limit: int, unknown_keys: list[str], passages: int) -> Answer:
     answer: Answer = {"total": found.total, **about_keys(unknown_keys)}
     if found.suggestion:
         answer["did_you_mean"] = shortened(found.suggestion)
     if found.facets:
         room = _FACET_CHARACTERS // len(found.facets)
         answer["facets"] = {key: _counted(counts, room) for key, counts in found.facets.items()}
-    answer = with_hits(answer, found.hits)
+    answer = with_hits(answer, found.hits, passages)
     shown = len(answer["hits"])
     if (shown < len(found.hits) or shown == limit) and offset + shown < found.total:
         answer["next_offset"] = offset + shown
@@ -37,9 +37,9 @@ def about_keys(unknown: list[str]) -> Answer:
     return {"keys_that_no_document_has": _first(unknown, MAX_FIELD_CHARACTERS)} if unknown else {}
 
 
-def with_hits(answer: Answer, hits: list[Hit]) -> Answer:
+def with_hits(answer: Answer, hits: list[Hit], passages: int = 1) -> Answer:
     """Add as many hits as fit. The first always comes, so that paging moves on."""
-    listed = [_described(hit) | _match(hit) for hit in hits]
+    listed = [_described(hit) | _matches(hit, passages) for hit in hits]
     room = MAX_ANSWER_CHARACTERS - _size(answer) - MAX_FIELD_CHARACTERS
     return answer | {"hits": _first(listed, room) or listed[:1]}
 
@@ -76,13 +76,19 @@ def shortened(text: str | None) -> str | None:
     return f"{text[:MAX_FIELD_CHARACTERS]}…" if text and len(text) > MAX_FIELD_CHARACTERS else text
 
 
-def _match(hit: Hit) -> Answer:
+def _matches(hit: Hit, passages: int) -> Answer:
+    best, *others = map(_passage, hit.passages(passages))
+    more = {"more_passages": _first(others, MAX_ANSWER_CHARACTERS // 3)} if others else {}
+    return {"score": hit.score, **best, **more}
+
+
+def _passage(passage: Passage) -> Answer:
     return {
-        "score": hit.score,
-        "snippet": shortened(hit.snippet),
-        "line": hit.line,
-        "page": hit.page,
-        "first_match": hit.highlights[0][0] if hit.highlights else 0,
+        "snippet": shortened(passage.snippet),
+        "heading": passage.heading,
+        "line": passage.line,
+        "page": passage.page,
+        "first_match": passage.highlights[0][0] if passage.highlights else 0,
     }
 
 

@@ -54,7 +54,7 @@ def search(
     db: Db,
 ) -> None:
     """Find documents, best first. With no words, browse."""
-    if facet and not format.as_json and any(format):
+    if facet and not (format.as_json or format.is_for_reading):
         raise BadParameter(
             "its counts would mix with the hits; leave it out, or use --json", param_hint="--facet"
         )
@@ -76,7 +76,9 @@ def search(
         places = view.places_of(hits, store, names)
         if page and format.as_json:
             counts = {key: _as_json(values) for key, values in page.facets.items()}
-            print_json(page.to_dict() | {"hits": list(map(view.as_json, places)), "facets": counts})
+            print_json(
+                page.to_dict() | {"hits": [view.as_json(place, format) for place in places], "facets": counts}
+            )
             finish(failures)
             return
         view.print_hits(places, format, has_scores=query is not None)
