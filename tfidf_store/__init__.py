@@ -26,12 +26,14 @@ if TYPE_CHECKING:
     from tfidf_store.models import Document, Heading
     from tfidf_store.rankings import BM25, TfIdf, ranking_from
     from tfidf_store.readers.files import read_text
+    from tfidf_store.readers.records.reader import read_records
     from tfidf_store.readers.values import parse_value
     from tfidf_store.search.explanation import Explanation, TermExplanation
     from tfidf_store.search.hits import Hit, Hits
     from tfidf_store.search.page import Page
     from tfidf_store.search.snippets.passage import Passage
     from tfidf_store.search.statistics import Stats
+    from tfidf_store.similarity.lists import Matches
     from tfidf_store.similarity.maps import Point
     from tfidf_store.similarity.matrices import Matrix
     from tfidf_store.similarity.pairs import Duplicates
@@ -54,6 +56,7 @@ __all__ = [
     "Hit",
     "Hits",
     "InvalidInputError",
+    "Matches",
     "Matrix",
     "MissingExtraError",
     "ModelError",
@@ -80,6 +83,7 @@ __all__ = [
     "include_name",
     "parse_value",
     "ranking_from",
+    "read_records",
     "read_text",
 ]
 
@@ -93,6 +97,7 @@ _MODULES = {
     "Heading": "models",
     "Hit": "search.hits",
     "Hits": "search.hits",
+    "Matches": "similarity.lists",
     "Matrix": "similarity.matrices",
     "Page": "search.page",
     "Passage": "search.snippets.passage",
@@ -110,6 +115,7 @@ _MODULES = {
     "include_name": "tables.schema",
     "parse_value": "readers.values",
     "ranking_from": "rankings",
+    "read_records": "readers.records.reader",
     "read_text": "readers.files",
 }
 

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from tfidf_store.search.explanation import Explanation
     from tfidf_store.search.page import Page
     from tfidf_store.search.statistics import Stats
+    from tfidf_store.similarity.lists import Matches
     from tfidf_store.similarity.maps import Point
     from tfidf_store.similarity.matrices import Matrix
     from tfidf_store.similarity.pairs import Duplicates
@@ -580,6 +581,24 @@ class Store:
 
         with self._collection.read() as context:
             return similar(context, as_id(id), text, limit, where, min_score, ranking)
+
+    def similar_many(
+        self,
+        texts: Iterable[str | None] | None = None,
+        *,
+        ids: Iterable[Id | None] | None = None,
+        limit: int = 10,
+        where: Where | None = None,
+        min_score: float | None = None,
+        ranking: RankingChoice = None,
+        progress: Progress | None = None,
+    ) -> "Matches":
+        """Return the documents nearest by cosine to each text or id, from one snapshot and on all cores."""
+        from tfidf_store.similarity.lists import listed_queries, similar_many
+
+        queries = listed_queries(texts, ids)
+        with self._collection.read() as context:
+            return similar_many(context, queries, ids is not None, limit, where, min_score, ranking, progress)
 
     def similarity(self, id_a: Id, id_b: Id, *, ranking: RankingChoice = None) -> float:
         """Return the cosine of two documents."""

@@ -37,7 +37,10 @@ def measure(options: Namespace) -> tuple[dict[str, list[Row]], list[str]]:
     for bench, name in planned(options):
         start = perf_counter()
         try:
-            rows = [replace(row, case=f"{bench.name}, {row.case}") for row in run_section(name, bench)]
+            rows = [
+                replace(row, case=f"{row.corpus or bench.name}, {row.case}")
+                for row in run_section(name, bench)
+            ]
         except Exception:
             traceback.print_exc()
             failures.append(f"{bench.name}: {name}")

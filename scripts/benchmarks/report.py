@@ -15,7 +15,7 @@ import tfidf_store
 OURS = "ours"
 MEAN = "geometric mean"
 PER_BASE_UNIT = {"s": 1, "ms": 1e3, "µs": 1e6, "MB": 1e-6}
-PACKAGES = ("tantivy", "pyterrier-pisa", "bm25s", "numba", "scikit-learn")
+PACKAGES = ("tantivy", "pyterrier-pisa", "bm25s", "numba", "scikit-learn", "sparse-dot-topn")
 BLOCK = re.compile(r"(?s)(<!-- figures: (\S+) -->\n).*?(<!-- end -->)")
 
 
@@ -34,6 +34,8 @@ class Row:
     unit: str
     cells: dict[str, Cell]
     note: str = ""
+    corpus: str = ""
+    """Its name, if it is not the bench's."""
 
 
 def compare(case: str, unit: str, figures: Mapping[str, float], note: str = "", base: str = OURS) -> Row:

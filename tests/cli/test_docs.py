@@ -28,13 +28,14 @@ def test_the_commands_are_those_documented():
 def test_every_option_is_documented(name):
     shared = [text for title, text in SHARED.items() if f"[{title.lower()}]" in SECTIONS[name]]
     documented = set(re.findall(r"`(--?[\w-]+)", " ".join([SECTIONS[name], *shared]))) | {"--json"}
-    assert options_of(COMMANDS[name]) - (documented - {"--collection"}) == {"--db", "--collection"}
+    of_store = set() if name == "match" else {"--db", "--collection"}
+    assert options_of(COMMANDS[name]) - (documented - {"--collection"}) == of_store
 
 
 def test_only_commands_without_data_lack_json():
     lacking = {name for name, command in COMMANDS.items() if "--json" not in options_of(command)}
     changing = {"init", "optimize", "reindex", "backup", "set-metadata", "clear", "drop-collection"}
-    assert lacking == changing | {"embed", "serve", "mcp"}
+    assert lacking == changing | {"embed", "unfollow", "serve", "mcp"}
 
 
 def run_stage(cli, stage, piped):

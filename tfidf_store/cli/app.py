@@ -37,6 +37,7 @@ SECTIONS = {
         "similar": "scores.similar",
         "similarity": "scores.similarity",
         "duplicates": "scores.duplicates",
+        "match": "match.match",
     },
     "Words and weights": {
         "analyze": "weights.analyze",

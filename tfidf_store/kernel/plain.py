@@ -73,6 +73,7 @@ from tfidf_store.kernel.scoring.terms import (
     weigh_terms,
 )
 from tfidf_store.kernel.scoring.weights import Weights
+from tfidf_store.kernel.similarity.nearest_rows import InvertedRows, NearestRows
 from tfidf_store.kernel.similarity.neighbours import Neighbourhood
 from tfidf_store.kernel.similarity.pairs import PairFinder, connected_rows
 from tfidf_store.kernel.similarity.sparse_rows import Columns, SparseRows

@@ -4,9 +4,10 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, combinations, islice, product
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 from tfidf_store.kernel import connected_rows
+from tfidf_store.values import as_frame
 
 Pair = tuple[str, str, float]
 
@@ -37,6 +38,11 @@ class Duplicates(Sequence[Pair]):
         for id, row in zip(self._ids, self._rows, strict=True):
             groups.setdefault(leaders[row], []).append(id)
         return sorted(groups.values(), key=len, reverse=True)
+
+    def to_frame(self, library: str = "pandas") -> Any:
+        """Return a pandas or polars frame with a row for each pair."""
+        names = "id_a", "id_b", "score"
+        return as_frame({name: [pair[at] for pair in self] for at, name in enumerate(names)}, library)
 
     def __len__(self) -> int:
         return self._bounds[-1]

@@ -33,11 +33,14 @@ def columns_for(context: Context, ranking: TfIdf, numbers: Sequence[int]) -> Col
     return Columns(numbers, ranking.formula(snapshot.live_count).idf_table(snapshot.recent.all_dfs()))
 
 
-def looked_up_rows(context: Context, ranking: TfIdf, columns: Columns, docs: Sequence[int]) -> SparseRows:
-    """Return a row for each of some doc ids, in any order."""
+def looked_up_rows(
+    context: Context, ranking: TfIdf, columns: Columns, docs: Sequence[int | None]
+) -> SparseRows:
+    """Return a row for each of some doc ids, in any order. That of None is empty."""
     rows = SparseRows(columns, ranking.formula(context.snapshot.live_count))
-    for vector in vectors_of(context, docs):
-        rows.add(*vector)
+    vectors, empty = vectors_of(context, [doc for doc in docs if doc is not None]), zeros("I", 0)
+    for doc in docs:
+        rows.add(*((empty, empty) if doc is None else next(vectors)))
     return rows
 
 

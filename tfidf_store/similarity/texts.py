@@ -1,6 +1,7 @@
 """The vectors of texts that are in no store, made by the loops that index documents."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.tokenizer import Tokenizer
@@ -46,16 +47,21 @@ class TextVectors:
         return counts.tolist()
 
 
-def _batches(texts: Iterable[str]) -> Iterator[list[bytes]]:
-    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
-        raise InvalidInputError("several texts are expected; pass a list such as [text]")
-    if isinstance(texts, Mapping) or hasattr(texts, "columns"):
+def require_several(items: object, noun: str) -> Iterable[Any]:
+    """Refuse what would iterate over its letters, keys or column names."""
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        raise InvalidInputError(f"several {noun}s are expected; pass a list such as [{noun}]")
+    if isinstance(items, Mapping) or hasattr(items, "columns"):
         raise InvalidInputError(
-            "texts are expected, not a table or a mapping; pass one column, or the values"
+            f"{noun}s are expected, not a table or a mapping; pass one column, or the values"
         )
+    return items
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[bytes]]:
     batch: list[bytes] = []
     size = 0
-    for place, text in enumerate(texts):
+    for place, text in enumerate(require_several(texts, "text")):
         if not isinstance(text, str):
             raise InvalidInputError(
                 f"text {place} must be a string, not {text!r:.40}; use '' for a missing one"

@@ -39,6 +39,7 @@ SECTIONS = {
     "command": Section("processes", "the search command as a process", (OURS,)),
     "memory": Section("processes", "peak memory importing and searching", (OURS,)),
     "vectors": Section("vectors", "the vectorizer, similar, matrix, duplicates", (OURS, "scikit-learn")),
+    "lists": Section("lists", "similar_many, top 5, against sparse_dot_topn", (OURS,), has_mean=True),
     "wide": Section("wide", "every call at two sizes, fresh and churned (only if named)", (OURS,)),
 }
 

@@ -185,6 +185,7 @@ CALLS: list[tuple[float, dict[str, Call]]] = [
         "table": lambda s: s.store.table(ids=list(map(s.id, range(10))), max_features=1000),
         "map": lambda s: s.store.map(),
         "matrix": lambda s: s.store.matrix(),
+        "similar_many of 1,000": lambda s: s.store.similar_many(map(s.query, range(1000)), limit=5),
         "duplicates": lambda s: s.store.duplicates(),
         "documents": lambda s: sum(1 for _ in s.store.documents()),
         "documents, filtered": lambda s: list(s.store.documents(where={"tenant": "small"})),
