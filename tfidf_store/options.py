@@ -33,7 +33,9 @@ class MatchOptions(TypedDict, total=False):
     ranking: Annotated[
         "Ranking | str | None",
         Option(
-            None, "--ranking NAME", "relevance, pivoted, tfidf, classic, sklearn, bm25, or a pair: binary-plain."
+            None,
+            "--ranking NAME",
+            "relevance, pivoted, tfidf, classic, sklearn, bm25, or a pair: binary-plain.",
         ),
     ]
     min_score: Annotated[float | None, Option(None, "--min-score SCORE", "Leave out lower scores.")]

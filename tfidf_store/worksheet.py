@@ -45,7 +45,9 @@ def of_score(explanation: Explanation, ranking: TfIdf | BM25) -> Worksheet:
         "share": "the word's part of the score",
     }
     if any(term.token.endswith("(any form)") for term in words):
-        steps["forms"] = "a word's query tf goes 0.75 to any form and 0.25 to the typed one, if a document has that"
+        steps["forms"] = (
+            "a word's query tf goes 0.75 to any form and 0.25 to the typed one, if a document has that"
+        )
     if pivot is None:
         steps |= _final_steps(explanation, " + ".join(figure(_product(term)[2]) for term in words) or "0")
     else:

@@ -121,7 +121,9 @@ def similar_many(
         raise InvalidInputError("the progress callback changed the store; write after similar_many returns")
 
     found = sorted(set(rows))
-    hits = dict(zip(found, load_hits(context, [(docs[row], 0.0) for row in found], Query([])), strict=True))
+    hits = dict(
+        zip(found, load_hits(context, [(docs[row], 0.0) for row in found], Query([]), {}), strict=True)
+    )
     return Matches(queries, sizes, list(map(hits.__getitem__, rows)), scores)
 
 
