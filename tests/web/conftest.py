@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
 import pytest
@@ -69,6 +70,10 @@ def fill(store):
         ]
     )
     store.collection("empty")
+    sections = {"Contents": "Sewing, darning", "Sewing": "Use a needle", "Darning": "Darning takes a needle"}
+    manual = "".join(f"# {name}\n\n{text}.\n\n{'Go on. ' * 600}\n\n" for name, text in sections.items())
+    Path(store.path).with_name("manual.md").write_text(manual)
+    store.collection("sewing").add_files(Path(store.path).with_name("manual.md"))
     store.collection("packages").add_many(
         Document(
             "video laser" if section == 0 else f"video player tool{section}",

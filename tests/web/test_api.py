@@ -112,14 +112,6 @@ def test_the_parts_are_cut_between_words_and_hold_every_match_once(filler):
     assert starts == [found.start() for found in re.finditer("pin", text)]
 
 
-def test_a_huge_document_is_listed_by_its_opening(ask, store):
-    store.collection("tome").add("hay " * 500_000 + "thimble", id="huge")
-    [hit] = ask("search", collection="tome", q="thimble")["hits"]
-    assert hit["snippet_parts"] == [["hay " * 49 + "hay…", False]]
-    assert marked(ask("document", collection="tome", id="huge", q="thimble")["text_parts"]) == ["thimble"]
-    store.drop_collection("tome")
-
-
 def test_a_document_that_does_not_match_has_no_score(ask):
     shown = ask("document", id="bread", q="rocket")
     assert (shown["score"], shown["text_parts"]) == (None, [[SMALL["bread"], False]])

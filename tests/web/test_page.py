@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.conftest import MARKUP, serving
+from tests.web.conftest import LONG, MARKUP, serving
 from tfidf_store import Store
 
 expect.set_options(timeout=20_000)
@@ -276,6 +276,24 @@ def test_a_result_opens_at_its_best_passage_and_a_nearest_document_at_its_beginn
     expect(page.locator(".text")).to_contain_text(re.compile("^pin straw"))
     link(page, "Later").first.click()
     expect(page.locator(".text")).to_contain_text(re.compile("^straw straw"))
+
+
+def test_a_result_shows_its_passages_under_their_headings(page):
+    visit(page, collection="sewing", q="darning needle")
+    expect(page.locator(".results .place").first).to_have_text("Darning")
+    page.locator(".results .title").click()
+    expect(page.locator(".matches span")).to_have_text("3 of 5")
+    expect(page.locator("mark.current")).to_be_in_viewport()
+    page.go_back()
+    page.locator(".further").get_by_role("link", name="Sewing").click()
+    expect(page.locator(".matches span")).to_have_text("2 of 5")
+    expect(page.locator("mark.current")).to_be_in_viewport()
+
+
+def test_a_document_opens_at_a_place_without_a_match(page):
+    visit(page, view="document", collection="odd", id="long", at=LONG.index("thimble"))
+    assert page.locator(".current").evaluate("place => place.nextSibling.data").startswith("thimble")
+    assert 0 < page.locator(".current").bounding_box()["y"] < page.viewport_size["height"]
 
 
 def test_a_compound_shows_its_parts(page):

@@ -8,7 +8,7 @@ from typing import Any
 
 from tfidf_store import Hit, InvalidInputError, Store
 from tfidf_store.models import PAGE_BREAK
-from tfidf_store.web.endpoints.titles import named
+from tfidf_store.web.endpoints.titles import named, place_of
 
 PART_CHARACTERS = 20_000
 _LONGEST_OVERRUN = 1_000
@@ -25,8 +25,8 @@ def document(
     text = hit.text if hit else found.text
     if max(start or 0, at or 0) > len(text):
         raise InvalidInputError(f"that is past the end of the text, which has {len(text):,} characters")
-    if start is None and at is None and highlights:
-        at = highlights[0][0]
+    if start is None and at is None and hit:
+        at = place_of(hit.passages(1)[0])
     starts = _part_starts(text)
     part = bisect_right(starts, (at or 0) if start is None else start)
     start, end = starts[part - 1] if start is None else start, [*starts, len(text)][part]

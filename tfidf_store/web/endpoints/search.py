@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from tfidf_store import Hit, Store
-from tfidf_store.web.endpoints.titles import named, opening
+from tfidf_store import Hit, Passage, Store
+from tfidf_store.web.endpoints.titles import named, place_of, shortened
 
 FACET_VALUES = 8
-MAX_SCANNED_CHARACTERS = 2_000_000
+_PASSAGES = 3
 _KEYS_TRIED = 12
 _KEYS_CHOSEN = 4
 _LONGEST_FACET_VALUE = 100
@@ -70,11 +70,17 @@ def _divides_well(commonest: Mapping[Any, int], holders: int) -> bool:
 def _described(hit: Hit, score: float | None) -> dict[str, Any]:
     name = named(hit)
     title_parts = hit.title_parts() if name["title"] == hit.title else [(name["title"], False)]
-    return name | {"score": score, "title_parts": title_parts, "source": hit.source} | _passage(hit)
+    best, *others = map(_passage, hit.passages(_PASSAGES))
+    return (
+        name | best | {"score": score, "title_parts": title_parts, "source": hit.source, "passages": others}
+    )
 
 
-def _passage(hit: Hit) -> dict[str, Any]:
-    """Finding the best passage may read the whole text, so a huge one shows its opening."""
-    if len(hit.text) > MAX_SCANNED_CHARACTERS:
-        return {"snippet_parts": [(opening(hit), False)], "line": None, "page": None}
-    return {"snippet_parts": hit.snippet_parts(), "line": hit.line, "page": hit.page}
+def _passage(passage: Passage) -> dict[str, Any]:
+    return {
+        "snippet_parts": passage.snippet_parts(),
+        "heading": shortened(passage.heading),
+        "line": passage.line,
+        "page": passage.page,
+        "at": place_of(passage),
+    }

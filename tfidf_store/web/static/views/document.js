@@ -39,12 +39,24 @@ function partLinks({ id, part, parts, page, end, previous_start }) {
     ["Later →", part < parts && partAt(end)]);
 }
 
+/** Puts an empty element before a character, for the view to open at. The server counts code points. */
+function markPlace(text, offset) {
+  for (const node of text.childNodes) {
+    const characters = [...node.textContent];
+    if (offset < characters.length) {
+      const rest = node.splitText?.(characters.slice(0, offset).join("").length) ?? node;
+      return rest.before(html("span", { class: "current" }));
+    }
+    offset -= characters.length;
+  }
+}
+
 /** Steps through all of the document's matches, from part to part, and round from the last to the first. */
 function matchButtons(text, { id, at, matches: { total, before, starts, previous, next } }) {
   const marks = text.querySelectorAll("mark");
   const position = html("span", { role: "status" }, counted(total, "match", "matches"));
   const addressOf = (offset) => linkTo({ view: "document", id, at: offset });
-  let index = at == null ? -1 : starts.findIndex((start) => start >= at);
+  let index = at == null ? -1 : starts.findLastIndex((start) => start <= at);
 
   function showCurrent() {
     marks[index].classList.add("current");
@@ -62,7 +74,7 @@ function matchButtons(text, { id, at, matches: { total, before, starts, previous
     markShown();
   }
 
-  if (index >= 0) showCurrent();
+  if (starts[index] === at) showCurrent();
   return total > 0 && html("div", { class: "matches" },
     html("button", { id: "previous-match", "aria-label": "Previous match", onclick: () => step(-1) }, "↑"),
     position,
@@ -74,6 +86,7 @@ export async function documentView(state, ask) {
   const shown = await ask("document", { ...searchOf(state), where: null, id, ...pick(state, "start", "at") });
   const title = shown.title || id;
   const text = html("div", { class: "text", dir: "auto" }, shown.characters ? marked(shown.text_parts) : note("It has no text."));
+  if (shown.at) markPlace(text, shown.at - shown.start);
   const content = html("div", { class: "document" },
     heading("Document", title,
       details(

@@ -29,16 +29,21 @@ function facetKeys(collection) {
   return known;
 }
 
+/** Its heading and its page are a link that opens the document there. */
+function passage({ id, title }, { snippet_parts, heading, page, at }, isBest) {
+  const place = [heading !== title && heading, page != null && `page ${page}`].filter(Boolean).join(", ");
+  const link = html("a", { class: "place", href: linkTo({ view: "document", id, at }) }, place || "Also");
+  return html("p", { class: !isBest && "further", dir: "auto" }, (place || !isBest) && [link, " "], marked(snippet_parts));
+}
+
 function result(hit) {
-  const { id, title, page } = hit;
+  const { id, title } = hit;
   return html("li", {},
     html("h2", {}, html("a", { class: "title", href: linkTo({ view: "document", id }), dir: "auto" },
       title ? marked(hit.title_parts) : id)),
-    html("p", { dir: "auto" }, marked(hit.snippet_parts)),
-    details(
-      scoreLink(hit),
-      title && title !== id ? html("span", {}, id) : null,
-      page != null && html("span", {}, `page ${page}`)));
+    passage(hit, hit, true),
+    hit.passages.map((each) => passage(hit, each, false)),
+    details(scoreLink(hit), title && title !== id ? html("span", {}, id) : null));
 }
 
 function respelling(suggestion) {
