@@ -74,9 +74,11 @@ def leads_somewhere(page, link):
 
 
 @pytest.mark.parametrize("page", pages_with(PYTHON))
-def test_python_examples(page, capsys):
+def test_python_examples(page, capsys, request):
     namespace = {"__name__": "__main__"}
     for block in PYTHON.finditer(PAGES[page]):
+        if ".embed()" in block[1]:
+            request.getfixturevalue("real_model")
         lines_before = "\n" * PAGES[page].count("\n", 0, block.start(1))  # So a traceback points at the page.
         exec(compile(lines_before + block[1], ROOT / page, "exec"), namespace)
         printed = capsys.readouterr().out
@@ -85,9 +87,11 @@ def test_python_examples(page, capsys):
 
 @pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
 @pytest.mark.parametrize("page", pages_with(CONSOLE))
-def test_console_examples(page, cli):  # noqa: F811
+def test_console_examples(page, cli, request):  # noqa: F811
     for block in CONSOLE.findall(PAGES[page]):
         assert block.startswith("$ ")
+        if "tfidf-store embed" in block:
+            request.getfixturevalue("real_model")
         for command, expected in COMMAND.findall(block):
             printed = ""
             for stage in command.split(" | "):

@@ -8,6 +8,8 @@ from tfidf_store.errors import InvalidInputError
 if TYPE_CHECKING:
     from tfidf_store.rankings import Ranking
 
+DEFAULT_MEANING = 0.4
+
 
 class Option(NamedTuple):
     default: Any
@@ -29,6 +31,9 @@ class MatchOptions(TypedDict, total=False):
         Option(None, "--synonym WORD=OTHER", "Let a word match others too."),
     ]
     expand: Annotated[bool, Option(False, "--expand", "Add the best hits' heaviest words.")]
+    meaning: Annotated[
+        float, Option(DEFAULT_MEANING, "--meaning WEIGHT", "The model's weight, from 0 to 1, after `embed`.")
+    ]
     boost: Annotated[str | None, Option(None, "--boost KEY", "Multiply each score by this metadata number.")]
     ranking: Annotated[
         "Ranking | str | None",

@@ -575,12 +575,13 @@ class Store:
         where: Where | None = None,
         min_score: float | None = None,
         ranking: RankingChoice = None,
+        meaning: float = 0,
     ) -> Hits:
         """Return the documents nearest by cosine to one of them, or to a new text."""
         from tfidf_store.similarity.nearest import similar
 
         with self._collection.read() as context:
-            return similar(context, as_id(id), text, limit, where, min_score, ranking)
+            return similar(context, as_id(id), text, limit, where, min_score, ranking, meaning)
 
     def similar_many(
         self,
@@ -676,12 +677,13 @@ class Store:
         from tfidf_store.meaning.embedder import Embedder
 
         own = self._collection
-        return Embedder(own.database, own.number, own.reader.cache).embed(model, progress)
+        return Embedder(own.database, own.number, own.reader.cache).embed(model, progress, own.write)
 
     def drop_model(self) -> None:
         """Remove the collection's model and its vectors, and search by words alone again."""
         with self._collection.write() as writer:
             passages.drop_model(writer.sql)
+            writer.flush()  # Readers look for a model once for each snapshot.
 
     # Upkeep
 

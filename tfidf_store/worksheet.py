@@ -48,7 +48,9 @@ def of_score(explanation: Explanation, ranking: TfIdf | BM25) -> Worksheet:
         steps["forms"] = (
             "a word's query tf goes 0.75 to any form and 0.25 to the typed one, if a document has that"
         )
-    if pivot is None:
+    if explanation.meaning and not explanation.terms:
+        steps = _final_steps(explanation, "")
+    elif pivot is None:
         steps |= _final_steps(explanation, " + ".join(figure(_product(term)[2]) for term in words) or "0")
     else:
         steps |= _cosine_steps(explanation, words, pivot)
@@ -97,7 +99,7 @@ def _cosine_steps(explanation: Explanation, words: list[TermExplanation], pivot:
         "document norm": f"√(sum of document², over every word of its vector) = {figure(document_norm)}",
     }
     quotient = _quotient(dot, query_norm, document_norm)
-    if not (pivot or len(words) < len(explanation.terms) or explanation.boost != 1):
+    if not (pivot or len(words) < len(explanation.terms) or explanation.boost != 1 or explanation.meaning):
         return steps | {"score": quotient}
     steps["cosine"], formula = quotient, figure(dot and dot / (query_norm * document_norm))
     if pivot:
@@ -107,21 +109,36 @@ def _cosine_steps(explanation: Explanation, words: list[TermExplanation], pivot:
 
 
 def _final_steps(explanation: Explanation, formula: str) -> Steps:
-    """Go on from what the words give, through the bonuses and the boost, to the score."""
+    """Go on from what the words give, through the bonuses, the model and the boost, to the score."""
     steps: Steps = {}
     if explanation.bonus:
-        scale = explanation.ceiling / explanation.boost if explanation.boost else 0
+        scale = explanation.ceiling / (explanation.query_norm * explanation.document_norm)
         earned = [term for term in explanation.terms if term.is_bonus and term.count]
-        steps["bonus"] = [f"{figure(term.contribution * scale)} for {_reason(term.token)}" for term in earned]
+        steps["bonus"] = [f"{figure(term.query_weight * scale)} for {_reason(term.token)}" for term in earned]
         formula += f" + {figure(explanation.bonus)}"
     if explanation.ceiling != 1:
         steps["ceiling"] = f"{figure(explanation.ceiling)}, which a document with every bonus could reach"
         formula = f"({formula}) / {figure(explanation.ceiling)}"
+    if explanation.meaning:
+        formula = _blended(explanation, formula, steps)
     if explanation.boost != 1:
         steps["boost"] = f"{figure(explanation.boost)}, from --boost or --expand"
         formula = f"({formula}) × {figure(explanation.boost)}"
     score = figure(explanation.score)
     return steps | {"score": score if formula == score else f"{formula} = {score}"}
+
+
+def _blended(explanation: Explanation, formula: str, steps: Steps) -> str:
+    """Add a step for each of the score's two parts, and return their sum."""
+    words, cosine, weight = explanation.words_score, figure(explanation.passage_cosine), explanation.meaning
+    if explanation.cosine is None and words:
+        formula = f"({formula}) / {figure(explanation.dot_product / words)}, the sum of the query's idfs,"
+    steps["words"] = f"{formula} = {figure(words)}" if words else "0, as it has none of the query's"
+    steps["meaning"] = "0, as it has no vectors yet; run embed"
+    if explanation.passage:
+        start, stop = explanation.passage
+        steps["meaning"] = f"{cosine}, the cosine of the nearest passage (characters {start:,} to {stop:,})"
+    return f"{1 - weight:g} × {figure(words)} + {weight:g} × {cosine}"
 
 
 def _reason(token: str) -> str:

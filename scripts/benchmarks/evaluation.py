@@ -111,7 +111,7 @@ class Evaluation:
             for row in csv.DictReader(file, delimiter="\t"):
                 judgments.setdefault(queries[row["query-id"]], {})[row["corpus-id"]] = int(row["score"])
         corpus = read_json_lines(first_existing(folder, "corpus.jsonl", "corpus.jsonl.gz"))
-        with Store(":memory:", analyzer=self.options.analyzer) as store:
+        with self.store(folder.resolve().name) as store:
             store.add_many(
                 Document(each["text"], id=str(each["_id"]), title=each.get("title") or None)
                 for each in corpus
@@ -140,14 +140,15 @@ class Evaluation:
             )
 
     def searches(self, store: Store) -> Iterator[tuple[str, Callable[[str], Sequence[Hit]]]]:
-        """A row is a ranking's name, perhaps with "+expand". The queries are text, and have no operators."""
+        """A row is a ranking's name, perhaps with "+meaning" and "+expand". Queries have no operators."""
         for row in self.options.rankings:
-            name = row.removesuffix("+expand")
-            ranking = None if name == "default" else name
-            yield (
-                f"{OURS}, {row}",
-                partial(store.search, limit=TOP, literal=True, ranking=ranking, expand=name != row),
-            )
+            name, *extras = row.split("+")
+            options = {"ranking": None if name == "default" else name, "expand": "expand" in extras}
+            if "meaning" in extras:
+                store.embed()
+            else:
+                options["meaning"] = 0
+            yield f"{OURS}, {row}", partial(store.search, limit=TOP, literal=True, **options)
 
     def sample(self, queries: Iterable[str]) -> list[str]:
         listed = sorted(queries)
@@ -218,7 +219,7 @@ def parse_options(arguments: Sequence[str] | None) -> Namespace:
         "--rankings",
         type=lambda text: text.split(","),
         default=["default"],
-        help="such as default,bm25+expand",
+        help="such as default,bm25+expand,default+meaning",
     )
     add(
         "--language",
@@ -229,7 +230,7 @@ def parse_options(arguments: Sequence[str] | None) -> Namespace:
     )
     add("--peers", type=some_of(peers), default=[], help=f"of {','.join(peers)}")
     add("--sample", type=positive, default=600, metavar="N", help="the most queries for a manual (600)")
-    add("--work", type=Path, metavar="DIR", help="keep the stores of files here, and reuse them")
+    add("--work", type=Path, metavar="DIR", help="keep the stores here, and reuse them")
     add("--docs", type=existing_file, metavar="FILE.md", help="rewrite its tables")
     return parser.parse_args(arguments)
 

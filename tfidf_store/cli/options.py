@@ -70,11 +70,14 @@ def _flag(name: str, section: str) -> Parameter:
 
 if TYPE_CHECKING:
     Limit = int
+    Meaning = float
     MinScore = float | None
     Ranking = str | None
 else:
     Limit = _flag("limit", PAGE).annotation
-    MinScore, Ranking = (_flag(name, MATCHING).annotation for name in ("min_score", "ranking"))
+    Meaning, MinScore, Ranking = (
+        _flag(name, MATCHING).annotation for name in ("meaning", "min_score", "ranking")
+    )
 
 
 class Filters(NamedTuple):

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from tfidf_store import BM25, Hit, InvalidInputError, MissingExtraError, Store, TfIdf
 from tfidf_store import Document as StoreDocument
+from tfidf_store.options import DEFAULT_MEANING
 
 try:
     from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
@@ -36,6 +37,7 @@ class TfidfStoreRetriever(BaseRetriever, extra="forbid"):
     min_score: float | None = None
     per_source: int | None = None
     expand: bool = False
+    meaning: float = DEFAULT_MEANING
     boost: str | None = None
     prefix: bool = False
     typos: bool = False
@@ -94,6 +96,7 @@ class TfidfStoreRetriever(BaseRetriever, extra="forbid"):
             min_score=self.min_score,
             per_source=self.per_source,
             expand=self.expand,
+            meaning=self.meaning,
             boost=self.boost,
             prefix=self.prefix,
             typos=self.typos,

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from itertools import islice
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 from tfidf_store import Document, Hit, Page, Passage, Store
@@ -64,6 +65,7 @@ def contents(store: Store, collections: list[str]) -> Answer:
     return {
         "documents": stats.documents,
         "ranking": stats.ranking,
+        "model": shortened(stats.model and PurePath(stats.model).name),  # A folder's path stays private.
         "language": stats.analyzer.language,
         "searchable_fields": _first(["title", "text", *(stats.analyzer.fields or ())], MAX_FIELD_CHARACTERS),
         "metadata_keys": _first(entries, MAX_ANSWER_CHARACTERS // 2),

@@ -122,7 +122,8 @@ def _allowed(
 
 def _unmatched_words(store: Store, query: str, ids: frozenset[str]) -> list[str]:
     words = list(dict.fromkeys(store.analyzer.spellings(query)))[:_MOST_RESPELLED_WORDS]
-    return [word for word in words if not store.count(word, literal=True, where={"$id": {"$in": ids}})]
+    where = {"$id": {"$in": ids}}
+    return [word for word in words if not store.count(word, literal=True, meaning=0, where=where)]
 
 
 def in_transaction_of(store: Store, connection: Any) -> Store:

@@ -2,7 +2,8 @@
 
 import hashlib
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from itertools import chain
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from tfidf_store.readers.file_text import HeadingLine
 from tfidf_store.readers.places import line_starts
 from tfidf_store.tables import catalog, documents, passages
 from tfidf_store.tables.passages import Passage, SavedModel
+from tfidf_store.writing.writer import Writer
 
 PASSAGE_WORDS = 150
 _PASSAGES_PER_COMMIT = 256
@@ -23,6 +25,8 @@ _TEXTS_PER_CALL = 64
 _MOST_TITLE_CHARACTERS = 300
 _UNSWEPT_PASSAGES = 1000
 """A sweep waits until the passages are twice what the last one left, and this many more."""
+
+Write = Callable[[], AbstractContextManager[Writer]]
 
 
 class _Cut(NamedTuple):
@@ -40,15 +44,16 @@ class Embedder:
         """Vectors are saved as the write that they follow was made: `how` is for `Database.writing`."""
         self._database, self._collection, self._cache, self._how = database, collection, cache, how
 
-    def embed(self, choice: ModelChoice, progress: Progress | None) -> int:
+    def embed(self, choice: ModelChoice, progress: Progress | None, write: Write) -> int:
         """Choose the model, mend any damage, and embed all that is pending."""
         with self._database.reading(self._collection) as sql:
             catalog.read_settings(sql)  # It says so if the collection has been dropped.
             saved, is_damaged = passages.model(sql), bool(passages.problems(sql))
         record = chosen(choice, saved, self._cache)
         if record != saved or is_damaged:
-            with self._database.writing(self._collection) as sql:
-                passages.set_model(sql, record)
+            with write() as writer:
+                passages.set_model(writer.sql, record)
+                writer.flush()  # Readers look for a model once for each snapshot.
         elif self._database.readonly:  # It may be called only to give the store its function.
             return 0
         return self.catch_up(0, progress)

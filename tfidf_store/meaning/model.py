@@ -15,6 +15,8 @@ from tfidf_store.meaning.onnx_model import OnnxModel, one_line
 from tfidf_store.tables.passages import SavedModel
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MATCHING_COSINE = 0.3
+"""A document without any of the query's words matches from this cosine on."""
 MAX_DIMENSIONS = 4096
 MAX_CHARACTERS = 4000
 """A model is given no more of a passage or a query than this."""
@@ -23,7 +25,7 @@ ModelChoice = str | os.PathLike[str] | Callable[[list[str]], Any] | None
 """A name on Hugging Face, a folder, or a function that gives a vector for each of some texts."""
 
 _FUNCTION_MARK = "()"
-_SAME_FUNCTION_COSINE = 0.99
+_SAME_COSINE = 0.99
 """A service seldom gives the very same numbers twice."""
 _UNRELATED = (
     "The ferry leaves the harbour at seven every morning.",
@@ -122,17 +124,19 @@ def _loaded(name: str, fingerprint: str) -> OnnxModel:
 
 
 def _measured(model: Model) -> SavedModel:
-    """Some models give even unrelated texts a cosine of 0.7. Scores count from that level, in tenths."""
+    """Some models give even unrelated texts a cosine of 0.7. Scores then count from that level, in tenths."""
     vectors = model.vectors(_UNRELATED)
     cosines = (unit(vectors) @ unit(vectors).T)[np.triu_indices(len(vectors), 1)]
-    level = min(max(math.floor(np.median(cosines) * 10), 0), 9) / 10
+    usual = float(np.median(cosines))
+    # A low level makes no false matches, and a model that cannot tell the sentences apart shows none.
+    level = math.floor(usual * 10) / 10 if MATCHING_COSINE <= usual < _SAME_COSINE else 0.0
     fingerprint = hashlib.sha256(model.name.encode() + vectors.tobytes()).hexdigest()
     return SavedModel(model.name, fingerprint, vectors[0].tobytes(), level)
 
 
 def _have_same_probe(saved: SavedModel, other: SavedModel) -> bool:
     a, b = (unit(np.frombuffer(each.probe, np.int8)) for each in (saved, other))
-    return len(a) == len(b) and a @ b >= _SAME_FUNCTION_COSINE
+    return saved.probe == other.probe or (len(a) == len(b) and a @ b >= _SAME_COSINE)
 
 
 def _name_of(function: object) -> str:

@@ -91,7 +91,7 @@ def _contents(name: str, may_download: bool) -> tuple[bytes, bytes, bytes]:
         ) from error
     if os.path.isabs(name) and os.path.isdir(name):
         raise ModelError(f"the folder {name!r} lacks {_TOKENIZER} or model.onnx; give embed another model")
-    raise ModelError(f"the model {name!r} is not on this machine; give embed its name or its folder")
+    raise ModelError(f"the model {name!r} is not on this machine; run embed with that name or its folder")
 
 
 def _weights_in(folder: Path) -> Path | None:

@@ -40,6 +40,9 @@ class Vectors:
         if sum(map(len, numbers)) != saved.passage_count:
             raise DamagedVectorsError("some passages are missing; run embed to mend them")
         self._docs = _doc_ids(context, np.concatenate(numbers))
+        self._counts = np.bincount(self._docs, minlength=self._doc_count + 1).astype(np.int32)
+        self._stops = np.zeros(self._doc_count + 1, np.int32)
+        np.maximum.at(self._stops, self._docs, np.arange(1, len(self._docs) + 1, dtype=np.int32))
 
     @classmethod
     def of(cls, context: Context, saved: SavedModel) -> "Vectors":
@@ -69,24 +72,26 @@ class Vectors:
             best -= self._level / (1 - self._level)
         return np.clip(best, 0, 1, out=best)[:-1]
 
-    def nearest(self, query: Any, doc: int) -> tuple[tuple[int, int], Any] | None:
-        """Return the span and the unit vector of a document's nearest passage, or None if it is pending."""
-        spans, vectors = self._passages_of(doc)
-        if not len(spans):
-            return None
-        place = int(np.argmax(vectors @ query))
-        return (int(spans[place]["start"]), int(spans[place]["stop"])), vectors[place]
+    def rows_of(self, doc: int) -> range:
+        """Return the rows of a document's passages, which were appended together."""
+        stop = int(self._stops[doc])
+        return range(stop - int(self._counts[doc]), stop)
 
-    def mean(self, doc: int) -> Any:
-        """Return the direction of a whole document, which is all zeros if it is pending."""
-        return unit(self._passages_of(doc)[1].sum(axis=0))
+    def nearest(self, query: Any, doc: int) -> int | None:
+        """Return the row of a document's nearest passage, or None if it is pending."""
+        rows = self.rows_of(doc)
+        return rows[int(np.argmax(self.units(rows) @ query))] if len(rows) > 1 else max(rows, default=None)
 
-    def _passages_of(self, doc: int) -> tuple[Any, Any]:
-        """A document's passages were appended together, and every block but the last is full."""
-        places = [divmod(row, THRESHOLDS.passages_per_block) for row in np.flatnonzero(self._docs == doc)]
-        vectors = np.array([self._blocks[block].vectors[row] for block, row in places], np.float64)
-        spans = [self._blocks[block].passages[row] for block, row in places]
-        return spans, unit(vectors.reshape(-1, self._dimensions))
+    def span(self, row: int) -> tuple[int, int]:
+        block, place = divmod(row, THRESHOLDS.passages_per_block)  # Every block but the last is full.
+        _, start, stop = self._blocks[block].passages[place].item()
+        return start, stop
+
+    def units(self, rows: Sequence[int]) -> Any:
+        """Return some passages' vectors, each of length 1."""
+        places = (divmod(row, THRESHOLDS.passages_per_block) for row in rows)
+        vectors = np.array([self._blocks[block].vectors[place] for block, place in places], np.float64)
+        return unit(vectors.reshape(-1, self._dimensions))
 
     def _append(self, rows: Sequence[Row]) -> None:
         if not all(passages.is_sound(row) and len(row[5]) == self._dimensions for row in rows):

@@ -1,7 +1,7 @@
 """`expand=True`, in three steps that each learn from the ranking so far.
 
 1. Proximity: neighbouring words of the query also score where they stand close together.
-2. Feedback: the words that weigh most in the best hits join the query.
+2. Feedback: the words that weigh most in the best hits join the query. Its vector moves toward theirs.
 3. Smoothing: each leading hit takes a share of its score from the hits that are most like it.
 
 The result is an ordinary plan, so pages, counts and `min_score` all see the same scores.
@@ -29,6 +29,7 @@ _NEARBY_SLOP = 6
 _MOST_PAIRS = 32
 
 _FEEDBACK_DOCUMENTS = 10
+_FEEDBACK_PASSAGES = 5
 _FEEDBACK_WORDS = 20
 _FEEDBACK_SHARE = 0.3
 _SCORE_POWER = 4
@@ -45,7 +46,10 @@ def expand(context: Context, query: Query, plan: Plan, boost: str | None) -> tup
     plan = _with_nodes(context, plan, pairs)
     typed = sum(query_tfs(query.scored, plan.scoring.formula).values())
     words = _feedback(context, query, plan, typed * _FEEDBACK_SHARE / (1 - _FEEDBACK_SHARE))
+    leading = [doc for doc, _ in _leading(context, plan, _FEEDBACK_PASSAGES)] if plan.blend else []
     plan = _with_nodes(context, plan, words)
+    if plan.blend:
+        plan = plan.blend.toward(leading).put_in(context, plan)
     if boost is not None:
         refuse_unfit(context, plan, boost, all_boosts(context, boost))
     return pairs | words, _smoothed(context, plan)
@@ -102,6 +106,8 @@ def _smoothed(context: Context, plan: Plan) -> Plan:
         boosts = boosts[:]
     elif scores[0] > plan.scoring.max_score:  # The added terms must not lift a plain cosine past 1.
         boosts = array("d", [(1 - TIE) / scores[0]]) * doc_count
+    if plan.blend:  # The query's vector has already moved toward the leading hits, and more only hurts.
+        return plan._replace(boosts=(boosts, most))
     near = neighbourhood(context, [doc for doc, _ in leading])
     smoothed = near.smoothed(scores, _NEIGHBOURS, _NEIGHBOURS_SHARE, _ROUNDS)
     for (doc, before), after in zip(leading, smoothed, strict=True):

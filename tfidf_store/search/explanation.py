@@ -44,6 +44,8 @@ class Explanation:
 
     Under a `TfIdf` it is also (`cosine` × `length_factor` + `bonus`) / `ceiling` × `boost`. So
     `document_norm` is the vector's length / `length_factor`, and `query_norm` the query's × `ceiling`.
+
+    With a model it is ((1 − `meaning`) × `words_score` + `meaning` × `passage_cosine`) × `boost`.
     """
 
     id: str
@@ -67,6 +69,13 @@ class Explanation:
     ceiling: float = 1.0
     """Keeps a plain cosine with bonuses from passing 1."""
     boost: float = 1.0
+    meaning: float = 0.0
+    """The model's weight, or 0 if none took part."""
+    words_score: float = 0.0
+    """What the words give, before `meaning` and `boost`."""
+    passage_cosine: float = 0.0
+    passage: tuple[int, int] | None = None
+    """The span of the passage that is nearest to the query, or None if the document has no vectors."""
 
     def _repr_html_(self) -> str:
         from tfidf_store.html_tables import SHOWN_ROWS, counted, table
@@ -106,11 +115,15 @@ def explain(context: Context, text: str, id: str, options: SearchOptions) -> Exp
         terms.append(TermExplanation(label, earned, earned, term.df, 1.0, 1, weight, earned, 0.0, True))
         dot_product, bonus = dot_product + earned * weight, bonus + earned * amount
 
-    scale = boost / norms if norms else 0.0
+    blend = (searcher.plan.blend if searcher.plan else None) or searcher.blend
+    meaning, nearness = (blend.weight, float(blend.cosines[doc])) if blend else (0.0, 0.0)
+    unit = 1 / norms / (blend.most_of(plan) if blend and plan else 1) if norms else 0.0
+    scale = unit * (1 - meaning) * boost
+    score = dot_product * scale + meaning * nearness * boost
     return Explanation(
         id=id,
         ranking=name_of(scoring.ranking),
-        score=min(dot_product * scale, scoring.max_score if boost == 1 and not added else math.inf),
+        score=min(score, scoring.max_score if boost == 1 and not added else math.inf),
         dot_product=dot_product,
         query_norm=query_norm,
         document_norm=document_norm,
@@ -126,6 +139,10 @@ def explain(context: Context, text: str, id: str, options: SearchOptions) -> Exp
         bonus=bonus,
         ceiling=most,
         boost=boost,
+        meaning=meaning,
+        words_score=dot_product * unit,
+        passage_cosine=nearness,
+        passage=blend.passage(doc) if blend else None,
     )
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import repeat
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.tokenizer import field_text
@@ -19,6 +19,9 @@ from tfidf_store.search.snippets.passage import Parts, Passage, as_parts, as_ran
 from tfidf_store.search.top import Ranked
 from tfidf_store.tables import documents, headings
 from tfidf_store.values import as_frame
+
+if TYPE_CHECKING:
+    from tfidf_store.search.blend import Blend
 
 MAX_PASSAGES = 1000
 
@@ -41,18 +44,22 @@ class _Highlighters(dict[str, Highlighter]):
 class Hit:
     """A document that matched. It holds its own copy of the text, and works the rest out when asked."""
 
-    __slots__ = ("__dict__", "_best", "_highlighters", "_row", "_text", "id", "score")
+    __slots__ = ("__dict__", "_best", "_highlighters", "_nearest", "_row", "_text", "id", "score")
 
     row: Any
     """The app's own row, on the hits of `integrations.sqlalchemy.search` and `integrations.django.search`."""
 
-    def __init__(self, row: Row, score: float, highlighters: _Highlighters) -> None:
+    def __init__(
+        self, row: Row, score: float, highlighters: _Highlighters, nearest: tuple[int, int] | None
+    ) -> None:
         if row[0] is None:
             raise CorruptStoreError("the index lists a document that is not there")
         self.id: str = row[0]
         self.score = score
         self._row = row
         self._highlighters = highlighters
+        self._nearest = nearest
+        """The span of the passage that is nearest to the query in meaning."""
         self._best: Found | None = None
         self._text: str | None = None
 
@@ -189,6 +196,8 @@ class Hit:
     def _find(self, count: int) -> list[Found]:
         text, row, highlighter = self.text, self._row, self._highlighters.take(TEXT_FIELD)
         found = highlighter.passages(text, row[6], documents.heading_spans(row), count)
+        if self._nearest and self._nearest != (0, len(text)):
+            found = highlighter.led_by(text, *self._nearest, found, count)
         self._highlighters[TEXT_FIELD], self._best = highlighter, found[0]
         return found
 
@@ -222,10 +231,18 @@ class Hits(list[Hit]):
         return table(["score", "id", "title", "snippet"], rows, counted(len(self), "hit"))
 
 
-def load_hits(context: Context, ranked: Ranked, query: Query, weights: Mapping[Node, float]) -> Hits:
+def load_hits(
+    context: Context,
+    ranked: Ranked,
+    query: Query,
+    weights: Mapping[Node, float],
+    blend: "Blend | None" = None,
+) -> Hits:
     if not ranked:
         return Hits()
     snapshot = context.snapshot
     docs, scores = zip(*ranked, strict=True)
     rows = documents.rows(context.sql, snapshot.doc_ids.numbers(docs))
-    return Hits(map(Hit, rows, scores, repeat(_Highlighters(query, weights, snapshot.settings.analyzer))))
+    highlighters = _Highlighters(query, weights, snapshot.settings.analyzer)
+    nearest = map(blend.passage, docs) if blend else repeat(None)
+    return Hits(map(Hit, rows, scores, repeat(highlighters), nearest))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tfidf_store.index.context import Context
 from tfidf_store.index.snapshot import Snapshot
@@ -23,6 +23,9 @@ from tfidf_store.search.scoring import Scoring
 from tfidf_store.search.selection import Selection
 from tfidf_store.thresholds import THRESHOLDS
 
+if TYPE_CHECKING:
+    from tfidf_store.search.blend import Blend
+
 _NEAR_SPELLING_SHARE = 0.25
 
 
@@ -42,6 +45,8 @@ class Plan(NamedTuple):
     """An array with a factor for each doc id, and the highest of them."""
     weights: Mapping[Node, float] = {}
     """Each scored node's weight in the query, by which snippets choose their passage."""
+    blend: "Blend | None" = None
+    """The model's part, if it has one. Its term is among the others."""
 
     @property
     def scale(self) -> float:

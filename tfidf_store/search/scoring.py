@@ -16,6 +16,7 @@ from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.index.term_dictionary import has_any_starting_with
 from tfidf_store.kernel import Weights, cosine_factors, recent_squares, true_square
 from tfidf_store.rankings import BM25, Ranking, RankingChoice, Relevance, TfIdf, ranking_from
+from tfidf_store.tables import passages
 from tfidf_store.tables.generation import Saved
 from tfidf_store.thresholds import THRESHOLDS
 
@@ -40,6 +41,7 @@ class Bm25Scoring:
         self.formula = ranking.formula(snapshot.live_count)
         self.idf, self.query_tf = self.formula.idf, self.formula.tf
         self.bonus_fields = _bonus_fields(context, ranking)
+        self.has_model = passages.has_model(context.sql, context.sql.collection)
         mean = snapshot.mean_length
         constants = (
             ranking.k1,
@@ -70,6 +72,7 @@ class CosineScoring:
         self.scale = float(snapshot.mean_length**-ranking.pivot)
         self.max_score = math.inf if ranking.pivot else 1.0
         self.bonus_fields = _bonus_fields(context, ranking)
+        self.has_model = passages.has_model(context.sql, context.sql.collection)
         norms, self.floor = current_norms(context, ranking.cosine)
         self._kept_squares = norms.squares
         self._corrections: dict[int, float] = {}

@@ -4,12 +4,12 @@ What only some searches need is imported when they do, so that the command start
 """
 
 from array import array
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.models import real_number, whole_number
-from tfidf_store.options import SearchOptions
+from tfidf_store.options import DEFAULT_MEANING, SearchOptions
 from tfidf_store.query.parser import parse
 from tfidf_store.query.tree import Node, Query
 from tfidf_store.rankings import Relevance
@@ -22,11 +22,14 @@ from tfidf_store.search.plan import Plan, make_plan
 from tfidf_store.search.scoring import scoring_for
 from tfidf_store.search.selection import Selection
 
+if TYPE_CHECKING:
+    from tfidf_store.search.blend import Blend
+
 
 class Searcher:
     """Answers one query from one snapshot. Without a query, all that pass the filter match, and score 0."""
 
-    __slots__ = ("added", "context", "is_browsing", "min_score", "options", "plan", "query")
+    __slots__ = ("added", "blend", "context", "is_browsing", "min_score", "options", "plan", "query")
 
     def __init__(
         self, context: Context, text: str | None, options: SearchOptions, for_one_page: bool = False
@@ -39,6 +42,9 @@ class Searcher:
         """What `expand` has added to the query, and how much each node counts."""
         self.plan: Plan | None = None
         """None if nothing can match."""
+        self.blend: Blend | None = None
+        if options["meaning"] is not DEFAULT_MEANING:
+            real_number("meaning", options["meaning"], 0, 1)
         if text is None:
             self.query = Query(())
             _check_browsing(context, options)
@@ -55,6 +61,11 @@ class Searcher:
 
         # 2. Plan.
         self.plan = make_plan(context, scoring, self.query)
+        if scoring.has_model and options["meaning"]:
+            from tfidf_store.search import blend
+
+            self.blend = blend.Blend.of_query(context, text, options)
+            self.plan = self.blend.joining(context, scoring, self.query, self.plan)
 
         # 3. Filter, and then boost and expand among the documents that pass.
         if options["where"] is not None or options["boost"] is not None:
@@ -85,7 +96,8 @@ class Searcher:
 
         # 5. Load.
         shown = self.query.showing(self.added) if self.added else self.query
-        return load_hits(context, ranked[offset:], shown, plan.weights if plan else {})
+        weights, blend = (plan.weights, plan.blend) if plan else ({}, None)
+        return load_hits(context, ranked[offset:], shown, weights, blend)
 
     def matches(self) -> Any:
         """Return the doc ids of all the documents that match, as an ascending array."""

@@ -9,7 +9,7 @@ from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.index.term_dictionary import number_of, terms_of
 from tfidf_store.rankings import RankingChoice, name_of
-from tfidf_store.tables import documents, followed
+from tfidf_store.tables import documents, followed, passages
 from tfidf_store.tables.format import REVISION
 
 
@@ -25,6 +25,11 @@ class Stats:
     """The size of the whole database."""
     ranking: str
     analyzer: Analyzer
+    model: str | None = None
+    passages: int = 0
+    """How many have a vector."""
+    pending_vectors: int = 0
+    """How many documents wait for their vectors."""
     format: str = REVISION
     kernel: str = "compiled" if kernel.IS_COMPILED else "plain Python"
     follows: str | None = None
@@ -34,7 +39,7 @@ class Stats:
 
 
 def stats(context: Context) -> Stats:
-    snapshot = context.snapshot
+    snapshot, model = context.snapshot, passages.model(context.sql)
     return Stats(
         documents=snapshot.live_count,
         tokens=_token_count(context),
@@ -44,6 +49,9 @@ def stats(context: Context) -> Stats:
         bytes=documents.database_bytes(context.sql),
         ranking=name_of(snapshot.settings.ranking),
         analyzer=snapshot.settings.analyzer,
+        model=model.name if model else None,
+        passages=passages.live_count(context.sql) if model else 0,
+        pending_vectors=len(passages.pending(context.sql)) if model else 0,
         follows=source.table if (source := followed.source_of(context.sql)) else None,
         pending=len(snapshot.left_out),
     )

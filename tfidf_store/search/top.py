@@ -92,7 +92,10 @@ def _least_sum(min_score: float, scale: float) -> float:
 
 def _candidates(context: Context, plan: Plan, collector: Collector) -> tuple[Any, Any]:
     """Return the documents that reach the collector's threshold, and their sums under the kept norms."""
-    snapshot, (scoring, weighted_terms, _, phrases, excluded, selection, boosts, _) = context.snapshot, plan
+    snapshot, (scoring, weighted_terms, _, phrases, excluded, selection, boosts, _, _) = (
+        context.snapshot,
+        plan,
+    )
     mask, window = plan.mask(snapshot), THRESHOLDS.window_documents
     if selection and selection.lists:
         weighted_terms = [*weighted_terms, WeightedTerm(selection.lists, 0.0, True, FLAT_WEIGHTS)]
@@ -122,11 +125,15 @@ def _finalists(
 
 
 def _corrected(context: Context, plan: Plan, docs: Any, sums: Any) -> Any:
-    """Put the true norms in the place of the kept ones."""
+    """Put the true norms in the place of the kept ones. No norm applies to flat terms, or to the model's."""
     assert isinstance(plan.scoring, CosineScoring)
     flat = (
         _flat_sums(plan, weighted_terms, docs) if (weighted_terms := flat_terms(plan.weighted_terms)) else {}
     )
+    if (blend := plan.blend) and blend.term:
+        for doc in docs:
+            boost = plan.boosts[0][doc] if plan.boosts else 1.0
+            flat[doc] = flat.get(doc, 0.0) + blend.term.factor * float(blend.cosines[doc]) * boost
     return corrected_sums(docs, sums, plan.scoring.corrections(context, docs), flat)
 
 

@@ -33,12 +33,14 @@ def similar(
     where: Where | None,
     min_score: float | None,
     ranking: RankingChoice,
+    meaning: float,
 ) -> Hits:
     """Return the documents nearest to one of them, or else to a text."""
     if (id is None) == (text is None):
         raise InvalidInputError("similar takes either an id or text=")
     snapshot, limit = context.snapshot, whole_number("limit", limit)
     least = None if min_score is None else real_number("min_score", min_score)
+    weight = real_number("meaning", meaning, 0, 1)
     scoring = scoring_for(context, snapshot.settings.chosen_cosine(ranking))
     selection = selected(context, where)
     own = None if id is None else context.doc_of(id)
@@ -51,21 +53,30 @@ def similar(
         name: scoring.query_tf(counts[number]) for name, number in zip(names, common, strict=True)
     }
     plan = make_plan(context, scoring, Query(names), tfs) if tfs else None
+    if plan:
+        unknown_norm = scoring.idf(1) * math.hypot(*map(scoring.query_tf, unknown)) if unknown else 0.0
+        if snapshot.doc_count < _SUMMED_DOCUMENTS_PER_TERM * len(common):
+            plan = plan._replace(weighted_terms=with_plain_summed(context, scoring, plan.weighted_terms))
+        if rare:
+            plan = _with_summed(context, plan, counts, rare, own)
+        plan = plan._replace(norm=math.hypot(plan.norm, unknown_norm))
+    if weight and scoring.has_model:
+        from tfidf_store.search.blend import Blend
+
+        blend = (
+            Blend.of_text(context, text or "", weight) if own is None else Blend.of_doc(context, own, weight)
+        )
+        plan = blend.joining(context, scoring, Query(names), plan)
     if plan is None or not limit:
         return Hits()
-    unknown_norm = scoring.idf(1) * math.hypot(*map(scoring.query_tf, unknown)) if unknown else 0.0
-    if snapshot.doc_count < _SUMMED_DOCUMENTS_PER_TERM * len(common):
-        plan = plan._replace(weighted_terms=with_plain_summed(context, scoring, plan.weighted_terms))
-    if rare:
-        plan = _with_summed(context, plan, counts, rare, own)
-    plan = plan._replace(norm=math.hypot(plan.norm, unknown_norm), selection=selection)
+    plan = plan._replace(selection=selection)
 
     ranked = top.best(context, plan, min(limit + 1, snapshot.doc_count), least)
     ranked = [pair for pair in ranked if pair[0] != own][:limit]
     if rare:  # Only the tokens that a hit holds need names, to be highlighted.
         held = {number for each, _ in vectors_of(context, [doc for doc, _ in ranked]) for number in each}
         names += names_of(context, list(held.intersection(rare)))
-    return load_hits(context, ranked, Query(names), plan.weights)
+    return load_hits(context, ranked, Query(names), plan.weights, plan.blend)
 
 
 def explain_similarity(context: Context, id_a: str, id_b: str, choice: RankingChoice) -> Explanation:

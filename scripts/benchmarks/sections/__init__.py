@@ -40,6 +40,8 @@ SECTIONS = {
     "memory": Section("processes", "peak memory importing and searching", (OURS,)),
     "vectors": Section("vectors", "the vectorizer, similar, matrix, duplicates", (OURS, "scikit-learn")),
     "lists": Section("lists", "similar_many, top 5, against sparse_dot_topn", (OURS,), has_mean=True),
+    "meaning": Section("meaning", "search with a model, less its own time", (OURS,), per_corpus=False),
+    "embed": Section("meaning", "embed against fastembed", (OURS,), per_corpus=False),
     "wide": Section("wide", "every call at two sizes, fresh and churned (only if named)", (OURS,)),
 }
 

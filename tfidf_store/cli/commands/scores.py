@@ -48,6 +48,7 @@ def similar(
     text: options.Text = None,
     filters: Filters,
     ranking: options.Ranking = None,
+    meaning: options.Meaning = 0,
     min_score: options.MinScore = None,
     limit: options.Limit = 10,
     format: Format,
@@ -65,6 +66,7 @@ def similar(
             where=filters.for_store(store),
             min_score=min_score,
             ranking=ranking,
+            meaning=meaning,
         )
         places = places_of(hits, store, names)
     if not hits and limit:

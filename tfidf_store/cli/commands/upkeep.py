@@ -47,7 +47,7 @@ def embed(
             return
         with progress_bar("Embedding", "documents") as progress:
             computed = store.embed(model, progress)
-        notice(f"embedded {counted(computed, 'passage')}")
+        notice(f"embedded {counted(computed, 'passage')} with {store.stats().model}")
 
 
 def stats(*, as_json: options.Json = False, db: Db) -> None:
@@ -55,7 +55,7 @@ def stats(*, as_json: options.Json = False, db: Db) -> None:
     with reading(db) as store:
         figures, folders, collections = store.stats(), store.folders(), store.collections()
         nearby = list(map(Names(store, db).of_file, map(store.file_id, folders)))
-    analyzer = figures.analyzer
+    analyzer, pending = figures.analyzer, figures.pending_vectors
     if as_json:
         about = {"path": db.real_path, "folders": folders, "collections": collections}
         settings = asdict(analyzer) | {"tokenizer": analyzer.tokenizer_name}
@@ -77,6 +77,9 @@ def stats(*, as_json: options.Json = False, db: Db) -> None:
             "format": figures.format,
             "kernel": figures.kernel,
             "ranking": figures.ranking,
+            "model": figures.model or [],
+            "passages": f"{figures.passages:,}" if figures.model else [],
+            "vectors": f"pending for {counted(pending, 'document')}; run embed" if pending else [],
             "language": analyzer.language or "none",
             "stop words": f"{len(analyzer.stop_words):,}" if analyzer.stop_words else "none",
             "ngrams": str(analyzer.ngrams),

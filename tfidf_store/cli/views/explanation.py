@@ -11,14 +11,15 @@ def print_explanation(explanation: Explanation, name: str, ranking: TfIdf | BM25
     print_wrapped(
         (name, NAME), (" scores ", PLAIN), (score, NUMBER), (f" under {explanation.ranking}", PLAIN)
     )
-    if not explanation.terms:
+    if not (explanation.terms or explanation.meaning):
         print_wrapped(("No document has any of the words that would score.", PLAIN))
         return
     if not explanation.is_match:
         print_wrapped(("It does not match the query, so a search leaves it out.", PLAIN))
     sheet = worksheet.of_score(explanation, ranking)
-    print()
-    print_aligned(sheet.headings, sheet.rows)
+    if sheet.rows:
+        print()
+        print_aligned(sheet.headings, sheet.rows)
     print()
     print_fields(sheet.steps)
 

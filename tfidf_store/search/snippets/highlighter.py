@@ -1,5 +1,7 @@
 """Tells the kernel which words a query wants marked, and what each is worth, and runs it over a text."""
 
+import math
+from array import array
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -50,6 +52,7 @@ class Highlighter:
                 self._want(compound.intact, 0, worth)
                 full_worth += worth
         self._finder = self._new_finder()
+        self._full_worth = full_worth
         self._chooser = PassageChooser(self._finder, self._key_count, full_worth)
 
     def passages(self, text: str, utf8: bytes, headings: Any, count: int) -> list[Found]:
@@ -62,6 +65,15 @@ class Highlighter:
             return found
         start = first_word(text, 0, len(text))
         return [(0.0, start, passage_end(text, start, start, len(text)), [])]
+
+    def led_by(self, text: str, start: int, end: int, found: list[Found], count: int) -> list[Found]:
+        """Put the best passage within a span first, unless a better one has over half of the full worth."""
+        span = text[start:end]
+        [(worth, first, last, marks)] = self.passages(span, span.encode(), array("I"), 1)
+        if found[0][0] > max(worth, self._full_worth / 2):
+            return found
+        leading = math.inf, start + first, start + last, [start + mark for mark in marks]
+        return _best_apart([leading, *(each for each in found if each[3])], count)
 
     def marks(self, text: str, utf8: bytes) -> list[int]:
         """Return the start and the end of every match."""
