@@ -15,6 +15,8 @@ from tfidf_store.search.scoring import Scoring
 
 _COMPOUND_POWER = 3
 """A compound that is the whole query decides the order. One among many words hardly moves it."""
+_COMPOUND_IN_HEADING = 0.5
+"""The page that defines a name comes before those that only use it."""
 _WORDS_IN_NAME = 0.25
 _WHOLE_QUERY_IN_NAME = 0.75
 _WORDS_IN = {"title": 0.05, HEADING_FIELD: 0.1}
@@ -46,7 +48,11 @@ def bonuses_for(context: Context, scoring: Scoring, query: Query, tfs: Mapping[N
     intact = terms_of(context, [compound.intact for compound in query.compounds])
     for compound, term in zip(query.compounds, intact, strict=True):
         if term.df and (size := sum(sizes.get(node, 0) for node in dict.fromkeys(compound.scored))):
-            bonuses.append(Bonus(compound.text, term, most * (size / total) ** _COMPOUND_POWER))
+            amount = most * (size / total) ** _COMPOUND_POWER
+            bonuses.append(Bonus(compound.text, term, amount))
+            if HEADING_FIELD in held and not _has_field(compound.intact):
+                for defined in _held_in(context, [compound.intact], HEADING_FIELD).values():
+                    bonuses.append(Bonus(f"heading:{compound.text}", defined, _COMPOUND_IN_HEADING * amount))
     for field, terms in held.items():
         for node in filter(sizes.__contains__, terms):
             label = f"{field.lstrip('$')}:{written(node)}"
