@@ -90,3 +90,16 @@ def test_words_of_titles_fields_and_file_names_are_offered_as_written(store_of, 
     store.add_files(tmp_path)
     assert (store.complete("cr"), store.complete("mal")) == (["crème"], ["málaga"])
     assert store.suggest("λογοος") == "λόγος"
+
+
+def test_a_word_that_is_found_by_another_form_is_not_respelt(store_of):
+    own = Document("the bike is parked", metadata={"tenant": "a"})
+    store = store_of(own, Document("we bake bread", metadata={"tenant": "b"}), ranking="relevance")
+    assert store.suggest("bakes bikes") is None
+    # Another tenant's form changes nothing.
+    assert store.suggest("bake", where={"tenant": "a"}) == "bike"
+    assert store.suggest("barked", where={"tenant": "a"}) == "parked"
+    store.add("the dog barks", metadata={"tenant": "b"})
+    assert (store.suggest("barked"), store.suggest("barked", where={"tenant": "a"})) == (None, "parked")
+    store.reindex(ranking="pivoted")
+    assert store.suggest("bikes") == "bike"

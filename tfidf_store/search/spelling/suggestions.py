@@ -12,6 +12,8 @@ from tfidf_store.kernel import decode_list
 from tfidf_store.query import grammar
 from tfidf_store.query.parser import check_text
 from tfidf_store.query.words import start_of
+from tfidf_store.rankings import RankingChoice, Relevance
+from tfidf_store.search.forms import forms_of
 from tfidf_store.search.selection import Selection
 from tfidf_store.search.spelling.near_words import near
 from tfidf_store.search.spelling.written_words import as_written
@@ -28,7 +30,12 @@ def complete(context: Context, prefix: str, limit: int, selection: Selection | N
 
 
 def suggest(
-    context: Context, text: str, selection: Selection | None, literal: bool = False, prefix: bool = False
+    context: Context,
+    text: str,
+    selection: Selection | None,
+    literal: bool = False,
+    prefix: bool = False,
+    ranking: RankingChoice = None,
 ) -> str | None:
     """Return the query with each unknown word replaced by the nearest, then commonest, known one."""
     check_text(text)
@@ -43,6 +50,8 @@ def suggest(
     unknown = _unknown(context, tokens, selection)
     in_names = {spelling: field_token(NAME_FIELD, tokens[spelling]) for spelling in unknown}
     unknown = _unknown(context, in_names, selection)
+    if isinstance(context.snapshot.settings.chosen(ranking), Relevance) and not analyzer.word_mark:
+        unknown = [word for word in unknown[:MAX_RESPELLED_WORDS] if not _has_form(context, word, selection)]
     is_unfinished = prefix and unknown and typed[-1].end == len(text) and typed[-1].spelling in unknown
     if is_unfinished and _completions(context, text, 1, selection):
         unknown.remove(typed[-1].spelling)
@@ -71,6 +80,13 @@ def _unknown(context: Context, tokens: dict[str, str], selection: Selection | No
     numbers = term_dictionary.numbers_of(context, list(tokens.values()))
     dfs = _frequencies(context, set(numbers) - {0}, selection)
     return [spelling for spelling, number in zip(tokens, numbers, strict=True) if not dfs[number]]
+
+
+def _has_form(context: Context, spelling: str, selection: Selection | None) -> bool:
+    """Only the selected documents count, or the lack of a suggestion would betray the others' words."""
+    forms = forms_of(context, spelling)
+    words = {} if isinstance(forms, str) else {word: word for word in forms.tokens}
+    return len(_unknown(context, words, selection)) < len(words)
 
 
 def _typed_words(text: str, analyzer: Analyzer) -> Iterator[Word]:
