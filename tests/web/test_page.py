@@ -10,9 +10,12 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect
+from starlette.testclient import TestClient
 
+from tests.meaning.stand_in import concepts
 from tests.web.conftest import LONG, MARKUP, serving
 from tfidf_store import Store
+from tfidf_store.web import create_app
 
 expect.set_options(timeout=20_000)
 ODD_ID = f"a/b?c=d&e#{MARKUP}"
@@ -479,3 +482,24 @@ def test_an_empty_collections_command_fills_it_and_the_file_then_opens_on_it(bro
         page.goto(address)
         expect(page.locator(".results p").first).to_have_text("a comet")
         expect(page.get_by_label("Collection")).to_have_value("mine")
+
+
+def test_meaning_with_its_model_and_without(page, store, address):
+    clinic = store.collection("clinic")
+    clinic.add("A new heart valve", id="valve")
+    clinic.embed(concepts)  # The server's process lacks this function.
+    visit(page, collection="clinic", q="cardiac valve")
+    expect(page.get_by_role("alert")).to_contain_text("model")
+    link(page, "Search by words only").click()
+    expect(page.locator("h1")).to_have_text("1 result")
+
+    with TestClient(create_app(store, urlsplit(address).path.strip("/"))) as client:
+        page.route("**/api/*", lambda route: route.fulfill(json=client.get(route.request.url).json()))
+        page.get_by_label("Words only").uncheck()
+        page.get_by_role("searchbox").fill("cardiac ")
+        expect(page.locator(".results mark")).to_have_count(0)
+        link(page, "Why this score").click()
+        expect(page.locator(".arithmetic dt")).to_contain_text(["words", "meaning", "score"])
+        expect(page.locator("h1")).to_contain_text(f"{clinic.search('cardiac')[0].score:.3f}")
+        page.unroute_all(behavior="wait")
+    store.drop_collection("clinic")

@@ -15,7 +15,7 @@ MAX_LIMIT = 100
 MAX_FACETS = 20
 MAX_QUERY_CHARACTERS = 1_000
 
-_MATCHING = ("where", "ranking", "match", "prefix", "typos")
+_MATCHING = ("where", "ranking", "match", "prefix", "typos", "meaning")
 """What an endpoint takes as `**matching`."""
 
 
@@ -80,5 +80,6 @@ _READERS: dict[str, Callable[[str, str], Any]] = {
     "offset": partial(_json, whole_number),
     "at": partial(_json, whole_number),
     "start": partial(_json, whole_number),
+    "meaning": partial(_json, partial(real_number, least=0, most=1)),
     "threshold": partial(_json, partial(real_number, least=0.5, most=1)),
 }

@@ -104,7 +104,9 @@ def _regions(store: Store, points: list[Point]) -> list[dict[str, Any]]:
         words = (
             word for word, _ in store.keywords(where=where, against=sample, limit=3) if not word.isdigit()
         )
-        shared = (word for word in words if 2 * store.count(word, where=where, literal=True) >= len(ids))
+        shared = (
+            word for word in words if 2 * store.count(word, where=where, literal=True, meaning=0) >= len(ids)
+        )
         if word := next(shared, None):
             xs, ys = zip(*((each.x, each.y) for each in points if each.id in ids), strict=True)
             regions.setdefault(word, {"word": word, "x": fmean(xs), "y": fmean(ys)})

@@ -30,7 +30,7 @@ def term(store: Store, *, word: str, ranking: str | None = None, limit: int = 12
     dfs = {round(found.documents ** (step / _CURVE_STEPS)) for step in range(_CURVE_STEPS + 1)}
     return _term(store, found) | {
         "parts": [_term(store, part) for part in found.parts],
-        "together": store.count('"' + word.replace('"', " ") + '"') if found.parts else found.df,
+        "together": store.count('"' + word.replace('"', " ") + '"', meaning=0) if found.parts else found.df,
         "curve": [
             (df, idf_of(found.documents, df)) for df in sorted(dfs | {found.df}) if 0 < df <= found.documents
         ],

@@ -1,6 +1,6 @@
 // The address holds all of the page's state, as query parameters.
 
-const SEARCH_PARAMETERS = ["collection", "ranking", "q", "match", "typos", "prefix", "where"];
+const SEARCH_PARAMETERS = ["collection", "ranking", "q", "match", "typos", "prefix", "meaning", "where"];
 
 // Firefox and Safari throw an error when the history is changed many times a second, as by a held key.
 const MS_BETWEEN_WRITES = 400;

@@ -5,7 +5,7 @@ import { get } from "./api.js";
 import { html } from "./dom.js";
 
 const form = document.querySelector("#controls");
-const { q, collection, ranking, match, typos } = form.elements;
+const { q, collection, ranking, match, typos, meaning } = form.elements;
 
 /** Whether typing has led to this address. More typing then replaces it, so that Back undoes all of it at once. */
 let isDraft = false;
@@ -36,6 +36,12 @@ async function listCollections() {
   document.querySelector("#collections").hidden = collection.length < 2;
 }
 
+/** Only a collection with a model has anything but words to search by. */
+async function offerWordsOnly() {
+  const { model } = await get("stats", pick(current(), "collection"));
+  document.querySelector("#words-only").hidden = !model;
+}
+
 export function startControls() {
   q.addEventListener("input", () => search({ isTyping: true }));
   form.addEventListener("submit", (event) => {
@@ -43,7 +49,7 @@ export function startControls() {
     search({ isTyping: false });
   });
   ranking.addEventListener("change", () => change({ ranking: ranking.value }));
-  for (const box of [match, typos]) {
+  for (const box of [match, typos, meaning]) {
     box.addEventListener("change", () => change({ [box.name]: box.checked ? box.value : null }));
   }
   collection.addEventListener("change", () => {
@@ -51,7 +57,8 @@ export function startControls() {
     go(linkTo({ view, collection: collection.value, where: null }));
   });
   ensureOption(collection, "");
-  const refresh = () => listCollections().catch(() => {}); // The view reports a server that is down.
+  const refresh = () => listCollections().then(offerWordsOnly).catch(() => {}); // The view reports a server that is down.
+  collection.addEventListener("change", refresh);
   addEventListener("focus", refresh);
   refresh();
   if (!current().view) q.focus();
@@ -64,7 +71,7 @@ export function showControls(state) {
     ensureOption(select, state[select.name] ?? "");
     select.value = state[select.name] ?? "";
   }
-  for (const box of [match, typos]) box.checked = state[box.name] === box.value;
+  for (const box of [match, typos, meaning]) box.checked = state[box.name] === box.value;
   document.querySelector("#home").href = queryString(pick(state, "collection"));
   for (const tab of document.querySelectorAll("[data-view]")) {
     const { view } = tab.dataset;

@@ -1,5 +1,6 @@
 // What stands in for content that is empty, late or missing.
 
+import { current, queryString } from "../address.js";
 import { fragment, html } from "../dom.js";
 
 export function empty(heading, ...advice) {
@@ -12,6 +13,7 @@ export function failure(error, retry) {
   const content = html("div", { class: "state", role: "alert" },
     html("h1", {}, title),
     html("p", {}, error.message),
+    error.message.includes("meaning=0") && html("a", { href: queryString({ ...current(), meaning: 0 }) }, "Search by words only"),
     html("button", { onclick: retry }, "Try again"));
   return { title, content };
 }

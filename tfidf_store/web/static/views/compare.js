@@ -23,7 +23,7 @@ function documentPicker(ask, known, typed, addressWith) {
     html("b", {}, title || id), " ", html("small", {}, marked(snippet_parts)));
   const where = known && JSON.stringify({ $id: { $ne: known.id } });
   async function find(text, offset) {
-    const search = ask("search", { q: text, prefix: true, typos: true, where, offset });
+    const search = ask("search", { q: text, prefix: true, typos: true, meaning: 0, where, offset });
     const [exact, { hits, total }] = await Promise.all([documentOf(ask, text), search]);
     const others = hits.filter((hit) => hit.id !== exact?.id);
     return { links: (exact && !offset ? [exact, ...others] : others).map(link), end: offset + hits.length, total };

@@ -34,7 +34,8 @@ export async function storeView(state, ask) {
       html("h1", {}, title),
       details(
         html("span", {}, `Ranked by ${stats.ranking}`),
-        html("span", {}, language ? `Words stemmed as ${language}` : "Words as they are written"))),
+        html("span", {}, language ? `Words stemmed as ${language}` : "Words as they are written"),
+        stats.model && html("span", {}, `Meaning by ${stats.model}`))),
     tiles([
       ["Documents", whole(documents)],
       ["Distinct tokens", whole(stats.tokens)],
