@@ -41,7 +41,7 @@ def test_other_tenants_words_are_not_offered(store):
 
 
 def test_a_page_respells_the_query_as_its_options_read_it(store_of):
-    store = store_of("psql verbose rocket rock")
+    store = store_of("psql verbose rocket rock", ranking="pivoted")
     assert store.search_page("psql -verbse").suggestion is None
     assert store.search_page("psql -verbse", literal=True).suggestion == "psql -verbose"
     assert store.search_page("rocke").suggestion == "rock"
@@ -69,7 +69,7 @@ def test_a_page_respells_the_query_as_its_options_read_it(store_of):
 def test_words_are_offered_as_they_are_written(store_of, analyzer, text, typed, word):
     store = store_of(Document(text, id="a"), analyzer=analyzer)
     assert store.complete(typed) == [word]
-    assert store.suggest(word + word[-1]) == store.search_page(word + word[-1]).suggestion == word
+    assert store.suggest(word + "q") == store.search_page(word + "q").suggestion == word
     assert store.count(f"+{word}") == 1
 
 

@@ -489,7 +489,7 @@ def test_meaning_with_its_model_and_without(page, store, address):
     clinic.add("A new heart valve", id="valve")
     clinic.embed(concepts)  # The server's process lacks this function.
     visit(page, collection="clinic", q="cardiac valve")
-    expect(page.get_by_role("alert")).to_contain_text("model")
+    expect(page.get_by_role("alert")).to_contain_text("give it to embed")
     link(page, "Search by words only").click()
     expect(page.locator("h1")).to_have_text("1 result")
 

@@ -23,7 +23,7 @@ function arithmetic({ steps }) {
 }
 
 /** `names` are those of the two vectors. `words` is how many there are, if the table may lack some. */
-export function breakdown({ worksheet, cosine, ranking }, names, words = 0) {
+export function breakdown({ worksheet, cosine, ranking, meaning }, names, words = 0) {
   const angle = cosine == null
     ? note("BM25 adds the words up, and has no angle. Choose another ranking to see one.")
     : angleChart(cosine, names);
@@ -32,7 +32,7 @@ export function breakdown({ worksheet, cosine, ranking }, names, words = 0) {
       worksheet.rows.length ? wordTable(worksheet) : note("They have no word in common."),
       worksheet.rows.length < words && note(`These add the most, of ${counted(words, "word")}.`)),
     html("div", { class: "halves uneven" },
-      section("The angle between the vectors", angle),
+      section(meaning ? "The angle, by words alone" : "The angle between the vectors", angle),
       section(`The arithmetic, under ${ranking}`, arithmetic(worksheet))),
   ];
 }
