@@ -93,31 +93,30 @@ class Database(ABC):
 
         So is a write that `waits` for no more than a moment.
         """
-        with self._writing(is_setup, waits) as sql:
-            outer, sql.collection = sql.collection, collection
-            try:
-                yield sql
-            finally:
-                sql.collection = outer
-
-    @contextmanager
-    def _writing(self, is_setup: bool, waits: bool) -> Iterator[Sql]:
         self.require_open()
         if self.readonly:
             raise ReadOnlyError("the store was opened read-only; open it without readonly=True to write")
         if self._writers:
             if sql := self._own_write():
+                outer = sql.collection
                 with savepoint(sql):
-                    yield sql
+                    try:
+                        sql.collection = collection
+                        yield sql
+                    finally:
+                        sql.collection = outer
                 return
             self.require_no_paused_write()
         caller = get_ident(), current_task()
         sql = self.acquire()
+        outer = sql.collection
         try:
             self._writers[caller] = sql
             with self._transaction(sql, is_setup) if waits else self._hurried_transaction(sql):
+                sql.collection = collection
                 yield sql
         finally:
+            sql.collection = outer
             self._writers.pop(caller, None)
             self.release(sql)
 

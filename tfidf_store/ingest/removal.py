@@ -137,7 +137,7 @@ def remove(collection: Collection, choice: Choice | None, where: Where | None, d
     if where is not None:
         parse_filter(where, allow_empty=False)
     with nullcontext() if dry_run else collection.write() as writer:
-        with collection.tables() as sql:
+        with nullcontext(writer.sql) if writer else collection.tables() as sql:
             numbers = choice.documents(sql) if choice else []
         if where is not None:
             with collection.read() as context:

@@ -56,7 +56,7 @@ def model(sql: Sql) -> SavedModel | None:
 
 
 def has_model(sql: Sql, collection: int) -> bool:
-    return bool(sql.run(statements.MODEL, {"collection": collection}))
+    return bool(sql.run(statements.HAS_MODEL, {"collection": collection}))
 
 
 def set_model(sql: Sql, new: SavedModel) -> None:

@@ -6,6 +6,11 @@ SELECT tfidf_models.name, tfidf_models.fingerprint, tfidf_models.probe, tfidf_mo
 FROM tfidf_models
 WHERE tfidf_models.collection = :collection"""
 
+HAS_MODEL = """\
+SELECT tfidf_models.collection
+FROM tfidf_models
+WHERE tfidf_models.collection = :collection"""
+
 SET_MODEL = """\
 INSERT OR REPLACE INTO tfidf_models (collection, name, fingerprint, probe,
     level, epoch, passage_count, swept_count)

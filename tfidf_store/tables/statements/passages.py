@@ -13,6 +13,7 @@ _own_passages = is_in_own_range(_p.number)
 _count = select(func.count()).where(_own_passages)
 
 MODEL = select(*list(_m)[1:]).where(is_own(models))
+HAS_MODEL = select(_m.collection).where(is_own(models))
 SET_MODEL = models.insert().prefix_with("OR REPLACE")
 DROP_MODEL = delete(models).where(is_own(models))
 COUNT_ADDED = update(models).values(passage_count=_m.passage_count + bindparam("added")).where(is_own(models))
