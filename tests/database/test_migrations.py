@@ -1,5 +1,8 @@
+import itertools
+import os
 import re
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -17,6 +20,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from scripts.trials.children import Child, results
+from scripts.trials.model import TrialError
 from tests.database.outside import dump, query
 from tfidf_store import Analyzer, Store, StoreError, StoreVersionError, include_name
 from tfidf_store import collection as collection_module
@@ -119,6 +123,38 @@ def test_the_fixture_of_every_revision_opens_whole(revision, path, tmp_path):
     assert_whole(path)
     Store(new := tmp_path / "new.db").close()
     assert layout(path).keys() == layout(new).keys()
+
+
+@pytest.mark.parametrize("revision", [each for each in REVISIONS if each != CURRENT])
+def test_an_upgrade_that_is_killed_at_any_statement_leaves_the_store_as_it_was(revision, path):
+    def upgrade_and_die(fatal):
+        writes, connect = itertools.count(1), sqlite3.connect
+
+        def die_in_time(statement):
+            is_write = not statement.lstrip("- \n").startswith(("SELECT", "PRAGMA", "BEGIN", "ROLLBACK"))
+            if is_write and next(writes) == fatal:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        def traced(*arguments, **options):
+            connection = connect(*arguments, **options)
+            connection.execute("PRAGMA cache_size = 1")  # So that unfinished work reaches the disk.
+            connection.set_trace_callback(die_in_time)
+            return connection
+
+        sqlite3.connect = traced
+        Store(path)
+
+    shutil.copy(FIXTURES / f"{revision}.db", path)
+    before = dump(path)
+    for fatal in itertools.count(1):
+        try:
+            Child(upgrade_and_die, fatal).result()
+            break
+        except TrialError as error:
+            assert "died" in str(error)
+        assert dump(path) == before
+    assert fatal > 15
+    assert_whole(path)
 
 
 def test_the_script_writes_such_a_fixture(tmp_path, monkeypatch):

@@ -1,18 +1,13 @@
-import itertools
 import os
 import shutil
-import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from scripts.trials.children import Child
-from scripts.trials.model import TrialError
 from tests.database.outside import dump, query
 from tfidf_store import InvalidInputError, Store, StoreVersionError
-from tfidf_store.tables import migrate  # noqa: F401 (so that no child has to import Alembic)
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "0001.db"
 
@@ -137,37 +132,6 @@ def test_the_apps_views_triggers_and_indexes_go_on_working(old):
     assert ("new",) in query(old, "SELECT * FROM audit")
     assert ("rocket",) in query(old, "SELECT * FROM common")
     assert len(query(old, "SELECT 1 FROM sqlite_master WHERE name IN ('by_options', 'edited')")) == 2
-
-
-def test_an_upgrade_that_is_killed_at_any_statement_leaves_the_store_as_it_was(old):
-    def upgrade_and_die(fatal):
-        writes, connect = itertools.count(1), sqlite3.connect
-
-        def die_in_time(statement):
-            is_write = not statement.lstrip("- \n").startswith(("SELECT", "PRAGMA", "BEGIN", "ROLLBACK"))
-            if is_write and next(writes) == fatal:
-                os.kill(os.getpid(), signal.SIGKILL)
-
-        def traced(*arguments, **options):
-            connection = connect(*arguments, **options)
-            connection.execute("PRAGMA cache_size = 1")  # So that unfinished work reaches the disk.
-            connection.set_trace_callback(die_in_time)
-            return connection
-
-        sqlite3.connect = traced
-        Store(old)
-
-    before = dump(old)
-    for fatal in itertools.count(1):
-        try:
-            Child(upgrade_and_die, fatal).result()
-            break
-        except TrialError as error:
-            assert "died" in str(error)
-        assert dump(old) == before
-    assert fatal > 15
-    with Store(old) as store:
-        assert (store.check(), store.count("rocket")) == ([], 2)
 
 
 def test_the_upgrade_shows_its_progress_and_keeps_every_document(old):
