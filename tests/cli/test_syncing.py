@@ -42,6 +42,13 @@ def test_bare_sync_takes_every_folder_and_file(cli, folders, write, monkeypatch)
     assert cli("sync", "--chunk", 5).fails(1, "name the folder")
 
 
+def test_bare_sync_asks_for_a_folder_only_if_it_has_no_file_either(cli, write):
+    cli("init")
+    assert "name one" in cli("sync").err
+    cli("add", write("lone.txt", "lemon"))
+    assert cli("sync") == (0, "1 unchanged\n", "")
+
+
 def test_what_is_missing_keeps_its_documents_and_the_rest_is_synced(cli, folders, write):
     shutil.rmtree("one")
     os.remove("lone.txt")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from typer import Argument, BadParameter, Exit
 
 import tfidf_store
-from tfidf_store import InvalidInputError, UnreadableFileError
+from tfidf_store import InvalidInputError, Report, UnreadableFileError
 from tfidf_store.cli import options
 from tfidf_store.cli.analyzers import Words, settings_from
 from tfidf_store.cli.arguments import with_wildcards_expanded
@@ -127,10 +127,10 @@ def sync(
         existing(db, is_dry_run=dry_run).close()
     with _opening(db, language, dry_run) as store:
         noun = "row" if store.follows else "file"
-        if folder is None and not (store.folders() or store.follows):
-            notice("no folder has been added; name one")
         with progress_bar("Syncing", f"{noun}s") as progress:
             report = store.sync(folder, **given, force=force, dry_run=dry_run, progress=progress)
+        if folder is None and not (store.folders() or store.follows) and report == Report():
+            notice("no folder has been added; name one")
         name_of = str if store.follows else Names(store, db).of_file
         print_report(report, detail, name_of, dry_run, noun=noun)
         if watch:
