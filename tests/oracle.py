@@ -3,6 +3,9 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
+
+import Stemmer
 
 from tfidf_store import BM25, TfIdf
 
@@ -13,6 +16,10 @@ RANKINGS = {
     "sklearn": TfIdf("count", "smooth"),
     "bm25": BM25(1.2, 0.75),
 }
+FUNCTION_WORDS = {"the", "it", "how", "each"}
+"""Those that the tests use."""
+
+stem = cache(Stemmer.Stemmer("english").stemWord)
 
 
 @dataclass
@@ -20,6 +27,7 @@ class Entry:
     text: str
     title: str = ""
     metadata: dict = field(default_factory=dict)
+    heading: str = ""
 
     def __post_init__(self):
         self.counts = Counter(f"{self.title} {self.text}".split())
@@ -80,6 +88,9 @@ class Oracle:
 
     def search(self, ask, ranking="tfidf", passes=lambda metadata: True, match="any"):
         """Return every match as (id, score), best first and oldest first among equals."""
+        if ranking == "relevance":
+            scored = self._relevance(ask, match)
+            return in_order(pair for pair in scored if passes(self.entries[pair[0]].metadata))
         ranking = RANKINGS.get(ranking, ranking)
         typed = Counter(ask.loose + [word for words in ask.required for word in words])
         dfs = {word: sum(entry.count(word) > 0 for entry in self.entries.values()) for word in typed}
@@ -120,6 +131,63 @@ class Oracle:
             dot = sum(query[w] * tf(entry.count(w), entry.length, ranking) * idfs[w] for w in query)
             pivoted = (entry.length / mean) ** ranking.pivot
             yield id, dot / (query_norm * norm(vectors[id])) * pivoted if dot else 0.0
+
+    def _relevance(self, ask, match):
+        """A word may be in capitals, and one that is required or excluded may be in quotes."""
+        ranking, entries, live = RANKINGS["pivoted"], self.entries, self.dfs()
+        signed = [word for words in ask.required for word in words]
+        kept = [word for word in ask.loose if word not in FUNCTION_WORDS or word.upper() in ask.loose]
+        loose = [word.lower() for word in (kept if kept or signed else ask.loose)]
+        typed = Counter(loose + [word.strip('"') for word in signed])
+
+        def quoted(clauses):
+            return {word.strip('"') for words in clauses for word in words if words[1:] or '"' in word}
+
+        @cache
+        def forms(word, is_excluded=False):
+            """Return sets of tokens. Counts add up within a set, and the highest sum is the word's count."""
+            bare = word.rstrip("*")
+            is_quoted = bare in quoted(ask.excluded if is_excluded else ask.required)
+            same = {held for held in live if held == bare or (stem(held) == stem(bare) and not is_quoted)}
+            return [same, *({held} for held in live if bare != word and held.startswith(bare))]
+
+        def count(entry, sets):
+            return max(sum(entry.counts[token] for token in tokens) for tokens in sets)
+
+        def holds(entry, words, is_excluded=False):
+            if len(words) > 1:
+                return entry.has_phrase(words)
+            return count(entry, forms(words[0].strip('"'), is_excluded))
+
+        def idf(sets):
+            df = sum(count(entry, sets) > 0 for entry in entries.values())
+            return df and self.idf(df, ranking)
+
+        tfs = {word: tf(n, 1, ranking) for word, n in typed.items() if idf(forms(word))}
+        covered = {word: set().union(*forms(word)) for word in tfs}
+        sizes = {word: (tfs[word] * idf(forms(word))) ** 2 for word in tfs}
+        parts = []
+        for word in tfs:
+            exact = [{word.rstrip("*")}]
+            for sets, share in [(exact, 0.25), (forms(word), 0.75)] if idf(exact) else [(forms(word), 1)]:
+                parts.append((word, sets, share * tfs[word] * idf(sets), idf(sets)))
+        query_norm = math.sqrt(
+            sum(a[2] * b[2] for a in parts for b in parts if covered[a[0]] & covered[b[0]])
+        )
+        required = ask.required + [[word] for word in loose if match == "all"]
+        vectors, total_length = self.vectors(ranking), sum(entry.length for entry in entries.values())
+        for id, entry in entries.items():
+            dot = sum(weight * tf(count(entry, sets), 1, ranking) * idf for _, sets, weight, idf in parts)
+            is_excluded = any(holds(entry, words, True) for words in ask.excluded)
+            if dot and not is_excluded and all(holds(entry, words) for words in required):
+                bonus = sum(
+                    amount * size / sum(sizes.values())
+                    for text, amount in ((entry.title, 0.05), (entry.heading, 0.1))
+                    for word, size in sizes.items()
+                    if covered[word].intersection(text.split())
+                )
+                pivoted = (entry.length * len(entries) / total_length) ** ranking.pivot
+                yield id, dot / (query_norm * norm(vectors[id])) * pivoted + bonus
 
 
 def tf(count, length, ranking):

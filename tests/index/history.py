@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.oracle import RANKINGS, Ask, Entry, Oracle, assert_same, cosine, in_order
-from tfidf_store import BM25, Analyzer, Document, Store, TfIdf
+from tests.oracle import FUNCTION_WORDS, RANKINGS, Ask, Entry, Oracle, assert_same, cosine, in_order
+from tfidf_store import BM25, Analyzer, Document, Heading, Store, TfIdf
 
 ALL_RANKINGS = [
     *RANKINGS,
@@ -54,10 +54,10 @@ SPELLINGS = {
 class History:
     """Two stores on one file stand for two processes. Either may write, and either may lag behind."""
 
-    def __init__(self, path, seed, spelling="plain"):
+    def __init__(self, path, seed, spelling="plain", default=None):
         self.random = random.Random(seed)
         self.path = path
-        self.default = list(RANKINGS)[seed % len(RANKINGS)]
+        self.default = default or list(RANKINGS)[seed % len(RANKINGS)]
         self.rankings = [self.default, self.default, *self.random.sample(ALL_RANKINGS, 2)]
         self.spelling = SPELLINGS[spelling]
         self.collection = "tenant" if seed % 4 == 1 else None
@@ -196,7 +196,9 @@ class History:
             assert store.count(query, **options) == len(expected)
             reaching = [other for _, other in expected if other >= score - 1e-13]
             assert store.count(query, min_score=score, **options) == len(reaching)
-            assert store.explain(query, id, ranking=ranking).score == pytest.approx(score, abs=1e-9)
+            why = store.explain(query, id, ranking=ranking)
+            assert why.score == pytest.approx(score, abs=1e-9)
+            assert sum(term.contribution for term in why.terms) == pytest.approx(score, abs=1e-9)
             by_group = sorted(
                 expected, key=lambda pair: -self.oracle.entries[pair[0]].metadata.get("group", -1)
             )
@@ -204,7 +206,7 @@ class History:
 
     def compare_similar(self, store):
         vectors = self.oracle.vectors(
-            RANKINGS["tfidf" if self.default in ("bm25", "pivoted") else self.default]
+            RANKINGS["tfidf" if self.default in ("bm25", "pivoted", "relevance") else self.default]
         )
         for id in self.some_ids(1):
             others = [
@@ -239,3 +241,46 @@ class History:
                 self.compare_whole()
         for store in self.stores:
             store.close()
+
+
+class RelevanceHistory(History):
+    """Its words are English, and many forms are so rare that they come and go with a document."""
+
+    BASES = ("walk", "cart", "car", "hop", "hope", "happy", "tie", "able", "general", "install", "use", "try")
+    ENDINGS = ("", "s", "ing", "ed", "ly", "er", "ness", "ation", "ful", "es")
+
+    def __init__(self, path, seed, spelling="plain"):
+        super().__init__(path, seed, spelling, "relevance")
+        self.rankings = ["relevance"]
+
+    def word(self):
+        if self.random.random() < 0.12:
+            return self.random.choice(sorted(FUNCTION_WORDS))
+        base, ending = (
+            each[int(len(each) * self.random.random() ** 3)] for each in (self.BASES, self.ENDINGS)
+        )
+        return (base.removesuffix("e") if ending.startswith(("i", "e", "a")) else base) + ending
+
+    def entry(self, text, title):
+        entry, words = super().entry(text, title), text.split()
+        entry.heading = "" if len(words) % 3 else " ".join(words[-2:])
+        return entry
+
+    def document(self):
+        document = super().document()
+        if heading := self.oracle.entries[document.id].heading:
+            document.headings = (Heading(len(document.text) - len(heading), len(document.text), 2, heading),)
+        return document
+
+    def add(self, store):
+        store.add_many([self.document()])
+
+    def ask(self):
+        ask, roll = super().ask(), self.random.random
+        ask.loose = [word for word in ask.loose if word.rstrip("*") not in FUNCTION_WORDS or "*" not in word]
+        ask.loose += [self.random.choice(self.BASES) + "*"] * (roll() < 0.1)
+        ask.loose = [word.upper() if word in FUNCTION_WORDS and roll() < 0.3 else word for word in ask.loose]
+        for words in ask.required + ask.excluded:
+            if len(words) == 1 and roll() < 0.5:
+                words[0] = f'"{words[0]}"'
+        return ask

@@ -10,7 +10,7 @@ from random import Random
 
 import pytest
 
-from tests.index.history import SPELLINGS, History
+from tests.index.history import SPELLINGS, History, RelevanceHistory
 from tests.oracle import Oracle, assert_same
 from tfidf_store import Analyzer, Store, kernel
 from tfidf_store.thresholds import THRESHOLDS
@@ -26,8 +26,13 @@ def test_answers_equal_the_oracle_after_any_history(tmp_path, monkeypatch, seed)
 
 
 @pytest.mark.parametrize(("seed", "spelling"), list(enumerate(SPELLINGS, 19))[1:])
-def test_so_they_do_under_other_analyzers(tmp_path, seed, spelling):
+def test_answers_equal_the_oracle_under_other_analyzers(tmp_path, seed, spelling):
     History(tmp_path / "store.db", seed, spelling).run(100)
+
+
+@pytest.mark.parametrize(("seed", "spelling"), [(60, "plain"), (61, "heavy titles")])
+def test_relevance_equals_the_oracle_after_any_history(tmp_path, seed, spelling):
+    RelevanceHistory(tmp_path / "store.db", seed, spelling).run(70)
 
 
 def test_a_short_history_in_the_kernel_that_was_asked_for(tmp_path):
@@ -39,6 +44,7 @@ def test_the_uncompiled_kernel_passes_too(request):
     """There a read out of bounds is an IndexError."""
     tests = [
         f"{__file__}::test_a_short_history_in_the_kernel_that_was_asked_for",
+        "tests/search/test_any_highlight.py::test_a_few_highlights_in_the_kernel_that_was_asked_for",
         "tests/reliability/test_trials.py::test_the_kernel_reads_any_bytes_within_bounds_or_refuses_them",
     ]
     run = subprocess.run(

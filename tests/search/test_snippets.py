@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tfidf_store import Analyzer, Document
+from tfidf_store import Analyzer, Document, Heading, InvalidInputError
 
 FILLER = "Nothing of interest stands on this line of text.\n"
 
@@ -58,7 +58,7 @@ def test_words_side_by_side_win_over_the_same_words_far_apart(store_of):
     assert hit.snippet.endswith("rocket orbit")
 
 
-def test_a_block_is_not_cut_inside_the_word_of_a_tokenizer(store_of):
+def test_a_part_of_a_tokenizers_word_is_not_marked(store_of):
     def between_spaces(text):
         return [(word[0], *word.span()) for word in re.finditer(r"\S+", text)]
 
@@ -67,7 +67,7 @@ def test_a_block_is_not_cut_inside_the_word_of_a_tokenizer(store_of):
     assert [hit.highlights for hit in hits] == [[(len(hit.text) - 2, len(hit.text))] for hit in hits] != []
 
 
-def test_a_phrase_is_found_wherever_blocks_are_cut(store_of):
+def test_a_phrase_is_marked_deep_in_a_long_text(store_of):
     store = store_of(*(Document("x " * n + "red fox" + " y" * 3000, id=str(n)) for n in range(2044, 2052)))
     assert [marked(hit) for hit in store.search('"red fox"')] == [["red", "fox"]] * 8
 
@@ -129,7 +129,7 @@ def test_the_snippet_of_a_long_text_has_every_near_spelling(store_of):
     assert hit.snippet.endswith("rocket orbit")
 
 
-def test_a_block_is_not_cut_inside_a_word(store_of):
+def test_the_end_of_a_longer_word_is_not_marked(store_of):
     store = store_of(
         *(Document("," * n + "concatenate," + "b," * 3000 + " nate") for n in range(4085, 4160, 4))
     )
@@ -157,3 +157,66 @@ def test_snippet_lines_are_whole_unless_they_are_long(store_of):
     assert {"".join(part for part, _ in line) for line in hit.snippet_lines()} == {FILLER.strip(), "a rocket"}
     [hit] = store_of(Document("far " * 200 + "rocket" + " away" * 200)).search("rocket")
     assert hit.snippet_lines() == [hit.snippet_parts()]
+
+
+def test_passages_come_best_first_and_the_earliest_among_equals(store_of):
+    lines = ["rocket", "rockets", "rocket orbit", "rocket rocket", "rocket"]
+    [hit] = store_of(Document("".join(f"{line}\n{FILLER * 10}" for line in lines))).search("rocket +orbit")
+    assert [(each.line - 1) // 11 for each in hit.passages(9)] == [2, 3, 0, 4, 1]
+    assert [len(hit.passages(n)) for n in (0, 1, 2)] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("n", [-1, 1001, 1.5, "2", None])
+def test_a_bad_number_of_passages_is_refused(store_of, n):
+    [hit] = store_of("rocket").search("rocket")
+    with pytest.raises(InvalidInputError, match="n must be"):
+        hit.passages(n)
+
+
+@pytest.mark.parametrize(
+    ("query", "title"), [("max_wal_size", "max_wal_size (integer)"), ("data frames", "Data frames")]
+)
+def test_a_definition_under_its_heading_beats_the_table_of_contents(store_of, query, title):
+    before = f"Contents\n{title} . . . 2\nMore on {title} . . . 3\n{FILLER * 10}\f"
+    text = f"{before}{title}\nThe definition.\n{FILLER * 10}\fSee {title}, and {title} again."
+    heading = Heading(len(before), len(before) + len(title), 2, title)
+    [hit] = store_of(Document(text, page=1, headings=(heading,))).search(query)
+    assert hit.snippet.startswith(f"…{title} The definition.")
+    assert (hit.heading, hit.page, hit.line) == (title, 2, 14)
+
+
+@pytest.mark.parametrize("length", [150, 500, 70_000])
+def test_a_phrase_is_marked_across_a_long_ruled_line(store_of, length):
+    [hit] = store_of(Document(f"{FILLER * 10}red\n{'-' * length}\nfox, red")).search('"red fox"')
+    assert marked(hit) == ["red", "fox"]
+    assert "<mark>red</mark>" in hit.snippet_html()
+    assert len(hit.snippet) <= 202
+
+
+def test_the_best_passage_is_found_after_thousands_of_lesser_ones(store_of):
+    text = ("A rocket. " + FILLER * 10) * 3000 + "The rocket reached orbit."
+    [hit] = store_of(Document(text)).search("rocket orbit")
+    assert hit.snippet.endswith("The rocket reached orbit.")
+    assert (hit.line, len(hit.highlights)) == (30_001, 3002)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_passages_do_not_depend_on_where_slices_end(store_of, monkeypatch, seed):
+    words = random.Random(seed).choices(["red", "fox", "den", "other\n"], [8, 3, 1, 40], k=6000)
+    store = store_of(Document(" ".join(words)))
+
+    def passages():
+        return [each.to_dict() for each in store.search("red fox den")[0].passages(20)]
+
+    whole = passages()
+    monkeypatch.setattr("tfidf_store.analysis.word_boundaries._CACHED_BYTES", 500)
+    assert passages() == whole
+
+
+@pytest.mark.parametrize("text", ["x red fox y", "x red-fox y", "北京市场", "x redFox y"])
+def test_a_passage_holds_its_matches_in_a_text_without_spaces(store_of, text):
+    word = text.strip("xy ")
+    [hit] = store_of(Document(f"{'=' * 500}{word}{'=' * 500}")).search(word)
+    [passage] = hit.passages()
+    assert passage.highlights == hit.highlights != []
+    assert len(passage.text) <= 200
