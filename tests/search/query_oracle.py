@@ -3,10 +3,10 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
-from tests.oracle import Entry, Oracle, in_order, norm, tf
+from tests.oracle import RANKINGS, Entry, Oracle, in_order, norm, stem, tf
 from tfidf_store import BM25
 
 WEIGHTS = {"title": 2, "brand": 3, "text": 1}
@@ -71,6 +71,7 @@ class Term:
     synonyms: tuple
     has_typos: bool
     field: str | None
+    has_forms: bool = False
 
 
 @cache
@@ -81,10 +82,19 @@ def edits(a, b):
     return min(*ways, edits(a[2:], b[2:]) + 1 if len(a) > 1 and a[:2] == b[1::-1] else math.inf)
 
 
+def quoted_words(item, is_negated):
+    if isinstance(item, Words):
+        return [(word, is_negated) for word in item.text.split() if item.is_quoted]
+    is_negated ^= item.operator == "NOT"
+    return [word for each in item.operands for word in quoted_words(each, is_negated)]
+
+
 class QueryOracle:
     """One search of some records by id, oldest first."""
 
     def __init__(self, records, ranking, typos=False, synonyms=None):
+        self.is_relevance = ranking == "relevance"
+        ranking = RANKINGS["pivoted" if self.is_relevance else ranking]
         self.records, self.ranking, self.typos, self.synonyms = records, ranking, typos, synonyms or {}
         self.is_bm25 = isinstance(ranking, BM25)
         self.reads_names = self.is_bm25 or ranking.pivot > 0
@@ -99,6 +109,7 @@ class QueryOracle:
     def search(self, items, match):
         """Items stand side by side, each as (sign, Words or Operation). Return (id, score), best first."""
         self.typed, self.compounds = Counter(), {}
+        self.quoted = {each for sign, item in items for each in quoted_words(item, sign == "-")}
         required, optional, excluded = [], [], []
         for sign, item in items:
             is_negation = isinstance(item, Operation) and item.operator == "NOT"
@@ -118,12 +129,13 @@ class QueryOracle:
         matches = [id for id in self.records if id in (allowed & scoring).difference(*excluded)]
         return list(self._scores(matches)) if matches else []
 
-    def _terms(self, item, word, is_strict=False):
+    def _terms(self, item, word, is_strict=False, is_negated=False):
         """Return a word's exact term, and then any that allows typos."""
         bare = word.rstrip("~")
         synonyms = () if is_strict else tuple(self.synonyms.get(bare.rstrip("*"), ()))
         has_typos = word.endswith("~") or (self.typos and not is_strict and len(bare.rstrip("*")) >= 4)
-        return [Term(bare, synonyms, each, item.field) for each in {False: 0, has_typos: 0}]
+        has_forms = self.is_relevance and (bare.rstrip("*"), is_negated) not in self.quoted
+        return [Term(bare, synonyms, each, item.field, has_forms) for each in {False: 0, has_typos: 0}]
 
     def _gather(self, item):
         terms = [self._terms(item, word, item.is_quoted) for word in re.split("[ -]", item.text)]
@@ -141,23 +153,28 @@ class QueryOracle:
             self._gather(item)
         words = tuple(re.split("[ -]", item.text))
         if len(words) == 1:
-            return self._holders(self._terms(item, words[0], is_negated or item.is_quoted)[-1])
+            return self._holders(self._terms(item, words[0], is_negated or item.is_quoted, is_negated)[-1])
         names = [item.field, "name"] if self.reads_names and not item.field else [item.field]
         return {
             id for id, each in self.records.items() for name in names if each.count(words, name, item.slop)
         }
 
+    def _forms(self, term):
+        bare = term.word.rstrip("*")
+        return {bare, *(word for word in self.dfs if term.has_forms and stem(word) == stem(bare))}
+
     def _choices(self, term):
-        stem = term.word.rstrip("*")
-        words = {word for word in self.vocabulary if word.startswith(stem)} if stem != term.word else {stem}
+        bare = term.word.rstrip("*")
+        words = {word for word in self.vocabulary if word.startswith(bare)} if bare != term.word else {bare}
         if term.has_typos:
-            words |= {word for word in self.vocabulary if edits(word, stem) <= (1 if len(stem) < 8 else 2)}
-        return [*zip(words), *(tuple(synonym.split()) for synonym in term.synonyms)]
+            words |= {word for word in self.vocabulary if edits(word, bare) <= (1 if len(bare) < 8 else 2)}
+        return [*zip(words | self._forms(term)), *(tuple(synonym.split()) for synonym in term.synonyms)]
 
     def _counts(self, term, name):
-        choices = self._choices(term)
+        choices, forms = self._choices(term), self._forms(term)
         counts = {
-            id: max((each.count(c, name) for c in choices), default=0) for id, each in self.records.items()
+            id: max(sum(each.count((form,), name) for form in forms), *(each.count(c, name) for c in choices))
+            for id, each in self.records.items()
         }
         return +Counter(counts)
 
@@ -176,7 +193,7 @@ class QueryOracle:
 
     def _query_tf(self, term):
         count = self.typed[term]
-        is_known = term.has_typos and self.counts(Term(term.word, term.synonyms, False, None), None)
+        is_known = term.has_typos and self.counts(replace(term, has_typos=False, field=None), None)
         return (count if self.is_bm25 else tf(count, 1, self.ranking)) * (0.25 if is_known else 1)
 
     def _bonuses(self):
@@ -191,22 +208,30 @@ class QueryOracle:
         for (compound, name), terms in self.compounds.items():
             if docs := {id for id, record in self.records.items() if record.has_intact(compound, name)}:
                 yield docs, most * (sum(sizes.get(term, 0) for term in terms) / total) ** 3
+        for term, size in sizes.items():
+            if self.is_relevance and not term.field:
+                yield set(self.counts(term, "title")), 0.05 * size / total
         in_names = [(self._in_names(term), 0.25 * size / total) for term, size in sizes.items()]
         for docs, share in [*in_names, (set.intersection(*(docs for docs, _ in in_names)), 0.75)]:
             if docs:
                 yield docs, most * share * (1 - (len(docs) - 1) / len(self.records))
 
+    def _parts(self, term):
+        """Return a term's shares: under "relevance", the word as typed has its own."""
+        typed = replace(term, word=term.word if term.has_typos else term.word.rstrip("*"), has_forms=False)
+        return [(typed, 0.25), (term, 0.75)] if self.is_relevance and self._df(typed) else [(term, 1)]
+
     def _scores(self, matches):
         ranking, entries = self.ranking, self.plain.entries
-        idfs = {term: self.plain.idf(df, ranking) for term in self.typed if (df := self._df(term))}
-        query = {term: self._query_tf(term) * idf for term, idf in idfs.items()}
-        covered = {
-            term: {word for c in self._choices(term) if all(map(self.dfs.get, c)) for word in c}
-            for term in query
-        }
-        query_norm = math.sqrt(
-            sum(query[a] * query[b] for a in query for b in query if covered[a] & covered[b])
-        )
+        parts = [(term, *part) for term in self.typed if self._df(term) for part in self._parts(term)]
+        idfs = {part: self.plain.idf(self._df(part), ranking) for _, part, _ in parts}
+        query, covering = Counter(), []
+        for term, part, share in parts:
+            weight = share * self._query_tf(term) * idfs[part]
+            query[part] += weight
+            words = {word for c in self._choices(term) if all(map(self.dfs.get, c)) for word in c}
+            covering.append((words, weight))
+        query_norm = math.sqrt(sum(x * y for a, x in covering for b, y in covering if a & b))
         bonuses, mean = list(self._bonuses()), sum(entry.length for entry in entries.values()) / len(entries)
         vectors = None if self.is_bm25 else self.plain.vectors(ranking)
         for id in matches:
