@@ -37,14 +37,18 @@ def terms_of(context: Context, names: Collection[str]) -> list[Term]:
     return terms
 
 
-def read_positions(context: Context, name: str, flushed: PostingList) -> None:
-    """Give a token's flushed list its positions, which only phrases need."""
+def with_positions(context: Context, name: str, flushed: PostingList, keeps: bool) -> PostingList:
+    """Return a token's flushed list with its positions. They are large, so caching them is a choice."""
     generation, [number] = context.snapshot.generation, terms_of(context, [name])[0].tokens
     rows = segments.rows_with_positions(context.sql, generation.segments, number)
     with reporting_damage():
+        if not keeps:
+            again = flushed_terms(segments.rows_by_name(context.sql, [name]), context.snapshot.recent)
+            flushed = again[name].lists[0] or flushed
         flushed.set_positions(find_positions(number, rows))
-    if cached := context.cache.get((generation.stamp, name)):
+    if keeps and (cached := context.cache.get((generation.stamp, name))):
         context.cache.put((generation.stamp, name), cached, flushed.memory)
+    return flushed
 
 
 def flushed_lists(context: Context, numbers: Iterable[int]) -> Iterator[tuple[int, PostingList]]:

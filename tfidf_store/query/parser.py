@@ -21,11 +21,11 @@ from tfidf_store.query.words import Interpreter
 
 MAX_QUERY_CHARACTERS = 1_000_000
 
-_IN_CAPITALS = re.compile(r"\b[^\Wa-z]{2,}+\b|(?<=\w )(?!I)[A-Z]\b")
-"""Such as `IT`, or the letter in `vitamin A`. "I" and a sentence's first letter do not count."""
+_IN_CAPITALS = re.compile(r"\b[^\Wa-z]{2,}+\b|(?<=\w )(?!I)[A-Z]\b|\b[A-Z][a-z]++(?: [A-Z][a-z]++)+")
+"""Such as `IT`, the letter in `vitamin A`, or `Will Smith`. "I" and a first capital do not count."""
 
 
-def parse(text: str, analyzer: Analyzer, options: MatchOptions, for_relevance: bool = False) -> Query:
+def parse(text: str, analyzer: Analyzer, options: MatchOptions, drops_function_words: bool = False) -> Query:
     """Return what a query asks of a store that has this analyzer."""
     match, literal, prefix = options["match"], options["literal"], options["prefix"]
     typos, synonyms = options["typos"], options["synonyms"]
@@ -33,10 +33,12 @@ def parse(text: str, analyzer: Analyzer, options: MatchOptions, for_relevance: b
         raise InvalidInputError(f"unknown match {match!r}; choose 'any' or 'all'")
     check_text(text)
     needs_all, function_words = match == "all", analyzer.function_words
-    if for_relevance:
+    if drops_function_words:
         function_words = analyzer.usual_function_words
         if not text[1:].islower() and (capitals := _IN_CAPITALS.findall(text)):
-            function_words -= set(analyzer.spellings(" ".join(filter(str.isupper, capitals))))
+            function_words -= set(
+                analyzer.spellings(" ".join(each for each in capitals if each[0].isupper()))
+            )
     may_take_shortcut = analyzer.has_one_token_per_word and not typos and synonyms is None
     if may_take_shortcut and not prefix and (literal or not grammar.may_have_operator(text)):
         tokens, compounds = loose_words(text, analyzer, function_words)

@@ -10,12 +10,13 @@ from itertools import compress
 from typing import NamedTuple
 
 from tfidf_store.analysis.unscored_tokens import HEADING_FIELD, NAME_FIELD, UNSCORED_MARK, field_token
-from tfidf_store.index import term_dictionary as dictionary
+from tfidf_store.index import term_dictionary
 from tfidf_store.index.context import Context
 from tfidf_store.index.term_dictionary import ABSENT
 from tfidf_store.kernel import ListUnion, PhraseMatcher, PostingList, Term, decode_list, list_of, subtracted
 from tfidf_store.query.tree import TEXT_FIELD, Forms, Group, InField, Near, Node, Phrase, Prefix, in_field
 from tfidf_store.search.spelling.near_words import flushed_near, near
+from tfidf_store.tables import tokens as tokens_table
 
 FLUSHED, RECENT = PARTS = 0, 1
 
@@ -35,7 +36,7 @@ class _Derived(NamedTuple):
 def terms_of(context: Context, nodes: Collection[Node]) -> list[Term]:
     """Return the term for each node."""
     tokens = [node for node in nodes if type(node) is str]
-    found = dictionary.terms_of(context, tokens) if tokens else []
+    found = term_dictionary.terms_of(context, tokens) if tokens else []
     if len(tokens) == len(nodes):
         return found
     rest = iter(found)
@@ -45,7 +46,7 @@ def terms_of(context: Context, nodes: Collection[Node]) -> list[Term]:
 def _term_of(context: Context, node: Node) -> Term:
     if type(node) is InField and type(node.node) is str and type(name := as_indexed(node)) is str:
         # A word in a field weighs what the word does, so that a cosine stays at most 1.
-        inside, word = dictionary.terms_of(context, (name, node.node))
+        inside, word = term_dictionary.terms_of(context, (name, node.node))
         if node.field in UNSCORED_FIELDS:
             return inside
         return Term(inside.df and word.df, inside.lists, word.tokens)
@@ -74,15 +75,10 @@ def _derived_term(context: Context, node: Node) -> Term:
 
 def _derive(context: Context, node: Node, part: int) -> _Derived:
     match node:
-        case Forms(_, tokens):
-            return _Derived(_union(context, _lists(context, tokens, part), adds_counts=True))
-        case InField(Forms(_, tokens), field):
-            in_fields = [InField(token, field) for token in tokens]
-            return _Derived(_union(context, _lists(context, in_fields, part), adds_counts=True))
-        case Prefix() | Near():
+        case Forms() | Prefix() | Near():
             return _derive_words(context, node, None, part)
         case Phrase(tokens):
-            matcher = phrase_matcher(context, node, dictionary.terms_of(context, tokens), part)
+            matcher = phrase_matcher(context, node, term_dictionary.terms_of(context, tokens), part, False)
             return _Derived(matcher.postings() if matcher else None)
         case InField():
             return _Derived(_derive_in_field(context, node, part))
@@ -93,10 +89,10 @@ def _derive(context: Context, node: Node, part: int) -> _Derived:
     return _Derived(_lists(context, [node], part)[0])
 
 
-def _derive_words(context: Context, node: Prefix | Near, field: str | None, part: int) -> _Derived:
-    """Such a node counts in a document as often as the most frequent of its words there."""
+def _derive_words(context: Context, node: Forms | Prefix | Near, field: str | None, part: int) -> _Derived:
+    """The counts of forms add up. Any other such node counts as often as its most frequent word."""
     snapshot = context.snapshot
-    union = ListUnion(snapshot.doc_count)
+    union = ListUnion(snapshot.doc_count, type(node) is Forms)
     mark = field_token(field, "") if field else snapshot.settings.analyzer.word_mark
     words = _words(context, node, mark, part)
     if part == RECENT:
@@ -104,17 +100,25 @@ def _derive_words(context: Context, node: Prefix | Near, field: str | None, part
             if recent := snapshot.recent.postings(number):
                 union.add(recent)
     else:
-        union.add_all(dictionary.flushed_lists(context, words.values()))
+        union.add_all(term_dictionary.flushed_lists(context, words.values()))
     if isinstance(node, Near) and (exact := _lists(context, [in_field(node.exact, field)], part)[0]):
         union.add(exact)
     return _Derived(union.as_list(), words)
 
 
-def _words(context: Context, node: Prefix | Near, mark: str, part: int) -> dict[str, int]:
+def _words(context: Context, node: Forms | Prefix | Near, mark: str, part: int) -> dict[str, int]:
+    if isinstance(node, Forms):
+        names = [mark + token for token in node.tokens]
+        numbers = (
+            term_dictionary.numbers_of(context, names)
+            if part == RECENT
+            else tokens_table.numbers(context.sql, names)
+        )
+        return {token: number for token, number in zip(node.tokens, numbers, strict=True) if number}
     if isinstance(node, Near):
         close = (near if part == RECENT else flushed_near)(context, mark, node.spelling, node.edits)
         return {word: number for word, number, _ in close}
-    scan = dictionary.starting_with if part == RECENT else dictionary.flushed_starting_with
+    scan = term_dictionary.starting_with if part == RECENT else term_dictionary.flushed_starting_with
     found = scan(context, mark + node.start)
     return {name[len(mark) :]: number for name, number in found.items()} if mark else found
 
@@ -124,12 +128,12 @@ def _derive_in_field(context: Context, node: InField, part: int) -> PostingList 
     mark = analyzer.word_mark
     if indexed := as_indexed(node):
         return _derive(context, indexed, part).postings
-    if isinstance(inner, Prefix | Near):
+    if isinstance(inner, Forms | Prefix | Near):
         if field in UNSCORED_FIELDS or not (mark or field == TEXT_FIELD):
             return _derive_words(context, inner, field, part).postings
         each: list[Node] = [InField(mark + word, field) for word in _words(context, inner, mark, part)]
         each += [in_field(inner.exact, field)] if isinstance(inner, Near) else []
-        return _union(context, (_derive(context, one, part).postings for one in each))
+        return _union(context, (_derive(context, one, part).postings for one in each), type(inner) is Forms)
     if field == TEXT_FIELD and not (isinstance(inner, str) and inner[0] == UNSCORED_MARK):
         # The text has no tokens of its own: it holds what the other fields do not account for.
         left = _derive(context, inner, part).postings
@@ -173,7 +177,7 @@ def _stands_for(context: Context, node: Node, words: Mapping[str, int]) -> tuple
     tokens = list(compress(words.values(), dfs))
     if tokens and analyzer.word_mark:
         names = analyzer.tokens_of(list(compress(words, dfs)))
-        numbers = iter(dictionary.numbers_of(context, [name for each in names for name in each]))
+        numbers = iter(term_dictionary.numbers_of(context, [name for each in names for name in each]))
         by_word = [[number for _ in each if (number := next(numbers))] for each in names]
         tokens = [number for each in by_word for number in each]
         dfs = [min(map(recent.df, each), default=0) for each in by_word]
@@ -188,8 +192,6 @@ def _stands_for(context: Context, node: Node, words: Mapping[str, int]) -> tuple
 def _alternatives(node: Node) -> tuple[Node, ...]:
     """What is sought in a field weighs as it would anywhere."""
     match node:
-        case Forms(_, tokens):
-            return tuple(tokens)
         case Near(exact=exact):
             return (exact,)
         case InField(inner) if _is_scored_field(node):
@@ -248,7 +250,7 @@ def as_indexed(node: InField) -> str | Phrase | None:
 
 
 def phrase_matcher(
-    context: Context, phrase: Phrase, terms: Sequence[Term], part: int
+    context: Context, phrase: Phrase, terms: Sequence[Term], part: int, keeps_positions: bool = True
 ) -> PhraseMatcher | None:
     """Return what finds a phrase in one part of the index, or None if a word of it is not there."""
     tokens, slop, joined = phrase
@@ -257,6 +259,6 @@ def phrase_matcher(
         if not (postings := term.lists[part]):
             return None
         if not postings.has_positions:
-            dictionary.read_positions(context, token, postings)
+            postings = term_dictionary.with_positions(context, token, postings, keeps_positions)
         lists.append(postings)
     return PhraseMatcher(tokens, lists, slop, joined)

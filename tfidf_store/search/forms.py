@@ -1,11 +1,13 @@
 """The forms that a word matches under "relevance": words with its stem, and other spellings of a number."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from itertools import compress, islice
 
 from tfidf_store.analysis import languages
-from tfidf_store.index import term_dictionary
+from tfidf_store.analysis.unscored_tokens import NAME_FIELD, field_token
 from tfidf_store.index.context import Context
+from tfidf_store.index.term_dictionary import has_any_starting_with, new_starting_with
 from tfidf_store.query.tree import (
     MAX_COMPOUNDS,
     Compound,
@@ -25,56 +27,53 @@ from tfidf_store.tables import tokens
 
 _LAST_LATIN_LETTER = "\u024f"
 _FORM_BYTES = 200
+_NAME_MARK = field_token(NAME_FIELD, "")
 _UNSTABLE_END = re.compile(r"(?<=..)[eiy]\Z|(?<=.b)le?\Z")
 """The end of a stem that its words may spell otherwise: "hoping" has the stem "hope", and "happy" "happi"."""
 
 _DIGITS_AND_LETTERS = re.compile(r"([0-9]+)([^\W\d]+)|([^\W\d]+)([0-9]+)")
 _THOUSANDS = re.compile(r"[1-9][0-9]{3,17}")
-_SPLIT_NUMBER = re.compile(
-    r"""(?<!\S) (?: (?P<thousands> [1-9][0-9]{0,2} (?: [ ][0-9]{3} )+ )
-                  | (?P<decimal> [0-9]+ [ ] [0-9]+ )
-                  | [0-9]+ [ ] [^\W\d]+ ) (?!\S)""",
-    re.VERBOSE,
+_SPLIT_NUMBERS = (
+    re.compile(r"(?<!\S)(?=([1-9][0-9]{0,2}(?: [0-9]{3}){1,5}|(?P<decimal>[0-9]+ [0-9]+))(?!\S))"),
+    re.compile(r"(?<!\S)(?=([0-9]+ [^\W\d]+|[^\W\d]+ [0-9]+)(?!\S))"),
 )
+"""They find `12,500` and `7,45`, and `16 gb` and `python 3`, in a query's tokens with spaces between."""
 
 
 def with_forms(context: Context, query: Query) -> Query:
     """Return the query with a node for all the forms in the place of each word that is not quoted."""
-    analyzer = context.snapshot.settings.analyzer
-    if analyzer.chars:
+    if context.snapshot.settings.analyzer.chars:
         return query
-    widener = _Widener(context, query)
-    wide = {node: widener.widened(node) for node in query.scored}
-    as_typed = {each: typed for node, each in wide.items() if each != (typed := _without_star(node))}
-    if not (as_typed or widener.numbers or query.excluded):
+    typed = {node: node if type(node) is str else _without_star(node) for node in query.scored}
+    joined, numbers = _split_numbers(query, typed)
+    widened = _Widener(context, query.quoted, joined).widened
+    wide = {node: widened(node) for node in typed}
+    as_typed = {each: typed[node] for node, each in wide.items() if each != typed[node]}
+    if not (as_typed or numbers or query.required or query.excluded):
         return query
 
     def all_widened(nodes: Sequence[Node]) -> list[Node]:
-        return [wide.get(node) or widener.widened(node) for node in nodes]
+        return [wide.get(node) or widened(node) for node in nodes]
 
-    compounds = [*query.compounds, *widener.numbers][:MAX_COMPOUNDS]
+    compounds = [*query.compounds, *numbers][:MAX_COMPOUNDS] if numbers else query.compounds
     return Query(
-        all_widened(query.scored),
+        [*map(wide.__getitem__, query.scored)],
         query.required and all_widened(query.required),
-        query.excluded and [widener.widened(node, "-") for node in query.excluded],
+        query.excluded and [widened(node, "-") for node in query.excluded],
         query.shown and all_widened(query.shown),
-        compounds and [each._replace(scored=tuple(all_widened(each.scored))) for each in compounds],
-        as_typed=as_typed,
+        compounds and [Compound(intact, tuple(all_widened(its)), text) for intact, its, text in compounds],
+        (),
+        as_typed,
     )
 
 
 class _Widener:
-    def __init__(self, context: Context, query: Query) -> None:
-        self._context, self._quoted = context, query.quoted
-        self._has_stems = bool(context.snapshot.settings.analyzer.language)
-        self._joined: dict[str, list[str]] = {}
-        """For each word of a number that was typed in parts, the number as one token."""
-        self.numbers: list[Compound] = []
-        words = [node if type(node) is str else "*" for node in query.scored]
-        if not "".join(words).isalpha():
-            self._find_split_numbers(" ".join(words), query.compounds)
+    def __init__(self, context: Context, quoted: Container[str], joined: dict[str, list[str]]) -> None:
+        self._context, self._quoted, self._joined = context, quoted, joined
+        self._has_stems = context.snapshot.settings.analyzer.language is not None
 
     def widened(self, node: Node, sign: str = "") -> Node:
+        """The sign is "-" for a node that is excluded."""
         if type(node) is str:
             if self._quoted and sign + node in self._quoted:
                 return node
@@ -84,6 +83,8 @@ class _Widener:
             others = [*_split_spellings(node), *self._joined.get(node, ())]
             return _any_of(forms, *(each for each in others if terms_of(self._context, [each])[0].df))
         match node:
+            case Phrase(parts, None) if sign + parts[0] not in self._quoted and _is_in_thousands(parts):
+                return _any_of(node, "".join(parts))
             case Prefix(start) if type(word := self.widened(start, sign)) is not str:
                 return _any_of(node, word)
             case Near(spelling, edits, exact):
@@ -97,15 +98,34 @@ class _Widener:
                 return Group(operator, tuple(self.widened(part, inner_sign) for part in parts))
         return node
 
-    def _find_split_numbers(self, words: str, compounds: Sequence[Compound]) -> None:
-        """Find `12,500`, `7,45` and `16 gb`. The first two are compounds, though a comma joins no others."""
-        for found in _SPLIT_NUMBER.finditer(words):
-            parts = tuple(found[0].split())
-            joined = [] if found["decimal"] else ["".join(parts)]
+
+def _split_numbers(query: Query, typed: dict[Node, Node]) -> tuple[dict[str, list[str]], list[Compound]]:
+    """Find numbers that were typed in parts. Return each part's whole number, and the compounds."""
+    joined: dict[str, list[str]] = {}
+    compounds: list[Compound] = []
+    nodes = {word: node for node, word in typed.items() if type(word) is str}
+    if "".join(nodes).isalpha():
+        return joined, compounds
+    words = " ".join(word if type(word := typed[node]) is str else "*" for node in query.scored)
+    for pattern in _SPLIT_NUMBERS:
+        end = 0
+        for found in islice(pattern.finditer(words), MAX_COMPOUNDS):
+            parts, is_number = tuple(found[1].split()), pattern is _SPLIT_NUMBERS[0]
+            if is_number and found.end(1) <= end:  # It is the end of a longer number.
+                continue
+            whole, end = [] if is_number and found["decimal"] else ["".join(parts)], found.end(1)
             for part in parts:
-                self._joined.setdefault(part, []).extend(joined)
-            if found.lastgroup and not any(set(parts) <= set(each.scored) for each in compounds):
-                self.numbers.append(Compound(_any_of(Phrase(parts), *joined), parts, ",".join(parts)))
+                joined.setdefault(part, []).extend(whole)
+            scored = tuple(nodes[part] for part in parts if part in nodes)
+            if is_number and not any(
+                set(scored) <= set(each.scored) for each in (*query.compounds, *compounds)
+            ):
+                compounds.append(Compound(_any_of(Phrase(parts), *whole), scored, ",".join(parts)))
+    return joined, compounds
+
+
+def _is_in_thousands(parts: tuple[str, ...]) -> bool:
+    return Phrase(parts) in _split_spellings("".join(parts)) and parts[0].isdigit() and parts[-1].isdigit()
 
 
 def forms_of(context: Context, word: str) -> str | Forms:
@@ -115,21 +135,27 @@ def forms_of(context: Context, word: str) -> str | Forms:
     flushed, stamp, forms = context.cache.get(key) or (None, None, word)
     if stamp != snapshot.stamp and word[0] <= _LAST_LATIN_LETTER and not word.isdigit() and " " not in word:
         [stem] = languages.stems("english", [word])
-        starts = _beginnings(stem)
         if flushed is None:
-            flushed = {}
-            for start in starts:
-                flushed |= _with_stem(stem, *tokens.starting_with(context.sql, start))
-        new = {
-            name: number
-            for start in starts
-            for name, number in term_dictionary.new_starting_with(context, start).items()
-        }
-        found = flushed | _with_stem(stem, list(new), list(new.values())) if new else flushed
-        words = frozenset([word, *(name for name, number in found.items() if snapshot.recent.df(number))])
+            flushed = _with_stem(
+                context, stem, lambda start: zip(*tokens.starting_with(context.sql, start), strict=True)
+            )
+        new = _with_stem(context, stem, lambda start: new_starting_with(context, start).items())
+        words = frozenset([word, *(name for name, number in flushed + new if snapshot.recent.df(number))])
         forms = Forms(word, words) if len(words) > 1 else word
         context.cache.put(key, (flushed, snapshot.stamp, forms), _FORM_BYTES * (len(flushed) + 1))
     return forms
+
+
+def _with_stem(
+    context: Context, stem: str, scan: Callable[[str], Iterable[tuple[str, int]]]
+) -> list[tuple[str, int]]:
+    """Return the words of texts and of files' names that have a stem, each with its token's number."""
+    found = [pair for start in _beginnings(stem) for pair in scan(start)]
+    if has_any_starting_with(context, _NAME_MARK):
+        in_names = (pair for start in _beginnings(stem) for pair in scan(_NAME_MARK + start))
+        found += [(name.removeprefix(_NAME_MARK), number) for name, number in in_names]
+    stems = languages.stems("english", [name for name, _ in found])
+    return list(compress(found, map(stem.__eq__, stems)))
 
 
 def _beginnings(stem: str) -> list[str]:
@@ -137,11 +163,6 @@ def _beginnings(stem: str) -> list[str]:
     if len(stem) == 3 and stem.endswith("ie"):
         return [stem[:2], f"{stem[0]}ying"]
     return [_UNSTABLE_END.sub("", stem)] if len(stem) > 1 else []
-
-
-def _with_stem(stem: str, names: list[str], numbers: list[int]) -> dict[str, int]:
-    stems = languages.stems("english", names)
-    return {name: number for name, number, its in zip(names, numbers, stems, strict=True) if its == stem}
 
 
 def _split_spellings(token: str) -> Iterator[Phrase]:

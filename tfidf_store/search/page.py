@@ -37,7 +37,9 @@ def search_page(context: Context, text: str | None, wanted: Any, options: Search
     docs, suggestion = searcher.matches(), None
     if text is not None:
         selection = selected(context, options["where"])
-        suggestion = suggest(context, text, selection, options["literal"], options["prefix"])
+        suggestion = suggest(
+            context, text, selection, options["literal"], options["prefix"], options["ranking"]
+        )
     counts = {facet.field: facet.counts(context, docs) for facet in asked}
     return Page(searcher.hits(docs), len(docs), counts, suggestion)
 

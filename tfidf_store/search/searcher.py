@@ -50,7 +50,7 @@ class Searcher:
             _check_browsing(context, options)
             return
 
-        # 1. Parse.
+        # Parse.
         scoring = scoring_for(context, options["ranking"])
         for_relevance = type(scoring.ranking) is Relevance
         self.query = typed = parse(text, context.snapshot.settings.analyzer, options, for_relevance)
@@ -59,7 +59,7 @@ class Searcher:
         if scoring.bonus_fields:
             self.query = with_bonus_fields(context, self.query, scoring.bonus_fields)
 
-        # 2. Plan.
+        # Plan.
         self.plan = make_plan(context, scoring, self.query)
         if scoring.has_model and options["meaning"]:
             from tfidf_store.search import blend
@@ -67,7 +67,7 @@ class Searcher:
             self.blend = blend.Blend.of_query(context, text, options)
             self.plan = self.blend.joining(context, scoring, self.query, self.plan)
 
-        # 3. Filter, and then boost and expand among the documents that pass.
+        # Filter, and then boost and expand among the documents that pass.
         if options["where"] is not None or options["boost"] is not None:
             import tfidf_store.search.filters.apply_filter as filters  # Quicker than `from`, on every call.
 
@@ -84,7 +84,7 @@ class Searcher:
         if not (type(limit) is type(offset) is int and limit >= 0 <= offset):
             limit, offset = whole_number("limit", limit), whole_number("offset", offset)
 
-        # 4. Collect.
+        # Collect.
         stop = min(offset + limit, context.snapshot.doc_count) if limit else 0
         if self.is_browsing or options["order_by"] is not None or options["per_source"] is not None:
             from tfidf_store.search.filters.order import first_in_order
@@ -94,7 +94,7 @@ class Searcher:
         else:
             ranked = top.best(context, plan, stop, self.min_score) if plan and stop else []
 
-        # 5. Load.
+        # Load.
         shown = self.query.showing(self.added) if self.added else self.query
         weights, blend = (plan.weights, plan.blend) if plan else ({}, None)
         return load_hits(context, ranked[offset:], shown, weights, blend)

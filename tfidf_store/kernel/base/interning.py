@@ -9,6 +9,7 @@ from tfidf_store.kernel.base.int_buffer import IntBuffer
 from tfidf_store.kernel.base.types import bint, i64, p_u8, p_u64, u32, u64
 
 INTERN_MAX_BYTES = cython.declare(i64, 0x7FFFFFFF)  # This also keeps the numbers within 29 bits.
+HASH_SEED = cython.declare(u64, int.from_bytes(os.urandom(8), "little"))
 
 
 @cython.cfunc
@@ -42,7 +43,7 @@ class Interner:
         self.slot_bits = 8
         self.slot_buffer = zeros("Q", 2 << self.slot_bits)
         self.slots = u64s(self.slot_buffer)
-        self.seed = int.from_bytes(os.urandom(8), "little")
+        self.seed = HASH_SEED
         self.capacity = 1024
         self.byte_buffer = bytearray(self.capacity)
         self.data = u8s(self.byte_buffer)

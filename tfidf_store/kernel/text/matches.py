@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.base.bits import ONE
+from tfidf_store.kernel.base.bits import ALL_BITS, ONE
 from tfidf_store.kernel.base.buffers import u64s, zeros
 from tfidf_store.kernel.base.int_buffer import IntBuffer
 from tfidf_store.kernel.base.interning import Interner
@@ -145,7 +145,7 @@ class MatchFinder:
                 first = self.words.data[self.words.starts.items[number]]
                 self.lengths[first] |= ONE << (self.words.length(number) & 63)
         for first in asked_bytes:
-            self.asks[first] = 1
+            self.asks[first] = self.lengths[first] = ALL_BITS
 
     @cython.ccall
     def restart(self) -> cython.void:
@@ -192,16 +192,19 @@ class MatchFinder:
             start: i64 = cuts[cut]
             flags: u32 = cuts[cut + 1]
             length: i64 = flags >> CUT_LENGTH_SHIFT
-            if flags & CUT_IS_PART:
-                self.part_count += 2 if flags & STEP_BITS == STEP_APART else 1
-            else:
-                word_count += 1
-            if asks[data[start]] | flags & KIND_ACCENTED and length:
-                number = self.words.add(data, start, length, self.words.hash_of(data, start, length))
-            elif lengths[data[start]] >> (length & 63) & 1 and length:
-                number = self.words.number_of(data, start, length)
-            else:
+            word_count += 1
+            if (
+                not (lengths[data[start]] >> (length & 63) & 1 | flags & (KIND_ACCENTED | CUT_IS_PART))
+                or not length
+            ):
                 continue
+            if flags & CUT_IS_PART:
+                word_count -= 1
+                self.part_count += 2 if flags & STEP_BITS == STEP_APART else 1
+            if flags & KIND_ACCENTED or asks[data[start]]:
+                number = self.words.add(data, start, length, self.words.hash_of(data, start, length))
+            else:
+                number = self.words.number_of(data, start, length)
             if number:
                 self.candidates.push(cut)
                 self.candidates.push(number)

@@ -1,47 +1,105 @@
-"""A passage on one line, in pieces that are by turns plain text and a match."""
+"""A passage on one line, as plain pieces or as HTML."""
 
 from tfidf_store.kernel import cython
-from tfidf_store.kernel.base.buffers import string_of
-from tfidf_store.kernel.base.int_buffer import IntBuffer
-from tfidf_store.kernel.base.types import bint, i64
+from tfidf_store.kernel.base.buffers import string_of, u32s, zeros
+from tfidf_store.kernel.base.types import Array, bint, i64, p_u32, u32
 
 ELLIPSIS = "…"
+HTML_ESCAPES = {0x22: "&quot;", 0x26: "&amp;", 0x27: "&#x27;", 0x3C: "&lt;", 0x3E: "&gt;"}
+LONGEST_ESCAPE = cython.declare(i64, 7)  # That of `</mark>`.
+
+
+@cython.final
+@cython.cclass
+class Line:
+    """Characters that are put together for one string."""
+
+    buffer: Array
+    characters: p_u32
+    size: i64
+
+    def __init__(self, capacity: i64) -> None:
+        self.buffer = zeros("I", capacity)
+        self.characters = u32s(self.buffer)
+        self.size = 0
+
+    @cython.cfunc
+    def add(self, text: str) -> cython.void:
+        at: i64
+        for at in range(len(text)):
+            self.characters[self.size + at] = ord(text[at])
+        self.size += len(text)
+
+    @cython.cfunc
+    def add_with_single_spaces(self, text: str, start: i64, end: i64) -> cython.void:
+        characters: p_u32 = self.characters
+        size: i64 = self.size
+        was_space: bint = False
+        at: i64
+        for at in range(start, min(end, len(text))):
+            is_space: bint = text[at].isspace()
+            characters[size] = 0x20 if is_space else ord(text[at])
+            size += not (is_space & was_space)
+            was_space = is_space
+        self.size = size
+
+    @cython.cfunc
+    def add_escaped(self, text: str) -> cython.void:
+        """Do as `html.escape` does, which would take longer than all the rest of a short snippet."""
+        at: i64
+        for at in range(len(text)):
+            code: u32 = ord(text[at])
+            if text[at] in "&<>\"'":
+                self.add(HTML_ESCAPES[code])
+            else:
+                self.characters[self.size] = code
+                self.size += 1
+
+    @cython.cfunc
+    def take(self) -> str:
+        size: i64 = self.size
+        self.size = 0
+        return string_of(self.characters, size)
 
 
 @cython.ccall
 def one_line(text: str, start: i64, end: i64, marks: list[int]) -> list[str]:
-    """Each run of spaces becomes one, and an ellipsis stands where words were cut off."""
-    line: IntBuffer = IntBuffer()
-    line.reserve(end - start + 2)
-    line.verify()
+    """Return pieces that are by turns plain text and a match.
+
+    Each run of spaces becomes one, and an ellipsis stands where words were cut off.
+    """
+    line: Line = Line(end - start + 2)
     pieces = []
-    at: i64 = first_word(text, start, end)
+    at: i64 = first_word(text, start, marks[0] if marks else end)
     if first_word(text, 0, start) < start:
-        line.push(ord(ELLIPSIS))
+        line.add(ELLIPSIS)
     for edge in marks:
-        copy_with_single_spaces(text, at, edge, line)
-        pieces.append(string_of(line.items, line.size))
-        at, line.size = edge, 0
+        line.add_with_single_spaces(text, at, min(edge, end))
+        pieces.append(line.take())
+        at = edge
     last: i64 = end
     while last > at and text[last - 1].isspace():
         last -= 1
-    copy_with_single_spaces(text, at, last, line)
+    line.add_with_single_spaces(text, at, last)
     if first_word(text, end, len(text)) < len(text):
-        line.push(ord(ELLIPSIS))
-    pieces.append(string_of(line.items, line.size))
+        line.add(ELLIPSIS)
+    pieces.append(line.take())
     return pieces
 
 
 @cython.ccall
 def marked_html(pieces: list[str]) -> str:
     """Return the pieces escaped, with each match in a `<mark>` element."""
-    parts = []
+    size: i64 = 0
     place: i64
     for place in range(len(pieces)):
-        parts.append(escaped(pieces[place]))
-        parts.append("</mark>" if place & 1 else "<mark>")
-    parts.pop()
-    return "".join(parts)
+        size += len(pieces[place]) + 1
+    line: Line = Line(LONGEST_ESCAPE * size)
+    for place in range(len(pieces)):
+        if place:
+            line.add("<mark>" if place & 1 else "</mark>")
+        line.add_escaped(pieces[place])
+    return line.take()
 
 
 @cython.ccall
@@ -50,26 +108,3 @@ def first_word(text: str, start: i64, end: i64) -> i64:
     while start < end and text[start].isspace():
         start += 1
     return start
-
-
-@cython.cfunc
-def copy_with_single_spaces(text: str, start: i64, end: i64, line: IntBuffer) -> cython.void:
-    was_space: bint = False
-    at: i64
-    for at in range(start, min(end, len(text))):
-        is_space: bint = text[at].isspace()
-        line.items[line.size] = 0x20 if is_space else ord(text[at])
-        line.size += not (is_space and was_space)
-        was_space = is_space
-
-
-@cython.cfunc
-def escaped(text: str) -> str:
-    """Do as `html.escape` does, which takes several times as long to find that nothing needs it."""
-    at: i64
-    for at in range(len(text)):
-        if text[at] in "&<>\"'":
-            from html import escape
-
-            return escape(text)
-    return text

@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -60,7 +61,9 @@ class Highlighter:
         found: list[Found] = []
         for _ in self._scan(text, utf8):
             more = self._chooser.best(text, headings, count)
-            found = _best_apart(found + more, count) if found else more
+            if len(found) == count:
+                more = [each for each in more if each[0] > found[-1][0]]
+            found = _best_apart(found + more, count) if found and more else found or more
         if found:
             return found
         start = first_word(text, 0, len(text))
@@ -85,11 +88,9 @@ class Highlighter:
     def _scan(self, text: str, utf8: bytes) -> Iterator[None]:
         """Pause whenever the finder holds the matches of another slice."""
         self._finder.restart()
-        if self._analyzer.tokenizer:
-            self._finder.take_spans(custom_spans(self._analyzer.tokenizer, text))
-            yield
-        elif self._key_count:
-            yield from map(self._finder.take_cuts, word_boundaries.in_slices(utf8, True))
+        if tokenizer := self._analyzer.tokenizer:
+            return map(self._finder.take_spans, [custom_spans(tokenizer, text)])
+        return map(self._finder.take_cuts, word_boundaries.in_slices(utf8, True) if self._key_count else ())
 
     def _worth_of(self, node: Node) -> int:
         weight = self._weights.get(node)
@@ -100,16 +101,16 @@ class Highlighter:
         return int(weight * _WORTH_OF_A_WEIGHT) + 1
 
     def _want(self, node: Node, key: int, worth: int) -> None:
+        if type(node) is str and " " not in node:
+            self._sought(node).count_as(key, worth)
+            return
         match node:
-            case str() if " " not in node:
-                self._sought(node).count_as(key, worth)
+            case Forms(typed, words):
+                lesser = int(_OTHER_FORM_SHARE * worth)
+                for word in words:
+                    self._sought(word).count_as(key, worth if word == typed else lesser)
             case str():  # An n-gram is marked as the phrase that it is.
                 self._want(Phrase(tuple(node.split(" "))), key, worth)
-            case Forms(typed, words):
-                for word in words:
-                    self._sought(word).count_as(
-                        key, worth if word == typed else int(_OTHER_FORM_SHARE * worth)
-                    )
             case Prefix(start):
                 self._prefixes[start] = SoughtWord(key, worth, ())
             case Near():
@@ -178,7 +179,10 @@ class _Judge:
 def _best_apart(passages: list[Found], count: int) -> list[Found]:
     """Neighbouring slices share some matches, so their passages may overlap."""
     kept: list[Found] = []
+    edges: list[int] = []  # Each kept passage's start and end, ascending.
     for each in sorted(passages, key=lambda each: -each[0]):
-        if len(kept) < count and all(each[2] <= other[1] or other[2] <= each[1] for other in kept):
+        at = bisect_right(edges, each[1])
+        if len(kept) < count and at % 2 == 0 and (at == len(edges) or each[2] <= edges[at]):
+            edges[at:at] = each[1:3]
             kept.append(each)
     return kept

@@ -40,14 +40,15 @@ def suggest(
     """Return the query with each unknown word replaced by the nearest, then commonest, known one."""
     check_text(text)
     analyzer = context.snapshot.settings.analyzer
+    spellings = [each for each in dict.fromkeys(analyzer.spellings(text)) if _can_be_misspelt(each, analyzer)]
+    stems = [analyzer.word_mark + each for each in spellings] if analyzer.chars else analyzer.stems(spellings)
+    tokens = dict(zip(spellings, stems, strict=True))
+    if not (unknown := _unknown(context, tokens, selection)):
+        return None
     has_operators = not literal and grammar.may_have_operator(text)
     words = _typed_words(text, analyzer) if has_operators else analyzer.words(text)
-    typed = [word for word in words if _can_be_misspelt(word.spelling, analyzer)]
-    tokens = {
-        word.spelling: analyzer.word_mark + word.spelling if analyzer.chars else word.tokens[0]
-        for word in typed
-    }
-    unknown = _unknown(context, tokens, selection)
+    typed = [word for word in words if word.spelling in tokens]
+    unknown = list(filter(set(unknown).__contains__, dict.fromkeys(word.spelling for word in typed)))
     in_names = {spelling: field_token(NAME_FIELD, tokens[spelling]) for spelling in unknown}
     unknown = _unknown(context, in_names, selection)
     if isinstance(context.snapshot.settings.chosen(ranking), Relevance) and not analyzer.word_mark:
@@ -75,9 +76,7 @@ def _completions(context: Context, prefix: str, limit: int, selection: Selection
 
 def _unknown(context: Context, tokens: dict[str, str], selection: Selection | None) -> list[str]:
     """Return the spellings whose token none of the selected documents has."""
-    if not tokens:
-        return []
-    numbers = term_dictionary.numbers_of(context, list(tokens.values()))
+    numbers = [term_dictionary.number_of(context, token) for token in tokens.values()]
     dfs = _frequencies(context, set(numbers) - {0}, selection)
     return [spelling for spelling, number in zip(tokens, numbers, strict=True) if not dfs[number]]
 

@@ -31,7 +31,8 @@ def as_written(context: Context, spellings: list[str], selection: Selection | No
             sought.setdefault(doc, []).append(spelling)
     written: dict[str, str] = {}
     for doc, its_spellings in sought.items():
-        written |= written_in(_texts_of(context, doc), its_spellings, context.snapshot.settings.analyzer)
+        if not all(map(str.isascii, texts := _texts_of(context, doc))):  # Or the words are as they are spelt.
+            written |= written_in(texts, its_spellings, context.snapshot.settings.analyzer)
     return [written.get(spelling, spelling) for spelling in spellings]
 
 
@@ -40,6 +41,8 @@ def written_in(texts: Iterable[str], spellings: Iterable[str], analyzer: Analyze
     written: dict[str, str] = {}
     missing = set(spellings)
     for block in (found[0] for text in texts for found in re.finditer(_BLOCK, text)):
+        if block.isascii() and not analyzer.tokenizer and not any(map(block.lower().__contains__, missing)):
+            continue
         held = missing.intersection(chain(*analyzer.spellings_and_parts(block)))
         if block.isascii():
             written.update(zip(held, held, strict=True))
