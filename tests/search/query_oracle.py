@@ -161,7 +161,7 @@ class QueryOracle:
 
     def _forms(self, term):
         bare = term.word.rstrip("*")
-        return {bare, *(word for word in self.dfs if term.has_forms and stem(word) == stem(bare))}
+        return {bare, *(word for word in self.vocabulary if term.has_forms and stem(word) == stem(bare))}
 
     def _choices(self, term):
         bare = term.word.rstrip("*")

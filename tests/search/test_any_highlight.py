@@ -34,6 +34,7 @@ ANALYZERS = {
     "ngrams": Analyzer(ngrams=2),
     "stemmed ngrams": Analyzer(language="english", ngrams=3, stop_words=["um"]),
     "chars": Analyzer(chars=3),
+    "vocabulary": Analyzer(vocabulary=["red", "fox", "run", "running", "cafe", "finance", "北京"]),
     "accents": Analyzer(fold_accents=False),
     "own tokenizer": Analyzer(tokenizer=runs_of_letters),
 }
@@ -77,20 +78,21 @@ class Marker:
         return self.stemmer.tokens(spelling)[0] if self.analyzer.language and spelling.isalpha() else spelling
 
     def is_indexed(self, spelling):
+        """Forms come from the index. Any other match is marked even if the vocabulary lacks it."""
         return self.analyzer.vocabulary is None or spelling in self.analyzer.vocabulary
 
     def is_same(self, typed, held):
-        return self.is_indexed(held) and self.token(typed) == self.token(held)
+        return self.token(typed) == self.token(held)
 
     def is_match(self, typed, held):
         bare = self.folded(typed.rstrip("*~"))
-        return self.is_indexed(held) and (
+        return (
             self.is_same(bare, held)
             or (
                 self.analyzer.chars
                 and any(f"_{bare}_"[at : at + 3] in f"_{held}_" for at in range(len(bare)))
             )
-            or (self.has_forms and stem(composed(bare)) == stem(composed(held)))
+            or (self.has_forms and self.is_indexed(held) and stem(composed(bare)) == stem(composed(held)))
             or (typed[-1] == "*" and composed(held).startswith(composed(bare)))
             or (typed[-1] == "~" and edits(composed(bare), composed(held)) <= 1 + (len(bare) >= 8))
         )

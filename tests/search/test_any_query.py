@@ -105,7 +105,7 @@ class Trial:
             assert figures == pytest.approx([dict(expected)[id]] * len(figures), abs=1e-9), note
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, 3, 5])
+@pytest.mark.parametrize("seed", range(6))
 def test_any_query_equals_the_oracle(tmp_path, monkeypatch, seed):
     for name, value in {
         "log_tokens": 900,

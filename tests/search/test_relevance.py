@@ -28,7 +28,7 @@ def test_a_word_finds_exactly_the_words_with_its_stem(store_of):
 
 
 @pytest.mark.parametrize("language", [None, "english"])
-@pytest.mark.parametrize("options", [{}, {"match": "all"}, {"typos": True}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"match": "all"}, {"typos": True}, {"prefix": True}], ids=str)
 class TestNumbers:
     def test_a_decimal_comma_holds_its_number_together(self, store_of, language, options):
         texts = "45 screws, 7 nails", "total 7,45 EUR for garden tools"
@@ -40,6 +40,9 @@ class TestNumbers:
             ("12,500", "12500"),
             ("1,234,567", "1234567"),
             ("16GB", "16 gb"),
+            ("ps5", "ps 5"),
+            ("1.5GB", "1.5 gb"),
+            ("phone 15 128GB", "phone 15 128 gb"),
         ],
         ids=str,
     )
@@ -84,10 +87,12 @@ def test_forms_satisfy_signs_and_fields_and_are_marked(store_of):
         ("jobs A", ["a", "jobs"]),
         ("A job", ["jobs"]),
         ("jobs I", ["jobs"]),
+        ("Will Jobs", ["will", "jobs"]),
+        ("Will jobs", ["jobs"]),
     ],
 )
-def test_a_function_word_counts_in_capitals_or_alone(store_of, query, found):
-    assert store_of("it", "a", "i", "jobs").matches(query) == found
+def test_a_function_word_counts_in_capitals_in_a_name_or_alone(store_of, query, found):
+    assert store_of("it", "a", "i", "will", "jobs").matches(query) == found
 
 
 def test_a_compound_in_a_heading_earns_half_of_its_bonus_again(store_of):
@@ -110,3 +115,22 @@ def test_an_upgraded_store_keeps_its_ranking(tmp_path, revision, ranking):
         store.reindex()
         assert store.stats().ranking == ranking
         assert (find(store, "12500"), find(store, "12500", ranking="relevance")) == ([], ["price"])
+
+
+def test_a_negation_inside_a_group_excludes_every_form(store_of):
+    store = store_of("moon carts", "moon", "sun")
+    assert store.matches("(moon NOT cart) OR sun") == ["moon", "sun"]
+
+
+@pytest.mark.parametrize("number", ["12,500", "12500"])
+def test_a_number_after_a_sign_stands_for_both_spellings(store_of, number):
+    store = store_of("12,500 dollars", "12500 dollars", "500 or 12 dollars")
+    assert store.matches(f"+{number}") == ["12,500 dollars", "12500 dollars"]
+    assert store.matches(f"dollars -{number}") == ["500 or 12 dollars"]
+
+
+def test_a_file_is_found_by_a_form_that_only_its_name_holds(store_of, tmp_path):
+    (path := tmp_path / "install.txt").write_text("Run the wizard.")
+    store = store_of("wizard")
+    store.add_files(path)
+    assert store.matches("installing") == [store.file_id(path)]
