@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NoReturn, TypeVar, cast
 
 from tfidf_store.database import interrupts
@@ -43,10 +44,12 @@ class Sql:
         return self.run(statement, values)
 
     def rows_for(self, statement: str, values: Sequence[int] | Sequence[str]) -> list[Row]:
-        """Run a statement whose one parameter is `LISTED`. The values go as JSON.
+        """Run a statement whose one parameter is `LISTED`. Several values go as JSON.
 
         An outer join from `LISTED` keeps their order, and spares SQLite a temporary table.
         """
+        if len(values) == 1 and type(values[0]) in (int, str):
+            return self.rows(_for_one(statement), listed=values[0])
         try:
             listed = to_json(values)
         except (TypeError, ValueError) as error:  # Only a value that was read from the file can be unfit.
@@ -169,6 +172,12 @@ class _Disowned:
 
     def close(self) -> None:
         pass
+
+
+@cache
+def _for_one(statement: str) -> str:
+    """Bind the value itself. Writing and parsing JSON for it would slow a single write by a twentieth."""
+    return statement.replace("json_each(:listed)", "(SELECT :listed AS value)")
 
 
 def column_of(rows: Iterable[Row]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import NamedTuple
 
 from tfidf_store.database.sql import Cursor, Sql, column_of
@@ -54,7 +55,8 @@ class Entry(NamedTuple):
     stream: bytes
 
 
-_COLUMNS = Head._fields + Change._fields
+_APPEND = re.sub(r":\w+", "?", statements.APPEND)
+"""It takes the fields of a Head and then of a Change, which the driver binds sooner by place than by name."""
 
 
 def new_stamp() -> int:
@@ -83,7 +85,7 @@ def head(sql: Sql, likely: Head | None = None) -> Head:
 
 
 def append(sql: Sql, after: Head, change: Change) -> None:
-    sql.run(statements.APPEND, dict(zip(_COLUMNS, after + change, strict=True)))
+    sql.run(_APPEND, after + change)
 
 
 def holds(sql: Sql, number: int, stamp: int) -> bool:
