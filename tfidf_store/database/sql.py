@@ -19,8 +19,8 @@ Result = TypeVar("Result")
 
 POLL_SECONDS = 0.001
 
-# Fresh memory costs more than reading a page from the system's cache again, so only lasting work gets much.
-SMALL_CACHE_PAGES = 128
+# A connection takes this memory only as it reads. A large write gets more.
+SMALL_CACHE_PAGES = 1500
 LARGE_CACHE_KIB = 32 << 10
 
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
