@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from tfidf_store.store import Store
     from tfidf_store.tables.schema import include_name
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "BM25",
