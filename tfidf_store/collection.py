@@ -91,14 +91,30 @@ class Collection:
         yield loading
         self._embed(loading._deferred, progress, **how)
 
+    def finish_vectors(self) -> None:
+        """End a long write by embedding all that is pending. To spare a watch, look once for each change."""
+        if self.database.readonly or self.database.is_writing:
+            return
+        with self.tables() as sql:
+            stamp = log.head(sql).stamp if passages.has_model(sql, self.number) else None
+        if stamp != self.reader.cache.get(key := (None, self.number, "finished")):
+            self._deferred = {} if stamp is None else {self.number: 0}
+            self.reader.cache.put(key, stamp, 0)
+
     def _embed(self, added: dict[int, int], progress: Progress | None, **how: bool) -> None:
         """The write has succeeded whatever happens here, so a failure is logged and not raised."""
+        cache = self.reader.cache
         for number, first in added.items():
+            key = None, number, "kept out"
+            first = min(first, cache.get(key) or first)
+            cache.put(key, None, 0)
             try:
                 from tfidf_store.meaning.embedder import Embedder
 
-                Embedder(self.database, number, self.reader.cache, **how).catch_up(first, progress)
+                Embedder(self.database, number, cache, **how).catch_up(first, progress)
             except StoreError as error:
+                if isinstance(error, StoreBusyError):  # The next write embeds these documents too.
+                    cache.put(key, first, 0)
                 if self.database.is_borrowed and not isinstance(error, ModelError | MissingExtraError):
                     raise  # SQLite may have rolled the app's transaction back, and the documents with it.
                 import logging

@@ -264,7 +264,9 @@ class Store:
             if folder is None and given == Options() and self.follows:
                 from tfidf_store.ingest.tables import sync_table
 
-                return sync_table(collection, force, dry_run, progress)
+                report = sync_table(collection, force, dry_run, progress)
+                collection.finish_vectors()
+                return report
             self._refuse_if_following()
             if folder is None:
                 return sync_all(collection, given, force, dry_run, progress)
@@ -676,8 +678,10 @@ class Store:
         """
         from tfidf_store.meaning.embedder import Embedder
 
-        own = self._collection
-        return Embedder(own.database, own.number, own.reader.cache).embed(model, progress, own.write)
+        with self._collection.loading(None) as own:
+            if self.follows:  # The model is to read the rows as they are now.
+                own.try_to_catch_up()
+            return Embedder(own.database, own.number, own.reader.cache).embed(model, progress, own.write)
 
     def drop_model(self) -> None:
         """Remove the collection's model and its vectors, and search by words alone again."""
@@ -788,8 +792,10 @@ class Store:
 
     def _sync_if_following(self, force: bool = False) -> None:
         if self.follows:
+            from tfidf_store.ingest.tables import sync_table
+
             with suppress(InvalidInputError):  # Upkeep goes on though the table is gone.
-                self.sync(force=force)
+                sync_table(self._collection, force)
 
     def _refuse_if_following(self) -> None:
         with self._collection.tables() as sql:

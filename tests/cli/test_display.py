@@ -112,6 +112,17 @@ def test_progress_shows_only_on_a_terminal_and_for_long_work(cli, pets, monkeypa
     assert re.search(r"Reindexing.*67%.*documents/s", cli("reindex", columns=80).err)
 
 
+def test_the_progress_of_an_import_counts_its_vectors_in_documents(cli, pets, monkeypatch):
+    def read_and_embed(store, source, progress, **options):
+        for step in (900, 900), (0, 4), (1, 4):
+            progress(*step)
+        return 4
+
+    monkeypatch.setattr(type(pets), "import_records", read_and_embed)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    assert re.search(r"Embedding.*25%.*documents/s", cli("import", "pets.jsonl", columns=80).err)
+
+
 def test_work_of_unknown_length_shows_at_once(cli, pets, monkeypatch):
     monkeypatch.setattr(type(pets), "reindex", lambda *_, progress: progress(0, None))
     monkeypatch.setattr(progress, "QUIET_SECONDS", 3600)

@@ -60,7 +60,7 @@ def test_a_full_disk_is_one_line(pets):
 @pytest.mark.parametrize("command", ["", *(name for commands in SECTIONS.values() for name in commands)])
 def test_help_shows_no_python_types(cli, command):
     shown = cli(*command.split(), "--help").out
-    assert "--db PATH" in shown
+    assert ("--db PATH" in shown) == (command != "match")  # It alone needs no store.
     assert not re.search(r"<\w|None|x>=", shown)
 
 

@@ -94,7 +94,7 @@ def test_an_interrupted_write_is_found_by_its_words_until_embed_finishes_it(stor
         raise KeyboardInterrupt
 
     model.before = interrupt
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt, match="The documents are saved; run embed"):
         store.add("storm", id="storm")
     model.before = None
     store.add("bread")  # A write embeds its own documents, and so never waits for a backlog.

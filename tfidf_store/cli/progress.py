@@ -16,19 +16,24 @@ BYTES = "bytes"
 
 
 @contextmanager
-def progress_bar(label: str, unit: str) -> Iterator[Callable[[int, int | None], None] | None]:
-    """Yield the `progress` callback for a long call."""
+def progress_bar(
+    label: str, unit: str, *, then_embeds: bool = False
+) -> Iterator[Callable[[int, int | None], None] | None]:
+    """Yield the `progress` callback for a long call. A write that embeds then counts again from 0."""
     if not sys.stderr.isatty():
         yield None
         return
-    began = time.monotonic()
-    bar = None
+    began = counted_from = time.monotonic()
+    bar, last = None, 0
 
     def advance(done: int, total: int | None) -> None:
-        nonlocal bar
-        elapsed = time.monotonic() - began
+        nonlocal bar, label, unit, last, counted_from
+        now = time.monotonic()
+        if then_embeds and last and not done:
+            label, unit, counted_from = "Embedding", "documents", now
+        last, elapsed = done, now - counted_from
         is_announced = (done, total) == (0, None)  # The next call may be long in coming.
-        if bar is None and not is_announced and (elapsed <= QUIET_SECONDS or done == total):
+        if bar is None and not is_announced and (now - began <= QUIET_SECONDS or done == total):
             return
         rate = ""
         if done and elapsed:
@@ -37,7 +42,7 @@ def progress_bar(label: str, unit: str) -> Iterator[Callable[[int, int | None], 
             bar = _new_bar()
             bar.add_task(label, total=total, completed=done, rate=rate)
             bar.start()
-        bar.update(bar.task_ids[0], total=total, completed=done, rate=rate)
+        bar.update(bar.task_ids[0], description=label, total=total, completed=done, rate=rate)
 
     try:
         yield advance

@@ -96,7 +96,8 @@ def search_rows(store: Store, rows: Rows, query: str | None, options: dict[str, 
     allowed, are_all = _allowed(store, rows, query, options)
     if query and not are_all and (unknown := _unmatched_words(store, query, allowed)):
         # A respelling may come from a row that the query does not match.
-        allowed |= _allowed(store, rows, " ".join(f"{word} {word}~" for word in unknown), {})[0]
+        near = " ".join(f"{word} {word}~" for word in unknown)
+        allowed |= _allowed(store, rows, near, {"meaning": 0})[0]
     among = {"$id": {"$in": allowed}}
     where = among if options.get("where") is None else {"$and": [among, options["where"]]}
     options = {**options, "where": where}

@@ -62,8 +62,13 @@ class Embedder:
         """Embed the pending documents from a number on, and return how many vectors were computed."""
         with self._database.reading(self._collection) as sql:
             saved, numbers = passages.model(sql), passages.pending(sql, first)
-        if not (saved and numbers):
-            return 0
+        try:
+            return self._embed_all(saved, numbers, progress) if saved and numbers else 0
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note("The documents are saved; run embed to finish their vectors.")
+            raise
+
+    def _embed_all(self, saved: SavedModel, numbers: list[int], progress: Progress | None) -> int:
         model, done, computed = model_of(saved, self._cache), 0, 0
         for batch in self._batches(saved, numbers):
             if progress:

@@ -97,7 +97,7 @@ def add(
     if STDIN in paths or id is not None or title is not None:
         raise BadParameter("standard input goes alone, as in add - --id ID; --id and --title are only for it")
     with _opening(db, language) as store:
-        with progress_bar("Adding", "files") as progress:
+        with progress_bar("Adding", "files", then_embeds=True) as progress:
             paths = with_wildcards_expanded(paths)
             report = store.add_files(*paths, **given, **choosing.for_store(), progress=progress)
         print_report(report, detail, Names(store, db).of_file)
@@ -127,7 +127,7 @@ def sync(
         existing(db, is_dry_run=dry_run).close()
     with _opening(db, language, dry_run) as store:
         noun = "row" if store.follows else "file"
-        with progress_bar("Syncing", f"{noun}s") as progress:
+        with progress_bar("Syncing", f"{noun}s", then_embeds=True) as progress:
             report = store.sync(folder, **given, force=force, dry_run=dry_run, progress=progress)
         if folder is None and not (store.folders() or store.follows) and report == Report():
             notice("no folder has been added; name one")
@@ -169,7 +169,7 @@ def import_records(
     with _opening(db, language) as store:
         for file in with_wildcards_expanded(files):
             try:
-                with progress_bar("Importing", BYTES) as progress:
+                with progress_bar("Importing", BYTES, then_embeds=True) as progress:
                     source = sys.stdin.buffer if file == STDIN else file
                     imported[file] = store.import_records(source, **given, progress=progress)
             except (UnreadableFileError, InvalidInputError) as error:

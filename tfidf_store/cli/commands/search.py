@@ -109,7 +109,7 @@ def _sync(db: Db) -> list[str]:
     from tfidf_store.cli.views.reports import summary
 
     with writing(db) as store:
-        with progress_bar("Syncing", "files") as progress:
+        with progress_bar("Syncing", "files", then_embeds=True) as progress:
             report = store.sync(progress=progress)
         if report.changes:
             notice(f"synced: {summary(report)}")

@@ -41,7 +41,10 @@ def follow(
     given: dict[str, Any] = {"id": id, "text": text or "text", "title": title, "metadata": metadata or ()}
     had_store = _has_store(db)
     try:
-        with creating(db, install=True) as store, progress_bar("Indexing", "rows") as progress:
+        with (
+            creating(db, install=True) as store,
+            progress_bar("Indexing", "rows", then_embeds=True) as progress,
+        ):
             report = store.follow(table, **given, select=select, also=others, progress=progress)
     except BaseException:
         if not had_store and _has_store(db):
