@@ -16,7 +16,7 @@ from tfidf_store.models import Document, Progress
 from tfidf_store.readers.file_text import HeadingLine
 from tfidf_store.readers.places import line_starts
 from tfidf_store.tables import catalog, documents, passages
-from tfidf_store.tables.passages import Passage, SavedModel
+from tfidf_store.tables.passages import EmbeddedSpan, SavedModel
 from tfidf_store.writing.writer import Writer
 
 PASSAGE_WORDS = 150
@@ -35,7 +35,7 @@ class _Cut(NamedTuple):
     number: int
     checksum: int
     id: str
-    passages: list[Passage]
+    passages: list[EmbeddedSpan]
     texts: list[str]
 
 
@@ -88,7 +88,7 @@ class Embedder:
             if not checksum:  # Someone else has removed or embedded it.
                 continue
             pieces = list(cut(documents.as_document(row, metadata={})))
-            own = [Passage(number, start, stop, self._key(saved, text)) for start, stop, text in pieces]
+            own = [EmbeddedSpan(number, start, stop, self._key(saved, text)) for start, stop, text in pieces]
             batch.append(_Cut(number, checksum[number], row[0], own, [text for _, _, text in pieces]))
             if (size := size + len(own)) >= _PASSAGES_PER_COMMIT:
                 yield batch

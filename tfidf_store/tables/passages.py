@@ -1,4 +1,7 @@
-"""A collection's model, its documents' passages, and their vectors. Nothing here needs the model itself."""
+"""A collection's model, its documents' passages, and their vectors. Nothing here needs the model itself.
+
+A model's passages are fixed spans, cut once for each document. A hit's `Passage` is chosen for a query.
+"""
 
 import struct
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,7 +42,7 @@ class SavedModel(NamedTuple):
     """How many the last sweep left."""
 
 
-class Passage(NamedTuple):
+class EmbeddedSpan(NamedTuple):
     document: int
     start: int
     stop: int
@@ -111,7 +114,7 @@ def embeddings(sql: Sql, keys: Sequence[str]) -> dict[str, tuple[int, bytes]]:
     return {key: (number, vector) for key, number, vector, checksum in found if crc32(vector) == checksum}
 
 
-def add(sql: Sql, passages: Sequence[Passage], vectors: Mapping[str, bytes]) -> None:
+def add(sql: Sql, passages: Sequence[EmbeddedSpan], vectors: Mapping[str, bytes]) -> None:
     """Append passages, and those of their vectors that the store lacks."""
     keys = list(dict.fromkeys(each.key for each in passages))
     stored, [(last,)] = embeddings(sql, keys), sql.rows(statements.LAST_EMBEDDING)
