@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import MetaData, NullPool, Table, create_engine, select
 from sqlalchemy.orm import Session
 
-from tfidf_store import Store
+from tfidf_store import ModelError, Store
 from tfidf_store.integrations.sqlalchemy import search
 
 
@@ -79,3 +79,29 @@ def test_rows_by_words_alone_need_no_model_for_a_suggestion(store):
     issues = Table("issues", MetaData(), autoload_with=engine)
     with Store(store.path) as other, Session(engine) as session:
         assert search(other, session, select(issues), "rockt orbit", meaning=0).suggestion == "rocket orbit"
+
+
+def test_a_row_that_the_model_refuses_holds_up_no_other(store, app, model):
+    def refuse(texts):
+        if "poison" in texts:
+            raise ValueError("no")
+
+    model.before = refuse
+    app.execute("INSERT INTO issues VALUES (3, 'storm'), (4, 'poison'), (5, 'bread')")
+    assert store.matches("tempest loaf") == ["3", "5"]
+    with pytest.raises(ModelError, match=r"cannot embed '4': .* raised ValueError"):
+        store.embed()
+    assert store.stats().pending_vectors == 1
+
+
+def test_a_model_that_is_down_is_not_tried_on_each_row(store, app, model):
+    calls = []
+
+    def fail(texts):
+        calls.append(texts)
+        raise OSError("down")
+
+    model.before = fail
+    app.executemany("INSERT INTO issues (text) VALUES (?)", [(f"storm {n}",) for n in range(50)])
+    store.sync()
+    assert (len(calls), store.stats().pending_vectors) == (2, 50)

@@ -70,12 +70,28 @@ class Embedder:
 
     def _embed_all(self, saved: SavedModel, numbers: list[int], progress: Progress | None) -> int:
         model, done, computed = model_of(saved, self._cache), 0, 0
+        refused: dict[str, ModelError] = {}
         for batch in self._batches(saved, numbers):
             if progress:
                 progress(done, len(numbers))
-            vectors, new = self._vectors(saved, model, batch)
-            self._save(saved, batch, vectors, is_last=batch[-1].number == numbers[-1])
-            done, computed = done + len(batch), computed + new
+            parts = [batch]
+            while parts:
+                part = parts.pop()
+                try:
+                    vectors, new = self._vectors(saved, model, part)
+                except ModelError as error:
+                    if not model.works():
+                        raise _naming([each.id for each in part], error) from error.__cause__
+                    if half := len(part) // 2:  # A text that it refuses must not hold up the others.
+                        parts += part[half:], part[:half]
+                    else:
+                        refused[part[0].id] = error
+                    continue
+                self._save(saved, part, vectors, is_last=part[-1].number == numbers[-1])
+                computed += new
+            done += len(batch)
+        if first := next(iter(refused.values()), None):
+            raise _naming(list(refused), first) from first.__cause__
         if progress:
             progress(len(numbers), len(numbers))
         return computed
@@ -112,13 +128,7 @@ class Embedder:
         lacking = [key for key in texts if key not in vectors]
         for start in range(0, len(lacking), _TEXTS_PER_CALL):
             keys = lacking[start : start + _TEXTS_PER_CALL]
-            try:
-                vectors.update(
-                    zip(keys, map(bytes, model.vectors([texts[key] for key in keys])), strict=True)
-                )
-            except ModelError as error:
-                ids = [each.id for each in batch if any(passage.key in keys for passage in each.passages)]
-                raise ModelError(f"cannot embed {documents.listed(ids)}: {error}") from error.__cause__
+            vectors.update(zip(keys, map(bytes, model.vectors([texts[key] for key in keys])), strict=True))
         return vectors, len(lacking)
 
     def _save(
@@ -135,6 +145,10 @@ class Embedder:
             # Until the last batch, a pending document may yet use a removed one's vectors.
             if is_last and now.passage_count > 2 * now.swept_count + _UNSWEPT_PASSAGES:
                 passages.sweep(sql)
+
+
+def _naming(ids: list[str], error: ModelError) -> ModelError:
+    return ModelError(f"cannot embed {documents.listed(ids)}: {error}")
 
 
 def cut(document: Document) -> Iterator[tuple[int, int, str]]:

@@ -63,6 +63,14 @@ class Model(NamedTuple):
             raise ModelError(f"the model {self.name!r} gave NaN or infinity; it must give finite numbers")
         return quantized(rows)
 
+    def works(self) -> bool:
+        """Say whether it takes ordinary sentences, which tells a text that it refuses from an outage."""
+        try:
+            self.vectors(_UNRELATED)
+        except ModelError:
+            return False
+        return True
+
 
 def quantized(rows: Any) -> Any:
     """Only a vector's direction counts, so each is scaled to fill the 8 bits."""
