@@ -3,12 +3,12 @@
 import os
 from contextlib import closing
 
-from tfidf_store.collection import find_store
 from tfidf_store.database.backup import back_up
 from tfidf_store.database.database import Database
 from tfidf_store.database.targets import checked_path, connect
 from tfidf_store.ingest import home
 from tfidf_store.models import real_number
+from tfidf_store.opening import find_store
 from tfidf_store.tables import origins
 from tfidf_store.tables.format import REVISION
 from tfidf_store.tables.revisions import revision

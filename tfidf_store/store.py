@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 from tfidf_store import validation
 from tfidf_store.analysis.analyzer import Analyzer
 from tfidf_store.analysis.custom_tokenizer import TokenizerFunction
-from tfidf_store.collection import Collection, States, drop_collection, open_collection, open_or_create
+from tfidf_store.collection import Collection, States
 from tfidf_store.database.borrowed import AppConnection, borrow_same_file
 from tfidf_store.database.database import Database
 from tfidf_store.database.targets import Target, connect
@@ -16,6 +16,7 @@ from tfidf_store.errors import DocumentNotFoundError, InvalidInputError
 from tfidf_store.index.cache import Cache
 from tfidf_store.index.reader import Reader
 from tfidf_store.models import Document, Id, Metadata, Progress, Where, real_number, whole_number
+from tfidf_store.opening import drop_collection, open_collection, open_or_create
 from tfidf_store.options import MatchOptions, SearchOptions, with_defaults
 from tfidf_store.rankings import Ranking, RankingChoice, ranking_from
 from tfidf_store.search.filters.passing import selected
