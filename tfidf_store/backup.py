@@ -11,7 +11,7 @@ from tfidf_store.models import real_number
 from tfidf_store.opening import find_store
 from tfidf_store.tables import origins
 from tfidf_store.tables.format import REVISION
-from tfidf_store.tables.revisions import revision
+from tfidf_store.tables.lifecycle.revisions import revision
 
 
 def backup(database: Database, path: str | os.PathLike[str]) -> None:

@@ -21,7 +21,7 @@ from tfidf_store.models import Progress
 from tfidf_store.rankings import DEFAULT_RANKING, NAMED, Ranking
 from tfidf_store.tables import catalog, documents, log, passages
 from tfidf_store.tables.format import REVISION
-from tfidf_store.tables.revisions import revision, table_names
+from tfidf_store.tables.lifecycle.revisions import revision, table_names
 from tfidf_store.writing.writer import WriterState, start_index
 
 
@@ -45,7 +45,7 @@ def open_or_create(
                 catalog.create_tables(sql)
                 _start(sql, "", *((None, None) if state.name else (analyzer, ranking)))
     elif found != REVISION:
-        from tfidf_store.tables.migrate import upgrade
+        from tfidf_store.tables.lifecycle.migrate import upgrade
 
         if upgrade(database, found, lambda sql: _update_indexes(database, sql, progress), progress):
             _announce(database, f"from format {found} to {REVISION}, which older releases cannot open")

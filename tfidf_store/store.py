@@ -211,7 +211,7 @@ class Store:
     @staticmethod
     def drop(target: Target) -> None:
         """Take the store out of a database, with all its collections and triggers. The app's tables stay."""
-        from tfidf_store.tables.uninstall import drop_everything
+        from tfidf_store.tables.lifecycle.uninstall import drop_everything
 
         connect(target, 30, readonly=True).close()  # A mistyped path must not make a file.
         with closing(connect(target, 30, readonly=False)) as database, database.writing(is_setup=True) as sql:
@@ -374,14 +374,14 @@ class Store:
 
     def chunks(self, id: Id, *, around: int | None = None) -> list[Document]:
         """Return a text's chunks in order, given its id or a chunk's. `around` keeps so many on each side."""
-        from tfidf_store.tables.chunks import chunks
+        from tfidf_store.search.chunks import chunks
 
         with self._collection.rows_of(as_id(id)) as sql:
             return chunks(sql, as_id(id), around)
 
     def joined(self, id: Id, *, around: int | None = None) -> Document:
         """Return what `chunks` does as one document, without repeating their overlap."""
-        from tfidf_store.tables.chunks import joined
+        from tfidf_store.search.chunks import joined
 
         with self._collection.rows_of(as_id(id)) as sql:
             return joined(sql, as_id(id), around)

@@ -25,8 +25,8 @@ from tests.database.outside import dump, query
 from tfidf_store import Analyzer, Store, StoreError, StoreVersionError, include_name
 from tfidf_store import collection as collection_module
 from tfidf_store.analysis import analyzer
-from tfidf_store.tables import migrate, revisions
 from tfidf_store.tables.format import REVISION, VERSION_TABLE
+from tfidf_store.tables.lifecycle import migrate, revisions
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"

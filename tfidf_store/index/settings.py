@@ -10,7 +10,8 @@ from tfidf_store.analysis.custom_tokenizer import TokenizerFunction
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import CorruptStoreError, InvalidInputError, StoreVersionError
 from tfidf_store.rankings import BM25, Ranking, RankingChoice, TfIdf, ranking_from
-from tfidf_store.tables import catalog, revisions
+from tfidf_store.tables import catalog
+from tfidf_store.tables.lifecycle import revisions
 
 
 class Settings(NamedTuple):

@@ -23,12 +23,12 @@ from tfidf_store.database.unconverted import Values, unadapted
 from tfidf_store.errors import StorageError, StoreError, StoreVersionError
 from tfidf_store.models import Progress
 from tfidf_store.tables import schema
-from tfidf_store.tables.dependents import keeping_dependents
 from tfidf_store.tables.format import REVISION, VERSION_TABLE
+from tfidf_store.tables.lifecycle.dependents import keeping_dependents
+from tfidf_store.tables.lifecycle.revisions import revision
 from tfidf_store.tables.log import new_stamp
-from tfidf_store.tables.revisions import revision
 
-_PACKAGE = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parents[2]
 _INSTALLED = _PACKAGE / "_migrations"
 SCRIPT_FOLDER = _INSTALLED if _INSTALLED.is_dir() else _PACKAGE.parent / "migrations"
 

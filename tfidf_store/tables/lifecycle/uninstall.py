@@ -3,7 +3,7 @@
 from tfidf_store.database.erasure import quoted
 from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError
-from tfidf_store.tables.dependents import THE_APPS, outcomes
+from tfidf_store.tables.lifecycle.dependents import THE_APPS, outcomes
 
 _OURS = """SELECT type, name FROM sqlite_master WHERE name GLOB 'tfidf_*' AND type != 'index'
 ORDER BY type = 'table'"""
