@@ -12,7 +12,7 @@ import pytest
 from scripts.trials.writes import filled, small_log
 from tests.database.outside import query
 from tfidf_store import Analyzer, Store
-from tfidf_store.database.pool import WAL_BYTES
+from tfidf_store.database.connections import WAL_BYTES
 from tfidf_store.database.sql import Sql
 
 

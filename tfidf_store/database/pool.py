@@ -5,31 +5,21 @@ used again, we check that the path still leads to them.
 """
 
 import os
-import sqlite3
 import threading
 import time
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from threading import get_ident
 from typing import TypeAlias
 
 from tfidf_store import forks
-from tfidf_store.database.failures import inherited_transaction, lost_wal, moved, translated
-from tfidf_store.database.sql import POLL_SECONDS, SMALL_CACHE_PAGES, Sql
-from tfidf_store.errors import StorageError, StoreBusyError, StoreError
+from tfidf_store.database.connections import close_sparing_wal, make_way_for_litestream, open_connection
+from tfidf_store.database.failures import inherited_transaction, lost_wal, moved
+from tfidf_store.database.sql import POLL_SECONDS, Sql
+from tfidf_store.errors import StorageError, StoreBusyError
 
-WAL_BYTES = 4 << 20
 _MAX_IDLE = 64
-_PRAGMAS = (
-    "synchronous = EXTRA",  # In WAL mode this is FULL. With a rollback journal it also syncs its removal.
-    "fullfsync = ON",  # On macOS a plain fsync stops at the drive's cache.
-    "wal_autocheckpoint = 0",
-    f"journal_size_limit = {WAL_BYTES}",
-    f"cache_size = {SMALL_CACHE_PAGES}",
-    "secure_delete = FAST",
-)
-_URI_ESCAPES = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
 
 # SQLite counts its file locks per process, and a child inherits the counts but not the locks. So in a child
 # that inherited an open connection, no connection to that file is safe, and closing that one is not either.
@@ -90,7 +80,7 @@ class Pool:
             or self._is_forking
             or len(self._idle) >= _MAX_IDLE
             or sql.driver.in_transaction
-            or (self._is_replica and not _make_way_for_litestream(sql))
+            or (self._is_replica and not make_way_for_litestream(sql))
         ):
             self._discard(sql)
             return
@@ -197,7 +187,7 @@ class Pool:
         elif not is_frozen:
             self.require_in_place()
         options = "immutable=1&mode=ro" if is_frozen else "mode=ro" if self._readonly else "mode=rw"
-        sql = _open_connection(self.file, options, self._timeout)
+        sql = open_connection(self.file, options, self._timeout)
         if is_frozen:
             self._frozen[sql] = version_of(status)
         self._found[sql] = self._last_found = inode, _inode_of(self._shm), contents
@@ -238,7 +228,7 @@ class Pool:
         # A writer is forgotten first, or the WAL that closing it removes would look lost to other threads.
         was = None if self._readonly else self._found.pop(sql, None)
         if was and _has_lost_wal(was, self._look()) and self._has_writer():
-            _close_sparing_wal(sql, self.file)
+            close_sparing_wal(sql, self.file)
         else:
             sql.driver.close()
         self._frozen.pop(sql, None)
@@ -246,57 +236,16 @@ class Pool:
         self._users.pop(sql, None)
 
 
-def _open_connection(file: str, options: str, timeout: float) -> Sql:
-    uri = _uri(file, options)
-    try:
-        driver = sqlite3.connect(
-            uri, uri=True, timeout=0, isolation_level=None, check_same_thread=False, cached_statements=256
-        )
-    except sqlite3.Error as error:
-        raise translated(error) from error
-    sql = Sql(driver, timeout)
-    try:
-        for pragma in _PRAGMAS:
-            sql.run(f"PRAGMA {pragma}")
-    except BaseException:
-        driver.close()
-        raise
-    return sql
-
-
 def _has_lost_wal(was: _Found, now: _Found) -> bool:
     """Whether the file is the same, and its side files are not."""
-    return was[0] == now[0] and was[1] not in (None, now[1])
+    (old_file, old_shm, _), (file, shm, _) = was, now
+    return old_file == file and old_shm not in (None, shm)
 
 
 def _has_old_wal(was: _Found, now: _Found) -> bool:
     """Whether the file was replaced, and its side files were not."""
-    return was[0] != now[0] and was[1] is not None and was[1] == now[1]
-
-
-def _close_sparing_wal(sql: Sql, file: str) -> None:
-    """The last connection to close deletes the WAL, now another process's, unless it is read-only."""
-    with ExitStack() as stack:
-        with suppress(sqlite3.Error):
-            last = stack.enter_context(closing(sqlite3.connect(_uri(file, "mode=ro"), uri=True)))
-            last.execute("PRAGMA schema_version")
-        sql.driver.close()
-
-
-def _uri(file: str, options: str) -> str:
-    return f"file:{file.translate(_URI_ESCAPES)}?{options}"
-
-
-def _make_way_for_litestream(sql: Sql) -> bool:
-    """Return whether a connection to a replica may stay open. `litestream restore -f` keeps a `-txid` file.
-
-    It locks the replica to write pages into it, which even an idle connection in WAL mode would prevent. And
-    it does not always advance the counter by which SQLite knows that its cached pages are out of date.
-    """
-    with suppress(StoreError), sql.without_waiting():
-        sql.run("PRAGMA shrink_memory")
-        return sql.run("PRAGMA journal_mode") != [("wal",)]
-    return False
+    (old_file, old_shm, _), (file, shm, _) = was, now
+    return old_file != file and old_shm is not None and old_shm == shm
 
 
 def _inode_of(file: str) -> int | None:

@@ -5,9 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from tfidf_store.database.connections import WAL_BYTES
 from tfidf_store.database.database import roll_back, transaction
 from tfidf_store.database.failures import lost_wal
-from tfidf_store.database.pool import WAL_BYTES, Pool, can_write, status_of, version_of
+from tfidf_store.database.pool import Pool, can_write, status_of, version_of
 from tfidf_store.database.sql import POLL_SECONDS, Sql
 from tfidf_store.errors import StorageError, StoreBusyError, StoreError
 
