@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from tfidf_store.ingest.report import Report
     from tfidf_store.ingest.source_files import SourceFile
     from tfidf_store.models import Document, Heading
-    from tfidf_store.rankings import BM25, TfIdf, ranking_from
+    from tfidf_store.rankings import BM25, Relevance, TfIdf, ranking_from
     from tfidf_store.readers.files import read_text
     from tfidf_store.readers.records.reader import read_records
     from tfidf_store.readers.values import parse_value
@@ -65,6 +65,7 @@ __all__ = [
     "Passage",
     "Point",
     "ReadOnlyError",
+    "Relevance",
     "Report",
     "SourceFile",
     "Stats",
@@ -102,6 +103,7 @@ _MODULES = {
     "Page": "search.page",
     "Passage": "search.snippets.passage",
     "Point": "similarity.maps",
+    "Relevance": "rankings",
     "Report": "ingest.report",
     "SourceFile": "ingest.source_files",
     "Stats": "search.statistics",
