@@ -1,4 +1,4 @@
-"""Labels that outlast a file's absence, and marks by which a renamed file or folder is known."""
+"""Search by meaning, followed tables, headings, a view of metadata, and files' labels and identities."""
 
 import sqlalchemy as sa
 from alembic.operations import Operations
