@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from tfidf_store.database.sql import Row, Sql, column_of
 from tfidf_store.errors import CorruptStoreError, DocumentNotFoundError
-from tfidf_store.models import Document, Heading, Metadata
+from tfidf_store.models import Document, Metadata
 from tfidf_store.tables import checksums, headings
 from tfidf_store.tables.compiled import documents as statements
 from tfidf_store.tables.inserts import insert_rows
@@ -230,12 +230,6 @@ def text_of(row: Row) -> str:
     """Return a row's text, if the document fits its checksum."""
     _require_sound(row)
     return row[6].decode()  # type: ignore[no-any-return]
-
-
-def headings_of(row: Row) -> tuple[Heading, ...]:
-    """Return a row's headings, if the document fits its checksum."""
-    _require_sound(row)
-    return headings.unpack(row[13])
 
 
 def heading_spans(row: Row) -> "array[int]":
