@@ -16,7 +16,7 @@ from tfidf_store.query.tree import (
     grouped,
     in_field,
 )
-from tfidf_store.query.words import Interpreter, Meaning, is_in_name, without_negated_verbs
+from tfidf_store.query.words import Interpreter, QueryWord, is_in_name, without_negated_verbs
 
 
 class Clause(NamedTuple):
@@ -124,18 +124,18 @@ class _Builder:
             return in_field(whole, field)
 
         interpreter = self._interpreter
-        meanings = interpreter.meanings(text, is_negated or text.is_quoted)
-        marked = meanings[-1:] if text.mark else []
-        row = meanings[: len(meanings) - len(marked)]
+        query_words = interpreter.query_words(text, is_negated or text.is_quoted)
+        marked = query_words[-1:] if text.mark else []
+        row = query_words[: len(query_words) - len(marked)]
         words = [each.word for each in row]
         self._note_quoted(text, (token for word in words for token in word.tokens + word.extras), is_negated)
         phrase = row[0].condition if len(row) == 1 else interpreter.in_a_row(words, text.slop)
         if not is_negated:
-            self._score(meanings, field)
-            self._note_compounds(interpreter.compounds(text.text, meanings), field)
-            self.has_content |= bool(meanings)
+            self._score(query_words, field)
+            self._note_compounds(interpreter.compounds(text.text, query_words), field)
+            self.has_content |= bool(query_words)
             is_shown_whole = len(row) > 1 and text.slop is None
-            shown = [node for each in (marked if is_shown_whole else meanings) for node in each.scored]
+            shown = [node for each in (marked if is_shown_whole else query_words) for node in each.scored]
             self._shown += _all_in([*shown, phrase] if is_shown_whole and phrase else shown, field)
         # Without its star a stop word would ask for nothing, and a star never loses a match.
         conditions = [each.condition for each in marked if is_negated or each.word.tokens]
@@ -162,20 +162,22 @@ class _Builder:
         analyzer, dropped = self._analyzer, self._dropped
         kept = without_negated_verbs(text.text + text.mark, analyzer)
         text = text._replace(text=kept.removesuffix(text.mark))
-        typed = self._interpreter.meanings(text, is_negated)
-        meanings = [
-            each._replace(scored=[]) if each.word.spelling in dropped and _may_go(each, text.text) else each
+        typed = self._interpreter.query_words(text, is_negated)
+        query_words = [
+            each._replace(scored=[])
+            if each.word.spelling in dropped and _can_be_dropped(each, text.text)
+            else each
             for each in typed
         ]
         ngrams = []
         if not is_negated:
-            ngrams = self._score(meanings, field)
+            ngrams = self._score(query_words, field)
             self._note_compounds(self._interpreter.compounds(text.text, typed), field)
         # A fixed vocabulary may know a word only as part of an n-gram.
         holders: dict[Node, Node] = {
             stem: ngram for ngram in ngrams for stem in ngram.split(" ") if not analyzer.allowed([stem])
         }
-        for word, scored, condition, is_prefix in meanings:
+        for word, scored, condition, is_prefix in query_words:
             is_slight = is_prefix and (not word.tokens or word.spelling in self._function_words)
             if scored and self._needs_all and not is_slight:
                 clause.required.append(in_field(holders.get(condition, condition), field))
@@ -186,15 +188,15 @@ class _Builder:
                 self.has_content |= not is_slight
         self._shown += _all_in([*holders.values()], field)
 
-    def _score(self, meanings: list[Meaning], field: str | None) -> list[str]:
+    def _score(self, query_words: list[QueryWord], field: str | None) -> list[str]:
         """Let some neighbouring words score, and return the n-grams that they form."""
         analyzer, ngrams = self._analyzer, []
         if analyzer.ngrams > 1:
-            stems = [each.word.tokens[0] for each in meanings if not each.is_prefix]
+            stems = [each.word.tokens[0] for each in query_words if not each.is_prefix]
             ngrams = analyzer.allowed(analyzer.ngrams_of(stems))
         # Parts come last, so that `expand` finds neighbouring words side by side.
-        own = [node for each in meanings for node in each.scored[: -len(each.word.extras) or None]]
-        parts = [part for each in meanings for part in each.word.extras]
+        own = [node for each in query_words for node in each.scored[: -len(each.word.extras) or None]]
+        parts = [part for each in query_words for part in each.word.extras]
         self._scored += _all_in([*own, *ngrams, *parts], field)
         return ngrams
 
@@ -210,9 +212,9 @@ class _Builder:
             self._compounds.setdefault(compound.intact, compound)
 
 
-def _may_go(meaning: Meaning, text: str) -> bool:
+def _can_be_dropped(query_word: QueryWord, text: str) -> bool:
     """A function word stays if it may be unfinished, or is part of a name such as `a.out`."""
-    return not (meaning.is_prefix or is_in_name(meaning.word, text))
+    return not (query_word.is_prefix or is_in_name(query_word.word, text))
 
 
 def _all_in(nodes: Sequence[Node], field: str | None) -> Sequence[Node]:

@@ -36,11 +36,13 @@ def loose_words(
     chunks = [chunk.strip(_PUNCTUATION) for chunk in dict.fromkeys(text.split())]
     unusual = " ".join(filterfalse(analyzer.is_plain, chunks))
     interpreter = Interpreter(analyzer)
-    meanings = interpreter.meanings(Text(unusual)) if unusual else []
-    if dropped and any(each.word.spelling in dropped and is_in_name(each.word, unusual) for each in meanings):
+    query_words = interpreter.query_words(Text(unusual)) if unusual else []
+    if dropped and any(
+        each.word.spelling in dropped and is_in_name(each.word, unusual) for each in query_words
+    ):
         return [], ()
     compounds: dict[Node, Compound] = {}
-    for compound in interpreter.compounds(unusual, meanings):
+    for compound in interpreter.compounds(unusual, query_words):
         compounds.setdefault(compound.intact, compound)
     return analyzer.stems(words + parts), list(compounds.values())[:MAX_COMPOUNDS]
 

@@ -19,8 +19,8 @@ _NAME_JOINERS = tuple("._@/:\\")
 _NEGATED_VERB = r"(?<!\w)\w++(?<=[nN])['’][tT](?![\w*~])"
 
 
-class Meaning(NamedTuple):
-    """One typed word."""
+class QueryWord(NamedTuple):
+    """One typed word, with the nodes that it stands for."""
 
     word: Word
     scored: list[Node]
@@ -38,7 +38,7 @@ class Interpreter:
         self._synonyms = None if synonyms is None else _Synonyms(synonyms, analyzer)
         self._expansions: set[Node] = set()
 
-    def meanings(self, text: Text, is_strict: bool = False) -> list[Meaning]:
+    def query_words(self, text: Text, is_strict: bool = False) -> list[QueryWord]:
         """If strict, no synonym or part stands in for a word, and only a tilde allows typos."""
         words = self.analyzer.words(text.text)
         last = self.analyzer.last_word(text.text) if text.mark else None
@@ -49,14 +49,14 @@ class Interpreter:
                 next((word for word in words[-3:] if word[:4] == last[:4]), last)
             ]
         synonyms = self._synonyms.of(words) if self._synonyms and not is_strict else {}
-        meanings = []
+        query_words = []
         for place, word in enumerate(words):
             mark = text.mark if last and place == len(words) - 1 else ""
             prefix = Prefix(start_of(word, text.text)) if mark == PREFIX_MARK else None
             if word.tokens or prefix:
                 edits = _edits(word.spelling, mark == TYPO_MARK, self._typos and not is_strict)
-                meanings.append(self._meaning(word, prefix, edits, synonyms.get(place, ()), is_strict))
-        return meanings
+                query_words.append(self._query_word(word, prefix, edits, synonyms.get(place, ()), is_strict))
+        return query_words
 
     def in_a_row(self, words: list[Word], slop: int | None = None) -> Node | None:
         tokens = tuple(map(self._token, words))
@@ -67,13 +67,13 @@ class Interpreter:
             return " ".join(tokens)
         return Phrase(tokens, slop)
 
-    def compounds(self, text: str, meanings: list[Meaning]) -> Iterator[Compound]:
+    def compounds(self, text: str, query_words: list[QueryWord]) -> Iterator[Compound]:
         """Yield the runs of joined words, and the lone words in camel case."""
         start = 0
-        for stop in range(1, len(meanings) + 1):
-            if stop < len(meanings) and meanings[stop].word.is_joined and meanings[stop].word.tokens:
+        for stop in range(1, len(query_words) + 1):
+            if stop < len(query_words) and query_words[stop].word.is_joined and query_words[stop].word.tokens:
                 continue
-            run, start = meanings[start:stop], stop
+            run, start = query_words[start:stop], stop
             if len(run) > 1 or run[0].word.extras:
                 tokens = tuple(self._token(each.word) for each in run)
                 intact = Phrase(tokens, None, frozenset(range(1, len(run)))) if len(run) > 1 else tokens[0]
@@ -94,11 +94,11 @@ class Interpreter:
         """Return the one token that says where a word stands."""
         return self.analyzer.word_mark + word.spelling if self.analyzer.chars else word.tokens[0]
 
-    def _meaning(
+    def _query_word(
         self, word: Word, prefix: Prefix | None, edits: int, synonyms: Sequence[str], is_strict: bool
-    ) -> Meaning:
+    ) -> QueryWord:
         if not (prefix or edits or synonyms or word.extras):
-            return Meaning(word, [*word.tokens], self._token(word))
+            return QueryWord(word, [*word.tokens], self._token(word))
         analyzer = self.analyzer
         others = [analyzer.words(synonym) for synonym in synonyms]
         added = [self.counted(node) for node in (prefix, *map(self.in_a_row, others)) if node]
@@ -113,7 +113,7 @@ class Interpreter:
         if edits and word.tokens:
             scored.append(node := self.counted(Near(word.spelling, edits, node)))
         parts = grouped("and", word.extras) if len(word.extras) > 1 and not is_strict else None
-        return Meaning(word, [*scored, *word.extras], grouped("or", [node, parts]) or node, bool(prefix))
+        return QueryWord(word, [*scored, *word.extras], grouped("or", [node, parts]) or node, bool(prefix))
 
 
 class _Synonyms:
