@@ -3,7 +3,7 @@
 A bonus is a share of the most that the query's words could score. No document's length waters it down.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from tfidf_store.analysis.unscored_tokens import HEADING_FIELD, NAME_FIELD
@@ -73,8 +73,8 @@ def ceiling(scoring: Scoring, bonuses: list[Bonus]) -> float:
     return 1 + sum(bonus.amount for bonus in bonuses) if scoring.max_score == 1 else 1.0
 
 
-def with_bonus_fields(context: Context, query: Query, fields: Sequence[str]) -> Query:
-    """Return the query for a store that has these. A word counts as held if the file's name holds it."""
+def with_names_matching(context: Context, query: Query) -> Query:
+    """Return the query in which a file's name, too, can hold a required or excluded word."""
 
     def widened(node: Node) -> Node:
         if isinstance(node, Group):
@@ -84,11 +84,7 @@ def with_bonus_fields(context: Context, query: Query, fields: Sequence[str]) -> 
         in_name = InField(node, NAME_FIELD)
         return Group("or", (node, in_name)) if terms_of(context, [in_name])[0].df else node
 
-    if NAME_FIELD in fields and (query.required or query.excluded):
-        query = query._replace(
-            required=[*map(widened, query.required)], excluded=[*map(widened, query.excluded)]
-        )
-    return query._replace(bonus_fields=fields)
+    return query._replace(required=[*map(widened, query.required)], excluded=[*map(widened, query.excluded)])
 
 
 def _held_in(context: Context, words: list[Node], field: str) -> dict[Node, Term]:

@@ -6,6 +6,7 @@ What only some searches need is imported when they do, so that the command start
 from array import array
 from typing import TYPE_CHECKING, Any
 
+from tfidf_store.analysis.unscored_tokens import NAME_FIELD
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
 from tfidf_store.models import real_number, whole_number
@@ -14,7 +15,7 @@ from tfidf_store.query.parser import parse
 from tfidf_store.query.tree import Node, Query
 from tfidf_store.rankings import Relevance
 from tfidf_store.search import top
-from tfidf_store.search.bonuses import with_bonus_fields
+from tfidf_store.search.bonuses import with_names_matching
 from tfidf_store.search.filters.passing import passing_docs
 from tfidf_store.search.forms import with_forms
 from tfidf_store.search.hits import Hits, load_hits
@@ -57,7 +58,9 @@ class Searcher:
         if for_relevance:
             self.query = with_forms(context, self.query)
         if scoring.bonus_fields:
-            self.query = with_bonus_fields(context, self.query, scoring.bonus_fields)
+            query = self.query = self.query._replace(bonus_fields=scoring.bonus_fields)
+            if NAME_FIELD in query.bonus_fields and (query.required or query.excluded):
+                self.query = with_names_matching(context, query)
 
         # Plan.
         self.plan = make_plan(context, scoring, self.query)
@@ -81,7 +84,7 @@ class Searcher:
         """Return one page. `matches` spares finding them all again, if the caller has them."""
         context, plan, options = self.context, self.plan, self.options
         limit, offset = options["limit"], options["offset"]
-        if not (type(limit) is type(offset) is int and limit >= 0 <= offset):
+        if not (type(limit) is type(offset) is int and limit >= 0 and offset >= 0):
             limit, offset = whole_number("limit", limit), whole_number("offset", offset)
 
         # Collect.
