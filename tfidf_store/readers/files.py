@@ -151,10 +151,8 @@ def _format(head: bytes, ending: str, encoding: str | None) -> _Format:
         return format
     if format is _TEXT and ending not in ("patch", "diff") and _is_mail(head):
         return _MAIL  # Maildir's files and most mailboxes have no ending.
-    if ending in ("dot", "pot") and not _OFFICE_SIGNATURE.match(
-        head
-    ):  # Graphviz's and gettext's endings too.
-        format = _TEXT
+    if ending in ("dot", "pot") and not _OFFICE_SIGNATURE.match(head):
+        format = _TEXT  # Graphviz and gettext use these endings too.
     if format is _OFFICE and (_OFFICE_SIGNATURE.match(head) or ending not in ("doc", "xls", "rtf")):
         return _OFFICE
     if _is_binary(head, encoding):

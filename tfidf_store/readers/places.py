@@ -18,11 +18,9 @@ _LONGEST_LEAD = 30
 
 
 def headings_in(found: FileText) -> tuple[Heading, ...]:
-    return (
-        _placed_bookmarks(found.text, found.bookmarks)
-        if found.bookmarks
-        else placed(found.text, found.headings)
-    )
+    if found.bookmarks:
+        return _placed_bookmarks(found.text, found.bookmarks)
+    return placed(found.text, found.headings)
 
 
 def placed(text: str, found: Sequence[HeadingLine]) -> tuple[Heading, ...]:

@@ -255,7 +255,7 @@ def phrase_matcher(
     """Return what finds a phrase in one part of the index, or None if a word of it is not there."""
     tokens, slop, joined = phrase
     lists = []
-    for token, term in zip(tokens, terms):  # noqa: B905 (Every phrase would feel the keyword.)
+    for token, term in zip(tokens, terms):  # noqa: B905 (strict= would slow every phrase search.)
         if not (postings := term.lists[part]):
             return None
         if not postings.has_positions:

@@ -175,13 +175,16 @@ def _labelled(
     """A word that matches other forms too has two rows: one for them all, and one for the typed form."""
     typed = typed_terms(context, query)
     for (node, tf), term in zip(tfs.items(), terms_of(context, tfs), strict=True):
+        if not term.df:
+            continue
         if node not in typed:
-            yield from [(node, written(node), tf, term)] if term.df else []
-        elif term.df:
+            yield node, written(node), tf, term
+        else:
             share = TYPED_SHARE if typed[node].df else 0
             is_prefix = type(node) is Prefix
             yield node, written(node) + ("" if is_prefix else " (any form)"), (1 - share) * tf, term
-            yield from [(node, written(query.as_typed[node]), share * tf, typed[node])] if share else []
+            if share:
+                yield node, written(query.as_typed[node]), share * tf, typed[node]
 
 
 def _count(context: Context, term: Term, doc: int) -> int:

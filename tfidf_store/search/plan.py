@@ -105,11 +105,9 @@ def make_plan(
 def typed_terms(context: Context, query: Query) -> dict[Node, Term]:
     """Return the term of the typed form, for each node that matches a word in any form."""
     as_typed = query.as_typed
-    return (
-        dict(zip(as_typed, derived_terms.terms_of(context, as_typed.values()), strict=True))
-        if as_typed
-        else {}
-    )
+    if not as_typed:
+        return {}
+    return dict(zip(as_typed, derived_terms.terms_of(context, as_typed.values()), strict=True))
 
 
 def _terms_by_node(context: Context, nodes: Collection[Node]) -> dict[Node, Term]:

@@ -1,4 +1,7 @@
-"""Runs a plan: the exact best k documents, or all that match."""
+"""Runs a plan: the exact best k documents by score, or all that match.
+
+Browsing, `order_by` and `per_source` are in filters/order.py.
+"""
 
 from array import array
 from bisect import bisect_right
@@ -63,9 +66,8 @@ def matches(context: Context, plan: Plan, min_score: float | None = None) -> Any
             WeightedTerm(each.lists, each.factor and 1.0, each.is_required, FLAT_WEIGHTS)
             for each in plan.weighted_terms
         ]
-        return _candidates(context, plan._replace(weighted_terms=flat, boosts=None), Collector(0, 1.0, 0.0))[
-            0
-        ]
+        unscored = plan._replace(weighted_terms=flat, boosts=None)
+        return _candidates(context, unscored, Collector(0, 1.0, 0.0))[0]
     floor = plan.scoring.floor
     docs, sums = _candidates(
         context, plan, Collector(0, 1.0, least * (1 if floor is None else floor * _MARGIN))
@@ -92,10 +94,8 @@ def _least_sum(min_score: float, scale: float) -> float:
 
 def _candidates(context: Context, plan: Plan, collector: Collector) -> tuple[Any, Any]:
     """Return the documents that reach the collector's threshold, and their sums under the kept norms."""
-    snapshot, (scoring, weighted_terms, _, phrases, excluded, selection, boosts, _, _) = (
-        context.snapshot,
-        plan,
-    )
+    snapshot = context.snapshot
+    scoring, weighted_terms, _, phrases, excluded, selection, boosts, _, _ = plan
     mask, window = plan.mask(snapshot), THRESHOLDS.window_documents
     if selection and selection.lists:
         weighted_terms = [*weighted_terms, WeightedTerm(selection.lists, 0.0, True, FLAT_WEIGHTS)]
@@ -127,9 +127,8 @@ def _finalists(
 def _corrected(context: Context, plan: Plan, docs: Any, sums: Any) -> Any:
     """Put the true norms in the place of the kept ones. No norm applies to flat terms, or to the model's."""
     assert isinstance(plan.scoring, CosineScoring)
-    flat = (
-        _flat_sums(plan, weighted_terms, docs) if (weighted_terms := flat_terms(plan.weighted_terms)) else {}
-    )
+    weighted_terms = flat_terms(plan.weighted_terms)
+    flat = _flat_sums(plan, weighted_terms, docs) if weighted_terms else {}
     if (blend := plan.blend) and blend.term:
         for doc in docs:
             boost = plan.boosts[0][doc] if plan.boosts else 1.0
@@ -142,8 +141,8 @@ def _flat_sums(plan: Plan, weighted_terms: list[WeightedTerm], docs: Sequence[in
     sums: dict[int, float] = {}
     ascending = array("I", sorted(docs))
     for weighted in weighted_terms:
-        for doc in (
-            compress(ascending, counts_at(flushed, ascending)) if (flushed := weighted.lists[0]) else ()
-        ):
+        if not (flushed := weighted.lists[0]):
+            continue
+        for doc in compress(ascending, counts_at(flushed, ascending)):
             sums[doc] = sums.get(doc, 0.0) + weighted.factor * (plan.boosts[0][doc] if plan.boosts else 1.0)
     return sums

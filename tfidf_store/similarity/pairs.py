@@ -60,12 +60,10 @@ class Duplicates(Sequence[Pair]):
         wanted = range(len(self))[place]
         if isinstance(wanted, int):
             return next(self._starting_at(wanted))
+        if not wanted:
+            return []
         forward = wanted if wanted.step > 0 else wanted[::-1]
-        pairs = (
-            list(islice(self._starting_at(forward.start), 0, len(forward) * forward.step, forward.step))
-            if forward
-            else []
-        )
+        pairs = list(islice(self._starting_at(forward.start), 0, len(forward) * forward.step, forward.step))
         return pairs if wanted.step > 0 else pairs[::-1]
 
     def __eq__(self, other: object) -> bool:

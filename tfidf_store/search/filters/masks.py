@@ -14,8 +14,7 @@ from tfidf_store.query.keys import key_of
 from tfidf_store.search.filters.column_cache import changed_docs, column_at
 from tfidf_store.search.filters.field_values import folders_of
 from tfidf_store.search.selection import Selection
-from tfidf_store.tables import documents
-from tfidf_store.tables import field_values as columns_table
+from tfidf_store.tables import documents, field_values
 
 _NEGATED = bytes([1, 0]).ljust(256)
 _KEY_OVERHEAD_BYTES = 100
@@ -121,7 +120,7 @@ def _named(context: Context, test: Test, docs: Any) -> bytes:
 
 def _with_home(context: Context, test: Test) -> Test:
     """Files with relative ids lie in ".", and so in every folder that holds the store's own."""
-    if test.operator == "$between" or not (home := columns_table.home_folder(context.sql)):
+    if test.operator == "$between" or not (home := field_values.home_folder(context.sql)):
         return test
     above = folders_of(home.replace(os.sep, "/") + "/file")
     return test if test.operand.isdisjoint(above) else test._replace(operand=test.operand | {"."})
