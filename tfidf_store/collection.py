@@ -25,7 +25,7 @@ from tfidf_store.index.context import Context
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.settings import Settings, read_settings
 from tfidf_store.models import Progress
-from tfidf_store.tables import catalog, documents, followed, passages
+from tfidf_store.tables import catalog, documents, followed, log, passages
 from tfidf_store.writing.writer import Writer, WriterState, first_added, start_index, writing
 
 KEPT_COLLECTIONS = 100

@@ -22,8 +22,7 @@ from alembic.script import ScriptDirectory
 from scripts.trials.children import Child, results
 from scripts.trials.model import TrialError
 from tests.database.outside import dump, query
-from tfidf_store import Analyzer, Store, StoreError, StoreVersionError, include_name
-from tfidf_store import collection as collection_module
+from tfidf_store import Analyzer, Store, StoreError, StoreVersionError, include_name, opening
 from tfidf_store.analysis import analyzer
 from tfidf_store.tables.format import REVISION, VERSION_TABLE
 from tfidf_store.tables.lifecycle import migrate, revisions
@@ -69,7 +68,7 @@ def next_release(scripts, monkeypatch):
     def install(last_line=""):
         (scripts / "versions" / "next.py").write_text(f"{NEXT_REVISION}    {last_line}\n")
         monkeypatch.setattr(migrate, "SCRIPT_FOLDER", scripts)
-        for module in (migrate, revisions, collection_module):
+        for module in (migrate, revisions, opening):
             monkeypatch.setattr(module, "REVISION", "next")
 
     return install
