@@ -13,7 +13,7 @@ from scripts.trials.writes import filled, small_log
 from tests.database.outside import query
 from tfidf_store import Analyzer, Store
 from tfidf_store.database.connections import WAL_BYTES
-from tfidf_store.database.sql import Sql
+from tfidf_store.database.sql import SMALL_CACHE_PAGES, Sql
 
 
 def before_each_statement(monkeypatch, action):
@@ -155,7 +155,7 @@ def test_the_page_cache_is_large_only_for_bulk_work(store, path):
         with pytest.raises(KeyError), sql.large_cache():
             assert sql.run("PRAGMA cache_size") == [(-32768,)]
             raise KeyError
-        assert sql.run("PRAGMA cache_size") == [(128,)]
+        assert sql.run("PRAGMA cache_size") == [(SMALL_CACHE_PAGES,)]
     with closing(sqlite3.connect(path)) as connection:
         usual = connection.execute("PRAGMA cache_size").fetchall()
         with store.using(connection)._collection.tables() as sql, sql.large_cache():
