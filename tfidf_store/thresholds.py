@@ -35,7 +35,7 @@ class Thresholds:
     """How many postings can be read in the time of one lookup in a segment."""
 
     # Reading
-    cache_bytes = 96 << 20
+    cache_bytes = 128 << 20
     rows_per_read = 256
     passages_per_block = 4096
     """How many vectors are read at once, and kept in one array."""

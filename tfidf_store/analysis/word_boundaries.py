@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tfidf_store.analysis.characters import fold_block
-from tfidf_store.kernel import WordCutter
+from tfidf_store.kernel import Sieve, WordCutter
 
 SLICE_BYTES = 1 << 20
 
@@ -30,13 +30,15 @@ def spans(text: str) -> list[Span]:
     return [span for cutter in in_slices(text.encode("utf-8", "replace"), True) for span in cutter.spans()]
 
 
-def in_slices(utf8: bytes, keeps_origins: bool) -> Iterator[WordCutter]:
+def in_slices(utf8: bytes, keeps_origins: bool, sieve: Sieve | None = None) -> Iterator[WordCutter]:
     """Yield a cutter each time that it holds the words of another slice, so that its memory stays small."""
     try:
         cutter = _idle.pop()
         cutter.restart()
     except IndexError:
         cutter = WordCutter(fold_block)
+    if sieve:
+        cutter.skip_by(sieve)
     if len(utf8) > _CACHED_BYTES:
         for piece in slices(utf8, _CACHED_BYTES):
             cutter.feed(piece, False, keeps_origins)

@@ -81,6 +81,7 @@ from tfidf_store.kernel.similarity.tsne import Tsne
 from tfidf_store.kernel.text.characters import GAP_BYTE, SECTION_END_BYTE, character_kinds
 from tfidf_store.kernel.text.matches import STOP_WORD, MatchFinder, SoughtPhrase, SoughtWord
 from tfidf_store.kernel.text.passages import PassageChooser, passage_end
+from tfidf_store.kernel.text.sieve import Sieve
 from tfidf_store.kernel.text.snippets import ELLIPSIS, first_word, marked_html, one_line
 from tfidf_store.kernel.text.token_stream import TokenWriter
 from tfidf_store.kernel.text.trie import Trie

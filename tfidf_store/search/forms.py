@@ -27,6 +27,7 @@ from tfidf_store.tables import tokens
 
 _LAST_LATIN_LETTER = "\u024f"
 _FORM_BYTES = 200
+_DIGITS = frozenset("0123456789")
 _NAME_MARK = field_token(NAME_FIELD, "")
 _UNSTABLE_END = re.compile(r"(?<=..)[eiy]\Z|(?<=.b)le?\Z")
 """The end of a stem that its words may spell otherwise: "hoping" has the stem "hope", and "happy" "happi"."""
@@ -47,7 +48,8 @@ def with_forms(context: Context, query: Query) -> Query:
     typed = {node: node if type(node) is str else _without_star(node) for node in query.scored}
     joined, numbers = _split_numbers(query, typed)
     widened = _Widener(context, query.quoted, joined).widened
-    wide = {node: widened(node) for node in typed}
+    # A lone digit's list is too long to merge for a score, which the rest of its number gives anyway.
+    wide = {node: node if node in _DIGITS else widened(node) for node in typed}
     as_typed = {each: typed[node] for node, each in wide.items() if each != typed[node]}
     if not (as_typed or numbers or query.required or query.excluded):
         return query
@@ -58,7 +60,7 @@ def with_forms(context: Context, query: Query) -> Query:
     compounds = [*query.compounds, *numbers][:MAX_COMPOUNDS] if numbers else query.compounds
     return Query(
         [*map(wide.__getitem__, query.scored)],
-        query.required and all_widened(query.required),
+        query.required and [*map(widened, query.required)],
         query.excluded and [widened(node, "-") for node in query.excluded],
         query.shown and all_widened(query.shown),
         compounds and [Compound(intact, tuple(all_widened(its)), text) for intact, its, text in compounds],

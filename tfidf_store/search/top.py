@@ -60,6 +60,7 @@ def matches(context: Context, plan: Plan, min_score: float | None = None) -> Any
     """Return the doc ids of all the documents that match, as an ascending array."""
     least = _least_sum(min_score, plan.scale) if min_score else 0.0
     if not least:
+        plan = plan._replace(weighted_terms=[each for each in plan.weighted_terms if not each.is_covered])
         if lists := _large_alternatives(context, plan):
             return docs_in_any(lists, plan.mask(context.snapshot), context.snapshot.doc_count)
         flat = [

@@ -56,6 +56,8 @@ class WeightedTerm:
     is_required = cython.declare(bint, visibility="readonly")
     weights = cython.declare(tuple[Weights, ...], visibility="readonly")
     """Its own for each part. If there are none, it has the ranking's."""
+    is_covered = cython.declare(bint, visibility="readonly")
+    """Whether another term has all its documents, so that it makes no match."""
 
     def __init__(
         self,
@@ -68,6 +70,7 @@ class WeightedTerm:
         self.factor = factor
         self.is_required = is_required
         self.weights = weights
+        self.is_covered = False
 
 
 def flushed_terms(rows: list[tuple[Any, ...]], recent: Recent) -> dict[str, Term]:
@@ -141,7 +144,9 @@ def weigh_terms(
         weight: f64 = 0
         typed = typed_terms.get(node)  # type: ignore[assignment]
         if tf and typed is not None and typed.df:
-            weighted.append(_weighted(typed, TYPED_SHARE * tf, False, formula))
+            covered: WeightedTerm = _weighted(typed, TYPED_SHARE * tf, False, formula)
+            covered.is_covered = True
+            weighted.append(covered)
             weight = TYPED_SHARE * tf * formula.idf_of(typed.df)
             tf *= 1 - TYPED_SHARE
         weighted.append(_weighted(term, tf, is_required, formula))

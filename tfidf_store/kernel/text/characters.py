@@ -7,6 +7,7 @@ from tfidf_store.kernel import cython
 from tfidf_store.kernel.base.buffers import u8s, u32s, zeros
 from tfidf_store.kernel.base.int_buffer import IntBuffer
 from tfidf_store.kernel.base.types import bint, i64, p_u8, p_u32, u32
+from tfidf_store.kernel.text.sieve import Sieve
 
 # A kind's low four bits are flags.
 KIND_LETTER = cython.declare(u32, 1)  # Or a digit or a mark, of a script that has spaces.
@@ -31,6 +32,7 @@ SECTION_END_BYTE = b"\xff"
 
 FOLD_PADDING = cython.declare(i64, 16)  # Zeros after the text, so that readers may look ahead.
 LONGEST_FOLD = cython.declare(i64, 64)  # In bytes. The longest in Unicode has 33.
+SHORTEST_SKIP = cython.declare(i64, 8)
 
 
 def character_kinds() -> dict[str, int]:
@@ -77,7 +79,9 @@ class FoldedText:
     kinds: p_u8
     size: i64
     capacity: i64
-    anchors: IntBuffer  # If asked for: a place here and its origin, at first and after each wide character.
+    anchors: IntBuffer  # If asked for: a place here and its origin, at first and after each jump.
+    sieve: Sieve
+    has_sieve: bint
 
     def __init__(self, fold_block: Callable[[int], Any]) -> None:
         self.fold_block = fold_block
@@ -97,6 +101,7 @@ class FoldedText:
     @cython.cfunc
     def clear(self) -> cython.void:
         self.size = 0
+        self.has_sieve = False
         self.anchors.size = 0
         self.anchors.push(0)
         self.anchors.push(0)
@@ -139,21 +144,53 @@ class FoldedText:
         index: i64
         while at < stop:
             if source[at] < 0x80:
-                at = self.fold_ascii(source, at, stop)
+                at = self.sift(source, at, stop) if self.has_sieve else self.fold_ascii(source, at, stop)
                 continue
             before: i64 = self.size
             width: i64 = self.fold_wide(source, at, stop)
             if width == 0:
                 break
             at += width
-            if keeps_origins and self.anchors.reserve(2):
-                last: i64 = self.anchors.size - 2
-                self.anchors.push(self.size)
-                self.anchors.push(self.anchors.items[last + 1] + before - self.anchors.items[last] + 1)
+            if keeps_origins:
+                self.anchor(before, 1)
         for index in range(self.size, self.size + FOLD_PADDING):
             self.data[index] = 0
             self.kinds[index] = 0
         return at
+
+    @cython.cfunc
+    @cython.nogil
+    def anchor(self, before: i64, count: i64) -> cython.void:
+        """Note that the bytes from `before` on stand for so many characters of the input."""
+        if self.anchors.reserve(2):
+            last: i64 = self.anchors.size - 2
+            self.anchors.push(self.size)
+            self.anchors.push(self.anchors.items[last + 1] + before - self.anchors.items[last] + count)
+
+    @cython.cfunc
+    @cython.nogil
+    def sift(self, source: p_u8, at: i64, stop: i64) -> i64:
+        """Fold up to the next space, then skip to the last space before a word that may be sought."""
+        space: i64 = at
+        while space < stop and 0x20 < source[space] < 0x80:
+            space += 1
+        at = self.fold_ascii(source, at, space)
+        if at == stop or source[at] >= 0x80:
+            return at
+        space = min(self.sieve.first_possible(source, at + 1, stop), stop - 1)
+        while source[space] > 0x20:
+            space -= 1
+        if space - at >= SHORTEST_SKIP:
+            before: i64 = self.size
+            letter: i64 = at
+            while letter < space and not self.folds.items[source[letter]] >> 8 & KIND_LETTER:
+                letter += 1
+            self.append_separator(0)
+            # One letter stands for the skipped words, so that no phrase reaches across them.
+            self.fold_ascii(source, letter, min(letter + 1, space))
+            self.anchor(before, space - at)
+            at = space
+        return self.fold_ascii(source, at, space + 1)
 
     @cython.cfunc
     @cython.inline

@@ -30,6 +30,7 @@ class PassageChooser:
     """Works on the matches that a finder holds at the moment."""
 
     finder: MatchFinder
+    matches: p_u32
     full_worth: f64
     key_buffers: tuple[Array, Array]
     last_windows: p_u32  # For each key, the last window that held it.
@@ -64,10 +65,13 @@ class PassageChooser:
             self.worth_buffer = zeros("d", 2 * self.count)
             self.worths = f64s(self.worth_buffer)
         self.heading_buffer, self.headings, self.heading_count = headings, u32s(headings), len(headings) // 2
+        self.matches = self.finder.matches.items
         for at in range(self.count):
             self.worths[at] = 0
+        stop: i64 = 0
         for at in range(self.count):
-            self.worths[at] = self.window_worth(at)
+            stop = self.window_stop(at, max(stop, at + 1))
+            self.worths[at] = self.window_worth(at, stop)
         passages: list[tuple[float, int, int, list[int]]] = []
         while len(passages) < wanted and self.count:
             first: i64 = 0
@@ -101,25 +105,28 @@ class PassageChooser:
 
     @cython.cfunc
     @cython.inline
+    @cython.nogil
     def field(self, match: i64, which: i64) -> i64:
-        return self.finder.matches.items[match * MATCH_SIZE + which]
+        return self.matches[match * MATCH_SIZE + which]
 
     @cython.cfunc
     @cython.inline
+    @cython.nogil
     def is_marked(self, match: i64) -> bint:
         return self.field(match, MATCH_KEY) | self.field(match, MATCH_PHRASE_KEY) != 0
 
     @cython.cfunc
-    def window_stop(self, first: i64) -> i64:
-        """Return the match after the last that fits in a passage with this one."""
+    @cython.nogil
+    def window_stop(self, first: i64, stop: i64) -> i64:
+        """Return the match after the last that fits in a passage with this one. Those before `stop` do."""
         limit: i64 = self.field(first, MATCH_START) + PASSAGE_CHARACTERS
-        stop: i64 = first + 1
         while stop < self.count and self.field(stop, MATCH_END) <= limit and self.worths[stop] >= 0:
             stop += 1
         return stop
 
     @cython.cfunc
-    def window_worth(self, first: i64) -> f64:
+    @cython.nogil
+    def window_worth(self, first: i64, stop: i64) -> f64:
         if not self.is_marked(first):
             return 0
         heading: i64 = self.heading_around(self.field(first, MATCH_START))
@@ -129,9 +136,9 @@ class PassageChooser:
         covered: f64 = 1
         at: i64
         self.window = self.window % 0x7FFFFFFF + 1
-        for at in range(first, self.window_stop(first)):
+        for at in range(first, stop):
             worth += self.added_by(at, MATCH_KEY) + self.added_by(at, MATCH_PHRASE_KEY)
-            if self.field(at, MATCH_START) < heading_end and self.is_marked(at):
+            if heading_end and self.field(at, MATCH_START) < heading_end and self.is_marked(at):
                 in_heading = worth
                 covered += self.field(at, MATCH_END) - self.field(at, MATCH_START) + 1
         if heading >= 0:
@@ -141,6 +148,7 @@ class PassageChooser:
 
     @cython.cfunc
     @cython.inline
+    @cython.nogil
     def added_by(self, match: i64, which: i64) -> f64:
         key: i64 = self.field(match, which)
         if key == 0:
@@ -148,10 +156,11 @@ class PassageChooser:
         is_repeat: bint = self.last_windows[key] == self.window
         share: f64 = self.shares[key] if is_repeat else 1.0
         self.last_windows[key] = self.window
-        self.shares[key] = share / 2 if is_repeat else FIRST_REPEAT
+        self.shares[key] = share * 0.5 if is_repeat else FIRST_REPEAT
         return share * self.field(match, which + 1)
 
     @cython.cfunc
+    @cython.nogil
     def heading_around(self, place: i64) -> i64:
         """Return the index in `headings` of the start of the one that holds a place, or -1."""
         low: i64 = 0
@@ -173,7 +182,7 @@ class PassageChooser:
         left: i64 = self.field(first, MATCH_START)
         right: i64 = left
         at: i64
-        for at in range(first, self.window_stop(first)):
+        for at in range(first, self.window_stop(first, first + 1)):
             right = max(right, self.field(at, MATCH_END)) if self.is_marked(at) else right
         lowest: i64 = 0
         highest: i64 = len(text)
@@ -201,7 +210,7 @@ class PassageChooser:
             if self.field(at, MATCH_END) > start:
                 self.worths[at] = -1
             elif self.worths[at] > 0:
-                self.worths[at] = self.window_worth(at)
+                self.worths[at] = self.window_worth(at, self.window_stop(at, at + 1))
         return worth, start, end, marks
 
 

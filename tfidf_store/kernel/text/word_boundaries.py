@@ -30,6 +30,7 @@ from tfidf_store.kernel.text.characters import (
     FoldedText,
     utf8_width,
 )
+from tfidf_store.kernel.text.sieve import Sieve
 
 # A cut's flags are its step from the word before, CUT_IS_PART and KIND_ACCENTED.
 CUT_IS_PART = cython.declare(u32, 4)  # Of the last whole word.
@@ -63,6 +64,10 @@ class WordCutter:
         self.done = 0
         self.step = STEP_APART
         self.follows_unit = False
+
+    def skip_by(self, sieve: Sieve) -> None:
+        """Until the next restart, leave out text in which the sieve's words cannot stand."""
+        self.text.sieve, self.text.has_sieve = sieve, True
 
     @cython.ccall
     def feed(self, utf8: bytes, is_last: bint, keeps_origins: bint) -> cython.void:

@@ -13,6 +13,7 @@ from tfidf_store.kernel import (
     STOP_WORD,
     MatchFinder,
     PassageChooser,
+    Sieve,
     SoughtPhrase,
     SoughtWord,
     Trie,
@@ -52,6 +53,7 @@ class Highlighter:
                 worth = sum(map(self._worth_of, compound.scored))
                 self._want(compound.intact, 0, worth)
                 full_worth += worth
+        self._sieve: Sieve | None = None
         self._finder = self._new_finder()
         self._full_worth = full_worth
         self._chooser = PassageChooser(self._finder, self._key_count, full_worth)
@@ -90,7 +92,10 @@ class Highlighter:
         self._finder.restart()
         if tokenizer := self._analyzer.tokenizer:
             return map(self._finder.take_spans, [custom_spans(tokenizer, text)])
-        return map(self._finder.take_cuts, word_boundaries.in_slices(utf8, True) if self._key_count else ())
+        return map(
+            self._finder.take_cuts,
+            word_boundaries.in_slices(utf8, True, self._sieve) if self._key_count else (),
+        )
 
     def _worth_of(self, node: Node) -> int:
         weight = self._weights.get(node)
@@ -140,6 +145,8 @@ class Highlighter:
         if self._prefixes or analyzer.language:  # An English stem begins as its word does.
             first_bytes = [each.encode()[0] for each in (*self._tokens, *self._prefixes) if each]
             return MatchFinder({}, judge, first_bytes, self._longest_phrase)
+        if min(map(len, self._tokens), default=0) > 1:  # A single letter is everywhere.
+            self._sieve = Sieve([*map(str.encode, self._tokens)])
         return MatchFinder(self._tokens, judge, (), self._longest_phrase)
 
 
