@@ -12,12 +12,23 @@ from .churn import churn
 from .crowds import contention, creators
 from .damage import damage
 from .faults import faults
+from .followed import followed
 from .fuzz import fuzz
 from .kills import kills
 from .model import Figures, TrialError
 from .replicas import replicas
 
-TRIALS: list[Callable[..., Figures]] = [kills, faults, contention, creators, churn, damage, fuzz, replicas]
+TRIALS: list[Callable[..., Figures]] = [
+    kills,
+    faults,
+    contention,
+    creators,
+    churn,
+    damage,
+    fuzz,
+    followed,
+    replicas,
+]
 
 
 def parser() -> argparse.ArgumentParser:

@@ -10,6 +10,8 @@ from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
+from sqlalchemy import Table
+
 from tfidf_store import Analyzer, CorruptStoreError, ReadOnlyError, Store, StoreError
 from tfidf_store.tables import schema
 from tfidf_store.thresholds import THRESHOLDS
@@ -145,7 +147,7 @@ def _try_spoiled_values(path: Path, random: Random) -> str:
             random.choice(_READS + _ANCHOR_WRITES)(store)
         with closing(sqlite3.connect(path)) as connection, connection:
             for _ in range(random.choice([1, 1, 2, 4])):
-                _spoil(connection, random)
+                spoil(connection, _INDEX_TABLES, random)
         answers = [_attempt(read, store, CorruptStoreError) for read in _READS]
         if store.check() == []:
             return _require_harmless(store, answers)
@@ -156,8 +158,9 @@ def _try_spoiled_values(path: Path, random: Random) -> str:
         return "found by check, and repaired by reindex"
 
 
-def _spoil(connection: sqlite3.Connection, random: Random) -> None:
-    table = random.choice(_INDEX_TABLES)
+def spoil(connection: sqlite3.Connection, tables: list[Table], random: Random) -> None:
+    """Change a value, or delete a row, in one of the tables."""
+    table = random.choice(tables)
     rows = connection.execute(f"SELECT rowid, * FROM {table} ORDER BY rowid").fetchall()
     if not rows:
         return
@@ -168,7 +171,7 @@ def _spoil(connection: sqlite3.Connection, random: Random) -> None:
     if roll < 0.05:
         changes = [(f"DELETE FROM {table} WHERE rowid = ?", [key])]
     elif roll < 0.25:  # The same change wherever the value stands, so that the tables still agree.
-        columns = [each for other in _INDEX_TABLES for each in other.columns]
+        columns = [each for other in tables for each in other.columns]
         changes = [(f'UPDATE {c.table} SET "{c.name}" = ? WHERE "{c.name}" = ?', [new, old]) for c in columns]
     for statement, values in changes:
         with suppress(sqlite3.IntegrityError):

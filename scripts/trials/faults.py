@@ -43,7 +43,7 @@ def break_each_statement(path: Path, kind: str, scope: str, fault: str, ids: int
         model = filled(store, ids, seed)
         before = _rows(store)
         for n in itertools.count():
-            breaker = _Breaker(n, fault)
+            breaker = Breaker(n, fault)
             try:
                 with breaker.installed():
                     _write(kind, ids, seed, store)
@@ -115,7 +115,7 @@ def _write(kind: str, ids: int, seed: object, target: Target) -> None:
     KINDS[kind](Writes.seeded(ids, "broken", seed), target)
 
 
-class _Breaker:
+class Breaker:
     """A failure comes in place of the n-th statement. An interrupt comes just after it, as Ctrl-C would."""
 
     def __init__(self, n: int, fault: str) -> None:

@@ -235,6 +235,8 @@ def test_edits_do_not_grow_the_file_for_ever(store, tmp_path):
         "UPDATE tfidf_embeddings SET vector = 7 WHERE number = 1",
         "DELETE FROM tfidf_embeddings WHERE number = 1",
         "DELETE FROM tfidf_passages WHERE number = 1",
+        "UPDATE tfidf_passages SET number = 0 WHERE number = 1",
+        "UPDATE tfidf_passages SET number = -5 WHERE number = 1",
         "UPDATE tfidf_passages SET embedding = 2 WHERE number = 1",
         "UPDATE tfidf_passages SET document = 'x' WHERE number = 1",
     ],

@@ -11,6 +11,7 @@ from scripts.trials.command import main
 from scripts.trials.crowds import contention, creators
 from scripts.trials.damage import damage
 from scripts.trials.decoders import fuzz_decoders
+from scripts.trials.followed import followed
 from scripts.trials.fuzz import fuzz_filters
 from scripts.trials.kills import kills
 from scripts.trials.model import TrialError
@@ -75,6 +76,10 @@ def test_damaged_files_give_our_errors_or_findings(tmp_path):
     assert (
         min(outcomes[f"{kind}: found by check, and repaired by reindex"] for kind in ("bytes", "values")) > 2
     )
+
+
+def test_a_followed_table_with_a_model_survives_kills_faults_and_damage(tmp_path):
+    assert followed(tmp_path, rounds=2, ids=40)["faults"] > 0
 
 
 def test_the_kernel_reads_any_bytes_within_bounds_or_refuses_them():

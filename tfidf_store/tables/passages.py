@@ -155,10 +155,13 @@ def is_sound(row: Row) -> bool:
 
 def problems(sql: Sql) -> list[str]:
     """Return what is wrong with the vectors. A document that is only waiting for its own is no problem."""
-    saved, found = model(sql), []
-    if sql.rows(statements.COUNT) != [(saved.passage_count if saved else 0,)]:
+    saved, count, damaged, found = model(sql), 0, set(), []
+    for rows in batches(sql):
+        count += len(rows)
+        damaged |= {row[2] for row in rows if not is_sound(row)}
+    if count != (saved.passage_count if saved else 0):
         found.append("some passages are missing or belong to no model; run embed to mend them")
-    if damaged := {row[2] for rows in batches(sql) for row in rows if not is_sound(row)}:
+    if damaged:
         numbers = sorted(number for number in damaged if type(number) is int)
         ids = filter(None, documents.field_values(sql, "id", numbers))
         named = documents.listed(list(ids)) or "a removed document"

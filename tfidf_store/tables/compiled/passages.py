@@ -61,12 +61,6 @@ WHERE tfidf_documents.number IN
               FROM tfidf_passages
               WHERE tfidf_passages.document = tfidf_documents.number))"""
 
-COUNT = """\
-SELECT count(*) AS count_1
-FROM tfidf_passages
-WHERE tfidf_passages.number >= :collection * 1099511627776
-  AND tfidf_passages.number < :collection * 1099511627776 + 1099511627776"""
-
 LIVE_COUNT = """\
 SELECT count(*) AS count_1
 FROM tfidf_passages
@@ -119,7 +113,9 @@ CLEAR_PASSAGES = """\
 DELETE
 FROM tfidf_passages
 WHERE tfidf_passages.number >= :collection * 1099511627776
-  AND tfidf_passages.number < :collection * 1099511627776 + 1099511627776"""
+  AND tfidf_passages.number < :collection * 1099511627776 + 1099511627776
+  OR tfidf_passages.document >= :collection * 1099511627776
+  AND tfidf_passages.document < :collection * 1099511627776 + 1099511627776"""
 
 LAST_EMBEDDING = """\
 SELECT ifnull(max(tfidf_embeddings.number), :collection * 1099511627776) AS ifnull_1

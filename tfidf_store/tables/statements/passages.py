@@ -30,7 +30,6 @@ PENDING = (
 )
 PENDING_AMONG = select(_d.number, _d.checksum).where(_d.number.in_(select(LISTED.c.value)), _is_pending)
 
-COUNT = _count
 LIVE_COUNT = _count.where(_is_live)
 LAST_DOCUMENT = select(func.max(_p.document)).where(is_in_own_range(_p.document))
 LAST_PASSAGE = select(_p.number, _p.stamp).where(_own_passages).order_by(_p.number.desc()).limit(1)
@@ -43,7 +42,8 @@ AFTER = (
     .limit(bindparam("count"))
 )
 ADD_PASSAGE = insert_into(passages)
-CLEAR_PASSAGES = delete(passages).where(_own_passages)
+# Damage may have changed either number.
+CLEAR_PASSAGES = delete(passages).where(_own_passages | is_in_own_range(_p.document))
 
 LAST_EMBEDDING = select(func.ifnull(func.max(_e.number), BASE)).where(is_in_own_range(_e.number))
 WITH_KEYS = select(_e.key, _e.number, _vector, _e.checksum).where(_e.key.in_(select(LISTED.c.value)))
