@@ -1,5 +1,6 @@
 """A signal stops a statement that would otherwise never end."""
 
+import gc
 import signal
 from contextlib import contextmanager
 
@@ -19,6 +20,7 @@ def interrupted_by(error, first=lambda: None):
         raise error
 
     usual = signal.signal(signal.SIGALRM, handler)
+    gc.disable()  # Python drops an error that a handler raises inside one of the collector's callbacks.
     try:
         with pytest.raises(error):
             signal.setitimer(signal.ITIMER_REAL, 0.05)
@@ -26,6 +28,7 @@ def interrupted_by(error, first=lambda: None):
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, usual)
+        gc.enable()
 
 
 @pytest.mark.parametrize("method", ["run", "run_long"])
