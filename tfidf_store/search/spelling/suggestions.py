@@ -101,13 +101,13 @@ def _can_be_misspelt(spelling: str, analyzer: Analyzer) -> bool:
 
 def _nearest(context: Context, spelling: str, selection: Selection | None) -> str | None:
     mark = context.snapshot.settings.analyzer.word_mark
-    most_edits = 1 if len(spelling) < _SHORTEST_FOR_TWO_EDITS else 2
-    close = near(context, mark, spelling, most_edits)
-    if not mark:  # Otherwise the tokens of files' names are no real words.
-        close += near(context, field_token(NAME_FIELD, ""), spelling, most_edits)
-    dfs = _frequencies(context, [number for _, number, _ in close], selection)
-    ranked = [(edits, -dfs[number], word) for word, number, edits in close if dfs[number]]
-    return as_written(context, [min(ranked)[2]], selection)[0] if ranked else None
+    marks = [mark] if mark else ["", field_token(NAME_FIELD, "")]  # With a mark, names' tokens are no words.
+    for edits in (1,) if len(spelling) < _SHORTEST_FOR_TWO_EDITS else (1, 2):
+        close = [found for each in marks for found in near(context, each, spelling, edits)]
+        dfs = _frequencies(context, [number for _, number, _ in close], selection)
+        if ranked := [(distance, -dfs[number], word) for word, number, distance in close if dfs[number]]:
+            return as_written(context, [min(ranked)[2]], selection)[0]
+    return None
 
 
 def _frequencies(context: Context, numbers: Collection[int], selection: Selection | None) -> Counter[int]:
