@@ -27,6 +27,7 @@ DIRECTIVES = (
 OWN_IMPORT = re.compile(r"^from tfidf_store\.kernel(?:\.([\w.]+))? import (?:\([^)]*\)|.*)$", re.MULTILINE)
 NO_GIL = re.compile(r"^( *)@cython\.nogil$", re.MULTILINE)
 PYTHON_TYPE = re.compile(r'\bArray\b|(?<=-> )"[\w\[\]]+"')
+CONSTANT = re.compile(r"^(\w+ = cython\.declare\()(\w+)(?=, (?:0x\w{1,15}|[-+*/<. \de_]+)\))", re.MULTILINE)
 C_TYPE = re.compile(r"^(\w+): TypeAlias = \S+  # (cython\.\w+)$", re.MULTILINE)
 
 
@@ -48,6 +49,8 @@ def joined_source() -> str:
             # mypy must skip the lines for Cython alone, and Cython must see that its condition is constant.
             source = OWN_IMPORT.sub("", source).replace(" and not TYPE_CHECKING:", ":")
             source = PYTHON_TYPE.sub("object", source)
+            # The C compiler can then fold a number that is written out, and need not load it at each use.
+            source = CONSTANT.sub(r"\1cython.const[\2]", source)
             # A function that runs without the GIL never raises, so its callers need not check.
             parts.append(NO_GIL.sub(r"\g<0>\n\1@cython.exceptval(check=False)", source))
 
