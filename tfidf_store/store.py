@@ -432,7 +432,7 @@ class Store:
     def count(self, query: str | None = None, **options: Unpack[MatchOptions]) -> int:
         """Return how many documents match."""
         with self._collection.read() as context:
-            return len(Searcher(context, query, with_defaults(options, MatchOptions)).matches())
+            return Searcher(context, query, with_defaults(options, MatchOptions)).count()
 
     def matches(self, query: str | None, **options: Unpack[MatchOptions]) -> list[str]:
         """Return the ids of all the documents that match, oldest first, without ranking or loading them."""

@@ -48,7 +48,7 @@ class Thresholds:
     """A longer query's terms are added up one list at a time. Half as many will do if they are common."""
     keeping_share = 1 / 4
     """A column or a filter's mask is made for all documents once calls have asked about this share."""
-    dense_share = 1 / 8
+    dense_share = 1 / 200
     """The matches of lists that hold more than this share of the documents are marked, not merged."""
     leading_filter_share = 1 / 50
     """A filter that passes a smaller share of the documents leads a search, as a required word would."""

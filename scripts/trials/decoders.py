@@ -96,7 +96,7 @@ def _combine_lists(sound: Segment, random: Random) -> None:
     union = kernel.ListUnion(len(sound.documents) * random.choice([1, 100]))
     for each in (postings, postings_in([sound], 1)):
         union.add(each)
-    _require_doc_ids(kernel.docs_in_any([postings], None, len(sound.documents)), sound)
+    _require_doc_ids(kernel.allowed_docs(kernel.mask_of_any([postings], None, len(sound.documents))), sound)
     tally = kernel.Tally(kernel.Weights.cosine(_FORMULA, factors, 0, None))
     for each in (kernel.subtracted(union.as_list(), postings, 1), postings):
         tally.add(each, 1.0)

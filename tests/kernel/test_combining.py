@@ -30,7 +30,7 @@ def test_a_union_has_each_documents_highest_count(lists, doc_count):
 @given(st.lists(COUNTS, max_size=4), st.none() | st.sets(st.integers(0, DOC_COUNT - 1)))
 def test_the_documents_in_any_list_are_those_that_the_mask_allows(lists, allowed):
     mask = None if allowed is None else bytes(doc in allowed for doc in range(DOC_COUNT))
-    found = kernel.docs_in_any(list(map(list_of, lists)), mask, DOC_COUNT)
+    found = kernel.allowed_docs(kernel.mask_of_any(list(map(list_of, lists)), mask, DOC_COUNT))
     assert list(found) == sorted(doc for doc in set().union(*lists) if allowed is None or doc in allowed)
 
 
@@ -39,7 +39,7 @@ def test_a_list_beyond_the_documents_is_damage():
     with pytest.raises(CorruptStoreError):
         kernel.ListUnion(DOC_COUNT).add(beyond)
     with pytest.raises(CorruptStoreError):
-        kernel.docs_in_any([beyond], None, DOC_COUNT)
+        kernel.mask_of_any([beyond], None, DOC_COUNT)
 
 
 def test_a_dense_union_is_whole_across_the_stretches_that_it_is_encoded_in():

@@ -32,7 +32,7 @@ from tfidf_store.kernel.indexer.token_numbers import (
     tokens_to_json,
     unnumbered_tokens,
 )
-from tfidf_store.kernel.postings.derived_lists import counts_at, decode_list, docs_in_any, list_of
+from tfidf_store.kernel.postings.derived_lists import counts_at, decode_list, list_of, mask_of_any
 from tfidf_store.kernel.postings.forward_index import VectorRows, copy_live_vectors, decode_vector
 from tfidf_store.kernel.postings.posting_list import PostingList
 from tfidf_store.kernel.postings.rows import find_list, find_positions, lists_in, rows_holding

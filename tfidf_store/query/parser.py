@@ -21,7 +21,11 @@ from tfidf_store.query.words import Interpreter
 
 MAX_QUERY_CHARACTERS = 1_000_000
 
-_IN_CAPITALS = re.compile(r"\b[^\Wa-z]{2,}+\b|(?<=\w )(?!I)[A-Z]\b|\b[A-Z][a-z]++(?: [A-Z][a-z]++)+")
+_IN_CAPITALS = re.compile(
+    r"""[^\Wa-z0-9_] (?<! \w. )  # A word's first letter, which lets the search skip to it.
+    (?: [^\Wa-z]++ \b | (?<= \w[ ][A-HJ-Z] ) \b | (?<= [A-Z] ) [a-z]++ (?: [ ][A-Z][a-z]++ )+ )""",
+    re.VERBOSE,
+)
 """Such as `IT`, the letter in `vitamin A`, or `Will Smith`. "I" and a first capital do not count."""
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from tfidf_store.errors import ModelError
 from tfidf_store.index.context import Context
-from tfidf_store.kernel import Formula, WeightedTerm, Weights, docs_in_any, list_of
+from tfidf_store.kernel import Formula, WeightedTerm, Weights, list_of, mask_of_any
 from tfidf_store.meaning.model import MATCHING_COSINE, MAX_CHARACTERS, model_of, quantized, unit
 from tfidf_store.meaning.vectors import Vectors
 from tfidf_store.options import MatchOptions
@@ -106,7 +106,7 @@ class Blend(NamedTuple):
         words = [each for each in plan.weighted_terms if each is not self.term]
         is_match = self.cosines >= (MATCHING_COSINE if self.matches_alone else np.inf)
         if lists := [postings for _, postings, factor in lists_of(words) if factor]:
-            is_match[np.frombuffer(docs_in_any(lists, None, snapshot.doc_count), np.uint32)] = True
+            is_match |= np.frombuffer(mask_of_any(lists, None, snapshot.doc_count), bool)
         docs = np.flatnonzero(is_match & (self.cosines > 0)).astype(np.uint32)
         parts = np.split(docs, [np.searchsorted(docs, snapshot.flushed_count)])
         weights = Weights.cosine(_BINARY, self.cosines.data, 0, None)

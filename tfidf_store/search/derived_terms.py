@@ -16,7 +16,6 @@ from tfidf_store.index.term_dictionary import ABSENT
 from tfidf_store.kernel import ListUnion, PhraseMatcher, PostingList, Term, decode_list, list_of, subtracted
 from tfidf_store.query.tree import TEXT_FIELD, Forms, Group, InField, Near, Node, Phrase, Prefix, in_field
 from tfidf_store.search.spelling.near_words import flushed_near, near
-from tfidf_store.tables import tokens as tokens_table
 
 FLUSHED, RECENT = PARTS = 0, 1
 
@@ -75,7 +74,9 @@ def _derived_term(context: Context, node: Node) -> Term:
 
 def _derive(context: Context, node: Node, part: int) -> _Derived:
     match node:
-        case Forms() | Prefix() | Near():
+        case Forms():
+            return _derive_forms(context, node, "", part)
+        case Prefix() | Near():
             return _derive_words(context, node, None, part)
         case Phrase(tokens):
             matcher = phrase_matcher(context, node, term_dictionary.terms_of(context, tokens), part, False)
@@ -89,10 +90,18 @@ def _derive(context: Context, node: Node, part: int) -> _Derived:
     return _Derived(_lists(context, [node], part)[0])
 
 
-def _derive_words(context: Context, node: Forms | Prefix | Near, field: str | None, part: int) -> _Derived:
-    """The counts of forms add up. Any other such node counts as often as its most frequent word."""
+def _derive_forms(context: Context, node: Forms, mark: str, part: int) -> _Derived:
+    """The counts of a word's forms add up."""
+    terms = term_dictionary.terms_of(context, [mark + token for token in node.tokens])
+    held = {token: term for token, term in zip(node.tokens, terms, strict=True) if term.lists[part]}
+    union = _union(context, [term.lists[part] for term in held.values()], adds_counts=True)
+    return _Derived(union, {token: term.tokens[0] for token, term in held.items()})
+
+
+def _derive_words(context: Context, node: Prefix | Near, field: str | None, part: int) -> _Derived:
+    """Such a node counts as often as its most frequent word."""
     snapshot = context.snapshot
-    union = ListUnion(snapshot.doc_count, type(node) is Forms)
+    union = ListUnion(snapshot.doc_count)
     mark = field_token(field, "") if field else snapshot.settings.analyzer.word_mark
     words = _words(context, node, mark, part)
     if part == RECENT:
@@ -106,15 +115,7 @@ def _derive_words(context: Context, node: Forms | Prefix | Near, field: str | No
     return _Derived(union.as_list(), words)
 
 
-def _words(context: Context, node: Forms | Prefix | Near, mark: str, part: int) -> dict[str, int]:
-    if isinstance(node, Forms):
-        names = [mark + token for token in node.tokens]
-        numbers = (
-            term_dictionary.numbers_of(context, names)
-            if part == RECENT
-            else tokens_table.numbers(context.sql, names)
-        )
-        return {token: number for token, number in zip(node.tokens, numbers, strict=True) if number}
+def _words(context: Context, node: Prefix | Near, mark: str, part: int) -> dict[str, int]:
     if isinstance(node, Near):
         close = (near if part == RECENT else flushed_near)(context, mark, node.spelling, node.edits)
         return {word: number for word, number, _ in close}
@@ -128,12 +129,15 @@ def _derive_in_field(context: Context, node: InField, part: int) -> PostingList 
     mark = analyzer.word_mark
     if indexed := as_indexed(node):
         return _derive(context, indexed, part).postings
-    if isinstance(inner, Forms | Prefix | Near):
+    if isinstance(inner, Forms):
+        if field != TEXT_FIELD:
+            return _derive_forms(context, inner, field_token(field, ""), part).postings
+    elif isinstance(inner, Prefix | Near):
         if field in UNSCORED_FIELDS or not (mark or field == TEXT_FIELD):
             return _derive_words(context, inner, field, part).postings
         each: list[Node] = [InField(mark + word, field) for word in _words(context, inner, mark, part)]
         each += [in_field(inner.exact, field)] if isinstance(inner, Near) else []
-        return _union(context, (_derive(context, one, part).postings for one in each), type(inner) is Forms)
+        return _union(context, (_derive(context, one, part).postings for one in each))
     if field == TEXT_FIELD and not (isinstance(inner, str) and inner[0] == UNSCORED_MARK):
         # The text has no tokens of its own: it holds what the other fields do not account for.
         left = _derive(context, inner, part).postings

@@ -34,14 +34,14 @@ class Page:
 
 def search_page(context: Context, text: str | None, wanted: Any, options: SearchOptions) -> Page:
     asked, searcher = _facets_in(wanted), Searcher(context, text, options)
-    docs, suggestion = searcher.matches(), None
+    suggestion = None
     if text is not None:
         selection = selected(context, options["where"])
         suggestion = suggest(
             context, text, selection, options["literal"], options["prefix"], options["ranking"]
         )
-    counts = {facet.field: facet.counts(context, docs) for facet in asked}
-    return Page(searcher.hits(docs), len(docs), counts, suggestion)
+    counts = {facet.field: facet.counts(context, searcher.matches()) for facet in asked}
+    return Page(searcher.hits(), searcher.count(), counts, suggestion)
 
 
 def _facets_in(wanted: Any) -> list[Facet]:

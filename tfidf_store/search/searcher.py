@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tfidf_store.analysis.unscored_tokens import NAME_FIELD
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.index.context import Context
+from tfidf_store.kernel import allowed_count
 from tfidf_store.models import real_number, whole_number
 from tfidf_store.options import DEFAULT_MEANING, SearchOptions
 from tfidf_store.query.parser import parse
@@ -30,12 +31,22 @@ if TYPE_CHECKING:
 class Searcher:
     """Answers one query from one snapshot. Without a query, all that pass the filter match, and score 0."""
 
-    __slots__ = ("added", "blend", "context", "is_browsing", "min_score", "options", "plan", "query")
+    __slots__ = (
+        "_matches",
+        "added",
+        "blend",
+        "context",
+        "is_browsing",
+        "min_score",
+        "options",
+        "plan",
+        "query",
+    )
 
     def __init__(
         self, context: Context, text: str | None, options: SearchOptions, for_one_page: bool = False
     ):
-        """If it is for one page, `hits` may be asked for, but not `matches`."""
+        """If it is for one page, `hits` may be asked for, but not `matches` or `count`."""
         self.context, self.options, self.is_browsing = context, options, text is None
         least = options["min_score"]
         self.min_score = None if least is None else real_number("min_score", least)
@@ -44,6 +55,7 @@ class Searcher:
         self.plan: Plan | None = None
         """None if nothing can match."""
         self.blend: Blend | None = None
+        self._matches: Any = None
         if options["meaning"] is not DEFAULT_MEANING:
             real_number("meaning", options["meaning"], 0, 1)
         if text is None:
@@ -80,8 +92,8 @@ class Searcher:
 
             self.added, self.plan = expand(context, typed, self.plan, options["boost"])
 
-    def hits(self, matches: Any = None) -> Hits:
-        """Return one page. `matches` spares finding them all again, if the caller has them."""
+    def hits(self) -> Hits:
+        """Return one page."""
         context, plan, options = self.context, self.plan, self.options
         limit, offset = options["limit"], options["offset"]
         if not (type(limit) is type(offset) is int and limit >= 0 and offset >= 0):
@@ -92,8 +104,7 @@ class Searcher:
         if self.is_browsing or options["order_by"] is not None or options["per_source"] is not None:
             from tfidf_store.search.filters.order import first_in_order
 
-            all_matches = self.matches if matches is None else lambda: matches
-            ranked = first_in_order(context, plan, all_matches, self.min_score, options, stop)
+            ranked = first_in_order(context, plan, self.matches, self.min_score, options, stop)
         else:
             ranked = top.best(context, plan, stop, self.min_score) if plan and stop else []
 
@@ -104,9 +115,17 @@ class Searcher:
 
     def matches(self) -> Any:
         """Return the doc ids of all the documents that match, as an ascending array."""
-        if self.is_browsing:
-            return passing_docs(self.context, self.options["where"])
-        return top.matches(self.context, self.plan, self.min_score) if self.plan else array("I")
+        if self._matches is None and self.is_browsing:
+            self._matches = passing_docs(self.context, self.options["where"])
+        elif self._matches is None:
+            self._matches = top.matches(self.context, self.plan, self.min_score) if self.plan else array("I")
+        return self._matches
+
+    def count(self) -> int:
+        """Return how many documents match, if possible without listing them."""
+        may_mark = self._matches is None and not self.min_score
+        marked = self.plan and may_mark and top.mask_of_matches(self.context, self.plan)
+        return allowed_count(marked) if marked else len(self.matches())
 
     def is_match(self, doc: int) -> bool:
         """Say whether a live document matches the query."""

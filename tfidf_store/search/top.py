@@ -15,15 +15,15 @@ from tfidf_store.kernel import (
     FLAT_WEIGHTS,
     TIE,
     Collector,
-    PostingList,
     WeightedTerm,
+    allowed_docs,
     can_match,
     collect,
     corrected_sums,
     counts_at,
-    docs_in_any,
     flat_terms,
     in_order,
+    mask_of_any,
     sort_by_score,
 )
 from tfidf_store.search.derived_terms import PARTS, phrase_matcher
@@ -60,12 +60,12 @@ def matches(context: Context, plan: Plan, min_score: float | None = None) -> Any
     """Return the doc ids of all the documents that match, as an ascending array."""
     least = _least_sum(min_score, plan.scale) if min_score else 0.0
     if not least:
-        plan = plan._replace(weighted_terms=[each for each in plan.weighted_terms if not each.is_covered])
-        if lists := _large_alternatives(context, plan):
-            return docs_in_any(lists, plan.mask(context.snapshot), context.snapshot.doc_count)
+        if marked := mask_of_matches(context, plan):
+            return allowed_docs(marked)
         flat = [
             WeightedTerm(each.lists, each.factor and 1.0, each.is_required, FLAT_WEIGHTS)
             for each in plan.weighted_terms
+            if not each.is_covered
         ]
         unscored = plan._replace(weighted_terms=flat, boosts=None)
         return _candidates(context, unscored, Collector(0, 1.0, 0.0))[0]
@@ -78,15 +78,16 @@ def matches(context: Context, plan: Plan, min_score: float | None = None) -> Any
     return array("I", compress(docs, map(least.__lt__, _corrected(context, plan, docs, sums))))
 
 
-def _large_alternatives(context: Context, plan: Plan) -> list[PostingList]:
-    """Return the plan's lists if any one of them makes a match, and a pass over all documents would pay."""
-    if plan.excluded or (plan.selection and plan.selection.lists):
-        return []
-    if any(weighted.is_required for weighted in plan.weighted_terms):
-        return []
-    lists = [postings for _, postings, factor in lists_of(plan.weighted_terms) if factor]
-    is_large = sum(postings.size for postings in lists) > THRESHOLDS.dense_share * context.snapshot.doc_count
-    return lists if is_large else []
+def mask_of_matches(context: Context, plan: Plan) -> bytearray | None:
+    """Mark the matches, if any one of the terms makes a match, and a pass over all documents would pay."""
+    snapshot, terms = context.snapshot, [each for each in plan.weighted_terms if not each.is_covered]
+    if plan.excluded or (plan.selection and plan.selection.lists) or any(each.is_required for each in terms):
+        return None
+    lists = [postings for _, postings, factor in lists_of(terms) if factor]
+    if sum(postings.size for postings in lists) <= THRESHOLDS.dense_share * snapshot.doc_count:
+        return None
+    marked: bytearray = mask_of_any(lists, plan.mask(snapshot), snapshot.doc_count)
+    return marked
 
 
 def _least_sum(min_score: float, scale: float) -> float:

@@ -11,6 +11,7 @@ u64: TypeAlias = int  # cython.ulonglong
 i64: TypeAlias = int  # cython.longlong
 f64: TypeAlias = float  # cython.double
 bint: TypeAlias = bool  # cython.bint
+Character: TypeAlias = str  # cython.Py_UCS4
 
 p_u8: TypeAlias = list[int]  # cython.p_uchar
 p_u32: TypeAlias = list[int]  # cython.p_uint

@@ -7,7 +7,6 @@ from tfidf_store.errors import CorruptStoreError
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.base.buffers import u8s, u32s, u64s, zeros
 from tfidf_store.kernel.base.types import Array, bint, i64, p_u8, p_u32, p_u64, u32, u64
-from tfidf_store.kernel.columns.masks import allowed_docs
 from tfidf_store.kernel.postings.cursors import Cursor, cursor_on
 from tfidf_store.kernel.postings.posting_list import END, PostingList, list_of_items
 
@@ -70,8 +69,8 @@ def counts_at(postings: PostingList, docs: Array) -> Array:
     return count_buffer
 
 
-def docs_in_any(lists: list[PostingList], mask: bytes | None, doc_count: i64) -> Array:
-    """Return the documents that are in any of the lists, and that the mask allows."""
+def mask_of_any(lists: list[PostingList], mask: bytes | None, doc_count: i64) -> Array:
+    """Return a mask of the documents that are in any of the lists, and that the given mask allows."""
     marked = bytearray(doc_count)
     marks: p_u8 = u8s(marked)
     allowed: p_u8 = u8s(mask or b"")
@@ -90,4 +89,4 @@ def docs_in_any(lists: list[PostingList], mask: bytes | None, doc_count: i64) ->
             for index in range(size):
                 marks[docs[index]] = allowed[docs[index]] if has_mask else 1
         postings.require_sound()
-    return allowed_docs(marked)
+    return marked

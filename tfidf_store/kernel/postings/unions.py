@@ -14,7 +14,7 @@ from tfidf_store.kernel.postings.cursors import Cursor
 from tfidf_store.kernel.postings.derived_lists import counts_at, decode_list, list_of
 from tfidf_store.kernel.postings.posting_list import END, PostingList, list_of_items
 
-DOCS_PER_MERGED_POSTING = cython.declare(i64, 32)
+DOCS_PER_MERGED_POSTING = cython.declare(i64, 4)
 DOCS_PER_ENCODING = cython.declare(i64, 8192)
 """So many counts are encoded at a time, in memory that stays in the processor's cache."""
 
@@ -55,6 +55,7 @@ class ListUnion:
         run = _items_in(postings)
         while self.runs and len(self.runs[len(self.runs) - 1]) <= 2 * len(run):
             run = _merged_runs(self.runs.pop(), run, self.adds_counts)
+            self.merged_count += len(run)
         self.runs.append(run)
 
     def add_all(self, lists: Iterable[tuple[int, PostingList]]) -> None:
@@ -63,7 +64,7 @@ class ListUnion:
             self.add(postings)
 
     def as_list(self) -> PostingList:
-        run = zeros("Q", 0)
+        run = self.runs.pop() if self.runs else zeros("Q", 0)
         while self.runs:
             run = _merged_runs(self.runs.pop(), run, self.adds_counts)
         if not self.count_buffer:
@@ -165,18 +166,17 @@ def _merged_runs(left_run: Array, right_run: Array, adds_counts: bint) -> Array:
     i: i64 = 0
     j: i64 = 0
     size: i64 = 0
-    while i < left_size or j < right_size:
-        item: u64
-        if j == right_size or (i < left_size and left[i] < right[j]):
-            item = left[i]
-            i += 1
-        else:
-            item = right[j]
-            j += 1
-        if size > 0 and items[size - 1] >> 32 == item >> 32:
-            size -= 1
-            item = item >> 32 << 32 | _combined(items[size] & LOW_HALF, item & LOW_HALF, adds_counts)
-        items[size] = item
+    while i < left_size and j < right_size:  # No branch here depends on which side comes first.
+        first: u64 = left[i]
+        second: u64 = right[j]
+        takes_left: bint = first >> 32 <= second >> 32
+        takes_right: bint = second >> 32 <= first >> 32
+        count: u64 = _combined(
+            (first & LOW_HALF) * takes_left, (second & LOW_HALF) * takes_right, adds_counts
+        )
+        items[size] = min(first, second) >> 32 << 32 | count
+        i += takes_left
+        j += takes_right
         size += 1
-    del run[size:]
+    run[size:] = left_run[i:] if i < left_size else right_run[j:]
     return run

@@ -80,6 +80,7 @@ class FoldedText:
     size: i64
     capacity: i64
     anchors: IntBuffer  # If asked for: a place here and its origin, at first and after each jump.
+    last_anchor: i64
     sieve: Sieve
     has_sieve: bint
 
@@ -102,7 +103,7 @@ class FoldedText:
     def clear(self) -> cython.void:
         self.size = 0
         self.has_sieve = False
-        self.anchors.size = 0
+        self.anchors.size = self.last_anchor = 0
         self.anchors.push(0)
         self.anchors.push(0)
 
@@ -281,12 +282,12 @@ class FoldedText:
     @cython.cfunc
     @cython.nogil
     def anchor_before(self, place: i64) -> i64:
-        low: i64 = 1
-        high: i64 = self.anchors.size >> 1
-        while low < high:
-            middle: i64 = (low + high) >> 1
-            if self.anchors.items[2 * middle] <= place:
-                low = middle + 1
-            else:
-                high = middle
-        return 2 * low - 2
+        """Places are asked for nearly in order, so the search goes on from the last answer."""
+        anchors: p_u32 = self.anchors.items
+        at: i64 = min(self.last_anchor, self.anchors.size - 2)
+        while at and anchors[at] > place:
+            at -= 2
+        while at + 2 < self.anchors.size and anchors[at + 2] <= place:
+            at += 2
+        self.last_anchor = at
+        return at

@@ -2,10 +2,11 @@
 
 from tfidf_store.kernel import cython
 from tfidf_store.kernel.base.buffers import string_of, u32s, zeros
-from tfidf_store.kernel.base.types import Array, bint, i64, p_u32, u32
+from tfidf_store.kernel.base.types import Array, Character, bint, i64, p_u32, u32, u64
 
 ELLIPSIS = "…"
 HTML_ESCAPES = {0x22: "&quot;", 0x26: "&amp;", 0x27: "&#x27;", 0x3C: "&lt;", 0x3E: "&gt;"}
+ESCAPED = cython.declare(u64, sum([1 << code for code in HTML_ESCAPES]))
 LONGEST_ESCAPE = cython.declare(i64, 7)  # That of `</mark>`.
 
 
@@ -25,20 +26,20 @@ class Line:
 
     @cython.cfunc
     def add(self, text: str) -> cython.void:
-        at: i64
-        for at in range(len(text)):
-            self.characters[self.size + at] = ord(text[at])
-        self.size += len(text)
+        character: Character
+        for character in text:
+            self.characters[self.size] = ord(character)
+            self.size += 1
 
     @cython.cfunc
-    def add_with_single_spaces(self, text: str, start: i64, end: i64) -> cython.void:
+    def add_with_single_spaces(self, text: str) -> cython.void:
         characters: p_u32 = self.characters
         size: i64 = self.size
         was_space: bint = False
-        at: i64
-        for at in range(start, min(end, len(text))):
-            is_space: bint = text[at].isspace()
-            characters[size] = 0x20 if is_space else ord(text[at])
+        character: Character
+        for character in text:
+            is_space: bint = character.isspace()
+            characters[size] = 0x20 if is_space else ord(character)
             size += not (is_space & was_space)
             was_space = is_space
         self.size = size
@@ -46,14 +47,19 @@ class Line:
     @cython.cfunc
     def add_escaped(self, text: str) -> cython.void:
         """Do as `html.escape` does, which would take longer than all the rest of a short snippet."""
-        at: i64
-        for at in range(len(text)):
-            code: u32 = ord(text[at])
-            if text[at] in "&<>\"'":
+        characters: p_u32 = self.characters
+        size: i64 = self.size
+        character: Character
+        for character in text:
+            code: u32 = ord(character)
+            if (code < 64) & (ESCAPED >> (code & 63)):
+                self.size = size
                 self.add(HTML_ESCAPES[code])
+                size = self.size
             else:
-                self.characters[self.size] = code
-                self.size += 1
+                characters[size] = code
+                size += 1
+        self.size = size
 
     @cython.cfunc
     def take(self) -> str:
@@ -74,13 +80,13 @@ def one_line(text: str, start: i64, end: i64, marks: list[int]) -> list[str]:
     if first_word(text, 0, start) < start:
         line.add(ELLIPSIS)
     for edge in marks:
-        line.add_with_single_spaces(text, at, min(edge, end))
+        line.add_with_single_spaces(text[at : min(edge, end)])
         pieces.append(line.take())
         at = edge
     last: i64 = end
     while last > at and text[last - 1].isspace():
         last -= 1
-    line.add_with_single_spaces(text, at, last)
+    line.add_with_single_spaces(text[at:last])
     if first_word(text, end, len(text)) < len(text):
         line.add(ELLIPSIS)
     pieces.append(line.take())
