@@ -47,6 +47,12 @@ def test_navigation_is_left_out_unless_it_is_all_there_is(read, navigation):
     assert "Prev" in read("a.html", navigation).text
 
 
+@pytest.mark.parametrize("link", ["<span><a class=mark href=#fuel>#</a></span>", "<a href=#fuel> ¶</a>"])
+def test_a_permalink_is_no_part_of_its_heading(read, link):
+    found = read("a.html", f"<h2>C#{link}</h2><p>See <a href=#two>§ <b>2</b></a> and <a href=law.html>§</a>.")
+    assert (found.text, found.headings) == ("C#\n\nSee § 2 and §.", ((0, 2, "C#", 1),))
+
+
 def test_the_title_counts_once(read):
     page = read("a.htm", "<title> Big\nday </title><h1>Big day</h1><p>Big day out</p>")
     assert (page.title, page.text.strip()) == ("Big day", "Big day out")

@@ -153,6 +153,11 @@ Not #12, C#, a.org/#top, [link](#top), [[Note #part]], `a #code` or <b style="co
     assert read("b.md", "# Plain\nwords").metadata == {}
 
 
+def test_the_target_of_a_link_definition_is_no_tag(read):
+    body = "[errors] #rye\n\n[errors]: #error-handling\n[`a[0]`]:  #items\n[^1]: #oat\n- [x] mill: #spelt\n"
+    assert read("a.md", body).metadata == {"tags": ["rye", "oat", "spelt"]}
+
+
 def test_each_value_in_front_matter_keeps_its_own_line(read):
     source = "---\ntags:\n- rye\n# No.\n- '#oat'\ntitle: Loaf\nsummary: >\n  a good\n  a dark one\n---\nText"
     found = read("a.md", source)

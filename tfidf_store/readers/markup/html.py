@@ -38,6 +38,7 @@ _NAVIGATION_CLASSES = {
     *("navheader", "navfooter", "toc", "headerlink", "toctree-wrapper", "nav-panel", "copiable-link"),
     *("navpath", "navbox", "mw-editsection", "breadcrumb", "breadcrumbs"),
 }
+_PERMALINK_SIGNS = {"#", "¶", "§"}
 _BOX_CLASSES = {"note", "tip", "important", "caution", "warning", "sidebar", "admonition"}
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _SELF_CLOSED = re.compile(r"<([a-zA-Z][\w:-]*+)[^<>]*+(?<=/)>")
@@ -166,6 +167,8 @@ class _Page:
         attributes = node.attributes
         if tag in _UNSEEN or (attributes and _is_hidden(tag, attributes)):
             return None
+        if tag == "a" and _is_permalink(node, attributes):
+            return None
         if outer.in_svg:
             if tag != "foreignObject" and node.parent.tag == "switch" and _is_fallback(node):
                 return None
@@ -212,6 +215,13 @@ def _is_hidden(tag: str, attributes: _Attributes) -> bool:
     hidden = attributes.get("hidden", "until-found") != "until-found" or attributes.get("display") == "none"
     hidden = hidden or ("style" in attributes and bool(_HIDING_STYLE.search(attributes["style"] or "")))
     return hidden and tag not in ("html", "body")  # Pages hide these until their scripts have run.
+
+
+def _is_permalink(link: Any, attributes: _Attributes) -> bool:
+    """Many sites put a link to a heading inside it, which is no part of its words."""
+    has_one_child = link.first_child is not None and link.first_child.next is None
+    is_sign = has_one_child and link.text(deep=False).strip() in _PERMALINK_SIGNS
+    return is_sign and (attributes.get("href") or "").startswith("#")
 
 
 def _is_fallback(node: Any) -> bool:

@@ -11,6 +11,7 @@ _TAG = re.compile(
     r"\n[ \t>]*+(?P<fence>```++(?!.*`)|~~~++)(?s:.*?)(?:\n[ \t>]*+(?P=fence)|\Z)"  # Code is passed over,
     r"|\n(?: {4}|\t)(?![ \t]*+(?:[-*+]|\d++[.)]) ).*|`(?P<ticks>`{0,2}+)[^`\n]++`(?P=ticks)"
     r"|<style(?s:.*?)(?:</style>|\Z)|<[a-zA-Z][^<>\n]*+>|\[\[[^\[\]\n]*+\]\]"  # and so are HTML and links.
+    r"|\n {0,3}+\[(?!\^)[^\n]*?\]:[ \t]*+#\S*+"  # A link's definition may lead to a part of the page.
     r"|#(?<=\s#)(?P<tag>[^\s!-,.:-@\[-^`{-~\u2000-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]{1,100}+)"
 )
 _MOST_TAGS = 1_000
