@@ -171,5 +171,5 @@ def test_no_text_is_lost_and_no_chunk_is_too_long_or_blank(text, words):
 
 @pytest.mark.parametrize("words", [0, -1, 2.5, "3", True, None])
 def test_a_bad_size_is_refused(words):
-    with pytest.raises(InvalidInputError, match="whole number"):
+    with pytest.raises(InvalidInputError, match="chunk must be"):
         texts("a", words)

@@ -38,7 +38,7 @@ def test_hidden_things_are_walked_when_named(tmp_path):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ({"include": "*.md"}, ["a.md", "docs/c.md", "docs/old/d.md"]),
+        ({"include": ["*.md"]}, ["a.md", "docs/c.md", "docs/old/d.md"]),
         ({"include": ["docs", "*.txt"], "exclude": ["old/"]}, ["b.txt", "docs/c.md"]),
         ({"include": ["./docs/*.md"]}, ["docs/c.md"]),
         ({"include": ["docs/**"]}, ["docs/c.md", "docs/old/d.md"]),

@@ -9,8 +9,8 @@ import zipfile
 import pytest
 
 from tfidf_store.errors import InvalidInputError, UnreadableFileError
-from tfidf_store.readers.file_text import FileText
-from tfidf_store.readers.files import MAX_TEXT_FILE_BYTES, NotTextError, read_file, reader_version
+from tfidf_store.readers.file_text import FileText, NotTextError
+from tfidf_store.readers.files import MAX_TEXT_FILE_BYTES, read_file, reader_version
 
 FRENCH = "Le café est très chaud, déjà.\nÇa coûte 5 € — “voilà”.\n"
 SCHEMAS = "http://schemas.openxmlformats.org"

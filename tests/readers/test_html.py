@@ -1,7 +1,7 @@
 import pytest
 
 from tests.readers.test_files import failure
-from tfidf_store.readers.files import NotTextError
+from tfidf_store.readers.file_text import NotTextError
 
 
 @pytest.mark.parametrize(

@@ -71,9 +71,8 @@ class Names:
                 names[id] = path_from_here(file) + id.removeprefix(file.id)
         moved = {name: id for id, name in names.items() if name != id and not name.startswith(("..", os.sep))}
         if moved and not self._prefers_paths and self._store.ids(*moved):
-            names |= {
-                id: os.path.join(os.curdir, name) for name, id in moved.items()
-            }  # Or it would mean the id.
+            # Without "./", such a name would mean the document that has it as its id.
+            names |= {id: os.path.join(os.curdir, name) for name, id in moved.items()}
         return names
 
     @cached_property

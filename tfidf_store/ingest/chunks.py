@@ -42,7 +42,8 @@ def chunks(
     Within a section, a chunk begins with the last `overlap` words of the one before. Without overlap the
     chunks join up to exactly the text. Unless `headings` are given, those of Markdown are looked for.
     """
-    check_chunking(words, overlap)
+    words = whole_number("chunk", words, 1)
+    overlap = whole_number("overlap", overlap, 0, words - 1)
     if document.id is None:
         raise InvalidInputError("chunks are named after their document, and this one has no id; give it one")
 
@@ -85,12 +86,6 @@ def _headings_between(text: str, headings: Sequence[Heading], start: int, end: i
         _, _, level, title = headings[first - 1]
         return (Heading(0, 0, level, title), *own) if title else tuple(own)
     return tuple(own)
-
-
-def check_chunking(words: int, overlap: int) -> None:
-    if isinstance(words, bool) or not isinstance(words, int) or words < 1:
-        raise InvalidInputError(f"chunk is {words!r}; give the most words in a chunk, a whole number from 1")
-    whole_number("overlap", overlap, 0, words - 1)
 
 
 def _spans(text: str, outline: Outline, words: int, overlap: int) -> Iterator[tuple[int, int]]:

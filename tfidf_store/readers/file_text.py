@@ -76,6 +76,12 @@ def with_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def why_unreadable(error: OSError, path: str | None = None) -> str:
+    """Given the path that was being read, it names any other file that is to blame, such as a .gitignore."""
+    culprit = f"{error.filename}: " if path and error.filename not in (path, None) else ""
+    return f"cannot be read ({culprit}{error.strerror or error}); check its path and permissions"
+
+
 def too_large(limit: int, unit: str = "bytes") -> UnreadableFileError:
     return UnreadableFileError(f"too large (over {limit:,} {unit}); split or exclude it")
 

@@ -13,8 +13,14 @@ from tfidf_store import forks
 from tfidf_store.errors import MissingExtraError, UnreadableFileError
 from tfidf_store.models import MAX_DOCUMENT_CHARACTERS
 from tfidf_store.readers.encoding import check_encoding, decode, detect_encoding
-from tfidf_store.readers.file_text import FileText, damaged, too_large, with_newlines
-from tfidf_store.readers.file_text import NotTextError as NotTextError
+from tfidf_store.readers.file_text import (
+    FileText,
+    NotTextError,
+    damaged,
+    too_large,
+    why_unreadable,
+    with_newlines,
+)
 from tfidf_store.readers.superscripts import with_marks_apart
 
 MAX_TEXT_FILE_BYTES = MAX_DOCUMENT_CHARACTERS
@@ -94,8 +100,7 @@ def read_file(path: str | os.PathLike[str], *, encoding: str | None = None) -> F
             read = _read_gzipped if file.peek().startswith(GZIP_SIGNATURE) else _read
             found = read(file, ending, encoding)
     except OSError as error:
-        reason = error.strerror or error
-        raise UnreadableFileError(f"cannot be read ({reason}); check its path and permissions") from error
+        raise UnreadableFileError(why_unreadable(error)) from error
     return found._replace(
         text=with_marks_apart(found.text),
         title=found.title and with_marks_apart(found.title),

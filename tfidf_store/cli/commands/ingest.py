@@ -87,7 +87,7 @@ def add(
     """Add files and folders, or bring them up to date."""
     given = reading.for_store()
     if paths == [STDIN] and id is not None:
-        text, report = read_text(STDIN, given.pop("encoding")), tfidf_store.Report()
+        text, report = read_text(STDIN, given.pop("encoding")), Report()
         with _opening(db, language) as store:
             is_there = id in store or store.ids(where={"$id": f"{id}#1", "$source": id})
             report.note_change(id, "updated" if is_there else "added")

@@ -34,7 +34,7 @@ def embed(
     model: Annotated[
         str | None, options.option(None, "--model NAME", "A model on Hugging Face, or a folder with one.")
     ] = None,
-    drop: Annotated[bool, options.option(False, "--drop", "Remove the model and its vectors.")] = False,
+    drop: Annotated[bool, options.option(None, "--drop", "Remove the model and its vectors.")] = False,
     db: Db,
 ) -> None:
     """Search by meaning too: give the store a model, and compute the vectors that it lacks."""

@@ -39,9 +39,8 @@ def export(documents: Documents, target: AnyPath | IO[str], database: str | None
     is_special = os.path.exists(target) and not os.path.isfile(target)
     is_stream = is_special or _OPEN_STREAM.fullmatch(os.fsdecode(target))
     try:
-        if any(map(databases.is_binary, {path, databases.database_of(path)})) and not _is_gzipped_export(
-            path
-        ):
+        is_binary = any(map(databases.is_binary, {path, databases.database_of(path)}))
+        if is_binary and not _is_gzipped_export(path):
             raise InvalidInputError(
                 f"{path} is a database, a part of one, or another binary file; export to another path"
             )

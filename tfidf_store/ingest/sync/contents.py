@@ -13,7 +13,8 @@ from tfidf_store.ingest.options import Options
 from tfidf_store.ingest.paths import modification_time
 from tfidf_store.ingest.sync.identity import fingerprint, identity
 from tfidf_store.models import Document
-from tfidf_store.readers.files import NotTextError, read_file, reader_version
+from tfidf_store.readers.file_text import NotTextError
+from tfidf_store.readers.files import read_file, reader_version
 from tfidf_store.readers.places import headings_in
 from tfidf_store.tables.origins import File
 

@@ -14,7 +14,7 @@ from tfidf_store.ingest.report import Report
 from tfidf_store.ingest.sync.changes import FROM_ELSEWHERE
 from tfidf_store.ingest.sync.contents import Candidate, recipe
 from tfidf_store.ingest.sync.folders import Folders
-from tfidf_store.ingest.sync.walk import why_unreadable
+from tfidf_store.readers.file_text import why_unreadable
 from tfidf_store.tables import origins
 from tfidf_store.tables.origins import File
 

@@ -20,6 +20,7 @@ from tfidf_store.ingest.sync.renames import Renames
 from tfidf_store.ingest.sync.scan import Scan, unmounted_folders
 from tfidf_store.models import Progress
 from tfidf_store.tables import documents, origins
+from tfidf_store.wording import counted
 from tfidf_store.writing.writer import Writer
 
 _MISSING = "the folder is missing from {}; bring it back, or remove that path from the store"
@@ -99,12 +100,9 @@ class _Call:
             while not self._try():
                 earlier |= self._report.changes
         except KeyboardInterrupt as error:
-            kept = (
-                0
-                if self.dry_run or self.collection.database.is_writing
-                else len(earlier | self._report.changes)
-            )
-            error.add_note(f"Kept the changes to {kept:,} file{'s' * (kept != 1)}; run it again to finish.")
+            is_uncommitted = self.dry_run or self.collection.database.is_writing
+            kept = 0 if is_uncommitted else len(earlier | self._report.changes)
+            error.add_note(f"Kept the changes to {counted(kept, 'file')}; run it again to finish.")
             raise
         for id in earlier.keys() - self._report.changes.keys():
             self._report.note_change(id, earlier[id])
@@ -246,14 +244,14 @@ class _Call:
         failed = [id for id in self._report.failed if nearest(self._paths.path_of(id), self._relabelled)]
         if failed:
             with self.collection.write() as writer:
-                relabel(writer, self._paths, Folders(writer.sql, self._paths, self.collection.file), failed)
+                _relabel(writer, self._paths, Folders(writer.sql, self._paths, self.collection.file), failed)
 
 
 def _normalized(saved: str | None) -> str | None:
     return saved and Options.from_json(saved).to_json()
 
 
-def relabel(writer: Writer, paths: Paths, folders: Folders, failed: list[str]) -> None:
+def _relabel(writer: Writer, paths: Paths, folders: Folders, failed: list[str]) -> None:
     """`failed` holds the ids of files and folders. Other keys, and those set by hand, stay as they are."""
     sql = writer.sql
     ids = origins.times(sql, [span for id in failed for span in paths.spans(paths.path_of(id))])

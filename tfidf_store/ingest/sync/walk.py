@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.ingest.databases import is_open_database
 from tfidf_store.ingest.sync.gitignore import Patterns
+from tfidf_store.readers.file_text import why_unreadable
 
 _GITIGNORE = ".gitignore"
 _GIT_LINK = re.compile(r"gitdir: ([^\0\n]+)")
@@ -74,7 +75,7 @@ class Walk:
 
     def add_patterns(self, include: Iterable[str], exclude: Iterable[str]) -> None:
         """Take patterns for the folder at which the walk starts. `include` replaces any earlier one."""
-        start, include, exclude = self._start, _as_list(include), _as_list(exclude)
+        start, include, exclude = self._start, _anchored(include), _anchored(exclude)
         if exclude:
             start = start._replace(excludes=((Patterns(exclude), ""), *start.excludes))
         if include:
@@ -226,12 +227,6 @@ def _inside(rules: _Rules, name: str) -> _Rules:
     return tuple((patterns, f"{prefix}{name}/") for patterns, prefix in rules)
 
 
-def _as_list(globs: Iterable[str]) -> list[str]:
-    """Accept a lone pattern, and the "./" that a shell's completion puts before one."""
-    globs = [globs] if isinstance(globs, str) else globs
+def _anchored(globs: Iterable[str]) -> list[str]:
+    """The "./" that a shell's completion puts before a pattern is "/" in a .gitignore."""
     return [glob[1:] if glob.startswith("./") else glob for glob in globs]
-
-
-def why_unreadable(error: OSError, path: str) -> str:
-    culprit = "" if error.filename in (path, None) else f"{error.filename}: "
-    return f"cannot be read ({culprit}{error.strerror}); check its path and permissions"

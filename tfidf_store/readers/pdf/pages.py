@@ -110,9 +110,7 @@ def _targets(pdf: pypdfium2.PdfDocument) -> dict[int | None, list[_Target]]:
         if title and not leads_elsewhere and (destination := bookmark.get_dest()):
             view, numbers = destination.get_view()
             heights = numbers[_PLACE_OF_HEIGHT.get(view, len(numbers)) :]
-            height = (
-                heights[0] if heights and heights[0] else None
-            )  # PDFium gives 0 for one that is left open.
+            height = (heights[0] or None) if heights else None  # PDFium gives 0 for one left open.
             targets[destination.get_index()].append((height, bookmark.level + 1, title))
     return targets
 

@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.readers.encoding import BYTE_ORDER_MARK, STRAY_BYTES, detect_encoding, not_in_encoding
+from tfidf_store.readers.file_text import damaged
 from tfidf_store.readers.files import GZIP_SIGNATURE
 
 MAX_RECORD_CHARACTERS = 250_000_000
@@ -91,4 +92,4 @@ def _byte_blocks(stream: CountingStream) -> Iterator[bytes]:
                 )
             yield block
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise UnreadableFileError("a truncated or damaged gzip file; fetch it again") from error
+        raise damaged("gzip file") from error

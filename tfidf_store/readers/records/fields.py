@@ -8,7 +8,7 @@ from tfidf_store.readers.records.blocks import BadRecordError
 _USUAL_ID = ("id", "_id")
 _USUAL_TITLE = ("title",)
 _USUAL_TEXT = ("text", "content", "contents", "body", "page_content")
-_MOST_LAYOUTS = 1000
+_MOST_KEY_SETS = 1000
 _MOST_FIELDS_LISTED = 40
 
 
@@ -22,7 +22,7 @@ class FieldRoles(NamedTuple):
 
 
 class RolesByFields(dict[tuple[str, ...], FieldRoles]):
-    """The layout for each set of keys that one file's records have, worked out when first met."""
+    """The roles for each set of keys that one file's records have, worked out when first met."""
 
     def __init__(self, id: str | None, text: Sequence[str], title: str | None) -> None:
         self._id, self._text, self._title = id, text, title
@@ -41,7 +41,7 @@ class RolesByFields(dict[tuple[str, ...], FieldRoles]):
         others = self.metadata_keys(keys)
 
         self._never_met = [name for name in self._never_met if _first(keys, [name]) is None]
-        if len(self) == _MOST_LAYOUTS:
+        if len(self) == _MOST_KEY_SETS:
             self.clear()
         # A field that is part of the text is not also the title, or it would count twice.
         self[keys] = FieldRoles(id, None if title in text else title, text, others)

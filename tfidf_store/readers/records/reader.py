@@ -11,6 +11,7 @@ from typing import IO, Any
 from tfidf_store.errors import UnreadableFileError
 from tfidf_store.models import Document
 from tfidf_store.readers.encoding import check_encoding
+from tfidf_store.readers.file_text import why_unreadable
 from tfidf_store.readers.records.blocks import BadRecordError, CountingStream, text_blocks
 from tfidf_store.readers.records.column_types import CellReader, Conventions, cell_readers
 from tfidf_store.readers.records.fields import FieldRoles, RolesByFields
@@ -52,7 +53,7 @@ class RecordReader:
         self.total_bytes: int | None = None
         """The size of the file, known once reading has begun, unless it is a pipe."""
         self._file, self._encoding = file, encoding
-        self._layouts = RolesByFields(id, [text] if isinstance(text, str) else text or [], title)
+        self._roles = RolesByFields(id, [text] if isinstance(text, str) else text or [], title)
         self._stream: CountingStream | None = None
 
     @property
@@ -61,11 +62,11 @@ class RecordReader:
         return self._stream.count if self._stream else 0
 
     def __iter__(self) -> Iterator[Document]:
-        name, layouts = self.name, self._layouts
+        name, roles = self.name, self._roles
         with self._reading() as file:
             rows, columns = self._rows(file)
             for number, (self.line, record) in enumerate(rows, start=1):
-                document = to_document(record, layouts[tuple(record)], name, self.line, columns)
+                document = to_document(record, roles[tuple(record)], name, self.line, columns)
                 if not document.id:
                     document.id = f"{name}#{number}"
                 yield document
@@ -75,8 +76,8 @@ class RecordReader:
         with self._reading() as file:
             rows, _ = self._rows(file, is_typed=False)
             for self.line, record in rows:
-                roles = FieldRoles(None, None, self._layouts[tuple(record)].text, [])
-                yield to_document(record, roles, self.name, self.line, None).text, record
+                text_alone = FieldRoles(None, None, self._roles[tuple(record)].text, [])
+                yield to_document(record, text_alone, self.name, self.line, None).text, record
 
     @contextmanager
     def _reading(self) -> Iterator[IO[bytes]]:
@@ -86,27 +87,26 @@ class RecordReader:
             with self._open() as file:
                 self.total_bytes = _size(file)
                 yield file
-            self._layouts.check_names()
+            self._roles.check_names()
         except BadRecordError as error:
             raise UnreadableFileError(f"{name}, line {error.line or self.line or 1}: {error}") from None
         except UnreadableFileError as error:
             raise UnreadableFileError(f"{name}: {error}") from None
         except OSError as error:
-            reason = f"cannot be read ({error.strerror or error}); check its path and permissions"
-            raise UnreadableFileError(f"{name}: {reason}") from error
+            raise UnreadableFileError(f"{name}: {why_unreadable(error)}") from error
 
     def _rows(self, file: IO[bytes], is_typed: bool = True) -> tuple[_Rows, dict[str, CellReader] | None]:
         """A table is read twice: its last row may be the one that shows how a column writes its dates."""
-        start, layouts = file.tell() if is_typed else 0, self._layouts
+        start, roles = file.tell() if is_typed else 0, self._roles
         head, blocks = self._blocks(file)
         if _JSON_NAME.search(self.name) or _JSON_START.match(head):
             return json_rows(blocks), None
-        names, delimiter, rows = read_table(head, blocks, layouts.text_keys)
-        if not (is_typed and (metadata := layouts.metadata_keys(names))):
+        names, delimiter, rows = read_table(head, blocks, roles.text_keys)
+        if not (is_typed and (metadata := roles.metadata_keys(names))):
             return rows, {}
         columns = cell_readers(rows, metadata, self._conventions, delimiter)
         file.seek(start)
-        return read_table(*self._blocks(file), layouts.text_keys).rows, columns
+        return read_table(*self._blocks(file), roles.text_keys).rows, columns
 
     def _blocks(self, file: IO[bytes]) -> tuple[str, Iterator[str]]:
         """Return the first block of text, and all of them."""

@@ -43,13 +43,13 @@ def export_line(document: Document) -> str:
 
 
 def to_document(
-    record: dict[str, Any], layout: FieldRoles, source: str, line: int, columns: dict[str, CellReader] | None
+    record: dict[str, Any], roles: FieldRoles, source: str, line: int, columns: dict[str, CellReader] | None
 ) -> Document:
     """This runs for every record, so the usual one, all strings, passes without a further call.
 
     `columns` is given for the row of a table, whose cells are all text.
     """
-    id_key, title_key, text_keys, other_keys = layout
+    id_key, title_key, text_keys, other_keys = roles
     text = record[text_keys[0]]
     if type(text) is not str or len(text_keys) > 1:
         text = _as_text([record[key] for key in text_keys], "text")
