@@ -108,8 +108,29 @@ def test_the_functions_keep_up_with_a_followed_table(tmp_path, mode, isolation_l
             app.executescript("CREATE TABLE found (id); INSERT INTO t VALUES (1, 'rocket')")
             assert (app.execute(joined).fetchall(), app.in_transaction) == ([(1,)], False)
             app.execute("INSERT INTO t VALUES (2, 'rocket')")
-            app.execute(f"INSERT INTO found {joined}")
             store.using(app).sync()
             app.execute(f"INSERT INTO found {joined}")
             app.commit()
-            assert (app.execute("SELECT id FROM found").fetchall(), store.check()) == ([(1,), (1,), (2,)], [])
+            assert (app.execute("SELECT id FROM found").fetchall(), store.check()) == ([(1,), (2,)], [])
+
+
+@pytest.mark.parametrize("isolation_level", ["DEFERRED", None])
+@pytest.mark.parametrize("by_path", [True, False])
+def test_a_statement_that_writes_never_acts_on_a_search_that_lacks_rows(
+    tmp_path, caplog, isolation_level, by_path
+):
+    prune = "DELETE FROM t WHERE id NOT IN (SELECT key FROM json_each(tfidf_search('keep')))"
+    with closing(sqlite3.connect(tmp_path / "app.db", isolation_level=isolation_level)) as app:
+        app.executescript("CREATE TABLE t (id INTEGER PRIMARY KEY, text); INSERT INTO t VALUES (1, 'junk')")
+        with Store(tmp_path / "app.db" if by_path else app, install=True) as store:
+            store.follow("t")
+            install(store, app)
+            app.execute("INSERT INTO t VALUES (2, 'keep')")
+            with pytest.raises(sqlite3.OperationalError):
+                app.execute(prune)
+            assert "sync() before it" in caplog.text
+            assert app.execute("SELECT id FROM t").fetchall() == [(1,), (2,)]
+            store.using(app).sync()
+            app.execute(prune)
+            app.commit()
+            assert (app.execute("SELECT id FROM t").fetchall(), store.check()) == ([(2,)], [])

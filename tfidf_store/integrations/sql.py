@@ -1,8 +1,10 @@
 """Search from SQL, through functions that return JSON for `json_each`."""
 
 import json
+import logging
 import os
 import sqlite3
+import sys
 from collections.abc import Callable, Generator
 from contextlib import closing
 from pathlib import Path
@@ -16,14 +18,14 @@ _STEPS_BETWEEN_SIGNALS = 100_000
 
 def install(store: Store, connection: Any) -> None:
     """Add `tfidf_search(query [, options])` and `tfidf_postings(token)` to a SQLite driver's connection."""
-    _install(store, connection, lambda error: None)
+    _install(store, connection, logging.getLogger("tfidf_store").error)
 
 
 def _install(store: Store, connection: Any, on_error: Callable[[StoreError], None]) -> None:
     def add(name: str, count: int, function: Callable[..., object]) -> None:
         def call(text: object, *options: object) -> str:
             try:
-                seen = in_transaction_of(store, connection) if _can_share(connection) else store
+                seen = _for_statement(store, connection)
                 return json.dumps({} if text is None else function(seen, str(text), *options))
             except StoreError as error:
                 on_error(error)  # The driver replaces it with "user-defined function raised exception".
@@ -38,24 +40,39 @@ def _install(store: Store, connection: Any, on_error: Callable[[StoreError], Non
     add("tfidf_postings", 1, Store.postings)
 
 
-def _can_share(connection: Any) -> bool:
+def _for_statement(store: Store, connection: Any) -> Store:
     """A search may apply a followed table's changes, which the running statement would block on any other
-    connection. But a transaction of ours must not begin inside a statement that writes and autocommits.
+    connection. Inside a statement that writes it can apply none, so `DELETE ... NOT IN` would lose rows.
     """
     if not isinstance(connection, sqlite3.Connection):
-        return False
-    if not connection.in_transaction:
-        try:
-            connection.execute("SAVEPOINT tfidf_probe")  # SQLite refuses it inside a statement that writes.
-        except sqlite3.OperationalError:
-            return False
-        connection.execute("RELEASE tfidf_probe")
-    return True
+        return store
+    if not _is_writing(connection):
+        return in_transaction_of(store, connection)
+    # A transaction of ours must not begin inside a statement that writes and autocommits.
+    seen = in_transaction_of(store, connection) if connection.in_transaction else store
+    if (table := seen.follows) and seen.stats().pending:
+        raise InvalidInputError(
+            f"a statement that writes cannot search while changed rows of {table!r} wait to be indexed; "
+            "call store.using(connection).sync() before it"
+        )
+    return seen
+
+
+def _is_writing(connection: sqlite3.Connection) -> bool:
+    """SQLite refuses a savepoint inside a statement that writes."""
+    try:
+        connection.execute("SAVEPOINT tfidf_probe")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return True
+    connection.execute("RELEASE tfidf_probe")
+    return False
 
 
 def _scores(store: Store, query: str, options: Any = "{}") -> dict[str, float]:
     try:
-        chosen = {"limit": len(store), **json.loads(options)}
+        chosen = {"limit": sys.maxsize, **json.loads(options)}
     except (TypeError, ValueError):
         raise InvalidInputError(
             """tfidf_search's options are a JSON object, as in '{"limit": 5}'"""
