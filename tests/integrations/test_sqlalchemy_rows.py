@@ -9,7 +9,7 @@ import random
 import uuid
 
 import pytest
-from sqlalchemy import JSON, ForeignKey, create_engine, event, select
+from sqlalchemy import JSON, ForeignKey, create_engine, event, select, text
 from sqlalchemy.orm import (
     DeclarativeBase,
     Mapped,
@@ -136,6 +136,19 @@ def test_suggestions_and_facets_come_from_allowed_rows_alone(store, session):
 def test_a_long_query_of_unknown_words_is_answered(store, session):
     query = " ".join(["keyboard", *(f"unknown{n}" for n in range(2000))])
     assert search(store, session, visible_to("ann"), query).total == 1
+
+
+def test_a_condition_in_text_keeps_its_or_to_itself(store, session):
+    found = search(store, session, select(Issue).where(text("project = 0 OR project = 1")), "printer")
+    assert found == store.search_page("printer", where={"project": {"$in": [0, 1]}})
+    assert found.total > 1
+
+
+def test_criteria_apply_to_a_table_that_only_the_conditions_name(store, session):
+    statement = select(Issue).where(Member.project == Issue.project)
+    only_ann = statement.options(with_loader_criteria(Member, Member.name == "ann"))
+    expected = {str(issue.id) for issue in session.scalars(only_ann)}
+    assert {hit.id for hit in search(store, session, only_ann, None, limit=200).hits} == expected
 
 
 def test_criteria_in_options_and_events_apply(store, session):

@@ -21,6 +21,7 @@ from sqlalchemy import (
     type_coerce,
 )
 from sqlalchemy.orm import Session
+from sqlalchemy.sql.expression import Grouping
 
 from tfidf_store import InvalidInputError, Page, Store
 from tfidf_store.integrations.rows import Rows, in_transaction_of, search_rows
@@ -60,6 +61,8 @@ class _Rows(Rows):
         stored = getattr(key.type, "impl_instance", key.type)
         self.key_type = int if isinstance(stored, Integer) else UUID if isinstance(stored, Uuid) else str
         self._statement, self._id = statement.order_by(None), cast(key, String).label("tfidf_id")
+        if (conditions := statement.whereclause) is not None:  # `text("a OR b")` gets no parentheses.
+            self._statement._where_criteria = (Grouping(conditions),)
         self._ids = self._statement.with_only_columns(self._id, maintain_column_froms=True)
 
     def has_more_than(self, count: int) -> bool:
