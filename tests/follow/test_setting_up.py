@@ -1,6 +1,8 @@
 import os
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import sqlalchemy
@@ -161,6 +163,7 @@ def test_drop_leaves_the_database_as_it_was(app, path, is_by_path):
     [
         "VIEW mine AS SELECT * FROM tfidf_idf",
         "TABLE mine (number REFERENCES tfidf_documents ON DELETE CASCADE)",
+        "TABLE tfidf_mine (score)",
         "TRIGGER mine AFTER DELETE ON comments BEGIN SELECT * FROM tfidf_documents; END",
     ],
 )
@@ -169,6 +172,14 @@ def test_drop_refuses_to_break_what_the_app_built_on_the_store(app, store, depen
     with pytest.raises(InvalidInputError, match="mine"):
         Store.drop(app)
     assert len(store) == 3
+
+
+@pytest.mark.parametrize("revision", ["0001", "0002"])
+def test_drop_takes_out_an_older_store(path, revision):
+    shutil.copy(Path(__file__).parents[1] / f"fixtures/{revision}.db", path)
+    Store.drop(path)
+    with closing(sqlite3.connect(path)) as app:
+        assert not app.execute("SELECT * FROM sqlite_master WHERE name GLOB 'tfidf_*'").fetchall()
 
 
 def test_drop_makes_no_file(path):
