@@ -75,12 +75,12 @@ class Collection:
             self._embed(added, None, is_setup=is_setup, waits=waits)
 
     @contextmanager
-    def loading(self, progress: Progress | None, **how: bool) -> Iterator["Collection"]:
+    def loading(self, progress: Progress | None) -> Iterator["Collection"]:
         """Yield the collection for a long write. Its vectors come at the end, with their own progress."""
         loading = copy.copy(self)
         loading._deferred = {}
         yield loading
-        self._embed(loading._deferred, progress, **how)
+        self._embed(loading._deferred, progress)
 
     def finish_vectors(self) -> None:
         """End a long write by embedding all that is pending. To spare a watch, look once for each change."""

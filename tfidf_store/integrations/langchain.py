@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from tfidf_store import BM25, Hit, InvalidInputError, MissingExtraError, Store, TfIdf
 from tfidf_store import Document as StoreDocument
-from tfidf_store.options import DEFAULT_MEANING
+from tfidf_store.options import DEFAULT_MEANING, MatchOptions
 
 try:
     from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
@@ -15,6 +15,8 @@ try:
     from langchain_core.runnables import run_in_executor
 except ImportError as error:
     raise MissingExtraError("the LangChain retriever", "langchain") from error
+
+_OPTIONS = [*MatchOptions.__annotations__, "per_source"]
 
 
 class TfidfStoreRetriever(BaseRetriever, extra="forbid"):
@@ -86,23 +88,9 @@ class TfidfStoreRetriever(BaseRetriever, extra="forbid"):
         verbose: bool = False,  # LangChain acts on this, and then passes it on.
     ) -> list[Document]:
         filters = [each for each in (self.where, where) if each is not None]
-        hits = self.store.search(
-            query,
-            limit=self.k if k is None else k,
-            where={"$and": filters} if filters else None,
-            ranking=self.ranking,
-            match=self.match,
-            literal=self.literal,
-            min_score=self.min_score,
-            per_source=self.per_source,
-            expand=self.expand,
-            meaning=self.meaning,
-            boost=self.boost,
-            prefix=self.prefix,
-            typos=self.typos,
-            synonyms=self.synonyms,
-        )
-        return [_as_document(hit) for hit in hits]
+        options = {name: getattr(self, name) for name in _OPTIONS}
+        options |= {"limit": self.k if k is None else k, "where": {"$and": filters} if filters else None}
+        return [_as_document(hit) for hit in self.store.search(query, **options)]
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
