@@ -422,6 +422,11 @@ class Store:
         with self._collection.read() as context:
             return [Searcher(context, query, chosen, True).hits() for query in listed]
 
+    def scores(self, query: str | None, **options: Unpack[SearchOptions]) -> dict[str, float]:
+        """Return the id and the score of each hit that `search` would, in order, without loading texts."""
+        with self._collection.read() as context:
+            return Searcher(context, query, with_defaults(options), True).scores()
+
     def search_page(self, query: str | None, *, facets: Any = (), **options: Unpack[SearchOptions]) -> "Page":
         """Return hits, their total, facets and a respelling, from one snapshot."""
         from tfidf_store.search.page import search_page

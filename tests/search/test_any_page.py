@@ -94,6 +94,9 @@ class History:
         note = query, where, options, paging, key
         hits = store.search(query, where=where, **options, **paging)
         oracle.assert_same(hits, expected[offset : offset + limit], note)
+        scores = store.scores(query, where=where, **options, **paging)
+        assert list(scores.items()) == [(hit.id, hit.score) for hit in hits], note
+        assert store.search_page(query, where=where, **options, **paging).total == len(ranked), note
         page = store.search_page(query, where=where, facets=[key], **options, **paging)
         assert (page.hits, page.total) == (hits, len(ranked)), note
         assert store.count(query, where=where, **options) == len(ranked), note

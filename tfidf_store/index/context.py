@@ -6,7 +6,7 @@ from typing import Protocol, Self
 from tfidf_store.database import reentry
 from tfidf_store.database.database import Database
 from tfidf_store.database.sql import Sql
-from tfidf_store.errors import StoreBusyError
+from tfidf_store.errors import CorruptStoreError, StoreBusyError
 from tfidf_store.index.reader import Reader
 from tfidf_store.index.snapshot import Snapshot
 from tfidf_store.tables import documents, log
@@ -97,7 +97,10 @@ class Context:
         return self.snapshot.docs_of([number])[0]
 
     def ids_of(self, docs: Sequence[int]) -> list[str]:
-        return documents.field_values(self.sql, "id", self.snapshot.doc_ids.numbers(docs))
+        ids = documents.field_values(self.sql, "id", self.snapshot.doc_ids.numbers(docs))
+        if None in ids:
+            raise CorruptStoreError("the index lists a document that is not there")
+        return ids
 
     def in_batches(self, docs: Sequence[int]) -> Iterator[Sequence[int]]:
         """Cut doc ids into batches whose documents fit in memory together."""

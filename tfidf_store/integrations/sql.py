@@ -77,7 +77,7 @@ def _scores(store: Store, query: str, options: Any = "{}") -> dict[str, float]:
         raise InvalidInputError(
             """tfidf_search's options are a JSON object, as in '{"limit": 5}'"""
         ) from None
-    return {hit.id: hit.score for hit in store.search(query, **chosen)}
+    return store.scores(query, **chosen)
 
 
 def read(store: Store, path: str, statement: str) -> Generator[tuple[Any, ...], None, None]:

@@ -46,7 +46,7 @@ class Searcher:
     def __init__(
         self, context: Context, text: str | None, options: SearchOptions, for_one_page: bool = False
     ):
-        """If it is for one page, `hits` may be asked for, but not `matches` or `count`."""
+        """If it is for one page, `matches` and `count` may not be asked for."""
         self.context, self.options, self.is_browsing = context, options, text is None
         least = options["min_score"]
         self.min_score = None if least is None else real_number("min_score", least)
@@ -92,26 +92,31 @@ class Searcher:
 
             self.added, self.plan = expand(context, typed, self.plan, options["boost"])
 
-    def hits(self) -> Hits:
-        """Return one page."""
+    def ranked(self) -> top.Ranked:
+        """Collect one page of doc ids, with their scores."""
         context, plan, options = self.context, self.plan, self.options
         limit, offset = options["limit"], options["offset"]
         if not (type(limit) is type(offset) is int and limit >= 0 and offset >= 0):
             limit, offset = whole_number("limit", limit), whole_number("offset", offset)
-
-        # Collect.
         stop = min(offset + limit, context.snapshot.doc_count) if limit else 0
         if self.is_browsing or options["order_by"] is not None or options["per_source"] is not None:
             from tfidf_store.search.filters.order import first_in_order
 
-            ranked = first_in_order(context, plan, self.matches, self.min_score, options, stop)
-        else:
-            ranked = top.best(context, plan, stop, self.min_score) if plan and stop else []
+            return first_in_order(context, plan, self.matches, self.min_score, options, stop)[offset:]
+        return top.best(context, plan, stop, self.min_score)[offset:] if plan and stop else []
 
-        # Load.
+    def hits(self) -> Hits:
+        """Load that page."""
         shown = self.query.showing(self.added) if self.added else self.query
-        weights, blend = (plan.weights, plan.blend) if plan else ({}, None)
-        return load_hits(context, ranked[offset:], shown, weights, blend)
+        weights, blend = (self.plan.weights, self.plan.blend) if self.plan else ({}, None)
+        return load_hits(self.context, self.ranked(), shown, weights, blend)
+
+    def scores(self) -> dict[str, float]:
+        """Return that page's scores by id, without loading any text."""
+        if not (ranked := self.ranked()):
+            return {}
+        docs, scores = zip(*ranked, strict=True)
+        return dict(zip(self.context.ids_of(docs), scores, strict=True))
 
     def matches(self) -> Any:
         """Return the doc ids of all the documents that match, as an ascending array."""

@@ -164,6 +164,8 @@ CALLS: list[tuple[float, dict[str, Call]]] = [
         "search, new filter": lambda s: s.store.search(s.query(), where={"number": {"$gte": s.n}}),
         "search, 100,000 ids": lambda s: s.store.search(s.query(), where={"$id": {"$in": s.samples.allowed}}),
         "search, with snippets": lambda s: [hit.snippet_html() for hit in s.store.search(s.query())],
+        "search, with passages": lambda s: [hit.passages(3) for hit in s.store.search(s.query())],
+        "scores of all matches": lambda s: s.store.scores(s.common(), limit=len(s.store)),
         "search_many of 10": lambda s: s.store.search_many([s.query(step) for step in range(10)]),
         "search_page": lambda s: s.store.search_page(s.query(), facets=FACETS),
         "search_page, common words": lambda s: s.store.search_page(s.common(), facets=FACETS),
