@@ -16,7 +16,9 @@ def find(store, query, **options):
 
 def test_a_word_finds_exactly_the_words_with_its_stem(store_of):
     """The stemmer changes the ends of these, so that a stem is often no prefix of its words."""
-    bases = "hop us happ d t l sk stab possib abl nation gener sens rel earl gent id ug sing new analog ag"
+    bases = (
+        "hop us happ d t l sk stab possib abl nation gener sens rel earl gent id ug sing new analog ag css rx"
+    )
     endings = (
         "e es ed ing y ies ied ying ie ily iness le ly ility ilities ational ation ator ization ency ist"
     )

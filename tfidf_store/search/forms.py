@@ -28,9 +28,10 @@ from tfidf_store.tables import tokens
 _LAST_LATIN_LETTER = "\u024f"
 _FORM_BYTES = 200
 _DIGITS = frozenset("0123456789")
+_VOWELS = frozenset("aeiouy")
 _NAME_MARK = field_token(NAME_FIELD, "")
-_UNSTABLE_END = re.compile(r"(?<=..)[eiy]\Z|(?<=.b)le?\Z")
-"""The end of a stem that its words may spell otherwise: "hoping" has the stem "hope", and "happy" "happi"."""
+_RESPELT_ENDS = {"ie": "y", "e": "ing", "i": "y", "ky": "kies", "bl": "bil"}
+"""How a word may spell the end of its stem: "dying" has the stem "die", "hoping" "hope", "happy" "happi"."""
 
 _DIGITS_AND_LETTERS = re.compile(r"([0-9]+)([^\W\d]+)|([^\W\d]+)([0-9]+)")
 _THOUSANDS = re.compile(r"[1-9][0-9]{3,17}")
@@ -161,10 +162,13 @@ def _with_stem(
 
 
 def _beginnings(stem: str) -> list[str]:
-    """Return how the words with a stem can begin. A single letter is no word that has forms."""
-    if len(stem) == 3 and stem.endswith("ie"):
-        return [stem[:2], f"{stem[0]}ying"]
-    return [_UNSTABLE_END.sub("", stem)] if len(stem) > 1 else []
+    """Return how the words with a stem can begin. The stemmer takes no ending but "sses" off consonants."""
+    if len(stem) < 2 or (_VOWELS.isdisjoint(stem) and not stem.endswith("ss")):
+        return []
+    return [
+        stem,
+        *(stem.removesuffix(end) + other for end, other in _RESPELT_ENDS.items() if stem.endswith(end)),
+    ]
 
 
 def _split_spellings(token: str) -> Iterator[Phrase]:
