@@ -6,8 +6,10 @@ refuse work from a thread that outlives the main one.
 """
 
 import _thread
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 if TYPE_CHECKING:
@@ -103,3 +105,17 @@ class Worker:
                 if not self.is_stopping:
                     item[0].run(item[1])
             del item  # Or it would stay in memory until the next came.
+
+
+@contextmanager
+def worker_per_core(most: int) -> Iterator[list[Worker]]:
+    """Start a worker for each core that the process may use, but no more than so many."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = [Worker() for _ in range(min(cores, most))]
+    try:
+        for worker in workers:
+            worker.start()
+        yield workers
+    finally:
+        for worker in workers:
+            worker.stop()

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tfidf_store.errors import ModelError
-from tfidf_store.worker import Worker
+from tfidf_store.worker import worker_per_core
 
 _WEIGHTS = "onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx"
 _TOKENIZER = "tokenizer.json"
@@ -45,18 +45,11 @@ class OnnxModel:
         """Each text runs alone, since a quantized model's vector depends on the others in its batch."""
         if len(texts) == 1:
             return [self._vector(texts[0])]
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        workers = [Worker() for _ in range(min(cores, len(texts)))]
-        try:
-            for worker in workers:
-                worker.start()
+        with worker_per_core(len(texts)) as workers:
             # Dealt out in order of length, every thread gets about as much work.
             dealt = enumerate(sorted(texts, key=len))
             tasks = {text: workers[n % len(workers)].submit(partial(self._vector, text)) for n, text in dealt}
             return [tasks[text].result() for text in texts]
-        finally:
-            for worker in workers:
-                worker.stop()
 
     def _vector(self, text: str) -> Any:
         ids = np.array(

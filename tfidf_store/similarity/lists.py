@@ -1,6 +1,5 @@
 """The nearest documents of each item of a list: of many texts, or of many documents."""
 
-import os
 from array import array
 from bisect import bisect_left
 from collections import deque
@@ -24,7 +23,7 @@ from tfidf_store.similarity.rows import columns_for, looked_up_rows, scanned_row
 from tfidf_store.similarity.texts import TextVectors, require_several
 from tfidf_store.tables import log
 from tfidf_store.values import as_frame, as_id, is_missing
-from tfidf_store.worker import Worker
+from tfidf_store.worker import worker_per_core
 
 _QUERIES_PER_TASK = 64
 
@@ -155,12 +154,9 @@ def _on_all_cores(
 ) -> "tuple[array[int], array[int], array[float]]":
     """Return what `NearestRows.find` would for all queries. This thread only waits, so it hears Ctrl-C."""
     starts = range(0, count, _QUERIES_PER_TASK)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    crew = [(Worker(), new_finder()) for _ in starts[:cores]]
     found = zeros("I", 0), zeros("I", 0), zeros("d", 0)
-    try:
-        for worker, _ in crew:
-            worker.start()
+    with worker_per_core(len(starts)) as workers:
+        crew = [(worker, new_finder()) for worker in workers]
         tasks = deque(
             worker.submit(partial(finder.find, start, min(start + _QUERIES_PER_TASK, count)))
             for start, (worker, finder) in zip(starts, cycle(crew))
@@ -170,7 +166,4 @@ def _on_all_cores(
                 whole.extend(part)
             if progress:
                 progress(len(found[0]), count)
-    finally:
-        for worker, _ in crew:
-            worker.stop()
     return found
