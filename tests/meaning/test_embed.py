@@ -251,6 +251,12 @@ def test_damage_is_found_refused_and_mended(store, tmp_path, damage):
     assert (store.check(), ids(store.search("cardiac"))) == ([], ["valve"])
 
 
+def test_a_vector_that_is_computed_again_still_serves_older_passages(store, tmp_path):
+    run_sql(tmp_path / "store.db", "UPDATE tfidf_embeddings SET checksum = 0")
+    store.add(store.get("valve").text, id="copy")
+    assert (store.check(), ids(store.search("cardiac"))) == ([], ["valve", "copy"])
+
+
 WITHOUT_THE_EXTRA = """
 import sys
 from tfidf_store import MissingExtraError, Store

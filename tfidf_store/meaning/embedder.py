@@ -122,7 +122,7 @@ class Embedder:
         """Return each key's vector, and how many of them had to be computed."""
         texts = {p.key: text for each in batch for p, text in zip(each.passages, each.texts, strict=True)}
         with self._database.reading(self._collection) as sql:
-            vectors = {key: vector for key, (_, vector) in passages.embeddings(sql, list(texts)).items()}
+            vectors = passages.embeddings(sql, list(texts))
         # A blank passage means nothing, whatever a model would say. Its zeros are near to no query.
         vectors |= {key: bytes(len(saved.probe)) for key, text in texts.items() if not text}
         lacking = [key for key in texts if key not in vectors]

@@ -5,6 +5,7 @@ A model's passages are fixed spans, cut once for each document. A hit's `Passage
 
 import struct
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
 from typing import NamedTuple
 from zlib import crc32
 
@@ -108,19 +109,23 @@ def holds(sql: Sql, number: int, stamp: int) -> bool:
     return sql.rows(statements.STAMP, number=number) == [(stamp,)]
 
 
-def embeddings(sql: Sql, keys: Sequence[str]) -> dict[str, tuple[int, bytes]]:
-    """Return the number and the vector of those keys that have a sound embedding."""
+def embeddings(sql: Sql, keys: Sequence[str]) -> dict[str, bytes]:
+    """Return the vector of each key that has a sound one."""
     found = sql.rows_for(statements.WITH_KEYS, keys)
-    return {key: (number, vector) for key, number, vector, checksum in found if crc32(vector) == checksum}
+    return {key: vector for key, _, vector, checksum in found if crc32(vector) == checksum}
 
 
 def add(sql: Sql, passages: Sequence[EmbeddedSpan], vectors: Mapping[str, bytes]) -> None:
     """Append passages, and those of their vectors that the store lacks."""
     keys = list(dict.fromkeys(each.key for each in passages))
-    stored, [(last,)] = embeddings(sql, keys), sql.rows(statements.LAST_EMBEDDING)
-    for number, key in enumerate([key for key in keys if key not in stored], last + 1):
-        _, vector = stored[key] = number, vectors[key]
-        sql.rows(statements.ADD_EMBEDDING, number=number, key=key, vector=vector, checksum=crc32(vector))
+    found, stored = {row[0]: row[1:] for row in sql.rows_for(statements.WITH_KEYS, keys)}, {}
+    free_numbers = count(sql.rows(statements.LAST_EMBEDDING)[0][0] + 1)
+    for key in keys:
+        number, vector, checksum = found.get(key) or (next(free_numbers), b"", None)
+        if crc32(vector) != checksum:  # A damaged one keeps its number, since older passages name it.
+            vector = vectors[key]
+            sql.rows(statements.ADD_EMBEDDING, number=number, key=key, vector=vector, checksum=crc32(vector))
+        stored[key] = number, vector
     first = (
         next((number for number, _ in sql.rows(statements.LAST_PASSAGE)), first_number(sql.collection)) + 1
     )
@@ -155,11 +160,11 @@ def is_sound(row: Row) -> bool:
 
 def problems(sql: Sql) -> list[str]:
     """Return what is wrong with the vectors. A document that is only waiting for its own is no problem."""
-    saved, count, damaged, found = model(sql), 0, set(), []
+    saved, total, damaged, found = model(sql), 0, set(), []
     for rows in batches(sql):
-        count += len(rows)
+        total += len(rows)
         damaged |= {row[2] for row in rows if not is_sound(row)}
-    if count != (saved.passage_count if saved else 0):
+    if total != (saved.passage_count if saved else 0):
         found.append("some passages are missing or belong to no model; run embed to mend them")
     if damaged:
         numbers = sorted(number for number in damaged if type(number) is int)
