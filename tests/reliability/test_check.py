@@ -53,6 +53,7 @@ DAMAGE = {
     "df in the table": ("UPDATE tfidf_tokens SET df = df + 1 WHERE token = 'w1'", "table of document freq"),
     "length": (array(Saved.LENGTHS, 0), "length of 'anchor'"),
     "norm": (array(Saved.SQUARES, 7), "norms"),
+    "tiny norm": (array(Saved.SQUARES, "7, 96"), "norms"),
     "df in the array": (array(Saved.DFS, 4), "document frequency of 1 tokens"),
     "reference idf": (array(Saved.REFERENCES, 7), "norms"),
     "floor": ("UPDATE tfidf_generation SET floor = 2.5", "beyond their bound"),

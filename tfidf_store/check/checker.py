@@ -28,6 +28,8 @@ from tfidf_store.worker import Worker
 from tfidf_store.writing.writer import WriterState
 
 _TASKS_AHEAD = 24
+_LEAST_SQUARE = 1e-40
+"""The kernel saves no lower squared norm, and would score with this in its place."""
 
 
 def find_problems(sql: Sql, tokenizer: TokenizerFunction | None, progress: Progress | None) -> list[str]:
@@ -144,7 +146,7 @@ def _norm_problems(sql: Sql, snapshot: Snapshot, squares: Any) -> Iterator[str]:
     low, high = (1 - 1e-12, 1 + 1e-12) if header.is_exact else (0, 1 + 1e-9)
     live = generation.live(sql) or b"\1" * header.doc_count
     pairs = compress(zip(saved, squares, strict=True), live) if saved != squares else ()
-    if not all(low * right < kept <= high * right + 1e-30 for kept, right in pairs):
+    if not all(max(low * right, _LEAST_SQUARE) <= kept <= high * right + 1e-30 for kept, right in pairs):
         yield "the stored norms disagree with the text"
     drift = Drift(formula, generation.references(sql), 0.0)
     drift.check_all(generation.array(sql, Saved.DFS), False)
