@@ -127,6 +127,8 @@ class InAStoreOfItsOwn(TestCase):
         assert listed(q="water") == self.best
         assert listed(q="water", is_listed__exact=1) == [each for each in self.best if each.is_listed]
         assert (listed(q="merg"), listed(q="zebra"), len(listed())) == ([self.products[30]], [], 31)
+        too_deep = "(" * 30 + "-a b" + ")" * 30
+        self.assertContains(self.client.get("/admin/shop/product/", {"q": too_deep}), "nests parentheses")
         with patch("shop.admin.ProductAdmin.list_display", ["name"]):
             assert listed(q="water", o="1") == sorted(self.best, key=lambda each: each.name)
         with patch("tfidf_store.integrations.django.RANKED_IN_ADMIN", 3):
@@ -204,7 +206,7 @@ class Committing(Cases, TransactionTestCase):
         with self.assertRaises(StorageError), notes.transaction():
             notes.add("undone")
             with self.assertRaises(IntegrityError):
-                Product.objects.bulk_create([Product(name=None)])
+                Product.objects.create(name=None)
         assert len(notes) == 0
 
     def test_another_thread_uses_its_own_connection(self):

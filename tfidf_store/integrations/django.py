@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
 from django.db.models import CharField, IntegerField, Q, UUIDField, Value
@@ -41,12 +42,16 @@ class SearchMixin:
             return queryset, False
         rows = _Rows(queryset, self.search_key)
         store = in_transaction_of(self.get_store(request), rows.connection)
-        ids = list(rows.ids(store.matches(search_term, **self.search_options)))
+        try:
+            ids = list(rows.ids(store.matches(search_term, **self.search_options)))
+        except InvalidInputError as error:
+            messages.error(request, str(error))
+            return queryset.none(), False
         found = queryset.filter(Q(*rows.conditions(ids), Q(pk__in=[]), _connector=Q.OR))
         if request.GET.get("o"):  # The user has chosen a column to order by.
             return found, False
         options = {**self.search_options, "where": {"$id": {"$in": ids}}, "limit": RANKED_IN_ADMIN}
-        worst_first = [hit.id for hit in reversed(store.search(search_term, **options))]
+        worst_first = reversed(store.scores(search_term, **options))
         listed, separator = Value(_SEPARATOR.join(["", *worst_first, ""])), Value(_SEPARATOR)
         place = StrIndex(listed, Concat(separator, rows.id, separator))  # It is 0 for the rest.
         return found.order_by(place.desc(), *queryset.query.order_by or ["pk"]), False
