@@ -4,6 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from tfidf_store import web
+
 FOLLOW = "follow", "issues", "--text", "body"
 
 
@@ -23,6 +25,16 @@ def test_a_search_sees_what_another_client_wrote(cli, app):
     app.execute("INSERT INTO issues VALUES (2, 'printer fire', 'blue')")
     assert [hit["id"] for hit in cli("search", "printer", "--where", "team=blue", "--json").json] == ["2"]
     assert cli("unfollow").lines == ["2 documents removed"]
+
+
+def test_a_server_applies_the_changes_of_every_collection(cli, app, monkeypatch):
+    cli(*FOLLOW, "--collection", "issues")
+    app.execute("INSERT INTO issues VALUES (2, 'printer fire', 'blue')")
+    found = []
+    monkeypatch.setattr(
+        web, "serve", lambda store, **_: found.extend(store.collection("issues").scores("fire"))
+    )
+    assert (cli("serve").code, found) == (0, ["2"])
 
 
 def test_sync_names_a_row_that_cannot_be_indexed(cli, app):

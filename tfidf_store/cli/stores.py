@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from typer import Option
 
 import tfidf_store
-from tfidf_store import CorruptStoreError, NotAStoreError, StoreVersionError
+from tfidf_store import NotAStoreError, StoreError, StoreVersionError
 from tfidf_store.cli.output import notice
 from tfidf_store.cli.progress import progress_bar
 
@@ -64,12 +64,12 @@ def existing_path(db: Db) -> str:
     return db.path
 
 
-def reading(db: Db, *, is_dry_run: bool = False) -> "Store":
+def reading(db: Db, *, is_dry_run: bool = False, serves_all: bool = False) -> "Store":
     """Open a store to read it. One from an older release is upgraded first, though never by a dry run."""
     existing_path(db)
     try:
         store = db.open(readonly=True)
-        if is_dry_run or not _may_catch_up(db, store):
+        if is_dry_run or not _may_catch_up(db, store, serves_all):
             return store
         store.close()
         return db.open()
@@ -81,10 +81,15 @@ def reading(db: Db, *, is_dry_run: bool = False) -> "Store":
     return db.open(readonly=True)
 
 
-def _may_catch_up(db: Db, store: "Store") -> bool:
+def _may_catch_up(db: Db, store: "Store", serves_all: bool) -> bool:
     """A read applies a followed table's changes, but only Litestream may write to its replica."""
-    with suppress(CorruptStoreError, NotAStoreError):  # The command is the one to report that.
-        return store.follows is not None and not os.path.exists(f"{db.real_path}-txid")
+    names = [None, *store.collections()] if serves_all else [db.collection]
+    return any(_follows(store, name) for name in names) and not os.path.exists(f"{db.real_path}-txid")
+
+
+def _follows(store: "Store", collection: str | None) -> bool:
+    with suppress(StoreError):  # The command is the one to report that.
+        return store.collection(collection).follows is not None
     return False
 
 

@@ -20,7 +20,7 @@ def serve(
         print(address, flush=True)
         notice("Open that address in a browser on this machine. Ctrl-C stops the server.")
 
-    with reading(db) as store, suppress(KeyboardInterrupt):
+    with reading(db, serves_all=True) as store, suppress(KeyboardInterrupt):
         web.serve(store, port=port, on_ready=print_address)
 
 
@@ -34,5 +34,5 @@ def mcp(
     """Serve the store to an MCP client on stdio."""
     from tfidf_store.integrations.mcp import create_server
 
-    with reading(db) as store:
+    with reading(db, serves_all=True) as store:
         create_server(store, collections=also or ()).run()
