@@ -110,6 +110,12 @@ def test_streams_are_told_apart_by_their_content(store, write):
         store.import_records(io.StringIO("text\nrow"))
 
 
+def test_the_same_stream_for_another_tenant_replaces_nothing(store):
+    for tenant in "aba":
+        store.import_records(io.BytesIO(lines({"text": "faq"})), metadata={"tenant": tenant})
+    assert store.facets("tenant") == {"a": 1, "b": 1}
+
+
 def test_a_pipe_given_by_its_path(store):
     reading, writing = os.pipe()
     os.write(writing, b"text\nrow")

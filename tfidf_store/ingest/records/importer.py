@@ -47,8 +47,9 @@ def import_records(
     with collection.tables() as sql:
         named = [real_path(source)] if isinstance(source, str | os.PathLike) else []
         paths = home.settled(sql, collection.file, named) if named else Paths(None)
-    texts = [fields.text] if isinstance(fields.text, str) else fields.text
-    choices = json.dumps([fields.id, texts, options.metadata or {}], sort_keys=True, default=repr)
+    texts, metadata = [fields.text] if isinstance(fields.text, str) else fields.text, options.metadata or {}
+    chosen = [fields.id, texts, metadata] if isinstance(source, Frame) else metadata
+    choices = json.dumps(chosen, sort_keys=True, default=repr).encode() if chosen else b""
     with _identified(source, paths, collection.file, choices) as (name, file):
         reader = RecordReader(file, name=name, encoding=options.encoding, **fields._asdict())
         kept = f"Nothing from {name} was kept"
@@ -67,12 +68,12 @@ def import_records(
 
 @contextmanager
 def _identified(
-    source: AnyPath | IO[bytes] | Frame, paths: Paths, database: str | None, choices: str
+    source: AnyPath | IO[bytes] | Frame, paths: Paths, database: str | None, choices: bytes
 ) -> Iterator[tuple[str, str | IO[bytes]]]:
     """Yield the id of what is imported, and the way to read it.
 
     A stream or a frame is named after its content, so it is copied to its end first. That also keeps a slow
-    pipe from holding the write lock. A frame that is imported with other `choices` is another source.
+    pipe from holding the write lock. With other `choices`, the same content is another source.
     """
     if isinstance(source, list | tuple | dict):
         raise InvalidInputError(
@@ -92,12 +93,12 @@ def _identified(
     try:
         with tempfile.TemporaryFile() as copy:
             if isinstance(source, Frame):
-                name = "frame:" + _copy(frame_lines(source), copy, choices.encode())
+                name = "frame:" + _copy(frame_lines(source), copy, choices)
             elif isinstance(source, str | os.PathLike):
                 with open(source, "rb") as pipe:
-                    name = "stdin:" + _copy(_blocks(pipe), copy)
+                    name = "stdin:" + _copy(_blocks(pipe), copy, choices)
             else:
-                name = "stdin:" + _copy(_blocks(source), copy)
+                name = "stdin:" + _copy(_blocks(source), copy, choices)
             yield name, copy
     except OSError as error:
         raise UnreadableFileError(
@@ -112,7 +113,7 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
         yield block
 
 
-def _copy(blocks: Iterable[bytes], copy: IO[bytes], salt: bytes = b"") -> str:
+def _copy(blocks: Iterable[bytes], copy: IO[bytes], salt: bytes) -> str:
     """Return a short digest of what was copied."""
     digest = hashlib.sha256(salt)
     for block in blocks:
