@@ -25,7 +25,11 @@ def as_id(value: object) -> Any:
     if isinstance(value, Integral):
         with suppress(ValueError):  # Python refuses to write out a number of thousands of digits.
             return str(int(value))
-    return str(value) if _is_of(value, "uuid", "UUID") else value
+    return str(value) if is_uuid(value) else value
+
+
+def is_uuid(value: object) -> bool:
+    return _is_of(value, "uuid", "UUID")
 
 
 def value_at(metadata: dict[str, Any], key: str) -> list[Any]:

@@ -157,7 +157,7 @@ def random_filter(random, depth=2):
 
 
 def random_metadata(random):
-    choices = {"k": VALUES, "n": [1, 2, 3], 'é"': VALUES, "stars": [0, 0.5, 1, 3, 1000, None]}
+    choices = {"k": VALUES, "n": [1, 2, 3], 'é"': VALUES, "stars": [0, 0.5, 1, 3, 1000, None, ""]}
     metadata = {key: random.choice(values) for key, values in choices.items() if random.random() < 0.8}
     return {"k.x": random.choice(VALUES)} | metadata if random.random() < 0.1 else metadata
 
@@ -169,7 +169,7 @@ def ordered(ranked, metadata_of, keys):
     def compare(first, second):
         for key in keys:
             a, b = (value_at(metadata_of[id], key.lstrip("-")) for id, _ in (first, second))
-            a_is_last, b_is_last = kind(a) not in kinds, kind(b) not in kinds
+            a_is_last, b_is_last = (kind(each) not in kinds or each == "" for each in (a, b))
             if a_is_last != b_is_last:
                 return 1 if a_is_last else -1
             if not a_is_last:

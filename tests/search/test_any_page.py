@@ -64,7 +64,9 @@ class History:
             ranked = [(id, 0.0) for id in described]
         if "boost" in options:
             scores = dict(ranked)
-            boosts = {id: 1 if (stars := described[id].get("stars")) is None else stars for id in described}
+            boosts = {
+                id: 1 if (stars := described[id].get("stars")) in (None, "") else stars for id in described
+            }
             ranked = oracle.in_order([(id, scores[id] * boosts[id]) for id in described if id in scores])
         least = options.get("min_score", 0)
         return described, [

@@ -69,6 +69,12 @@ def test_remove_by_a_filter(store):
     assert (store.remove(), store.remove(*[]), len(store)) == (0, 0, 52)
 
 
+def test_a_uuid_also_stands_for_its_hex(store_of):
+    uuid = UUID(int=7)
+    store = store_of(Document("a", id=uuid.hex), Document("a", id="other"))
+    assert store.ids(where={"$id": {"$nin": [uuid]}}) == ["other"]
+
+
 def test_a_whole_number_or_a_uuid_stands_for_its_string(store_of):
     np, uuid = pytest.importorskip("numpy"), UUID(int=7)
     store = store_of(Document("a", id="1", source=str(uuid)), Document("a", id=str(uuid), source="2"))

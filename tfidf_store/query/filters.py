@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from tfidf_store.errors import InvalidInputError
 from tfidf_store.query.bounds import EVERY_KEY, ID_FIELDS, RANGES, bound_key, keys_at, shown, span_of
 from tfidf_store.query.keys import STRING, key_of
-from tfidf_store.values import as_id
+from tfidf_store.values import as_id, is_uuid
 
 MAX_FILTER_DEPTH = 32
 MAX_FILTER_CONDITIONS = 10_000
@@ -141,7 +141,8 @@ class _Parser:
 
 def _members(field: str, values: Any) -> frozenset[str | bytes]:
     if field in ID_FIELDS and not set(map(type, values)) <= {str}:
-        values = list(map(as_id, values))
+        # SQLAlchemy and Django keep a UUID in SQLite without its hyphens, so a followed row has that id.
+        values = [*map(as_id, values), *(each.hex for each in values if is_uuid(each))]
     if field == "$type":
         values = [each.lower().lstrip(".") if isinstance(each, str) else each for each in values]
     elif field == "$folder":

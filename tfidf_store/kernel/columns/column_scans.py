@@ -192,7 +192,7 @@ def replace_last_code(column: Column, heap: p_u32, k: i64, code: u32, direction:
 def put_factors(column: Column, docs: Array, factors: Array, most: f64) -> tuple[f64, list[int]]:
     """Give each row's document its number as a factor, or else 1.
 
-    Return the highest factor, and the documents whose value is not null or a number from 0 to `most`.
+    Return the highest factor, and the documents whose value is not null, empty or a number from 0 to `most`.
     """
     if len(docs) != column.row_count:
         raise ValueError("there must be one document for each row")
@@ -210,9 +210,11 @@ def put_factors(column: Column, docs: Array, factors: Array, most: f64) -> tuple
     for row in range(len(docs)):
         if doc_of[row] >= doc_count:
             raise IndexError("no such document")
-        at: i64 = column.starts[column.code(row)]
-        number[0] = 1 if not column.code(row) or column.data[at] == KEY_NULL else -1
-        if column.code(row) and column.data[at] == KEY_NUMBER:
+        code: u32 = column.code(row)
+        at: i64 = column.starts[code]
+        is_blank: bint = code == 0 or (column.data[at] == KEY_STRING and column.starts[code + 1] == at + 1)
+        number[0] = 1 if is_blank or column.data[at] == KEY_NULL else -1
+        if code and column.data[at] == KEY_NUMBER:
             bits: u64 = 0
             for i in range(8):
                 bits = bits << 8 | column.data[at + 1 + i]

@@ -6,7 +6,7 @@ from tfidf_store.kernel import cython
 from tfidf_store.kernel.base.buffers import u8s
 from tfidf_store.kernel.base.interning import Interner, first_bytes
 from tfidf_store.kernel.base.types import bint, i64, p_u8, u8, u64
-from tfidf_store.kernel.columns.keys import KEY_LIST, KEY_STRING
+from tfidf_store.kernel.columns.keys import KEY_LIST, KEY_NULL, KEY_STRING
 from tfidf_store.kernel.columns.times import INSTANT_BYTES, Moment
 
 SORTED_AS = str.maketrans(
@@ -39,8 +39,9 @@ class SortKeys:
     @cython.cfunc
     def add(self, data: p_u8, start: i64, end: i64) -> cython.void:
         keys: Interner = self.keys
-        keys.extend_draft(data, start, 1)
-        if data[start] != KEY_STRING:
+        is_blank: bint = data[start] == KEY_STRING and end == start + 1  # As an empty cell is stored.
+        self._draft_byte(KEY_NULL if is_blank else data[start])
+        if is_blank or data[start] != KEY_STRING:
             keys.extend_draft(data, start + 1, end - start - 1 if data[start] < KEY_LIST else 0)
         elif self.moment.read(data, start + 1, end):
             self.moment.spell_instant()
