@@ -20,6 +20,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from scripts.trials.children import Child, results
+from scripts.trials.followed import hashed_words
 from scripts.trials.model import TrialError
 from tests.database.outside import dump, query
 from tfidf_store import Analyzer, Store, StoreError, StoreVersionError, include_name, opening
@@ -109,6 +110,20 @@ def assert_whole(path):
         assert (store.count("puffin causeway"), store.count("neap"), store.check()) == (0, 1, [])
 
 
+def assert_app_is_whole(path):
+    assert query(path, "SELECT COUNT(*) FROM tfidf_queue") == [(1,)]
+    query(path, "INSERT INTO issues VALUES (4, 'Fog', 'The horn is silent.', 'tower')")
+    with Store(path) as store:
+        issues = store.collection("issues")
+        assert issues.embed(hashed_words) == 2  # The first row has its vector already.
+        assert set(issues.scores("oil horn paper", where={"project": "tower"}, meaning=0)) == {"2", "4"}
+        assert (issues.count("wick", meaning=0), list(issues.sync().failed)) == (0, ["3"])
+        [best] = issues.search("Paper jam The printer jams on damp paper.", meaning=1, limit=1)
+        assert (best.id, best.score) == ("1", pytest.approx(1))
+        query(path, "DELETE FROM issues WHERE id = 3")
+        assert (len(issues), issues.check()) == (3, [])
+
+
 def test_a_new_store_equals_the_chain_of_revisions(store, path, tmp_path):
     with connected(chained := tmp_path / "chained.db") as connection:
         command.upgrade(config_for(connection), "head")
@@ -122,6 +137,14 @@ def test_the_fixture_of_every_revision_opens_whole(revision, path, tmp_path):
     assert_whole(path)
     Store(new := tmp_path / "new.db").close()
     assert layout(path).keys() == layout(new).keys()
+
+
+@pytest.mark.parametrize("revision", [each for each in REVISIONS if each >= "0003"])
+def test_headings_labels_vectors_and_queued_rows_last(revision, path, tmp_path):
+    with Store(shutil.copy(FIXTURES / f"{revision}.db", path)) as store:
+        [hit] = store.search("puffin")
+        assert (hit.heading, hit.metadata) == ("Birds", {"season": "spring"})
+    assert_app_is_whole(shutil.copy(FIXTURES / f"{revision}-app.db", tmp_path / "app.db"))
 
 
 @pytest.mark.parametrize("revision", [each for each in REVISIONS if each != CURRENT])
@@ -168,6 +191,7 @@ def test_the_script_writes_such_a_fixture(tmp_path, monkeypatch):
         (1,),
     ]
     assert_whole(made)
+    assert_app_is_whole(tmp_path / f"{CURRENT}-app.db")
 
 
 def test_a_developer_can_generate_and_apply_a_revision(old, scripts):
