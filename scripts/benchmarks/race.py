@@ -35,6 +35,10 @@ def ids(engine: Engine, query: Query) -> int:
     return len(engine.search(query))
 
 
+def scores(engine: Engine, query: Query) -> int:
+    return len(engine.scores(query))
+
+
 def snippets(engine: Engine, query: Query) -> int:
     return len(engine.page(query).snippets)
 

@@ -125,5 +125,5 @@ def test_a_huge_number_is_bad_input(store, huge):
 def test_only_whole_numbers_and_uuids_stand_for_ids():
     name = "12345678-1234-5678-1234-567812345678"
     assert list(map(as_id, ["a", -7, np.uint8(7), UUID(name)])) == ["a", "-7", "7", name]
-    for other in (True, np.True_, 7.0, None, b"7", np.timedelta64(7), 10**5000):
+    for other in (True, np.True_, 7.0, None, b"7", np.timedelta64(7, "s"), 10**5000):
         assert as_id(other) is other

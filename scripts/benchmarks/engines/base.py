@@ -50,6 +50,10 @@ class Engine(ABC):
     @abstractmethod
     def search(self, query: Query, limit: int = TOP) -> Hits: ...
 
+    def scores(self, query: Query) -> Hits:
+        """Search for ids and scores alone, if the engine has a call for that."""
+        return self.search(query)
+
     @abstractmethod
     def close(self) -> None: ...
 

@@ -30,7 +30,11 @@ class Ours(DurableEngine):
 
     def search(self, query: Query, limit: int = TOP) -> Hits:
         where = {"tenant": query.tenant} if query.tenant else None
-        return list(self.store.scores(query.typed, limit=limit, where=where, ranking=self.ranking).items())
+        hits = self.store.search(query.typed, limit=limit, where=where, ranking=self.ranking)
+        return [(hit.id, hit.score) for hit in hits]
+
+    def scores(self, query: Query) -> Hits:
+        return list(self.store.scores(query.typed, limit=TOP, ranking=self.ranking).items())
 
     def page(self, query: Query) -> Page:
         return Page([(hit.id, hit.snippet_html()) for hit in self.store.search(query.typed)])

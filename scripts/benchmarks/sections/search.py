@@ -7,7 +7,17 @@ from functools import partial
 from ..bench import Bench
 from ..children import in_new_process
 from ..engines import Engine, engine_class
-from ..race import Lap, best_lap, hit_count_doubt, lap_row, race_rows, run_lap, snippets, snippets_and_total
+from ..race import (
+    Lap,
+    best_lap,
+    hit_count_doubt,
+    lap_row,
+    race_rows,
+    run_lap,
+    scores,
+    snippets,
+    snippets_and_total,
+)
 from ..report import OURS, Row, compare, skipped
 from ..timing import best_of, rounds, seconds, seconds_each
 from ..workload import Query, as_kind
@@ -56,7 +66,7 @@ def ids_alone(bench: Bench, ranking: str, *other_peers: str) -> Iterator[Row]:
     engines = bench.engines(OURS, "tantivy", ranking=ranking)
     if "tantivy" in engines:
         engines["tantivy, fast field"] = bench.engine("tantivy", "numbered")
-    return race_rows(engines | bench.engines(*other_peers), bench.query_sets, bench.options.passes)
+    return race_rows(engines | bench.engines(*other_peers), bench.query_sets, bench.options.passes, scores)
 
 
 def batch(bench: Bench) -> Iterator[Row]:
