@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -59,7 +60,7 @@ class Rows(ABC):
         else:  # Given IN, SQLite may try every id with every row of a joined table.
             each_alone = "json_group_array((", ")) FROM json_each(:ids) AS listed"
             parts = [json.loads(self.select_around_ids(*each_alone, self._as_json(among)))]
-        ids = frozenset[Any]().union(*parts) - {None}  # NULL stands for an id that no row has.
+        ids = frozenset(filter(None, chain.from_iterable(parts)))  # NULL stands for an id that no row has.
         return frozenset(each for id in ids for each in self._spellings(id)) if self.key_type is UUID else ids
 
     def load(self, ids: Sequence[str]) -> dict[str, Any]:

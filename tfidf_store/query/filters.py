@@ -140,14 +140,16 @@ class _Parser:
 
 
 def _members(field: str, values: Any) -> frozenset[str | bytes]:
-    if field in ID_FIELDS and not set(map(type, values)) <= {str}:
+    are_strings = set(map(type, values)) <= {str}
+    if field in ID_FIELDS and not are_strings:
         # SQLAlchemy and Django keep a UUID in SQLite without its hyphens, so a followed row has that id.
         values = [*map(as_id, values), *(each.hex for each in values if is_uuid(each))]
+        are_strings = set(map(type, values)) <= {str}
     if field == "$type":
         values = [each.lower().lstrip(".") if isinstance(each, str) else each for each in values]
     elif field == "$folder":
         values = [posixpath.normpath(each) if isinstance(each, str) and each else each for each in values]
-    if set(map(type, values)) <= {str}:  # A long list of ids is not worth encoding.
+    if are_strings:  # A long list of ids is not worth encoding.
         return frozenset(values)
     keys = (bound_key(field, each) for each in values)
     return frozenset(key[1:].decode("utf-8", "surrogatepass") if key[:1] == STRING else key for key in keys)
