@@ -13,7 +13,7 @@ def filters(bench: Bench) -> Iterator[Row]:
         f"filtered to {share}": [query._replace(tenant=tenant) for query in bench.queries]
         for tenant, share in TENANTS.items()
     }
-    engines = bench.engines(OURS, "tantivy", "fts5", variant="tagged")
+    engines = bench.engines(OURS, "tantivy", "fts5", variant="tagged", ranking="pivoted")
     return race_rows(engines, query_sets, bench.options.passes)
 
 
