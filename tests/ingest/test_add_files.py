@@ -230,3 +230,18 @@ def test_an_error_in_the_users_tokenizer_names_the_file(notes, word, id):
             store.add_files(notes)
         assert type(raised.value.__cause__) is KeyError
         assert len(store) == 0
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"start\n10%\r50%\r100%\ndisk full\n", b"start\r\r\ndone\r\r\ndisk full", b"start\rdone\rdisk full\n"],
+)
+def test_a_lone_carriage_return_ends_a_line_only_where_nothing_else_does(store, tmp_path, data):
+    (log := tmp_path / "run.log").write_bytes(data)
+    store.add_files(log)
+    assert [hit.line for hit in store.search("disk")] == [3]
+
+
+def test_a_note_with_only_a_title_is_found_on_its_first_line(store, write):
+    store.add_files(write("home/stub.md", "# Stub\n").parent)
+    assert [hit.line for hit in store.search("home")] == [1]

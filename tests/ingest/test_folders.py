@@ -388,3 +388,20 @@ def test_a_bare_sync_lists_each_folder_at_most_twice(store, write, tmp_path, mon
     monkeypatch.setattr(os, "scandir", lambda path: listed.append(path) or scandir(path))
     assert store.sync() == Report(unchanged=9)
     assert max(map(listed.count, listed)) <= 2
+
+
+def test_a_new_exclude_reports_what_stays_because_it_was_added_by_name(store, write):
+    private, log = write("n/private/gate.txt", "x").parent, write("n/run.log", "x")
+    store.add_files(private, log, write("n/kept.txt", "x"), write("elsewhere/run.log", "x"))
+    patterns = ["private/", "*.log"]
+    assert set(store.sync(log.parent, exclude=patterns).failed) == {"n/private", "n/run.log"}
+    assert not store.sync(log.parent, exclude=patterns).failed
+    store.remove_files(private, log)
+    store.sync(log.parent)
+    assert sorted(store.ids()) == ["elsewhere/run.log", "n/kept.txt"]
+
+
+def test_what_is_named_together_with_an_exclude_is_no_failure(store, write):
+    log, old = write("n/run.log", "x"), write("n/old.log/a.txt", "x").parent
+    report = store.add_files(log.parent, log, old, exclude=["*.log"])
+    assert (report.added, report.failed) == (2, {})

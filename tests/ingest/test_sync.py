@@ -157,7 +157,7 @@ def test_imported_records_survive_their_file_in_a_folder(store, notes, write, ch
     store.import_records(table, chunk=chunk)
     before = contents(store)
     assert "notes/data.csv" not in store
-    assert "elsewhere" in store.sync(notes).skipped["notes/data.csv"]
+    assert "imported records" in store.sync(notes).skipped["notes/data.csv"]
     table.unlink()
     store.sync(notes)
     assert contents(store) == before

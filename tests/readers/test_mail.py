@@ -20,7 +20,7 @@ def mail(subject, body, **options):
 def test_text_subject_sender_and_date(read, charset, transfer):
     message = mail("Заказ " * 20, "Привет\nмир", charset=charset, cte=transfer)
     message["To"], message["Date"] = "a@example.org, b@example.org", "Wed, 31 Jan 2024 09:30:00 -0500"
-    message.add_alternative("<p>the same again</p>", subtype="html")
+    message.add_alternative("<pre>Привет\nмир</pre>", subtype="html", charset=charset, cte=transfer)
     message.add_attachment(PNG, "image", "png", filename="schéma.png")
     found = read("a.eml", message.as_bytes().replace(b"\n", b"\r\n"))
     assert found.title == " ".join(["Заказ"] * 20)
@@ -30,6 +30,17 @@ def test_text_subject_sender_and_date(read, charset, transfer):
         "to": "a@example.org, b@example.org",
         "date": "2024-01-31T14:30:00+00:00",
     }
+
+
+@pytest.mark.parametrize(
+    ("html", "body"),
+    [("<p>Your kettle shipped.", "Your kettle shipped."), ("<img src=a.png>", "View online.")],
+)
+def test_the_body_is_the_version_that_a_mail_program_shows(read, html, body):
+    message = mail("Order", "View online.")
+    message.add_alternative(html, subtype="html")
+    message.add_alternative("BEGIN:VCALENDAR", subtype="calendar", filename="invite.ics")
+    assert read("a.eml", message.as_bytes()).text.partition("\n\n")[2] == body
 
 
 def test_html_and_a_forwarded_mail(read):

@@ -68,9 +68,9 @@ Feed it.
     [
         "Just a sentence between two rules.",
         "## A heading",
-        "a: &a [*a]",
+        "a:\n &a [*a]",
         "a:\n " + "[" * 40_000 + "]" * 40_000,
-        "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(25)),
+        "a0: &a0 x\n" + "".join(f"a{n + 1}:\n &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(25)),
     ],
     ids=lambda block: block[:10],
 )
@@ -128,11 +128,22 @@ def test_a_damaged_notebook(read, source):
         ("tags:\tfaq\t", {"tags": ["faq"]}),
         ("tags:\n\t- why\n\t- faq", {"tags": ["why", "faq"]}),
         ("tags: [#why, #faq]", {"tags": ["why", "faq"]}),
+        ("tags: #why #faq", {"tags": ["why", "faq"]}),
+        ("tags:\n  - #why\n  #- old\n  - faq # a comment", {"tags": ["why", "faq"]}),
+        ("tags: [why] #comment\ndraft: true #comment", {"tags": ["why"], "draft": True}),
+        ("created: {{date}}\ntags: [why]", {"created": "{{date}}", "tags": ["why"]}),
         ("topic: Bread: a guide\nby: @pat", {"topic": "Bread: a guide", "by": "@pat"}),
     ],
 )
 def test_front_matter_as_people_type_it(read, block, metadata):
     assert read("a.md", f"---\n{block}\nserves: 4\n---\nbody").metadata == metadata | {"serves": 4}
+
+
+@pytest.mark.parametrize(
+    "written", ["Invoice #2041 paid", "'Invoice #2041 paid'", "Invoice #2041 paid # check"]
+)
+def test_a_hash_in_a_title_starts_no_comment(read, written):
+    assert read("a.md", f"---\ntitle: {written}\n---\nbody").title == "Invoice #2041 paid"
 
 
 def test_tags_in_the_text_join_those_of_the_front_matter(read):

@@ -109,7 +109,7 @@ class Filters(NamedTuple):
                 if not os.path.isdir(os.path.expanduser(folder)):
                     notice(f"there is no folder {folder}")
         if self.types:
-            types = {ending.lower().lstrip(".") for each in self.types for ending in each.split(",")}
+            types = {ending.lower().lstrip("*.") for each in self.types for ending in each.split(",")}
             types = types.union(*(same for same in _SAME_TYPE if same & types))
             conditions.append({"$type": {"$in": sorted(types)}})
         if self.since is not None:

@@ -23,6 +23,10 @@ _OPERATORS = {
     "~": "$contains",
 }
 _CONDITION = r"(?s)\s*([^=!<>~\s][^=!<>~]*?)\s*(~|[=!<>]+)\s*(.*?)\s*"
+_LOCAL_SPELLING = (
+    r"(\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d|\d{4}-(\d-\d\d?|\d\d-\d))( .*)?|-?[\d.]+(,[\d.]+)+"
+)
+"""13/02/2024, 2024-2-5 or 1,000."""
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "mo": 30 * 86400, "y": 365 * 86400}
 
 
@@ -57,6 +61,11 @@ def condition_from(text: str) -> dict[str, Any]:
             param_hint="--where",
         )
     key, operator, value = found.groups()
+    if operator[0] in "<>" and re.fullmatch(_LOCAL_SPELLING, value):
+        raise BadParameter(
+            f"{value} would compare as text; write a date like 2024-01-31, and a number like 1000.5",
+            param_hint="--where",
+        )
     is_text = key.startswith("$") and key != "$modified"  # An id is, even when it looks like a number.
     return {key: {_OPERATORS[operator]: value.strip('"') if is_text else value_from(value)}}
 

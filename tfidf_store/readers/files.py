@@ -126,6 +126,8 @@ def _read(file: IO[bytes], ending: str, encoding: str | None) -> FileText:
     text = decode(file.read(), encoding)
     if text is None:
         raise _binary_error(ending)
+    if "\r" in text and "\n" in text.strip():  # As for grep, a lone CR, as in a log, ends no line.
+        text = text.replace("\r\n", "\n").replace("\r", " ")
     return _reader(format)(with_newlines(text))
 
 

@@ -175,7 +175,8 @@ class Hit:
     def _as_passage(self, found: Found) -> Passage:
         """A passage is placed by its first match. Without one, a matching title's own line stands in."""
         _, start, end, marks = found
-        place, starts = marks[0] if marks else start, documents.heading_spans(self._row)[::2]
+        opening = start if start < end else 0  # A blank text's passage is at its end, past the last line.
+        place, starts = marks[0] if marks else opening, documents.heading_spans(self._row)[::2]
         titles = headings.titles(self._row[13])
         if titles and not marks and self.title and self._marks(self.title, "title"):
             own = (

@@ -11,7 +11,7 @@ from tfidf_store.tables import documents, origins
 from tfidf_store.tables.origins import File
 from tfidf_store.writing.writer import Writer
 
-FROM_ELSEWHERE = "its id belongs to documents that came from elsewhere; remove them, or exclude the file"
+FROM_ELSEWHERE = "its id belongs to imported records or another document; remove those, or exclude the file"
 _IMPORTED = "its records were imported; import it again, or remove them before adding it as text"
 
 

@@ -110,6 +110,10 @@ class Scan:
             else:
                 self.candidates.append(file)
 
+    def named_before(self) -> list[str]:
+        """Return the files and folders that were added by name, less the files that are named now."""
+        return [*map(self.paths.path_of, self._own_options), *self._folders.own_options]
+
     def status(self, path: str) -> os.stat_result | None:
         """Return the status of a saved path, unless it is gone, spelled otherwise or leads through a link."""
         try:

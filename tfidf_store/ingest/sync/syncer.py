@@ -18,6 +18,7 @@ from tfidf_store.ingest.sync.identity import identity
 from tfidf_store.ingest.sync.loader import Loader
 from tfidf_store.ingest.sync.renames import Renames
 from tfidf_store.ingest.sync.scan import Scan, unmounted_folders
+from tfidf_store.ingest.sync.walk import is_excluded
 from tfidf_store.models import Progress
 from tfidf_store.tables import documents, origins
 from tfidf_store.wording import counted
@@ -26,6 +27,7 @@ from tfidf_store.writing.writer import Writer
 _MISSING = "the folder is missing from {}; bring it back, or remove that path from the store"
 _LINK = "the folder now leads to {}; add that folder, then remove this one from the store"
 _NOT_ADDED = "the folder was removed from the store or excluded; add it again to sync it"
+_STAYS = "it was added by name, so excluding it is not enough; remove it too"
 _UNMOUNTED = (
     "the folder has lost its files, as an unmounted drive would; use `force=True` to remove its documents"
 )
@@ -112,6 +114,7 @@ class _Call:
     def _try(self) -> bool:
         self._begin()
         scan = self._scan_following_renames()
+        self._report_what_outlasts_new_excludes(scan)
         gone = self._gone(scan) if self.is_sync else []
         try:
             if not self.dry_run:
@@ -203,6 +206,18 @@ class _Call:
         if self.is_sync and self.named == [folder]:
             raise UnreadableFileError(f"{folder}: {reason}")
         scan.give_up_on(folder, reason)
+
+    def _report_what_outlasts_new_excludes(self, scan: Scan) -> None:
+        """What was added by name stays. Whoever excludes it must not think that it is gone."""
+        for top in self._tops if self.given.exclude else ():
+            saved = Options.from_json(self._folders.saved.get(self._paths.id_of(top)) or "{}")
+            given = self.given.with_patterns_from(top)
+            for path in scan.named_before():
+                if path in self._tops or not (nearest(path, {top}) and os.path.lexists(path)):
+                    continue
+                before, now = (is_excluded(path, top, each.exclude or ()) for each in (saved, given))
+                if now and not before:
+                    scan.report.note_skipped(self._paths.id_of(path), _STAYS, is_failure=True)
 
     def _gone(self, scan: Scan) -> list[str]:
         """With no folder to compare, a missing file cannot be told from an unmounted drive, so it stays."""

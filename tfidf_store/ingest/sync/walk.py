@@ -215,6 +215,17 @@ class Walk:
             return file.read()
 
 
+def is_excluded(path: str, folder: str, patterns: Iterable[str]) -> bool:
+    """Say whether a folder's `exclude` matches a path inside it, or a subfolder on the way there."""
+    rules: _Rules = ((Patterns(_anchored(patterns)), ""),)
+    for name in Path(path).relative_to(folder).parts:
+        folder = os.path.join(folder, name)
+        if _verdict(rules, name, os.path.isdir(folder)):
+            return True
+        rules = _inside(rules, name)
+    return False
+
+
 def _verdict(rules: _Rules, name: str, is_folder: bool) -> bool | None:
     for patterns, prefix in rules:
         verdict = patterns.verdict(prefix + name, name, is_folder)

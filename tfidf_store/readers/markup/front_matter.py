@@ -18,6 +18,9 @@ _NEXT_ENTRY = re.compile(r"\n(?=[^\s#-])")
 _FARTHEST_WORD = 500
 """How far on a value's next word is looked for. One with an escape in it is never found."""
 _SEPARATORS = {"tags": r"[,\s]", "aliases": ","}
+_NAMES = ("title", *_SEPARATORS)
+"""The keys whose values are text as it is written, but for its spacing."""
+_HASH = re.compile(r"""(?<=[^\s\]"'])[ \t]++(?=#\w)""")
 _SEARCHED = ("aliases", "tags", "keywords", "description", "summary")
 
 
@@ -71,11 +74,14 @@ def _fields(source: str) -> Metadata | None:
         return {}
     # JSON's way to escape an emoji gives two surrogates, which libyaml refuses.
     source = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), source)
-    node = _mapping(source) or _mapping(_as_valid_yaml(source))
-    try:
-        return node and _Converter().fields(node, 1)
-    except ValueError:
-        return None
+    source = "\n".join(map(_with_hashes_as_text, _NEXT_ENTRY.split(source)))
+    fields = _mapping(source)
+    return _mapping(_as_valid_yaml(source)) if fields is None else fields
+
+
+def _with_hashes_as_text(entry: str) -> str:
+    """In `tags: #bread` or `title: Invoice #2041`, # starts no comment. After a no-break space it cannot."""
+    return _HASH.sub("\\g<0>\xa0", entry) if entry.partition(":")[0].rstrip() in _NAMES else entry
 
 
 def _as_valid_yaml(source: str) -> str:
@@ -88,8 +94,8 @@ def _as_valid_yaml(source: str) -> str:
     return _ENTRY.sub(quoted, _INDENT.sub(lambda indent: indent[0].expandtabs(4), source))
 
 
-def _mapping(source: str) -> Any:
-    """Return the node of a valid mapping, or None."""
+def _mapping(source: str) -> Metadata | None:
+    """Return the fields of a valid mapping, or None."""
     import yaml
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -100,9 +106,9 @@ def _mapping(source: str) -> Any:
             if depth > MAX_METADATA_DEPTH:
                 return None
         node = yaml.compose(source, loader)
-    except yaml.YAMLError:
+        return _Converter().fields(node, 1) if isinstance(node, yaml.MappingNode) else None
+    except (yaml.YAMLError, ValueError):
         return None
-    return node if isinstance(node, yaml.MappingNode) else None
 
 
 class _Converter:
@@ -117,7 +123,7 @@ class _Converter:
             name = self._value(key, depth, as_written=True)
             if not isinstance(name, str):
                 raise ValueError("a key is not text")
-            fields[name] = self._value(item, depth + 1, as_written=name in ("title", *_SEPARATORS))
+            fields[name] = self._value(item, depth + 1, as_written=name in _NAMES)
         return fields
 
     def _value(self, node: Any, depth: int, as_written: bool) -> Any:

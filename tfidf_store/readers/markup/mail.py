@@ -120,7 +120,9 @@ def _texts(part: Any) -> Iterator[str]:
     if kind in _ENCRYPTED:
         raise encrypted("mail")
     if kind == "multipart/alternative" and part.is_multipart():
-        versions = (list(filter(None, _texts(version))) for version in part.get_payload())
+        # A mail program shows the last version. The first may only say "View this in your browser".
+        bodies = (version for version in reversed(part.get_payload()) if not version.get_filename())
+        versions = (list(filter(None, _texts(body))) for body in bodies)
         yield from next(filter(None, versions), [])
     elif part.is_multipart():
         for inner in part.get_payload():
