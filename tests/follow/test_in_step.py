@@ -234,3 +234,46 @@ def test_a_changed_row_gets_its_vector_and_leaves_no_transaction_open(app, store
         assert store.using(other).count("fire") == 1
         assert not other.in_transaction
     assert store.embed() == 0
+
+
+def test_an_index_on_an_expression_is_not_worked_out_for_rows_that_it_leaves_out(app, store):
+    app.execute(
+        "CREATE UNIQUE INDEX keyed ON issues (json_extract(views, '$.k')) WHERE json_valid(issues.views)"
+    )
+    store.sync()
+    app.execute("""INSERT INTO issues (id, body, views) VALUES (4, 'smoke', '{"k": 1}'), (5, 'smoke', '')""")
+    app.execute("UPDATE issues SET body = 'smoke again' WHERE id = 5")
+    assert store.matches("smoke") == ["4", "5"]
+    app.execute("""REPLACE INTO issues (id, body, views) VALUES (6, 'smoke', '{"k": 1}')""")
+    assert store.matches("smoke") == ["5", "6"]
+
+
+@pytest.mark.parametrize("begin", ["BEGIN", ""])
+def test_a_search_keeps_the_apps_last_rowid(app, store, begin):
+    app.execute(begin)
+    app.execute("INSERT INTO issues (id, body) VALUES (501, 'smoke')")
+    assert store.using(app).matches("smoke") == ["501"]
+    assert app.execute("SELECT last_insert_rowid()").fetchone() == (501,)
+    app.commit()
+    assert store.check() == []
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        "CREATE TABLE places (zip CHECK (own(zip) IS NOT NULL))",
+        "CREATE TABLE places (zip COLLATE own UNIQUE)",
+        "CREATE TABLE places (zip); CREATE INDEX by_zip ON places (own(zip))",
+    ],
+)
+def test_upkeep_needs_none_of_the_apps_own_functions(app, store, tmp_path, schema):
+    app.create_function("own", 1, str, deterministic=True)
+    app.create_collation("own", lambda a, b: (a > b) - (a < b))
+    app.executescript(f"{schema}; INSERT INTO places (rowid, zip) VALUES (7, '02134')")
+    store.optimize()
+    assert store.check() == []
+    store.backup(tmp_path / "copy.db")
+    with Store(tmp_path / "copy.db") as copy, closing(sqlite3.connect(tmp_path / "copy.db")) as rows:
+        assert copy.matches("printer") == ["1", "3"]
+        assert rows.execute("SELECT rowid, zip FROM places NOT INDEXED").fetchall() == [(7, "02134")]
+    assert not list(tmp_path.glob(".tfidf*"))

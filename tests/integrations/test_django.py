@@ -99,6 +99,8 @@ class InAStoreOfItsOwn(TestCase):
     def test_every_kind_of_queryset_keeps_its_rows(self):
         every, last = Product.objects.order_by("pk"), self.products[29]
         numbered = every.annotate(place=Window(RowNumber(), order_by=F("pk").desc()))
+        two = Product.objects.filter(name="p29").union(Product.objects.filter(name="p28"))
+        self.assertFalse(hasattr(search(self.store, numbered, "water").hits[0].row, "place"))
         for queryset, expected in [
             (every.none(), []),
             (every.filter(pk__in=[]), []),
@@ -106,6 +108,7 @@ class InAStoreOfItsOwn(TestCase):
             (numbered.filter(place__lte=2), [last]),
             (every.filter(name__contains="29").distinct(), [last]),
             (Product.objects.filter(name="p29").union(Product.objects.filter(name="secret")), [last]),
+            (two.order_by("-name")[:1], [last]),
         ]:
             for options in ({}, {"expand": True}):
                 assert [hit.row for hit in search(self.store, queryset, "water", **options).hits] == expected

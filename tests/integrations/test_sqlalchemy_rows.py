@@ -9,7 +9,7 @@ import random
 import uuid
 
 import pytest
-from sqlalchemy import JSON, ForeignKey, create_engine, event, select, text
+from sqlalchemy import JSON, ForeignKey, LargeBinary, create_engine, event, select, text
 from sqlalchemy.orm import (
     DeclarativeBase,
     Mapped,
@@ -198,3 +198,44 @@ def test_what_cannot_be_searched_is_refused(store, session):
     ]:
         with pytest.raises(InvalidInputError, match=cause):
             search(store, session, statement, "printer")
+
+
+def test_an_eager_join_that_hides_rows_is_refused(store, session):
+    commented = select(Issue).options(joinedload(Issue.comments, innerjoin=True))
+    assert search(store, session, commented, "keyboard").total == 1
+    with pytest.raises(InvalidInputError, match="eager join"):
+        search(store, session, commented, "merger")
+
+
+def test_a_wrong_argument_is_named(store, session):
+    for given, statement, key, cause in [
+        (session.connection(), select(Issue), None, "a Session, not Connection"),
+        (session, session.query(Issue), None, "not Query"),
+        (session, select(Issue), "id", "key takes a column"),
+        (session, select(Issue), Issue.body.cast(LargeBinary), "binary key"),
+    ]:
+        with pytest.raises(InvalidInputError, match=cause):
+            search(store, given, statement, "printer", key=key)
+
+
+@pytest.mark.parametrize("journal", ["wal", "delete"])
+def test_a_search_among_streamed_rows_is_in_step_and_spares_the_next_write(tmp_path, journal):
+    path = tmp_path / "app.db"
+    engine, reading = (
+        create_engine(f"sqlite:///{path}"),
+        create_engine(f"sqlite:///file:{path}?mode=ro&uri=true"),
+    )
+    with Session(engine) as session, Session(reading) as reader:
+        session.execute(text(f"PRAGMA journal_mode = {journal}"))
+        Base.metadata.create_all(session.connection())
+        with Store(path, install=True) as store:
+            store.follow("issues", text="body")
+            session.add_all(Issue(id=n, project=0, body="printer") for n in range(6))
+            session.commit()
+            for issue in session.scalars(select(Issue).execution_options(yield_per=2)):
+                issue.project = search(store, session, select(Issue), "printer").total
+            session.add(Issue(id=6, project=6, body="printer"))
+            session.commit()
+            assert search(store, reader, select(Issue).where(Issue.project == 6), "printer").total == 7
+    engine.dispose()
+    reading.dispose()

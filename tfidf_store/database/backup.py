@@ -1,13 +1,19 @@
 """A consistent copy of a database, made while others write."""
 
 import os
+import re
+import sqlite3
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
 from tfidf_store.database.database import Database
 from tfidf_store.database.own_file import FileDatabase, create_private
+from tfidf_store.database.sql import Sql
 from tfidf_store.errors import InvalidInputError, StorageError
+
+_NEEDS_THE_APP = re.compile(r"(no such|unknown) (function|collation)")
+"""What SQLite says of a table or index that uses the app's own code, as Django's REGEXP is."""
 
 
 def back_up(database: Database, destination: str) -> None:
@@ -23,8 +29,7 @@ def back_up(database: Database, destination: str) -> None:
     create_private(str(partial))
     try:
         with database.outside_transaction("back up") as sql:
-            # Unlike a plain VACUUM, this keeps the rowids of an app's tables.
-            sql.run_long("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(partial)])
+            _copy(sql, partial)
         with closing(FileDatabase(str(partial), database.timeout, readonly=False)) as copy:
             copy.prepare_new()
         _flush(partial)
@@ -35,6 +40,17 @@ def back_up(database: Database, destination: str) -> None:
         raise StorageError(f"cannot write {target}: {error.strerror}; check its folder") from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _copy(sql: Sql, target: Path) -> None:
+    """Unlike a plain VACUUM, both ways keep the rowids of an app's tables."""
+    try:
+        sql.run_long("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(target)])
+    except StorageError as error:
+        if not _NEEDS_THE_APP.search(str(error.__cause__)):
+            raise
+        with closing(sqlite3.connect(target)) as copy:  # Page by page, so with the free ones.
+            sql.retry(lambda: sql.driver.backup(copy))
 
 
 def _flush(path: Path) -> None:

@@ -31,6 +31,9 @@ class _DjangoConnection(Protocol):
 AppConnection: TypeAlias = sqlite3.Connection | _SQLAlchemyConnection | _DjangoConnection
 
 _TAKE_WRITE_LOCK = "DELETE FROM tfidf_alembic_version WHERE 0"
+_SET_LAST_ROWID = """REPLACE INTO tfidf_alembic_version (rowid, version_num)
+SELECT ?, version_num FROM tfidf_alembic_version"""
+"""Only an insert sets `last_insert_rowid()`. This one only renumbers the table's one row."""
 
 _turns: weakref.WeakValueDictionary[object, Turn] = weakref.WeakValueDictionary()
 """The turn of each connection that is in use. All its users share it, whichever `using` they came by."""
@@ -110,7 +113,9 @@ class BorrowedDatabase(Database):
 
         block = savepoint(sql) if sql.driver.in_transaction else transaction(sql, begin)
         with sql.without_waiting(MOMENT_SECONDS), block:
+            [(last_rowid,)] = sql.run("SELECT last_insert_rowid()")
             yield
+            sql.run(_SET_LAST_ROWID, [last_rowid])  # To the app, this was a read.
 
     def _atomic_in_django(self, sql: Sql) -> ExitStack:
         """Django must know of our transaction, or an `atomic` block inside it would begin another."""

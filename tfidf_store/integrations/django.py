@@ -60,9 +60,13 @@ class SearchMixin:
 class _Rows(Rows):
     def __init__(self, queryset: Any, key: str) -> None:
         query = queryset.query
-        # A condition that is added to one of these changes which rows it chooses.
-        if query.is_sliced or query.distinct_fields or query.where.contains_over_clause or query.combinator:
-            queryset = queryset.model._base_manager.using(queryset.db).filter(pk__in=queryset.values("pk"))
+        # A condition that is added to one of these changes which rows it chooses, or their values.
+        has_window = any(each.contains_over_clause for each in (query.where, *query.annotations.values()))
+        if query.is_sliced or query.distinct_fields or has_window or query.combinator:
+            # A sliced union selects the columns of its order too, which a subquery may not.
+            is_sliced_union = query.is_sliced and query.combinator
+            keys = [row.pk for row in queryset] if is_sliced_union else queryset.values("pk")
+            queryset = queryset.model._base_manager.using(queryset.db).filter(pk__in=keys)
         elif query.values_select:
             raise InvalidInputError("search takes a queryset of models; use only() in place of values()")
         self.connection, self.id = connections[queryset.db], Cast(key, CharField())

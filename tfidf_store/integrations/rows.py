@@ -104,6 +104,11 @@ def search_rows(store: Store, rows: Rows, query: str | None, options: dict[str, 
     options = {**options, "where": where}
     page = store.search_page(query, **options)
     loaded = rows.load([hit.id for hit in page.hits])
+    if rows.ids([hit.id for hit in page.hits if hit.id not in loaded]):
+        raise InvalidInputError(
+            "loading leaves out rows that the conditions allow, so the total would count hidden rows; "
+            "where an eager join restricts the rows, write that join in the statement"
+        )
     hits = Hits(hit for hit in page.hits if hit.id in loaded)  # A row may have been deleted just now.
     for hit in hits:
         vars(hit)["row"] = loaded[hit.id]

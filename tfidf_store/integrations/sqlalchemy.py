@@ -5,8 +5,11 @@ from typing import Any
 from uuid import UUID
 
 from sqlalchemy import (
+    BINARY,
+    VARBINARY,
     BigInteger,
     Integer,
+    LargeBinary,
     Select,
     String,
     Uuid,
@@ -42,14 +45,25 @@ def search(
     """
     if hasattr(session, "run_sync"):
         raise InvalidInputError("with an async session, call search inside session.run_sync")
-    if not isinstance(statement, Select) or not statement.compare(statement.limit(None).offset(None)):
+    if not hasattr(session, "autoflush"):
+        raise InvalidInputError(f"search takes a Session, not {type(session).__name__}")
+    if not isinstance(statement, Select):
+        raise InvalidInputError(f"search takes a select(), not {type(statement).__name__}")
+    if not statement.compare(statement.limit(None).offset(None)):
         raise InvalidInputError("search takes a select() with no limit or offset; pass those as options")
     if session.autoflush:
         session.flush()
     connection = session.connection(bind_arguments={"clause": statement})
+    as_session_sees_it = in_transaction_of(store, connection)
     if getattr(connection.connection.driver_connection, "in_transaction", False):
-        store = in_transaction_of(store, connection)
+        store = as_session_sees_it
+    else:
+        # Any read applies a followed table's changes. On another connection, that would wait for the
+        # session's open cursors, or fail its next write.
+        len(as_session_sees_it)
     key = _primary_key(statement) if key is None else key
+    if not hasattr(key, "type"):
+        raise InvalidInputError(f"key takes a column, such as Issue.slug, not {key!r:.60}")
     return search_rows(store, _Rows(session, statement, key, connection.dialect.name), query, options)
 
 
@@ -59,6 +73,8 @@ class _Rows(Rows):
     def __init__(self, session: Session, statement: Select[Any], key: Any, dialect: str) -> None:
         self._session, self._key, self.is_sqlite = session, key, dialect == "sqlite"
         stored = getattr(key.type, "impl_instance", key.type)
+        if isinstance(stored, LargeBinary | BINARY | VARBINARY):
+            raise InvalidInputError("a binary key is no text; give a column of text, numbers or Uuid as key=")
         self.key_type = int if isinstance(stored, Integer) else UUID if isinstance(stored, Uuid) else str
         self._statement, self._id = statement.order_by(None), cast(key, String).label("tfidf_id")
         if (conditions := statement.whereclause) is not None:  # `text("a OR b")` gets no parentheses.

@@ -101,7 +101,6 @@ def _of_columns(sql: Sql, source: Source) -> str:
 
 def _clashes(sql: Sql, table: str, key: str) -> Iterator[str]:
     """Yield, for each unique key, the condition that a row has the same one as NEW."""
-    columns = app_tables.columns(sql, table)
     indexes = sql.run(_UNIQUE_INDEXES, [table])
     if not sql.run(_HAS_NO_ROWID, [table]) and not _is_rowid(sql, table, key):
         yield "_rowid_ = NEW._rowid_"
@@ -111,18 +110,19 @@ def _clashes(sql: Sql, table: str, key: str) -> Iterator[str]:
         for place, (name, collation) in enumerate(sql.run(_INDEXED, [index])):
             if name is not None:
                 own, new = quoted(name), f"NEW.{quoted(name)}"
-            else:  # An expression, which is worked out for NEW over a row of the columns that it names.
-                named = {
-                    token.strip('"`[]').replace('""', '"').lower() for token in _TOKEN.findall(terms[place])
-                }
-                row = [
-                    f"NEW.{quoted(each[0])} AS {quoted(each[0])}"
-                    for name, each in columns.items()
-                    if name in named
-                ]
-                own, new = f"({terms[place]})", f"(SELECT {terms[place]} FROM (SELECT {', '.join(row) or 1}))"
+            else:
+                own, new = f"({terms[place]})", _for_new_row(sql, table, terms[place], where)
             tests.append(f"{own} = {new} COLLATE {quoted(collation)}")
         yield " AND ".join(tests)
+
+
+def _for_new_row(sql: Sql, table: str, expression: str, condition: str) -> str:
+    """Return an index's expression for NEW. It may fail on a row outside the index, so that gets NULL."""
+    tokens = _TOKEN.findall(f"{expression} {condition}")
+    named = {token.strip('"`[]').replace('""', '"').lower() for token in tokens}
+    names = [quoted(each[0]) for name, each in app_tables.columns(sql, table).items() if name in named]
+    row = ", ".join(f"NEW.{name} AS {name}" for name in names)
+    return f"(SELECT {expression} FROM (SELECT {row or 1}) AS {quoted(table)} WHERE {condition or 1})"
 
 
 def _is_rowid(sql: Sql, table: str, key: str) -> bool:
